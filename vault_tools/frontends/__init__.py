@@ -1,0 +1,1 @@
+"""The ways in. They translate requests and results, and decide nothing."""

@@ -1,0 +1,1 @@
+"""Advice about entries: conflicts between them, and premises that no longer hold."""

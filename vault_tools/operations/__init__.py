@@ -1,0 +1,1 @@
+"""The table of operations, its dispatch, and one module for each family of commands."""

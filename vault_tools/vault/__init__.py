@@ -1,0 +1,1 @@
+"""The files, their formats, who may see them, and the one writer."""

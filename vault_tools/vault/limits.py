@@ -1,0 +1,20 @@
+"""Size limits, each far above real use, so that absurd input is refused before it costs anything."""
+
+from vault_tools.errors import VaultError
+
+ENTRY_CHARS = 100_000
+FILE_BYTES = 8 * 1024 * 1024
+QUERY_CHARS = 10_000
+FRONT_MATTER_CHARS = 65_536
+FRONT_MATTER_DEPTH = 16
+FRONT_MATTER_ALIASES = 32
+OUTPUT_CHARS = 24_000
+
+
+def require_within(what: str, size: int, limit: int, unit: str = "characters") -> None:
+    if size > limit:
+        raise VaultError(
+            "too_large",
+            f"{what} has {size:,} {unit}, and the limit is {limit:,}.",
+            "Shorten it, or split it into several.",
+        )

@@ -1,0 +1,47 @@
+"""The one function that decides who sees what."""
+
+from typing import Literal, NamedTuple
+
+from vault_tools.vault import layout
+
+CONFIDENTIALITIES = ("public", "personal", "internal", "restricted")
+
+Purpose = Literal["recall", "outbound", "maintenance"]
+
+
+class Standing(NamedTuple):
+    """What a file says about its own audience. Times are POSIX seconds, both ends inclusive.
+
+    A confidentiality or a date that is in doubt is recorded as `restricted`.
+    """
+
+    confidentiality: str = "personal"
+    valid_from: float | None = None
+    valid_until: float | None = None
+
+
+class View(NamedTuple):
+    """Who is looking, when, and what for. `outbound` is recall whose text leaves this machine."""
+
+    slug: str | None
+    all_projects: bool
+    as_of: float
+    purpose: Purpose = "recall"
+
+
+def visible(view: View, path: str, standing: Standing) -> bool:
+    """Whether the text of the file at `path` may be shown, counted or scored.
+
+    The answer is the same for all files of one standing below one folder of `scan.folders`.
+    """
+    area, slug = layout.area_of(path), layout.slug_of(path)
+    if area in (layout.INBOX, layout.RECORDS) or standing.confidentiality == "restricted":
+        return False
+    if not view.all_projects and (area == layout.UNFILED or slug not in (None, view.slug)):
+        return False
+    if view.purpose == "maintenance":
+        return True
+    if view.purpose == "outbound" and standing.confidentiality == "internal":
+        return False
+    started = standing.valid_from is None or standing.valid_from <= view.as_of
+    return started and (standing.valid_until is None or view.as_of <= standing.valid_until)
