@@ -1,0 +1,78 @@
+"""Our folders outside the vault, and the small private files in them."""
+
+import hashlib
+import json
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+import platformdirs
+
+from vault_tools.errors import VaultError
+
+_APP = "agent-memory"
+
+
+def config_home() -> Path:
+    return Path(platformdirs.user_config_dir(_APP, appauthor=False))
+
+
+def cache_home() -> Path:
+    return Path(platformdirs.user_cache_dir(_APP, appauthor=False))
+
+
+def state_home() -> Path:
+    return Path(platformdirs.user_state_dir(_APP, appauthor=False))
+
+
+def agents_home() -> Path:
+    return Path.home() / ".agents"
+
+
+def models_folder() -> Path:
+    return cache_home() / "models"
+
+
+def for_vault(home: Path, root: Path) -> Path:
+    """The folder below `home` that belongs to the vault at `root`."""
+    return home / "vaults" / hashlib.sha256(os.fsencode(os.path.realpath(root))).hexdigest()[:16]
+
+
+def make_private(folder: Path) -> Path:
+    """Create `folder`, and any missing parent, for this user alone."""
+    if not folder.is_dir():
+        make_private(folder.parent)
+        folder.mkdir(mode=0o700, exist_ok=True)
+    return folder
+
+
+def write_private(file: Path, data: bytes) -> None:
+    from vault_tools.vault import disk
+
+    make_private(file.parent)
+    disk.replace(file, data, mode=0o600)
+
+
+def read_json(file: Path) -> dict[str, Any]:
+    try:
+        loaded = json.loads(file.read_bytes())
+    except (FileNotFoundError, NotADirectoryError):
+        return {}
+    except ValueError:
+        loaded = None
+    if not isinstance(loaded, dict):
+        raise VaultError("bad_settings", f"{file} is not a JSON object.", "Mend it, or delete it to reset it.")
+    return loaded
+
+
+@contextmanager
+def editing_json(file: Path) -> Iterator[dict[str, Any]]:
+    """Read, change and write back a JSON object, with other processes kept out meanwhile."""
+    from filelock import FileLock
+
+    with FileLock(make_private(file.parent) / f"{file.name}.lock", timeout=30):
+        content = read_json(file)
+        yield content
+        write_private(file, json.dumps(content, indent=2, sort_keys=True).encode() + b"\n")

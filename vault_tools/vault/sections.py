@@ -1,0 +1,147 @@
+"""Finds the lessons, and their premise, guidance and why, in a body however it was typed."""
+
+import hashlib
+import re
+from typing import NamedTuple
+
+from vault_tools.vault import markdown
+from vault_tools.vault.text import one_line
+
+LONG_CHARS = 4_000
+
+_NAMES = {
+    "premise": "premise|premises|前提|前提条件",
+    "guidance": "guidance|指导|指引|建议|做法",
+    "why": "why|原因|理由|为什么",
+    "what": "what",
+    "instead_of": "instead of",
+    "check": "check",
+}
+_PART = {spelling: part for part, spellings in _NAMES.items() for spelling in spellings.split("|")}
+_WORD = f"({'|'.join(_PART)})"
+_INLINE = re.compile(
+    rf"[ \t>]*(?:[-*+] +|\d+[.)] +)?(\*\*|__|\*|_|){_WORD}(?: ?[:：]\1|\1 ?[:：]|(?<=\w)(?=[*_])\1$)[ \t]*", re.I
+)
+_HEADED = re.compile(rf" *#+[ \t]+[*_]*{_WORD}[*_]*(?:\??[ \t#]*$| ?[:：][*_]*[ \t]*)", re.I)
+_RULE = re.compile(r" {0,3}(?:-{3,}|\*{3,}|_{3,})$")
+
+
+class Part(NamedTuple):
+    """One labelled value. `start` and `end` bound it in the file's text, without its label."""
+
+    value: str
+    start: int
+    end: int
+
+
+class Section(NamedTuple):
+    """A whole entry (`name` is None), or one piece of a long or many-lesson file."""
+
+    name: str | None
+    title: str
+    kind: str
+    start: int
+    end: int
+    check: str | None
+    parts: dict[str, Part]
+    fingerprint: str
+
+
+class Block:
+    """A heading, or a first label, and everything up to the next one."""
+
+    def __init__(self, start: int, title: str = "", level: int = 0) -> None:
+        self.start, self.end = start, start
+        self.title, self.level = title, level
+        self.parts: dict[str, Part] = {}
+        self.label_level = 0
+        self._open: tuple[str, int] | None = None
+
+    @property
+    def is_lesson(self) -> bool:
+        return "guidance" in self.parts and ("premise" in self.parts or "why" in self.parts)
+
+    def has(self, name: str) -> bool:
+        return name in self.parts or (self._open is not None and self._open[0] == name)
+
+    @property
+    def labelled(self) -> bool:
+        return self._open is not None
+
+    def open_part(self, text: str, name: str, label_start: int, value_start: int) -> None:
+        self.close(text, label_start)
+        self._open = name, value_start
+
+    def close(self, text: str, end: int) -> None:
+        self.end = end
+        if self._open:
+            name, start = self._open
+            span = text[start:end].rstrip()
+            rest, _, last = span.rpartition("\n")
+            if rest and _RULE.match(last):
+                span = rest.rstrip()
+            lead = len(span) - len(span.lstrip())
+            self.parts[name] = Part(markdown.value_of(span), start + lead, start + len(span))
+
+
+def blocks(text: str, start: int) -> list[Block]:
+    found = [Block(start)]
+
+    def begin(block: Block) -> Block:
+        found[-1].close(text, block.start)
+        found.append(block)
+        return block
+
+    for line in markdown.prose_lines(text, start):
+        block = found[-1]
+        level, words = markdown.heading(line.text) or (0, "")
+        label = (_HEADED if level else _INLINE).match(line.text)
+        name = _PART.get(label[1 if level else 2].lower()) if label else None
+        if name == "check" and not re.search("(file|absent|test|cmd):", line.text):
+            name = None
+        # Below `## Guidance`, a deeper heading or a line that starts with "Why:" is that part's own text.
+        if block.label_level and (level > block.label_level or not (level or name == "check")):
+            continue
+        if label and name:
+            if block.has(name):
+                block = begin(Block(line.start))
+            if not block.labelled:
+                block.label_level = level
+            block.open_part(text, name, line.start, line.start + label.end())
+        elif level:
+            begin(Block(line.start, words, level))
+    found[-1].close(text, len(text))
+    return [block for block in found if text[block.start : block.end].strip()]
+
+
+def split(text: str, found: list[Block], whole: Section, declared: bool) -> tuple[Section, ...]:
+    """The sections of a file. `declared` says that its front matter names it as a single entry."""
+    lessons = [block for block in found if block.is_lesson]
+    is_long = whole.end - whole.start > LONG_CHARS and whole.kind in ("note", "conversation", "run")
+    has_neighbours = lessons and not declared and sum(bool(block.title) for block in found) > 2
+    many = whole.kind in ("lesson", "note") and (len(lessons) > 1 or has_neighbours)
+    if len(found) < 2 or not (many or is_long):
+        parts = next((block.parts for block in lessons or found if block.parts), {})
+        parts = parts if whole.kind in ("lesson", "decision") else {}
+        return (_finished(text, whole, parts),)
+    sections, counts = [], dict[str, int]()
+    for block in found:
+        is_lesson = bool(many and block.is_lesson)
+        title = block.title or (one_line(block.parts["guidance"].value) if is_lesson else whole.title)
+        count = counts[title.casefold()] = counts.get(title.casefold(), 0) + 1
+        name = title if count == 1 else f"{title} ({count})"
+        kind = "lesson" if is_lesson else "note" if many else whole.kind
+        piece = whole._replace(name=name, title=title, kind=kind, start=block.start, end=block.end)
+        sections.append(_finished(text, piece, block.parts if is_lesson else {}))
+    return tuple(sections)
+
+
+def _finished(text: str, section: Section, parts: dict[str, Part]) -> Section:
+    if section.kind == "lesson" and "guidance" in parts:
+        words = [parts[name].value if name in parts else "" for name in ("premise", "guidance", "why")]
+    else:
+        words = [text[section.start : section.end]]
+    plain = "\0".join(" ".join(word.split()).rstrip(".。").casefold() for word in words)
+    check = parts["check"].value.partition("\n")[0].strip("` \r") if "check" in parts else section.check
+    fingerprint = hashlib.blake2b(plain.encode(), digest_size=10).hexdigest()
+    return section._replace(parts=parts, check=check, fingerprint=fingerprint)
