@@ -1,0 +1,164 @@
+"""Say whether a lesson's premise still holds, by looking at a project's files and running nothing."""
+
+import codecs
+import posixpath
+import re
+from typing import Literal, NamedTuple
+
+from vault_tools.guards import declarations
+from vault_tools.guards.trees import FolderTree, Listing, Tree, Unreadable, is_foreign
+
+__all__ = ["FolderTree", "Listing", "Tree", "Unreadable", "Verdict", "evaluate", "problem"]
+
+SEARCHED_FILES = 5_000
+SEARCHED_BYTES = 32 * 1024 * 1024
+_FORMS = ("file", "absent", "test", "cmd")
+
+
+class Verdict(NamedTuple):
+    state: Literal["holds", "fails", "unchecked"]
+    detail: str
+
+
+def problem(check: str) -> str | None:
+    """Why a check of a known form can never be evaluated. Free text has no problem."""
+    form, subject = _parse(check)
+    if not form:
+        return None
+    if not subject:
+        return f"`{form}:` needs something after the colon"
+    if re.search("[\0\ud800-\udfff]", subject):
+        return "the check holds a character that no name or command can"
+    if form == "cmd":
+        return None
+    if form == "test":
+        path = _test_file(subject)[0]
+        return _path_problem(path) if path else None
+    path, mark, text = subject.partition("#") if form == "file" else (subject, "", "")
+    return "there is no text after `#`" if mark and not text else _path_problem(path.strip())
+
+
+def evaluate(check: str, tree: Tree) -> Verdict:
+    form, subject = _parse(check)
+    if not form:
+        return Verdict("unchecked", "not a file:, absent:, test: or cmd: check")
+    if reason := problem(check):
+        return Verdict("unchecked", reason)
+    if form == "cmd":
+        return Verdict("unchecked", "a command runs only under `memory run-checks`")
+    try:
+        return {"file": _file, "absent": _absent, "test": _test}[form](subject, tree)
+    except Unreadable as error:
+        return Verdict("unchecked", str(error))
+
+
+def _parse(check: str) -> tuple[str, str]:
+    form, colon, subject = check.strip().partition(":")
+    return (form.lower(), subject.strip()) if colon and form.lower() in _FORMS else ("", "")
+
+
+def _path_problem(path: str) -> str | None:
+    if not path:
+        return "the path is empty"
+    if re.match(r"[/\\]|~(?:[/\\]|$)|[A-Za-z]:", path):
+        return f"{path} is not relative to the project's root"
+    if ".." in re.split(r"[/\\]", path):
+        return f"{path} has `..` in it"
+    return f"{path} is a pattern, and a check names one path" if "*" in path else None
+
+
+def _normal(path: str) -> str:
+    return posixpath.normpath(path.strip().replace("\\", "/"))
+
+
+def _text(content: bytes) -> str:
+    wide = content.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
+    return content.decode("utf-16" if wide else "utf-8-sig", errors="replace").replace("\r\n", "\n")
+
+
+def _file(subject: str, tree: Tree) -> Verdict:
+    path, _, text = subject.partition("#")
+    path = _normal(path)
+    if not tree.exists(path):
+        return Verdict("fails", f"{path} does not exist")
+    if not text:
+        return Verdict("holds", f"{path} exists")
+    content = _text(tree.read(path))
+    if text in content:
+        return Verdict("holds", f"{path} contains {text}")
+    if "\ufffd" in content and not text.isascii():
+        return Verdict("unchecked", f"{path} is not UTF-8")
+    return Verdict("fails", f"{path} does not contain {text}")
+
+
+def _absent(subject: str, tree: Tree) -> Verdict:
+    path = _normal(subject)
+    if tree.exists(path):
+        return Verdict("fails", f"{path} exists")
+    return Verdict("holds", f"{path} does not exist")
+
+
+def _test_file(subject: str) -> tuple[str, str]:
+    """Split `tests/test_cart.py::test_total`. The path is empty if the name does not start with one."""
+    path, _, name = (part.strip() for part in re.sub("^([^ ]+) > ", r"\1::", subject).partition("::"))
+    return (path, name) if declarations.is_source(path) and (name or " " not in path) else ("", subject)
+
+
+def _test(subject: str, tree: Tree) -> Verdict:
+    path, name = _test_file(subject)
+    path = path and _normal(path)
+    if path and tree.exists(path):
+        paths, complete = [path], True
+    else:
+        listing = tree.listing()
+        paths, complete = _likely_first(listing.paths, path, name), listing.complete
+    budget = SEARCHED_BYTES
+    for count, candidate in enumerate(paths):
+        if count >= SEARCHED_FILES or budget < 0:
+            complete = False
+            break
+        try:
+            content = tree.read(candidate)
+        except Unreadable:
+            if path:
+                raise
+            complete = False
+            continue
+        budget -= len(content)
+        if not name or _declares(candidate, _text(content), name):
+            return Verdict("holds", f"{candidate} declares {name}" if name else f"{candidate} exists")
+    if complete:
+        return Verdict("fails", f"there is no test {subject}")
+    return Verdict("unchecked", f"{subject} was not found, but not every test file could be searched")
+
+
+def _likely_first(paths: tuple[str, ...], ending: str, name: str) -> list[str]:
+    """A node id may be relative to a package inside the repository, so its path is matched as an ending."""
+    words = re.findall("[a-z]{4,}", re.sub("(?=[A-Z])", " ", name).lower())[:8]
+    found = [
+        path
+        for path in paths
+        if (path.endswith(f"/{ending}") if ending else declarations.may_hold_tests(path))
+        and not any(map(is_foreign, path.split("/")[:-1]))
+    ]
+    return sorted(found, key=lambda path: -sum(word in path.lower() for word in words))
+
+
+def _declares(path: str, source: str, name: str) -> bool:
+    name = name[1:-1] if len(name) > 2 and name[0] == name[-1] and name[0] in "'\"`" else name
+    if path.endswith(".py"):
+        name = name.partition("[")[0]
+    elif path.endswith(".go") and name.startswith("Test"):
+        # Sub-tests are often named at run time, from a table.
+        name = name.partition("/")[0]
+    name = name.removesuffix("()") if " " not in name else name
+    *owners, last = re.split(" > | › |::" if " " in name else r"::|[#.]", name)
+    if max(re.findall(r"\w+", last), key=len, default="") not in source:
+        return False
+    names = declarations.declared(path, source)
+    if name in names:
+        return True
+    owner = owners[-1] if owners else ""
+    if path.endswith(".py") and owner[:1].isupper():
+        return f"{owner}::{last}" in names
+    return last in names and re.search(rf"(?<!\w){re.escape(owner)}(?!\w)", f"{path} {source}") is not None
