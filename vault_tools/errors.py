@@ -16,6 +16,10 @@ class VaultError(Exception):
         return f"{self.message} {self.hint}"
 
 
+class WriteError(VaultError):
+    """The request was fine, but the vault could not take it: a lock, a full disk, a merge in progress."""
+
+
 class UsageError(VaultError):
     """The request itself is malformed or incomplete."""
 

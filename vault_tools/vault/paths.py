@@ -6,7 +6,7 @@ import stat
 import unicodedata
 
 from vault_tools.errors import VaultError
-from vault_tools.vault import limits
+from vault_tools.vault import layout, limits
 from vault_tools.vault.scan import Root
 
 _RELATIVE = "Give a path inside the vault, such as global/testing.md; `memory index` lists them."
@@ -58,20 +58,27 @@ def read(root: Root, path: str) -> bytes | None:
         ) from None
 
 
-def require_new_name(root: Root, path: str) -> None:
+def require_new_names(root: Root, new: list[str]) -> None:
     """Refuse a name that another file system would reject, or would take for an existing one."""
-    folder = os.fspath(root)
-    for part in path.split("/"):
-        names = os.listdir(folder) if os.path.isdir(folder) else []
-        if part not in names:
-            unportable = re.search(r'[<>:"|?*\x00-\x1f]|[ .]$', part) or _DEVICE.fullmatch(part)
-            if unportable or len(part.encode()) > 255:
-                raise _refused(path, "is not a name that every system accepts", "Choose a plainer name.")
-            wanted = folded(part)
-            if twin := next((name for name in names if folded(name) == wanted), None):
+    listings: dict[str, dict[str, str]] = {}
+    for path in new:
+        folder = os.fspath(root)
+        for part in path.split("/"):
+            if folder not in listings:
+                listings[folder] = names_in(folder)
+            twin = listings[folder].setdefault(folded(part), part)
+            folder = os.path.join(folder, part)
+            if twin != part:
                 problem = f"differs from the existing `{twin}` only by case or Unicode form"
                 raise _refused(path, problem, "Use the existing name, or a clearly different one.")
-        folder = os.path.join(folder, part)
+            unportable = re.search(r'[<>:"|?*\x00-\x1f]|[ .]$', part) or is_device(part)
+            if len(part.encode()) > 255 or (unportable and not os.path.exists(folder)):
+                raise _refused(path, "is not a name that every system accepts", "Choose a plainer name.")
+
+
+def names_in(folder: Root) -> dict[str, str]:
+    """The names in a folder, by their folded form."""
+    return {folded(name): name for name in os.listdir(folder)} if os.path.isdir(folder) else {}
 
 
 def folded(name: str) -> str:
@@ -84,8 +91,6 @@ def is_device(name: str) -> bool:
 
 def _require_same_audience(path: str, target: str) -> None:
     """A link must not carry a candidate, evidence or another project's entry into view."""
-    from vault_tools.vault import layout
-
     here, there = ((layout.area_of(name), layout.slug_of(name)) for name in (path, target))
     if there not in (here, ("global", None)):
         raise _refused(path, "is a link into another part of the vault", "Move or copy the file instead.")

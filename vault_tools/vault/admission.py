@@ -1,0 +1,59 @@
+"""What may enter a vault's history. The same rules hold for a command's write and for a hand edit."""
+
+from vault_tools.errors import VaultError
+from vault_tools.vault import documents, layout, limits, secrets
+from vault_tools.vault.text import decode
+
+
+def objection(path: str, committed: bytes | None, data: bytes | None, allow_secret: bool) -> VaultError | None:
+    """Why `data` must not be committed over `committed`, if there is a reason."""
+    if data is None:
+        return None
+    try:
+        text = decode(data, path)
+    except VaultError:
+        text = data.decode("latin-1")
+    if path.lower().endswith(".md") and (document := _parsed(path, data)):
+        if document.sealed:
+            return None
+        if document.restricted:
+            return unsealed(document)
+    if allow_secret:
+        return None
+    earlier = _parsed(path, committed) if committed else None
+    return secret_in(path, text, known=earlier.text if earlier else "")
+
+
+def alters_decision(path: str, committed: bytes | None, data: bytes | None) -> VaultError | None:
+    if layout.area_of(path) == "logs" and committed not in (None, data):
+        hint = f"Restore it with `git checkout HEAD -- {path}` in the vault, and use `memory log write`."
+        return VaultError("append_only", f"{path} is a decision, and decisions are never changed.", hint)
+    return None
+
+
+def secret_in(name: str, text: str, known: str = "") -> VaultError | None:
+    """Names the kind and the line, never the value. One that was let in before is not raised again."""
+    for found in secrets.find(text):
+        if text[found.start : found.end] not in known:
+            return VaultError(
+                "secret",
+                f"{name} seems to hold a secret: {found.kind}, line {found.line}.",
+                "Take it out, or keep the entry sealed with `--confidentiality restricted`. "
+                "If it is no secret, a command that changes guidance takes `--allow-secret`.",
+            )
+    return None
+
+
+def unsealed(document: documents.Document) -> VaultError:
+    if doubts := [problem for problem in document.problems if "withheld" in problem.message]:
+        message = f"{document.path}, line {doubts[0].line}: {doubts[0].message}"
+        return VaultError("withheld", message, "Correct that line.")
+    hint = f"Run `memory restricted seal {document.path}`."
+    return VaultError("unsealed", f"{document.path} is marked restricted but is not sealed.", hint)
+
+
+def _parsed(path: str, data: bytes) -> documents.Document | None:
+    try:
+        return documents.parse(path, data) if len(data) <= limits.FILE_BYTES else None
+    except VaultError:
+        return None

@@ -1,0 +1,175 @@
+"""Commits exactly the given files, beside a person's own Git, without disturbing anything else."""
+
+import os
+import shutil
+import time
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+import pygit2
+from pygit2.enums import FileMode
+
+from vault_tools.errors import WriteError
+from vault_tools.vault import disk
+from vault_tools.vault.git.repository import Repository
+from vault_tools.vault.journal import Move
+from vault_tools.vault.text import NEW
+
+COMMITTER = ("Agent Memory", "memory@localhost")
+LISTED_PATHS = 20
+
+_TOKEN = b"held by the memory command\n"
+_PATIENCE_SECONDS = 5.0
+
+
+@contextmanager
+def index_locked(repository: Repository, workshop: Path) -> Iterator[None]:
+    """Hold Git's index lock. The caller holds the vault's write lock, so a lock with our token is stale."""
+    lock, token = repository.folder / "index.lock", workshop / "token"
+    if _content(token) != _TOKEN:
+        disk.replace(token, _TOKEN)
+    if holds_our_token(lock):
+        _clear_reference_lock(repository)
+    else:
+        deadline = time.monotonic() + _PATIENCE_SECONDS
+        while not _claim(token, lock):
+            if time.monotonic() > deadline:
+                raise _locked(lock)
+            time.sleep(0.002)
+    try:
+        yield
+    finally:
+        lock.unlink(missing_ok=True)
+
+
+def holds_our_token(lock: Path) -> bool:
+    return _content(lock) == _TOKEN
+
+
+def commit(repository: Repository, workshop: Path, revisions: Mapping[str, str], message: str) -> str:
+    """Make HEAD and the index hold these revisions. No commit is made if HEAD already does."""
+    git, branch = repository.git, repository.branch
+    pygit2.settings.enable_fsync_gitdir(True)
+    committer = pygit2.Signature(*COMMITTER)
+    with git.transaction() as transaction:
+        _lock_reference(repository, transaction)
+        parent = repository.head()
+        tree = _with_files(git, parent.tree if parent else None, revisions).write()
+        stage(repository, workshop, revisions)
+        if parent and tree == parent.tree_id:
+            return str(parent.id)
+        if len(revisions) <= LISTED_PATHS and not any("\n" in path for path in revisions):
+            message += "".join(f"Path: {path}\n" for path in revisions)
+        made = git.create_commit(None, _author(git), committer, message, tree, [parent.id] if parent else [])
+        git.set_ident(*COMMITTER)
+        transaction.set_target(branch, made, message=message.partition("\n")[0])
+    return str(made)
+
+
+def stage(repository: Repository, workshop: Path, revisions: Mapping[str, str]) -> None:
+    """Edit a linked copy of the index: one cached in this process could miss what was just staged."""
+    real, side = repository.folder / "index", workshop / "index"
+    for leftover in (side, workshop / "index.lock"):
+        leftover.unlink(missing_ok=True)
+    if existed := real.exists():
+        try:
+            os.link(real, side)
+        except OSError:
+            shutil.copy2(real, side)
+    index = pygit2.Index(str(side))
+    if not existed and (head := repository.head()):
+        index.read_tree(head.tree)
+    for path, revision in revisions.items():
+        if revision != NEW:
+            index.add(pygit2.IndexEntry(path, pygit2.Oid(hex=revision), FileMode.BLOB))
+        elif path in index:
+            index.remove(path)
+    index.write()
+    with open(side, "rb+") as written:
+        os.fsync(written.fileno())
+    side.replace(real)
+
+
+def unstage(repository: Repository, workshop: Path, moves: list[Move]) -> None:
+    """Take back from the index what a failed commit had already put there."""
+    index = pygit2.Index(str(repository.folder / "index"))
+    staged = {move: str(index[move.path].id) if move.path in index else NEW for move in moves}
+    if undone := {move.path: move.committed for move in moves if staged[move] == move.new}:
+        stage(repository, workshop, undone)
+
+
+def _with_files(git: pygit2.Repository, tree: pygit2.Tree | None, files: Mapping[str, str]) -> pygit2.TreeBuilder:
+    builder = git.TreeBuilder() if tree is None else git.TreeBuilder(tree)
+    below: dict[str, dict[str, str]] = {}
+    for path, revision in files.items():
+        name, _, rest = path.partition("/")
+        if rest:
+            below.setdefault(name, {})[rest] = revision
+        elif revision != NEW:
+            builder.insert(name, pygit2.Oid(hex=revision), FileMode.BLOB)
+        elif builder.get(name) is not None:
+            builder.remove(name)
+    for name, inner in below.items():
+        old = builder.get(name)
+        folder = _with_files(git, old if isinstance(old, pygit2.Tree) else None, inner)
+        if len(folder):
+            builder.insert(name, folder.write(), FileMode.TREE)
+        elif isinstance(old, pygit2.Tree):
+            builder.remove(name)
+    return builder
+
+
+def _author(git: pygit2.Repository) -> pygit2.Signature:
+    try:
+        return git.default_signature
+    except (KeyError, ValueError, pygit2.GitError):
+        return pygit2.Signature(*COMMITTER)
+
+
+def _lock_reference(repository: Repository, transaction: "pygit2.transaction.ReferenceTransaction") -> None:
+    deadline = time.monotonic() + _PATIENCE_SECONDS
+    while True:
+        try:
+            return transaction.lock_ref(repository.branch)
+        except (OSError, ValueError, pygit2.GitError) as error:
+            if "lock" not in str(error):
+                raise
+            if time.monotonic() > deadline:
+                raise _locked(repository.folder / f"{repository.branch}.lock") from error
+            time.sleep(0.002)
+
+
+def _clear_reference_lock(repository: Repository) -> None:
+    """A writer that was killed may have left this too. Git itself holds it for a moment only."""
+    lock = repository.folder / f"{repository.branch}.lock"
+    for _ in range(100):
+        if not lock.exists():
+            return
+        time.sleep(0.01)
+    lock.unlink(missing_ok=True)
+
+
+def _claim(token: Path, lock: Path) -> bool:
+    """A link appears together with its content, so no crash leaves a lock that is not recognisably ours."""
+    with suppress(FileExistsError):
+        try:
+            os.link(token, lock)
+        except OSError:
+            with open(lock, "xb") as file:
+                file.write(_TOKEN)
+        return True
+    return False
+
+
+def _content(file: Path) -> bytes:
+    try:
+        with open(file, "rb") as stream:
+            return stream.read(len(_TOKEN) + 1)
+    except FileNotFoundError:
+        return b""
+
+
+def _locked(lock: Path) -> WriteError:
+    hint = f"Finish any Git command that is running in the vault. If there is none, delete {lock}."
+    return WriteError("git_locked", f"Git's lock {lock.name} is held in the vault.", hint)

@@ -1,0 +1,135 @@
+"""Opens a vault's repository, says whether it can be written, and reads what it has committed."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+import pygit2
+from pygit2.enums import DeltaStatus, DiffOption, RepositoryInitFlag, RepositoryOpenFlag
+
+from vault_tools.errors import VaultError, WriteError
+from vault_tools.vault import shipped
+from vault_tools.vault.text import NEW
+
+_APPLICATION_LEVEL = 7
+_UNFINISHED = {
+    "MERGE_HEAD": "merge",
+    "rebase-merge": "rebase",
+    "rebase-apply": "rebase",
+    "CHERRY_PICK_HEAD": "cherry-pick",
+    "REVERT_HEAD": "revert",
+}
+_UNSUPPORTED = {
+    "refstorage": ("keeps its references in a reftable", "refs migrate --ref-format=files"),
+    "'link'": ("has a split index", "update-index --no-split-index"),
+    "'sdir'": ("has a sparse index", "sparse-checkout disable"),
+}
+
+
+class Repository:
+    def __init__(self, root: Path) -> None:
+        self.root = root
+        with self.explained():
+            self.git = pygit2.Repository(str(root), RepositoryOpenFlag.NO_SEARCH)
+            self.git.config.add_file(str(shipped.folder("templates") / "gitconfig"), _APPLICATION_LEVEL)
+            if _setting(self.git, "extensions.objectformat") not in ("", "sha1"):
+                raise pygit2.GitError("object format")
+        self.folder = Path(self.git.path)
+
+    @classmethod
+    def create(cls, root: Path) -> "Repository":
+        pygit2.init_repository(root, flags=RepositoryInitFlag.MKPATH, initial_head="main")
+        return cls(root)
+
+    @contextmanager
+    def explained(self) -> Iterator[None]:
+        """Turns libgit2's errors into ones that name the way out."""
+        try:
+            yield
+        except pygit2.GitError as error:
+            raise self._explain(str(error)) from error
+
+    def _explain(self, said: str) -> VaultError:
+        if "object format" in said or "objectformat" in said:
+            return WriteError(
+                "unsupported_repository",
+                f"The repository at {self.root} uses SHA-256, which is not supported.",
+                "Copy its files, without .git, to a new folder and use that as the vault.",
+            )
+        for sign, (problem, fix) in _UNSUPPORTED.items():
+            if sign in said.lower():
+                message = f"The repository at {self.root} {problem}, which is not supported."
+                return WriteError("unsupported_repository", message, f"Run `{self.command(fix)}`.")
+        hint = f"Check that the disk has room and is writable, then run `{self.command('fsck')}`."
+        return WriteError("git_failed", f"Git failed in {self.root}: {said}.", hint)
+
+    def command(self, arguments: str) -> str:
+        import shlex
+
+        return f"git -C {shlex.quote(str(self.root))} {arguments}"
+
+    def require_writable(self) -> None:
+        for marker, action in _UNFINISHED.items():
+            if (self.folder / marker).exists():
+                hint = f"Finish it, or run `{self.command(f'{action} --abort')}`."
+                raise WriteError("git_busy", f"The vault is in the middle of a {action}.", hint)
+        if self.git.head_is_detached:
+            hint = f"Run `{self.command('switch main')}`."
+            raise WriteError("git_busy", "The vault is on a detached HEAD.", hint)
+
+    @property
+    def branch(self) -> str:
+        return str(self.git.references["HEAD"].target)
+
+    def head(self) -> pygit2.Commit | None:
+        return None if self.git.head_is_unborn else self.git.head.peel(pygit2.Commit)
+
+    def head_id(self) -> str:
+        head = self.head()
+        return str(head.id) if head else ""
+
+    def committed(self, paths: list[str]) -> dict[str, str]:
+        """The revision of each path at HEAD."""
+        head = self.head()
+        tree = head.tree if head else None
+        return {path: revision_in(tree, path) for path in paths}
+
+    def has(self, object_id: str) -> bool:
+        return object_id in self.git
+
+    def blob(self, revision: str) -> bytes | None:
+        return None if revision == NEW else self.git[revision].peel(pygit2.Blob).data
+
+    def store(self, data: bytes | None) -> str:
+        pygit2.settings.enable_fsync_gitdir(True)
+        return NEW if data is None else str(self.git.create_blob(data))
+
+    def differing(self) -> list[str]:
+        """The paths whose bytes on disk may differ from HEAD's, leaving out what the vault ignores."""
+        head = self.head()
+        flags = DiffOption.INCLUDE_UNTRACKED | DiffOption.RECURSE_UNTRACKED_DIRS | DiffOption.INCLUDE_UNREADABLE
+        with self.explained():
+            if head is None:
+                return sorted(self.git.status())
+            deltas = head.tree.diff_to_workdir(flags).deltas
+            return sorted({delta.new_file.raw_path.decode(errors="replace") for delta in deltas})
+
+    def staged_as_deleted(self) -> list[str]:
+        """Committed files that are on disk but not in the index, as a raced `git commit` leaves them."""
+        head = self.head()
+        with self.explained():
+            self.git.index.read()
+            deltas = list(head.tree.diff_to_index(self.git.index).deltas) if head else []
+        gone = (delta.old_file.path for delta in deltas if delta.status == DeltaStatus.DELETED)
+        return [path for path in gone if (self.root / path).is_file()]
+
+
+def revision_in(tree: pygit2.Tree | None, path: str) -> str:
+    try:
+        return NEW if tree is None else str(tree[path].id)
+    except KeyError:
+        return NEW
+
+
+def _setting(git: pygit2.Repository, key: str) -> str:
+    return str(git.config[key]) if key in git.config else ""  # noqa: SIM401 - Config has no get

@@ -1,0 +1,43 @@
+"""Finds what was changed by hand since the last commit, and what of it has to be held back."""
+
+from typing import NamedTuple
+
+from vault_tools.errors import VaultError
+from vault_tools.vault import admission, paths
+from vault_tools.vault.git.repository import Repository
+from vault_tools.vault.text import NEW, revision_of
+from vault_tools.vault.writer import Change
+
+_TRACKED_DOT_FILES = (".gitignore", ".gitattributes")
+
+
+class HandEdits(NamedTuple):
+    ready: list[Change]
+    held: dict[str, VaultError]
+
+
+def find(repository: Repository, allow_secret: bool = False) -> HandEdits:
+    edits = HandEdits([], {})
+    unstaged = set(repository.staged_as_deleted())
+    differing = repository.committed(sorted(unstaged.union(repository.differing())))
+    found: dict[str, bytes | None] = {}
+    for path, committed in differing.items():
+        if committed == NEW and "/." in f"/{path}" and path not in _TRACKED_DOT_FILES:
+            continue
+        try:
+            if paths.real(repository.root, path) != path:
+                raise VaultError("link", f"{path} is a link, and links are not committed.", "Copy the file in.")
+            data = paths.read(repository.root, path)
+        except VaultError as error:
+            edits.held[path] = error
+        else:
+            if revision_of(data) != committed or path in unstaged:
+                found[path] = data
+    for path, data in found.items():
+        before = repository.blob(differing[path])
+        problem = admission.alters_decision(path, before, data)
+        if problem := problem or admission.objection(path, before, data, allow_secret):
+            edits.held[path] = problem
+        else:
+            edits.ready.append(Change(path, revision_of(data), data))
+    return edits

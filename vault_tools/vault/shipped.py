@@ -1,0 +1,13 @@
+"""Finds the folders that ship beside the code: inside the package in a wheel, next to it in a checkout."""
+
+from pathlib import Path
+
+_PACKAGE = Path(__file__).resolve().parents[1]
+
+
+def folder(name: str) -> Path:
+    return _PACKAGE / name if (_PACKAGE / name).is_dir() else _PACKAGE.parent / name
+
+
+def template(name: str) -> str:
+    return (folder("templates") / name).read_text(encoding="utf-8")

@@ -1,0 +1,116 @@
+"""One vault: where it and its private folders are, and what its vault.yaml says."""
+
+import os
+import re
+from contextlib import suppress
+from functools import cached_property
+from pathlib import Path
+from typing import NamedTuple
+
+from vault_tools.errors import VaultError
+from vault_tools.vault import layout, paths, places
+from vault_tools.vault.text import decode
+
+FORMAT = 1
+REVIEW_MODES = ("ask", "strict")
+MASKABLE = ("email", "phone")
+
+
+class Rules(NamedTuple):
+    review: str = "ask"
+    mask: tuple[str, ...] = ()
+
+
+class Vault:
+    def __init__(self, root: Path, workspace: str, is_personal: bool = False) -> None:
+        self.root = root
+        self.workspace = workspace
+        self.is_personal = is_personal
+
+    @property
+    def exists(self) -> bool:
+        return (self.root / layout.SETTINGS).exists()
+
+    @property
+    def has_history(self) -> bool:
+        return (self.git_folder / "HEAD").exists()
+
+    @cached_property
+    def git_folder(self) -> Path:
+        return git_folder_of(self.root)
+
+    @property
+    def workshop(self) -> Path:
+        """Holds the write lock and the journal, so that whatever can reach the vault shares them."""
+        return self.git_folder / "agent-memory"
+
+    @property
+    def journal(self) -> Path:
+        return self.workshop / "journal.json"
+
+    @cached_property
+    def config(self) -> Path:
+        return places.for_vault(places.config_home(), self.root)
+
+    @cached_property
+    def cache(self) -> Path:
+        return places.for_vault(places.cache_home(), self.root)
+
+    @cached_property
+    def state(self) -> Path:
+        return places.for_vault(places.state_home(), self.root)
+
+    def prepare_workshop(self) -> None:
+        self.root.mkdir(mode=0o700, parents=True, exist_ok=True)
+        self.workshop.mkdir(parents=True, exist_ok=True)
+
+    def link_shortcuts(self) -> None:
+        """Point ~/.agents/logs and ~/.agents/handoffs into the personal vault, where those names are free."""
+        for name in ("logs", "handoffs") if self.is_personal else ():
+            link = places.agents_home() / name
+            with suppress(OSError):
+                (self.root / name).mkdir(exist_ok=True)
+                link.parent.mkdir(exist_ok=True)
+                link.symlink_to(self.root / name, target_is_directory=True)
+
+    def require_known_format(self) -> None:
+        """Every command asks this, so it is done without loading a YAML parser."""
+        found = re.search(r"""(?im)^["']?format["']?\s*:\s*["']?(\d{1,9})""", self.settings_text())
+        if found and int(found[1]) > FORMAT:
+            message = f"The vault at {self.root} has format {found[1]}, and this version knows only {FORMAT}."
+            raise VaultError("newer_format", message, "Update Agent Memory; the vault was not touched.")
+
+    def settings_text(self) -> str:
+        return decode(paths.read(self.root, layout.SETTINGS) or b"", layout.SETTINGS)
+
+    def rules(self) -> Rules:
+        """A vault.yaml that is in doubt is an error: guessing could switch strict review off."""
+        import yaml
+
+        from vault_tools.vault import front_matter
+
+        text = self.settings_text()
+        try:
+            fields = front_matter.load(text)
+        except yaml.YAMLError as error:
+            raise self._bad_settings("does not parse at line {}: {}".format(*front_matter.explain(error))) from None
+        if len(re.findall(r"(?im)^\s*review\s*[:：]", text)) > ("review" in fields):
+            raise self._bad_settings("has a `review` that is repeated or indented")
+        review, typed = str(fields.get("review") or "ask").lower(), fields.get("mask") or []
+        mask = re.findall(r"[^\s,]+", (typed if isinstance(typed, str) else " ".join(typed)).lower())
+        for key, values, known in (("review", [review], REVIEW_MODES), ("mask", mask, MASKABLE)):
+            if unknown := [value for value in values if value not in known]:
+                raise self._bad_settings(f"has `{key}: {unknown[0]}`, which is not one of {', '.join(known)}")
+        return Rules(review, tuple(mask))
+
+    def _bad_settings(self, problem: str) -> VaultError:
+        return VaultError("bad_settings", f"{self.root / layout.SETTINGS} {problem}.", "Mend it in an editor.")
+
+
+def git_folder_of(checkout: Path) -> Path:
+    """`.git`, or the folder that it names where it is a file, as in a worktree or a submodule."""
+    marker = checkout / ".git"
+    if not marker.is_file():
+        return marker
+    named = os.fsdecode(marker.read_bytes()[:4096]).removeprefix("gitdir:").strip()
+    return Path(os.path.realpath(checkout / named))

@@ -1,0 +1,203 @@
+"""The one writer: compare revisions, journal, replace the files, commit."""
+
+from collections.abc import Collection, Iterator, Sequence
+from contextlib import contextmanager, suppress
+from typing import NamedTuple
+
+from filelock import FileLock, Timeout
+
+from vault_tools.errors import StaleError, VaultError, WriteError
+from vault_tools.vault import admission, disk, journal, layout, limits, paths, shipped
+from vault_tools.vault.git import committing
+from vault_tools.vault.git.repository import Repository
+from vault_tools.vault.journal import Intent, Move
+from vault_tools.vault.text import NEW, one_line, revision_of
+from vault_tools.vault.vault import Vault
+
+LOCK_SECONDS = 60.0
+ANYWHERE = ("",)
+
+_FURNITURE = {
+    layout.README: "README.md",
+    layout.SETTINGS: "vault.yaml",
+    ".gitignore": "gitignore",
+    ".gitattributes": "gitattributes",
+}
+
+
+class Change(NamedTuple):
+    """Replace the file at revision `base` with `data`, or with nothing.
+
+    `sealing` says that the old bytes live on as cipher text, so they need no commit of their own.
+    """
+
+    path: str
+    base: str
+    data: bytes | None
+    sealing: bool = False
+
+
+class Message(NamedTuple):
+    subject: str
+    reason: str = ""
+    source: str = "manual"
+    approval: str = "not needed"
+
+    def __str__(self) -> str:
+        trailers = f"Source: {one_line(self.source)}\nApproved: {self.approval}\n"
+        return "\n\n".join(filter(None, (one_line(self.subject, 100), self.reason.strip(), trailers)))
+
+
+class Writer:
+    def __init__(self, vault: Vault) -> None:
+        self._vault, self._root = vault, vault.root
+        self._held: Repository | None = None
+
+    @contextmanager
+    def locked(self, seconds: float = LOCK_SECONDS) -> Iterator[Repository]:
+        """Keep other writers out. Creates a missing vault and finishes an interrupted write first."""
+        if self._held:
+            yield self._held
+            return
+        try:
+            self._vault.prepare_workshop()
+            with FileLock(self._vault.workshop / "write.lock", timeout=seconds):
+                exists = (self._vault.git_folder / "HEAD").exists()
+                self._held = Repository(self._root) if exists else Repository.create(self._root)
+                with self._held.explained():
+                    self._held.require_writable()
+                    self._replay(self._held)
+                    self._furnish()
+                    yield self._held
+        except Timeout:
+            message = f"Another command has been writing to {self._root} for over {seconds:.0f} seconds."
+            raise WriteError("locked", message, "Let it finish, then try again.") from None
+        except OSError as error:
+            message = f"The vault at {self._root} could not be written: {error.strerror or error}."
+            hint = "Check that the disk has room, and that no sandbox makes the vault or its .git read-only."
+            raise WriteError("write_failed", message, hint) from error
+        finally:
+            self._held = None
+
+    def write(
+        self, changes: Sequence[Change], message: Message, within: Collection[str], allow_secret: bool = False
+    ) -> str:
+        """Apply all of `changes` as one commit, or none. `within` lists the folders and files allowed."""
+        changes = [change._replace(path=self._permitted(change.path, within)) for change in changes]
+        if len({paths.folded(change.path) for change in changes}) < len(changes):
+            raise VaultError("bad_path", "One write names the same file twice.", "Make the changes one by one.")
+        if not allow_secret and (secret := admission.secret_in("The title or reason", str(message))):
+            raise secret
+        with self.locked() as repository, committing.index_locked(repository, self._vault.workshop):
+            repository.require_writable()
+            committed = repository.committed([change.path for change in changes])
+            old = {change.path: self._current(change) for change in changes}
+            paths.require_new_names(self._root, [c.path for c in changes if c.base == NEW and c.data is not None])
+            by_hand = self._admit(repository, changes, committed, old, allow_secret)
+            if by_hand:
+                note = Message(f"edit by hand: {', '.join(by_hand)}", approval="edited by hand")
+                committed |= {path: repository.store(old[path]) for path in by_hand}
+                kept = {path: committed[path] for path in by_hand}
+                committing.commit(repository, self._vault.workshop, kept, str(note))
+            moves = [Move(c.path, committed[c.path], c.base, repository.store(c.data)) for c in changes]
+            journal.record(self._vault.journal, Intent(moves, str(message)))
+            try:
+                return self._finish(repository, Intent(moves, str(message)))
+            except BaseException:
+                self._undo(repository, moves, old)
+                raise
+
+    def _permitted(self, path: str, within: Collection[str]) -> str:
+        real = paths.real(self._root, path)
+        if not any(real == place or real.startswith(place and f"{place}/") for place in within):
+            hint = f"This command writes only to: {', '.join(within)}."
+            raise VaultError("bad_path", f"The path {path!r} may not be written here.", hint)
+        return real
+
+    def _current(self, change: Change) -> bytes | None:
+        data = paths.read(self._root, change.path)
+        if (revision := revision_of(data)) != change.base:
+            raise stale(change.path, change.base, revision)
+        return data
+
+    def _admit(
+        self,
+        repository: Repository,
+        changes: Sequence[Change],
+        committed: dict[str, str],
+        old: dict[str, bytes | None],
+        allow_secret: bool,
+    ) -> list[str]:
+        """Refuse what must not be committed. Returns the hand edits that this write would destroy."""
+        by_hand = []
+        arriving = {revision_of(change.data) for change in changes}
+        moved = {change.base for change in changes if change.data is None} & set(committed.values())
+        for path, base, data, sealing in changes:
+            before = repository.blob(committed[path])
+            limits.require_within(path, len(data or b""), limits.FILE_BYTES, "bytes")
+            if not sealing and (data is not None or base == NEW or base not in arriving):
+                if altered := admission.alters_decision(path, before, data):
+                    raise altered
+            if problem := admission.objection(path, before, data, allow_secret or revision_of(data) in moved):
+                raise problem
+            if base not in (NEW, committed[path]) and old[path] != data and not sealing:
+                if held := admission.objection(path, before, old[path], allow_secret):
+                    message = f"This would replace a hand edit that cannot be committed. {held.message}"
+                    raise VaultError("held_back", message, f"Mend the file by hand first. {held.hint}")
+                by_hand.append(path)
+        return by_hand
+
+    def _finish(self, repository: Repository, intent: Intent) -> str:
+        """Safe to repeat. Bytes that are neither the old nor the new version are someone's edit, and stay."""
+        for move in intent.moves:
+            if move.old != move.new and self._revision(move.path) == move.old:
+                self._place(move.path, repository.blob(move.new))
+        now = repository.committed([move.path for move in intent.moves])
+        due = {move.path: move.new for move in intent.moves if now[move.path] in (move.committed, move.new)}
+        commit = committing.commit(repository, self._vault.workshop, due, intent.message)
+        self._vault.journal.unlink()
+        return commit
+
+    def _undo(self, repository: Repository, moves: list[Move], old: dict[str, bytes | None]) -> None:
+        """If this fails too, the journal stays and the next command finishes the write."""
+        with suppress(Exception):
+            if repository.committed(list(old)) == {move.path: move.committed for move in moves}:
+                for move in moves:
+                    if move.old != move.new and self._revision(move.path) == move.new:
+                        self._place(move.path, old[move.path])
+                self._vault.journal.unlink()
+                committing.unstage(repository, self._vault.workshop, moves)
+
+    def _replay(self, repository: Repository) -> None:
+        if self._vault.journal.exists() or committing.holds_our_token(repository.folder / "index.lock"):
+            with committing.index_locked(repository, self._vault.workshop):
+                intent = journal.recall(self._vault.journal)
+                if intent and all(move.new == NEW or repository.has(move.new) for move in intent.moves):
+                    self._finish(repository, intent)
+                self._vault.journal.unlink(missing_ok=True)
+
+    def _furnish(self) -> None:
+        if not self._vault.exists:
+            missing = [path for path in _FURNITURE if self._revision(path) == NEW]
+            files = [Change(path, NEW, shipped.template(f"vault/{_FURNITURE[path]}").encode()) for path in missing]
+            self.write(files, Message("Start the vault"), ANYWHERE)
+            self._vault.link_shortcuts()
+
+    def _revision(self, path: str) -> str | None:
+        try:
+            return revision_of(paths.read(self._root, paths.real(self._root, path)))
+        except VaultError:
+            return None
+
+    def _place(self, path: str, data: bytes | None) -> None:
+        if data is None:
+            disk.remove(self._root / path, self._root)
+        else:
+            disk.replace(self._root / path, data)
+
+
+def stale(path: str, base: str, revision: str) -> StaleError:
+    if revision == NEW:
+        return StaleError(f"{path} does not exist.", "To create it, pass `--base new`.", revision)
+    problem = "already exists" if base == NEW else "has changed since that revision"
+    return StaleError(f"{path} {problem}.", f"Read it again, then pass `--base {revision}`.", revision)
