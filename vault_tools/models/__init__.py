@@ -1,0 +1,1 @@
+"""Embedding and reranking models, and the machine's store of them."""

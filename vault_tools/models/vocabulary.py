@@ -1,0 +1,112 @@
+"""A model's tokenizer file: which scripts it knows, and the part of it that a few texts need."""
+
+import json
+import re
+import unicodedata
+from collections import Counter
+from collections.abc import Sequence
+from functools import cached_property
+
+# An English vocabulary holds a few hundred stray Chinese or Cyrillic letters, and no meaning for them.
+PIECES_IN_A_KNOWN_SCRIPT = 1000
+LONGEST_PIECE = 100
+_BEYOND_LATIN = re.compile(r"[^\W\d_\x00-\u024f\u1e00-\u1eff]")
+
+
+class Vocabulary:
+    def __init__(self, source: str) -> None:
+        self.source = source
+        self._spec = json.loads(source)
+        self._model = self._spec["model"]
+
+    @property
+    def spells_by_letter(self) -> bool:
+        """Whether single letters are only a fallback, as in WordPiece, and not ranked among the words."""
+        return bool(self._model["type"] == "WordPiece")
+
+    def pieces(self) -> list[str]:
+        """Every piece, in the order of its id."""
+        pieces = self._model["vocab"]
+        return sorted(pieces, key=pieces.get) if isinstance(pieces, dict) else [piece for piece, _ in pieces]  # type: ignore[arg-type]
+
+    def readable(self, text: str) -> str:
+        """`text` without the letters of scripts that the model does not know."""
+        if text.isascii():
+            return text
+        text = unicodedata.normalize("NFKC", text.encode(errors="replace").decode())
+        return _BEYOND_LATIN.sub(
+            lambda letter: letter[0] if _script(letter[0]) in self._scripts else " ", text
+        )
+
+    def coverage(self, text: str) -> float:
+        whole = _amount(unicodedata.normalize("NFKC", text))
+        return _amount(self.readable(text)) / whole if whole else 1.0
+
+    def narrowed(self, texts: Sequence[str]) -> tuple[str, list[int]] | None:
+        """A tokenizer that splits `texts` as the whole one does, and the original ids of its pieces.
+
+        Building the whole one takes longer than the rest of a search. None if its kind is not understood.
+        """
+        normalizer = self._spec.get("normalizer") or {}
+        splitter = self._spec.get("pre_tokenizer") or {}
+        kinds = (self._model["type"], normalizer.get("type"), splitter.get("type"))
+        if kinds != ("WordPiece", "BertNormalizer", "BertPreTokenizer"):
+            return None
+        if (
+            not normalizer["lowercase"]
+            or normalizer["strip_accents"] is False
+            or not normalizer["clean_text"]
+        ):
+            return None
+        ids, prefix = self._model["vocab"], self._model["continuing_subword_prefix"]
+        added = self._spec["added_tokens"]
+        wanted = {self._model["unk_token"], *(token["content"] for token in added)}
+        if not wanted <= ids.keys():
+            return None
+        for word in set(re.findall(r"[a-z0-9]+|[^a-z0-9 ]", folded := _folded(" ".join(texts)))) | {
+            word for word in folded.split() if not word.isascii()
+        }:
+            for start in range(len(word)):
+                spans = [
+                    word[start:end] for end in range(start + 1, min(len(word), start + LONGEST_PIECE) + 1)
+                ]
+                wanted.update(ids.keys() & spans, ids.keys() & [prefix + span for span in spans])
+        renumbered = {piece: number for number, piece in enumerate(sorted(wanted))}
+        spec = self._spec | {
+            "model": self._model | {"vocab": renumbered},
+            "added_tokens": [token | {"id": renumbered[token["content"]]} for token in added],
+            "post_processor": None,
+            "padding": None,
+        }
+        return json.dumps(spec), [ids[piece] for piece in renumbered]
+
+    @cached_property
+    def _scripts(self) -> set[str]:
+        pieces = self._model["vocab"]
+        names = pieces if isinstance(pieces, dict) else (piece for piece, _ in pieces)
+        if self._model["type"] == "BPE":  # its pieces are bytes, which say nothing about scripts
+            return set()
+        counts: Counter[str] = Counter()
+        for letter, count in Counter(name[-1] for name in names if not name.isascii()).items():
+            counts[_script(letter)] += count
+        return {script for script, count in counts.items() if count >= PIECES_IN_A_KNOWN_SCRIPT}
+
+
+def _script(letter: str) -> str:
+    return unicodedata.name(letter, "?").partition(" ")[0]
+
+
+def _amount(text: str) -> int:
+    """Letters, by their bytes: one Chinese character says about as much as three Latin letters."""
+    return len("".join(filter(str.isalpha, text)).encode())
+
+
+def _folded(text: str) -> str:
+    """What BERT's normalizer makes of `text`."""
+    dropped = ("Cc", "Cf", "Co", "Mn")
+    letters = (" " if letter in "\t\n\r" else letter for letter in unicodedata.normalize("NFD", text))
+    return "".join(
+        letter.lower()
+        for letter in letters
+        if letter != "\ufffd" and unicodedata.category(letter) not in dropped
+    )

@@ -1,0 +1,165 @@
+"""The index of one vault, and the questions it answers. Every answer reflects the files as they are now."""
+
+import shutil
+import zlib
+from collections.abc import Collection, Sequence
+from pathlib import Path
+
+import numpy as np
+
+from vault_tools.errors import VaultError
+from vault_tools.models.embedder import Embedder, Progress, Reranker, silent
+from vault_tools.search import excerpts, query, ranking
+from vault_tools.search.analysis import terms_of
+from vault_tools.search.corpus import Corpus
+from vault_tools.search.results import Card, Found, Hit
+from vault_tools.search.shard import Shard, Slice
+from vault_tools.search.vectors import Vectors
+from vault_tools.vault import layout, limits, scan
+from vault_tools.vault.text import well_formed
+from vault_tools.vault.visibility import View, visible
+
+__all__ = ["Card", "Found", "Hit", "Library"]
+
+ALL_AREAS = (*layout.AREAS, layout.UNFILED)
+COVERAGE_SAMPLE = 500
+
+
+class Library:
+    def __init__(
+        self,
+        root: Path,
+        cache: Path,
+        embedder: Embedder | None,
+        progress: Progress = silent,
+        reranker: Reranker | None = None,
+    ) -> None:
+        self._root, self._cache, self._progress = root, cache, progress
+        self._embedder, self._reranker = embedder, reranker
+        self._shards: dict[str, Shard] = {}
+
+    def cards(self, view: View, areas: Collection[str]) -> list[Card]:
+        """One card for each visible file, by path."""
+        slices = self._slices(view, areas)
+        return sorted(
+            segment.card(file) for segment, files in slices for file in np.flatnonzero(files).tolist()
+        )
+
+    def lookup(
+        self, view: View, areas: Collection[str], *, id: str | None = None, fingerprint: str | None = None
+    ) -> list[Card]:
+        """The visible files that have this id, or a section with this fingerprint."""
+        cards = {
+            segment.card(file)
+            for segment, files in self._slices(view, areas)
+            for value in filter(None, (id, fingerprint))
+            for file in segment.files_naming(value)
+            if files[file]
+        }
+        return sorted(card for card in cards if (id and card.id == id) or fingerprint in card.fingerprints)
+
+    def search(
+        self,
+        view: View,
+        terms: Sequence[str],
+        *,
+        kinds: Collection[str],
+        limit: int,
+        regex: bool = False,
+        explain: bool = False,
+    ) -> Found:
+        limits.require_within("The query", sum(map(len, terms)), limits.QUERY_CHARS)
+        terms = [well_formed(term) for term in terms]
+        slices = self._slices(view, layout.areas_holding(list(kinds)))
+        corpus = Corpus(slices if view.all_projects else _without_overridden(slices), kinds)
+        if regex:
+            from vault_tools.search import pattern
+
+            return pattern.search(self._root, corpus, terms, limit, explain)
+        return self._ranked(view, corpus, query.parse(terms), self._embedder, limit, explain)
+
+    def neighbours(self, view: View, text: str, limit: int) -> list[Hit]:
+        """The guidance closest to `text`, which never leaves this machine: it may be confidential."""
+        corpus = Corpus(self._slices(view, layout.GUIDANCE), layout.GUIDANCE_KINDS)
+        local = self._embedder if self._embedder and not self._embedder.remote else None
+        return self._ranked(view, corpus, query.parse([well_formed(text[:2000])]), local, limit, False).hits
+
+    def rebuild(self, view: View) -> None:
+        """Delete the whole index, and build what `view` can see of it again."""
+        shutil.rmtree(self._cache, ignore_errors=True)
+        self._shards.clear()
+        corpus = Corpus(self._slices(view, ALL_AREAS), layout.KINDS)
+        if self._embedder and corpus.entry_count:
+            probe = self._embedder.embed(["index"])[0]
+            Vectors(self._root, self._embedder, self._progress).similarities(corpus, view, probe)
+
+    def coverage(self, view: View) -> float | None:
+        """The share of the vault's text that the model can read; None with no model or no text."""
+        corpus = Corpus(self._slices(view, ALL_AREAS), layout.KINDS)
+        if self._embedder is None or not corpus.entry_count:
+            return None
+        places = map(
+            corpus.place, corpus.first_passage[:: corpus.entry_count // COVERAGE_SAMPLE + 1].tolist()
+        )
+        texts = ((place, excerpts.current_text(self._root, place)) for place in places)
+        hits = (excerpts.hit_at(place, text, 0, None) for place, text in texts if text)
+        return self._embedder.coverage("\n".join(hit.text[:2000] for hit in hits))
+
+    def _ranked(
+        self,
+        view: View,
+        corpus: Corpus,
+        asked: query.Query,
+        embedder: Embedder | None,
+        limit: int,
+        explain: bool,
+    ) -> Found:
+        if not corpus.entry_count or not asked.terms:
+            return Found([], 0, "hybrid" if embedder else "keyword")
+        cosines, trust, warning = None, 0.0, None
+        if embedder:
+            try:
+                vector = embedder.embed_query(
+                    asked.text,
+                    lambda word: max((ranking.rarity(corpus, t) for t in terms_of(word)), default=0) ** 0.5,
+                )
+                cosines = Vectors(self._root, embedder, self._progress).similarities(corpus, view, vector)
+                trust = embedder.coverage(asked.text)
+            except VaultError as error:
+                warning = str(error)
+        ranked, count = ranking.rank(corpus, asked, cosines, trust, limit)
+        hits = []
+        for passage, score, explanation in ranked:
+            place = corpus.place(passage)
+            if (text := excerpts.current_text(self._root, place)) is not None:
+                hits.append(excerpts.hit_at(place, text, round(score, 4), explanation if explain else None))
+        return Found(hits, count - len(ranked), "keyword" if cosines is None else "hybrid", warning)
+
+    def _slices(self, view: View, areas: Collection[str]) -> list[Slice]:
+        """The current files of these areas that `view` can see."""
+        slices = []
+        for folder in scan.folders(self._root, view, list(dict.fromkeys(areas))):
+            if folder not in self._shards:
+                cache = (
+                    self._cache / f"{layout.area_of(folder + '/x')}-{zlib.crc32(ascii(folder).encode()):08x}"
+                )
+                self._shards[folder] = Shard(self._root, folder, cache, self._progress)
+            for segment, live in self._shards[folder].refresh():
+                shown = np.array(
+                    [visible(view, f"{folder}/any.md", standing) for standing in segment.standings]
+                )
+                slices.append(Slice(segment, live & shown[segment.arrays["file_standing"]]))
+        return slices
+
+
+def _without_overridden(slices: list[Slice]) -> list[Slice]:
+    """Leave out each global preference whose key the project also sets."""
+    preferences = [
+        (files, file, segment.paths[file])
+        for segment, files in slices
+        for file in np.flatnonzero(files & segment.arrays["file_is_preference"]).tolist()
+    ]
+    own = {layout.preference_key(path) for _, _, path in preferences if layout.slug_of(path)}
+    for files, file, path in preferences:
+        files[file] = bool(layout.slug_of(path)) or layout.preference_key(path) not in own
+    return slices

@@ -1,0 +1,41 @@
+"""What the library answers with."""
+
+from typing import Literal, NamedTuple
+
+
+class Card(NamedTuple):
+    """What the index knows of one file."""
+
+    path: str
+    revision: str
+    title: str
+    kind: str
+    id: str | None
+    tags: tuple[str, ...]
+    created: float | None
+    pinned: bool
+    fingerprints: tuple[str, ...]
+    has_check: bool
+
+
+class Hit(NamedTuple):
+    """`check` is the entry's check as it was written. `explanation` is None unless it was asked for."""
+
+    path: str
+    section: str | None
+    revision: str
+    title: str
+    kind: str
+    score: float
+    text: str
+    check: str | None
+    explanation: str | None = None
+
+
+class Found(NamedTuple):
+    """`warning` says why a search that had a model ran on keywords alone."""
+
+    hits: list[Hit]
+    omitted: int
+    mode: Literal["hybrid", "keyword", "regex"]
+    warning: str | None = None
