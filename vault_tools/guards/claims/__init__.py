@@ -1,0 +1,1 @@
+"""Reading engineering rules, in English and Chinese, closely enough to compare them."""

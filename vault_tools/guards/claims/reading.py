@@ -1,0 +1,62 @@
+"""A whole claim, read once, and whether two claims rest on plainly different premises."""
+
+import re
+from functools import lru_cache
+from typing import NamedTuple
+
+from vault_tools.guards.claims.overlap import TELLING, mass, overlap, rivals, weight
+from vault_tools.guards.claims.statements import Statement, Term, read
+
+# Statements are compared in pairs, so a long text is judged by its beginning.
+READ_CHARS = 1_500
+_SITUATION = re.compile(r"(?i)\W*(?:when|whenever|if|while|in|on|for|during|\w+ing)\b|在|当|如果|.*时\W*$")
+
+
+class Reading(NamedTuple):
+    statements: list[Statement]
+    premise: Statement
+    situational: bool
+    whole: bool
+
+    @property
+    def terms(self) -> list[Term]:
+        return [term for statement in self.statements for term in statement.terms]
+
+
+@lru_cache(maxsize=20_000)
+def reading(text: str, premise: str) -> Reading:
+    assumed = read(premise[:READ_CHARS], [])
+    terms = [term for statement in assumed if not statement.aside for term in statement.terms]
+    for term in terms:
+        term.role = "condition"
+    denied = any(statement.force == "not" for statement in assumed[:1])
+    statements = read(text[:READ_CHARS], terms)
+    said = [term for statement in statements for term in statement.terms]
+    return Reading(
+        statements,
+        Statement("not" if denied else "must", terms, said),
+        _SITUATION.match(premise[:READ_CHARS]) is not None,
+        len(text) <= READ_CHARS,
+    )
+
+
+def premises_differ(new: Reading, old: Reading) -> bool:
+    """Two premises that merely give different reasons are not different in this sense."""
+    one, other = new.premise, old.premise
+    if not one.terms or not other.terms:
+        return False
+    shared = mass(term for term in one.terms if term.key in other.keys)
+    found = overlap(one, other)
+    if (
+        one.force != other.force
+        and shared >= TELLING
+        and min(weight(found.left), weight(found.right)) < TELLING
+    ):
+        return True
+    if any(rivals(one.terms, other.terms)):
+        return True
+    numbers = [{term.key for term in premise.terms if term.quantity} for premise in (one, other)]
+    if all(numbers) and not numbers[0] & numbers[1] and shared >= TELLING:
+        return True
+    own = min(mass(term for term in side if term.kind != "light") for side in (found.left, found.right))
+    return own >= max(TELLING, shared * 0.5) and (shared > 0 or new.situational or old.situational)

@@ -1,0 +1,1 @@
+"""Measures conflict verdicts against labelled pairs."""
