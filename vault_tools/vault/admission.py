@@ -5,7 +5,9 @@ from vault_tools.vault import documents, layout, limits, secrets
 from vault_tools.vault.text import decode
 
 
-def objection(path: str, committed: bytes | None, data: bytes | None, allow_secret: bool) -> VaultError | None:
+def objection(
+    path: str, committed: bytes | None, data: bytes | None, allow_secret: bool
+) -> VaultError | None:
     """Why `data` must not be committed over `committed`, if there is a reason."""
     if data is None:
         return None
@@ -45,8 +47,8 @@ def secret_in(name: str, text: str, known: str = "") -> VaultError | None:
 
 
 def unsealed(document: documents.Document) -> VaultError:
-    if doubts := [problem for problem in document.problems if "withheld" in problem.message]:
-        message = f"{document.path}, line {doubts[0].line}: {doubts[0].message}"
+    if doubt := document.doubt:
+        message = f"{document.path}, line {doubt.line}: {doubt.message}"
         return VaultError("withheld", message, "Correct that line.")
     hint = f"Run `memory restricted seal {document.path}`."
     return VaultError("unsealed", f"{document.path} is marked restricted but is not sealed.", hint)

@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 
 _OURS = {
     *("id", "kind", "title", "created", "date", "source", "check", "tags", "aliases", "pinned", "evidence"),
-    *("confidentiality", "confidence", "valid_from", "valid_until", "pwd", "branch", "commit"),
+    *("confidentiality", "confidence", "valid_from", "valid_until", "pwd", "branch", "commit", "supersedes"),
 }
 _GUARDED = ("confidentiality", "valid_from", "valid_until")
 
@@ -24,6 +24,7 @@ _GUARDED = ("confidentiality", "valid_from", "valid_until")
 class Problem(NamedTuple):
     line: int
     message: str
+    withholds: bool = False
 
 
 class Document(NamedTuple):
@@ -69,8 +70,18 @@ class Document(NamedTuple):
         return _items(value, "[,，、;]") if isinstance(value, str) else tuple(value)
 
     @property
+    def evidence(self) -> tuple[str, ...]:
+        value = self.fields.get("evidence") or []
+        return (value,) if isinstance(value, str) else tuple(value)
+
+    @property
     def restricted(self) -> bool:
         return self.standing.confidentiality == "restricted"
+
+    @property
+    def doubt(self) -> Problem | None:
+        """Why the file counts as restricted although it does not plainly say so."""
+        return next((problem for problem in self.problems if problem.withholds), None)
 
     @property
     def sealed(self) -> bool:
@@ -82,7 +93,9 @@ def load(root: Root, path: str) -> Document:
     """Raises VaultError for a file that cannot be read as text."""
     data = paths.read(root, path)
     if data is None:
-        raise VaultError("unreadable", f"{path} is missing, or is a link to nothing.", "Restore or remove it.")
+        raise VaultError(
+            "unreadable", f"{path} is missing, or is a link to nothing.", "Restore or remove it."
+        )
     return parse(path, data)
 
 
@@ -104,9 +117,8 @@ def parse(path: str, data: bytes) -> Document:
     standing, problems = _standing(text, front)
     if front.problem:
         problems.insert(0, Problem(front.problem[0], f"The front matter is broken: {front.problem[1]}."))
-    if marker := "<<<<<<< " in text and re.search(r"(?m)^<{7} ", text):
-        if re.compile(r"(?m)^>{7} ").search(text, marker.end()):
-            problems.append(Problem(text.count("\n", 0, marker.start()) + 1, "It has Git conflict markers."))
+    if (marker := f"\n{text}".find("\n<<<<<<< ")) >= 0 and text.find("\n>>>>>>> ", marker) > 0:
+        problems.append(Problem(text.count("\n", 0, marker) + 1, "It has Git conflict markers."))
     pieces = sections.split(text, found, whole, declared)
     return Document(
         path,
@@ -175,7 +187,7 @@ def _standing(text: str, front: "FrontMatter") -> tuple[Standing, list[Problem]]
     def withheld(key: str, reason: str) -> tuple[Standing, list[Problem]]:
         where = re.search(key.replace("_", "[_ -]"), text, re.IGNORECASE)
         line = text.count("\n", 0, where.start() if where else 0) + 1
-        return Standing("restricted"), [Problem(line, f"It is withheld, since {reason}.")]
+        return Standing("restricted"), [Problem(line, f"It is withheld, since {reason}.", withholds=True)]
 
     if front.problem and (mention := re.search("confidentiality|valid_|valid[ -](?:from|until)", block)):
         return withheld(mention[0], f"its broken front matter mentions `{mention[0]}`")

@@ -51,7 +51,9 @@ def with_fields(text: str, fields: Mapping[str, FieldValue]) -> str:
         lines = "" if value is None else _dump(key, value).replace("\n", newline)
         name = key.replace("_", "[_ -]")
         # A value runs on through indented lines and list items, and through blank lines between them.
-        span = re.search(rf"""(?im)^["']?{name}["']?[ \t]*:.*\n(?:(?:[ \t\r]*\n)*(?:[ \t]+\S|- ).*\n)*""", block)
+        span = re.search(
+            rf"""(?im)^["']?{name}["']?[ \t]*:.*\n(?:(?:[ \t\r]*\n)*(?:[ \t]+\S|- ).*\n)*""", block
+        )
         block = block[: span.start()] + lines + block[span.end() :] if span else block + lines
     if not front.body_start:
         edited = f"---{newline}{block}---{newline}{text}" if block else text
@@ -61,7 +63,9 @@ def with_fields(text: str, fields: Mapping[str, FieldValue]) -> str:
         edited = text[front.body_start :]
     if front_matter.read(edited).problem and not front.problem:
         hint = "Write it as one `key: value` a line, or change the field by hand."
-        raise VaultError("bad_front_matter", "The front matter is in a form that cannot be edited safely.", hint)
+        raise VaultError(
+            "bad_front_matter", "The front matter is in a form that cannot be edited safely.", hint
+        )
     return edited
 
 

@@ -10,7 +10,9 @@ from vault_tools.vault import limits
 
 _OPENING = re.compile(r"\s*?^-{3,}[ \t]*\r?\n", re.MULTILINE)
 _CLOSING = re.compile(r"^(?:-{3,}|\.{3})[ \t]*(?:\r?\n|\r?\Z)", re.MULTILINE)
-_FIRST_KEY = re.compile(r"""(?:[ \t\r]*(?:#.*)?\n)*+[ \t]*\{?["']?\w[\w.-]*(?: [\w.-]+){0,2}["']? ?[:：](?!//)""")
+_FIRST_KEY = re.compile(
+    r"""(?:[ \t\r]*(?:#.*)?\n)*+[ \t]*\{?["']?\w[\w.-]*(?: [\w.-]+){0,2}["']? ?[:：](?!//)"""
+)
 _KEY_LINE = re.compile(r"^(\w[\w -]{0,60}?)[ \t]*[:：][ \t]*(.*?)\r?$", re.MULTILINE)
 # YAML would read a template's {{date}} as a mapping, and a list of #tags as a comment.
 _NOT_YAML = re.compile(r"^([ \t]*(?:[^:\n]{1,60}:|-) +(?=\{\{)|tags: +(?=#\w))([^\r\n]*)", re.M | re.I)

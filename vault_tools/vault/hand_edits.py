@@ -26,7 +26,9 @@ def find(repository: Repository, allow_secret: bool = False) -> HandEdits:
             continue
         try:
             if paths.real(repository.root, path) != path:
-                raise VaultError("link", f"{path} is a link, and links are not committed.", "Copy the file in.")
+                raise VaultError(
+                    "link", f"{path} is a link, and links are not committed.", "Copy the file in."
+                )
             data = paths.read(repository.root, path)
         except VaultError as error:
             edits.held[path] = error

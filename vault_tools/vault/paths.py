@@ -34,7 +34,11 @@ def real(root: Root, path: str) -> str:
     target = os.path.realpath(os.path.join(top, clean(path)))
     if not target.startswith(os.path.join(top, "")):
         raise _refused(path, "is a link that leaves the vault")
-    return clean(os.path.relpath(target, top))
+    first, slash, rest = clean(os.path.relpath(target, top)).partition("/")
+    if first != first.lower() and os.path.isdir(os.path.join(top, first)):
+        # Where case is ignored, INBOX/ must not pass for a folder outside the layout.
+        first = first if first in os.listdir(top) else names_in(top).get(folded(first), first)
+    return first + slash + rest
 
 
 def read(root: Root, path: str) -> bytes | None:

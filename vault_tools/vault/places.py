@@ -63,7 +63,9 @@ def read_json(file: Path) -> dict[str, Any]:
     except ValueError:
         loaded = None
     if not isinstance(loaded, dict):
-        raise VaultError("bad_settings", f"{file} is not a JSON object.", "Mend it, or delete it to reset it.")
+        raise VaultError(
+            "bad_settings", f"{file} is not a JSON object.", "Mend it, or delete it to reset it."
+        )
     return loaded
 
 

@@ -55,5 +55,9 @@ def slugs(vault: Vault) -> list[str]:
     """The projects that have files in the vault or a folder bound to it."""
     found = set(bindings(vault).folders.values())
     for area in layout.PROJECT_AREAS:
-        found |= {folder.name.lower() for folder in (vault.root / area).glob("[!.]*/") if folder.is_dir()}
+        found |= {
+            top.name.lower()
+            for top in (vault.root / area).glob("[!.]*")
+            if top.is_dir() and any(top.iterdir())
+        }
     return sorted(found)

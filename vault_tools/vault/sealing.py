@@ -21,7 +21,9 @@ class Keys:
 
     def __init__(self, vault: Vault) -> None:
         self.file: Path = vault.config / "sealing.key"
-        self.keys = parse_keys(self.file.read_text("ascii", "replace"), str(self.file)) if self.file.exists() else []
+        self.keys = (
+            parse_keys(self.file.read_text("ascii", "replace"), str(self.file)) if self.file.exists() else []
+        )
 
     def add(self, keys: list[bytes]) -> None:
         """The caller holds the vault's write lock."""
@@ -34,39 +36,53 @@ class Keys:
     def export(self) -> str:
         return "".join(f"agent-memory-key-1:{key.hex()}:{fingerprint(key)}\n" for key in self.keys)
 
-    def seal(self, path: str, data: bytes, entry_id: str) -> bytes:
+    def seal(self, name: str, data: bytes, entry_id: str) -> bytes:
         """The name goes inside with the text, and padding hides the exact length."""
         from cryptography.hazmat.primitives.ciphers.aead import AESGCM
 
-        plain = b"%b\0%b\x01" % (path.rpartition("/")[2].encode(), data)
+        plain = b"%b\0%b\x01" % (name.encode(), data)
         plain += bytes(-len(plain) % _PADDING)
         nonce, key = os.urandom(_NONCE_BYTES), self.keys[0]
         cipher = base64.encodebytes(nonce + AESGCM(key).encrypt(nonce, plain, entry_id.encode()))
         head = f"id: {entry_id}\nconfidentiality: restricted\nsealed: aes-256-gcm\nkey: k{fingerprint(key)}\n"
         return f"---\n{head}---\n".encode() + cipher
 
+    def can_open(self, sealed: Document) -> bool:
+        return self._key_of(sealed) is not None
+
     def open(self, sealed: Document) -> Document:
-        """The entry inside, in memory only, under the sealed file's path and revision."""
+        """The entry inside, in memory only, under the sealed file's path, revision and id."""
+        name, data = self.unseal(sealed)
+        inner = documents.parse(f"{sealed.path.rpartition('/')[0]}/{name}", data)
+        return inner._replace(
+            path=sealed.path, revision=sealed.revision, fields=inner.fields | {"id": sealed.id or ""}
+        )
+
+    def unseal(self, sealed: Document) -> tuple[str, bytes]:
+        """The name and the bytes that were sealed."""
         from cryptography.exceptions import InvalidTag
         from cryptography.hazmat.primitives.ciphers.aead import AESGCM
 
-        key = next((key for key in self.keys if f"k{fingerprint(key)}" == sealed.field("key")), None)
-        if key is None:
+        if (key := self._key_of(sealed)) is None:
             raise self.missing(f"The key that sealed {sealed.path} is not on this machine.")
         try:
             cipher = base64.b64decode(sealed.body)
-            plain = AESGCM(key).decrypt(cipher[:_NONCE_BYTES], cipher[_NONCE_BYTES:], (sealed.id or "").encode())
+            plain = AESGCM(key).decrypt(
+                cipher[:_NONCE_BYTES], cipher[_NONCE_BYTES:], (sealed.id or "").encode()
+            )
         except (InvalidTag, ValueError):
             hint = f"Restore it with `git checkout HEAD -- {sealed.path}` in the vault."
             raise VaultError("damaged", f"{sealed.path} was changed after it was sealed.", hint) from None
         name, _, data = plain.rstrip(b"\0")[:-1].partition(b"\0")
-        inner = documents.parse(f"{sealed.path.rpartition('/')[0]}/{name.decode()}", data)
-        return inner._replace(path=sealed.path, revision=sealed.revision)
+        return name.decode(), data
+
+    def _key_of(self, sealed: Document) -> bytes | None:
+        return next((key for key in self.keys if f"k{fingerprint(key)}" == sealed.field("key")), None)
 
     def missing(self, message: str) -> VaultError:
         hint = (
-            "Run `memory restricted key export FILE` where it was sealed, then `memory restricted key import FILE` "
-            f"here. If the vault has moved, import its old sealing.key from below {self.file.parents[1]}."
+            "Run `memory restricted key export FILE` where it was sealed, and `memory restricted key import "
+            f"FILE` here. If the vault has moved, import its old sealing.key from {self.file.parents[1]}."
         )
         return VaultError("missing_key", message, hint)
 
@@ -90,7 +106,9 @@ def fingerprint(key: bytes) -> str:
 
 def parse_keys(text: str, name: str) -> list[bytes]:
     found = [_KEY_LINE.fullmatch(line) for line in text.split()]
-    keys = [bytes.fromhex(line[1]) for line in found if line and fingerprint(bytes.fromhex(line[1])) == line[2]]
+    keys = [
+        bytes.fromhex(line[1]) for line in found if line and fingerprint(bytes.fromhex(line[1])) == line[2]
+    ]
     if not keys or len(keys) < len(found):
         hint = "Use an unchanged file from `memory restricted key export`."
         raise VaultError("bad_key", f"{name} does not hold a sealing key, or is damaged.", hint)

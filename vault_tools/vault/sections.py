@@ -20,7 +20,8 @@ _NAMES = {
 _PART = {spelling: part for part, spellings in _NAMES.items() for spelling in spellings.split("|")}
 _WORD = f"({'|'.join(_PART)})"
 _INLINE = re.compile(
-    rf"[ \t>]*(?:[-*+] +|\d+[.)] +)?(\*\*|__|\*|_|){_WORD}(?: ?[:：]\1|\1 ?[:：]|(?<=\w)(?=[*_])\1$)[ \t]*", re.I
+    rf"[ \t>]*(?:[-*+] +|\d+[.)] +)?(\*\*|__|\*|_|){_WORD}(?: ?[:：]\1|\1 ?[:：]|(?<=\w)(?=[*_])\1$)[ \t]*",
+    re.I,
 )
 _HEADED = re.compile(rf" *#+[ \t]+[*_]*{_WORD}[*_]*(?:\??[ \t#]*$| ?[:：][*_]*[ \t]*)", re.I)
 _RULE = re.compile(r" {0,3}(?:-{3,}|\*{3,}|_{3,})$")

@@ -93,7 +93,9 @@ class Vault:
         try:
             fields = front_matter.load(text)
         except yaml.YAMLError as error:
-            raise self._bad_settings("does not parse at line {}: {}".format(*front_matter.explain(error))) from None
+            raise self._bad_settings(
+                "does not parse at line {}: {}".format(*front_matter.explain(error))
+            ) from None
         if len(re.findall(r"(?im)^\s*review\s*[:：]", text)) > ("review" in fields):
             raise self._bad_settings("has a `review` that is repeated or indented")
         review, typed = str(fields.get("review") or "ask").lower(), fields.get("mask") or []
@@ -104,7 +106,9 @@ class Vault:
         return Rules(review, tuple(mask))
 
     def _bad_settings(self, problem: str) -> VaultError:
-        return VaultError("bad_settings", f"{self.root / layout.SETTINGS} {problem}.", "Mend it in an editor.")
+        return VaultError(
+            "bad_settings", f"{self.root / layout.SETTINGS} {problem}.", "Mend it in an editor."
+        )
 
 
 def git_folder_of(checkout: Path) -> Path:

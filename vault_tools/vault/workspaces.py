@@ -57,7 +57,9 @@ def choose(vault: str | None, checkout: Checkout | None, name: str | None) -> Va
     bound = checkout and bound_to(checkout, spaces)
     if checkout and bound and name not in (None, bound.name):
         message = f"{checkout.root} belongs to the workspace {bound.name}, not {name}."
-        raise VaultError("wrong_workspace", message, "Leave out --workspace, or use a folder of that workspace.")
+        raise VaultError(
+            "wrong_workspace", message, "Leave out --workspace, or use a folder of that workspace."
+        )
     return (bound or spaces[name or PERSONAL]).vault
 
 

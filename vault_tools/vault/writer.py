@@ -66,6 +66,7 @@ class Writer:
                 self._held = Repository(self._root) if exists else Repository.create(self._root)
                 with self._held.explained():
                     self._held.require_writable()
+                    self._held.ignore_global_ignores()
                     self._replay(self._held)
                     self._furnish()
                     yield self._held
@@ -85,14 +86,18 @@ class Writer:
         """Apply all of `changes` as one commit, or none. `within` lists the folders and files allowed."""
         changes = [change._replace(path=self._permitted(change.path, within)) for change in changes]
         if len({paths.folded(change.path) for change in changes}) < len(changes):
-            raise VaultError("bad_path", "One write names the same file twice.", "Make the changes one by one.")
+            raise VaultError(
+                "bad_path", "One write names the same file twice.", "Make the changes one by one."
+            )
         if not allow_secret and (secret := admission.secret_in("The title or reason", str(message))):
             raise secret
         with self.locked() as repository, committing.index_locked(repository, self._vault.workshop):
             repository.require_writable()
             committed = repository.committed([change.path for change in changes])
             old = {change.path: self._current(change) for change in changes}
-            paths.require_new_names(self._root, [c.path for c in changes if c.base == NEW and c.data is not None])
+            paths.require_new_names(
+                self._root, [c.path for c in changes if c.base == NEW and c.data is not None]
+            )
             by_hand = self._admit(repository, changes, committed, old, allow_secret)
             if by_hand:
                 note = Message(f"edit by hand: {', '.join(by_hand)}", approval="edited by hand")
@@ -135,9 +140,9 @@ class Writer:
         for path, base, data, sealing in changes:
             before = repository.blob(committed[path])
             limits.require_within(path, len(data or b""), limits.FILE_BYTES, "bytes")
-            if not sealing and (data is not None or base == NEW or base not in arriving):
-                if altered := admission.alters_decision(path, before, data):
-                    raise altered
+            lives_on = sealing or (data is None and base != NEW and base in arriving)
+            if not lives_on and (altered := admission.alters_decision(path, before, data)):
+                raise altered
             if problem := admission.objection(path, before, data, allow_secret or revision_of(data) in moved):
                 raise problem
             if base not in (NEW, committed[path]) and old[path] != data and not sealing:
@@ -179,7 +184,9 @@ class Writer:
     def _furnish(self) -> None:
         if not self._vault.exists:
             missing = [path for path in _FURNITURE if self._revision(path) == NEW]
-            files = [Change(path, NEW, shipped.template(f"vault/{_FURNITURE[path]}").encode()) for path in missing]
+            files = [
+                Change(path, NEW, shipped.template(f"vault/{_FURNITURE[path]}").encode()) for path in missing
+            ]
             self.write(files, Message("Start the vault"), ANYWHERE)
             self._vault.link_shortcuts()
 

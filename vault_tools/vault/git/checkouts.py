@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 import pygit2
-from pygit2.enums import RepositoryOpenFlag
+from pygit2.enums import FileMode, RepositoryOpenFlag
 
 
 class Position(NamedTuple):
@@ -24,7 +24,32 @@ def position(root: Path) -> Position:
     return Position(None, None)
 
 
-def default_branch(root: Path) -> pygit2.Tree | None:
+class Snapshot:
+    """The files of one commit."""
+
+    def __init__(self, tree: pygit2.Tree) -> None:
+        self._tree = tree
+
+    def is_plain(self, path: str) -> bool:
+        """False where a link or a submodule lies on the way, which only a checkout could follow."""
+        steps = (step.as_posix() for step in (Path(path), *Path(path).parents[:-1]))
+        modes = (self._tree[step].filemode for step in steps if step in self._tree)
+        return not any(mode in (FileMode.LINK, FileMode.COMMIT) for mode in modes)
+
+    def has(self, path: str) -> bool:
+        return path == "." or path in self._tree
+
+    def read(self, path: str, limit: int) -> bytes | None:
+        found = self._tree[path] if path in self._tree else None  # noqa: SIM401 - Tree has no get
+        return found.data if isinstance(found, pygit2.Blob) and found.size <= limit else None
+
+    def paths(self) -> list[str]:
+        return [
+            delta.old_file.raw_path.decode(errors="replace") for delta in self._tree.diff_to_tree().deltas
+        ]
+
+
+def default_branch(root: Path) -> Snapshot | None:
     """The files of the branch that work is merged into, if the repository has one."""
     with suppress(pygit2.GitError, OSError):
         git = pygit2.Repository(str(root), RepositoryOpenFlag.NO_SEARCH)
@@ -32,8 +57,14 @@ def default_branch(root: Path) -> pygit2.Tree | None:
             tips = [git.references.get(f"refs/{where}/{name}") for where in ("heads", "remotes/origin")]
             if commits := [tip.peel(pygit2.Commit) for tip in tips if tip]:
                 behind = len(commits) > 1 and git.descendant_of(commits[1].id, commits[0].id)
-                return commits[behind].tree
+                return Snapshot(commits[behind].tree)
     return None
+
+
+def is_ignored(root: Path, path: str) -> bool:
+    with suppress(pygit2.GitError, OSError, ValueError):
+        return pygit2.Repository(str(root), RepositoryOpenFlag.NO_SEARCH).path_is_ignored(path)
+    return False
 
 
 def _default_names(git: pygit2.Repository) -> Iterator[str]:

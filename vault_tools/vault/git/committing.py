@@ -47,6 +47,15 @@ def holds_our_token(lock: Path) -> bool:
     return _content(lock) == _TOKEN
 
 
+def foreign_lock(repository: Repository) -> WriteError | None:
+    """An index lock that someone else has held for longer than a writer would wait."""
+    lock = repository.folder / "index.lock"
+    with suppress(FileNotFoundError):
+        if not holds_our_token(lock) and time.time() - lock.stat().st_mtime > _PATIENCE_SECONDS:
+            return _locked(lock)
+    return None
+
+
 def commit(repository: Repository, workshop: Path, revisions: Mapping[str, str], message: str) -> str:
     """Make HEAD and the index hold these revisions. No commit is made if HEAD already does."""
     git, branch = repository.git, repository.branch
@@ -99,7 +108,9 @@ def unstage(repository: Repository, workshop: Path, moves: list[Move]) -> None:
         stage(repository, workshop, undone)
 
 
-def _with_files(git: pygit2.Repository, tree: pygit2.Tree | None, files: Mapping[str, str]) -> pygit2.TreeBuilder:
+def _with_files(
+    git: pygit2.Repository, tree: pygit2.Tree | None, files: Mapping[str, str]
+) -> pygit2.TreeBuilder:
     builder = git.TreeBuilder() if tree is None else git.TreeBuilder(tree)
     below: dict[str, dict[str, str]] = {}
     for path, revision in files.items():

@@ -26,6 +26,11 @@ class Step(NamedTuple):
     def subject(self) -> str:
         return self.message.partition("\n")[0]
 
+    @property
+    def reason(self) -> str:
+        paragraphs = self.message.strip().split("\n\n")[1:]
+        return "\n\n".join(paragraph for paragraph in paragraphs if not paragraph.startswith("Source: "))
+
 
 def versions(repository: Repository, path: str) -> list[Step]:
     """Each change to the file, oldest first, under its earlier names too."""
@@ -35,7 +40,9 @@ def versions(repository: Repository, path: str) -> list[Step]:
         if (listed is None or path in listed) and (step := _step(commit, path)):
             found.append(step)
             if step.before == NEW:
-                moved = (other for other in _steps(commit) if (other.before, other.after) == (step.after, NEW))
+                moved = (
+                    other for other in _steps(commit) if (other.before, other.after) == (step.after, NEW)
+                )
                 path = next(moved, step).path
     return found[::-1]
 
@@ -110,4 +117,6 @@ def _step(commit: pygit2.Commit, path: str, trees: list[pygit2.Tree] | None = No
     earlier = earlier or [NEW]
     if after in earlier:
         return None
-    return Step(path, earlier[0], after, str(commit.id), commit.author.time, commit.author.name, commit.message)
+    return Step(
+        path, earlier[0], after, str(commit.id), commit.author.time, commit.author.name, commit.message
+    )

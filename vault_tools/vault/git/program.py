@@ -16,7 +16,13 @@ def run(root: Path, *arguments: str) -> subprocess.CompletedProcess[str]:
     kept = {k: v for k, v in os.environ.items() if not k.startswith("GIT_") or k.startswith(_CONNECTION)}
     command = ["git", f"--git-dir={root / '.git'}", "-c", f"core.hooksPath={os.devnull}", *arguments]
     return subprocess.run(
-        command, cwd=root, env=kept, stdin=subprocess.DEVNULL, capture_output=True, text=True, errors="replace"
+        command,
+        cwd=root,
+        env=kept,
+        stdin=subprocess.DEVNULL,
+        capture_output=True,
+        text=True,
+        errors="replace",
     )
 
 

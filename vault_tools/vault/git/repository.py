@@ -1,5 +1,6 @@
 """Opens a vault's repository, says whether it can be written, and reads what it has committed."""
 
+import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -8,10 +9,8 @@ import pygit2
 from pygit2.enums import DeltaStatus, DiffOption, RepositoryInitFlag, RepositoryOpenFlag
 
 from vault_tools.errors import VaultError, WriteError
-from vault_tools.vault import shipped
 from vault_tools.vault.text import NEW
 
-_APPLICATION_LEVEL = 7
 _UNFINISHED = {
     "MERGE_HEAD": "merge",
     "rebase-merge": "rebase",
@@ -31,10 +30,9 @@ class Repository:
         self.root = root
         with self.explained():
             self.git = pygit2.Repository(str(root), RepositoryOpenFlag.NO_SEARCH)
-            self.git.config.add_file(str(shipped.folder("templates") / "gitconfig"), _APPLICATION_LEVEL)
             if _setting(self.git, "extensions.objectformat") not in ("", "sha1"):
                 raise pygit2.GitError("object format")
-        self.folder = Path(self.git.path)
+        self.folder: Path = Path(self.git.path)
 
     @classmethod
     def create(cls, root: Path) -> "Repository":
@@ -77,6 +75,11 @@ class Repository:
             hint = f"Run `{self.command('switch main')}`."
             raise WriteError("git_busy", "The vault is on a detached HEAD.", hint)
 
+    def ignore_global_ignores(self) -> None:
+        """A pattern meant for code repositories, such as `logs/`, must not hide part of the vault."""
+        if _setting(self.git, "core.excludesFile") != os.devnull:
+            self.git.config["core.excludesFile"] = os.devnull
+
     @property
     def branch(self) -> str:
         return str(self.git.references["HEAD"].target)
@@ -107,7 +110,9 @@ class Repository:
     def differing(self) -> list[str]:
         """The paths whose bytes on disk may differ from HEAD's, leaving out what the vault ignores."""
         head = self.head()
-        flags = DiffOption.INCLUDE_UNTRACKED | DiffOption.RECURSE_UNTRACKED_DIRS | DiffOption.INCLUDE_UNREADABLE
+        flags = (
+            DiffOption.INCLUDE_UNTRACKED | DiffOption.RECURSE_UNTRACKED_DIRS | DiffOption.INCLUDE_UNREADABLE
+        )
         with self.explained():
             if head is None:
                 return sorted(self.git.status())
@@ -132,4 +137,4 @@ def revision_in(tree: pygit2.Tree | None, path: str) -> str:
 
 
 def _setting(git: pygit2.Repository, key: str) -> str:
-    return str(git.config[key]) if key in git.config else ""  # noqa: SIM401 - Config has no get
+    return str(git.config[key]) if key in git.config else ""

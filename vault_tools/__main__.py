@@ -1,0 +1,8 @@
+"""`python -m vault_tools` is the `memory` command."""
+
+import sys
+
+from vault_tools.frontends.cli import main
+
+if __name__ == "__main__":
+    sys.exit(main())

@@ -1,0 +1,151 @@
+"""Reads a command line into an operation's values, from the fields of its request."""
+
+import argparse
+import sys
+from typing import Any, NoReturn
+
+from vault_tools.errors import UsageError, VaultError
+from vault_tools.operations import requests
+from vault_tools.operations.requests import Parameter
+from vault_tools.operations.session import Scope
+from vault_tools.operations.table import SPELLINGS, Operation
+from vault_tools.vault import limits
+from vault_tools.vault.text import decode
+
+SCOPE_FLAGS = (
+    ("--pwd", "FOLDER", "the absolute path of the folder you work in"),
+    ("--slug", "NAME", "the project"),
+    ("--here", None, "use the current folder, and the project it is bound to"),
+    ("--workspace", "NAME", "the workspace, where no folder decides it"),
+    ("--json", None, "print one line of JSON"),
+)
+
+
+class _Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        raise UsageError(f"{message[0].upper()}{message[1:]}.", f"See `{self.prog} --help`.")
+
+
+def operation_of(argv: list[str]) -> tuple[Operation | None, list[str]]:
+    """The operation that the first words name, and the remaining arguments."""
+    for length in (3, 2, 1):
+        operation = SPELLINGS.get(" ".join(argv[:length]))
+        if (
+            operation
+            and len(argv) >= length
+            and "cli" in operation.ways
+            and " " not in "".join(argv[:length])
+        ):
+            return operation, argv[length:]
+    return None, argv
+
+
+def parser_for(operation: Operation) -> argparse.ArgumentParser:
+    """For help and for the options. `parse` hands out the positional words itself."""
+    parameters = requests.parameters(operation.request_type())
+    parser = _Parser(
+        prog=f"memory {operation.name}",
+        usage=usage(operation),
+        description=f"{operation.summary}.",
+        allow_abbrev=False,
+        argument_default=argparse.SUPPRESS,
+        # The default formatter imports shutil to ask for the width, even when no help is shown.
+        formatter_class=lambda prog: argparse.HelpFormatter(prog, max_help_position=26, width=80),
+    )
+    for parameter in parameters:
+        if not parameter.positional or parameter.arg.flags:
+            parser.add_argument(
+                *parameter.flags, dest=parameter.name, help=parameter.arg.help, **_kind(parameter)
+            )
+        if parameter.name == "content":
+            parser.add_argument(
+                "--content-file", metavar="FILE", help="a file with the text; - is standard input"
+            )
+    scope = parser.add_argument_group("every command")
+    for flag, metavar, text in SCOPE_FLAGS:
+        shape: dict[str, Any] = {"metavar": metavar} if metavar else {"action": "store_true"}
+        scope.add_argument(flag, help=text, **shape)
+    if "all" not in (parameter.name for parameter in parameters):
+        scope.add_argument("--all", dest="accepted", action="store_true", help=argparse.SUPPRESS)
+    parser.epilog = " ".join(f"{p.label}: {p.arg.help}." for p in parameters if p.positional)
+    return parser
+
+
+def usage(operation: Operation) -> str:
+    words = [f"memory {operation.name}"]
+    for parameter in requests.parameters(operation.request_type()):
+        if parameter.positional:
+            word = parameter.label + "..." * parameter.many
+            words.append(word if parameter.required else f"[{word}]")
+        elif parameter.required:
+            words.append(f"{parameter.label} {parameter.arg.metavar}")
+    return " ".join([*words, "[options]"])
+
+
+def parse(operation: Operation, argv: list[str]) -> tuple[dict[str, object], Scope]:
+    parser = parser_for(operation)
+    options, words = _separated(parser, argv)
+    values = vars(parser.parse_args(options))
+    for parameter in requests.parameters(operation.request_type()):
+        if parameter.positional and words and parameter.name not in values:
+            values[parameter.name], words = (words, []) if parameter.many else (words[0], words[1:])
+    if words:
+        hint = f"Put quotes around text with spaces. See `memory {operation.name} --help`."
+        raise UsageError(f"`{operation.name}` does not expect {words[0][:100]!r}.", hint)
+    if (file := values.pop("content_file", None)) is not None:
+        if "content" in values:
+            raise UsageError("--content and --content-file both give the text.", "Pass one of them.")
+        values["content"] = _content(file)
+    workspace, pwd, slug, here, _, _ = (
+        values.pop(k, None) for k in ("workspace", "pwd", "slug", "here", "json", "accepted")
+    )
+    return values, Scope(None, workspace, pwd, slug, bool(here))
+
+
+def _kind(parameter: Parameter) -> dict[str, Any]:
+    if parameter.kind is bool:
+        return {"action": argparse.BooleanOptionalAction if parameter.name == "pinned" else "store_true"}
+    return {
+        "action": "append" if parameter.many else "store",
+        "metavar": parameter.arg.metavar,
+        "type": parameter.kind,
+    }
+
+
+def _separated(parser: argparse.ArgumentParser, argv: list[str]) -> tuple[list[str], list[str]]:
+    """Options, each joined to its value so that text may start with a dash, and the positional words."""
+    actions = parser._option_string_actions
+    options, words, rest = list[str](), list[str](), iter(argv)
+    for word in rest:
+        flag, equals, value = word.partition("=")
+        if word == "--":
+            words += rest
+        elif flag in actions and actions[flag].nargs != 0:
+            value = value if equals else next(rest, flag)
+            if value == "--" or (value in actions and not equals):
+                raise UsageError(
+                    f"{flag} needs a value.", f"If the value is a flag's name, write {flag}=VALUE."
+                )
+            options.append(f"{flag}={value}")
+        elif flag in actions:
+            options.append(word)
+        elif word.startswith("-") and len(word) > 1 and not any(character.isspace() for character in word):
+            hint = f"If it is your text, put `--` before it, after all options. See `{parser.prog} --help`."
+            raise UsageError(f"`{parser.prog}` has no option {flag[:100]}.", hint)
+        else:
+            words.append(word)
+    return options, words
+
+
+def _content(file: str) -> str:
+    try:
+        with open(sys.stdin.fileno() if file == "-" else file, "rb", closefd=file != "-") as stream:
+            data = stream.read(limits.FILE_BYTES + 1)
+    except (OSError, AttributeError) as error:
+        message = f"{file} cannot be read: {getattr(error, 'strerror', 'it is closed')}."
+        raise VaultError("io", message, "Check the path, or pass the text with --content.") from None
+    if len(data) > limits.FILE_BYTES:
+        raise VaultError(
+            "too_large", f"{file} is over the limit of {limits.FILE_BYTES:,} bytes.", "Split it."
+        )
+    return decode(data, file)

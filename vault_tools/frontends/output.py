@@ -1,0 +1,68 @@
+"""Prints a result or an error in the form that its reader needs: a person, a model or a program."""
+
+import dataclasses
+import json
+import sys
+import time
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
+from typing import Any
+
+from vault_tools.errors import StaleError, VaultError
+from vault_tools.frontends import blocks
+
+_QUIET_SECONDS = 0.5
+
+
+def show(result: Any, as_json: bool) -> None:
+    if as_json:
+        print(json_line({"ok": True, **dataclasses.asdict(result)}))
+        return
+    from vault_tools.frontends import plain, views
+
+    if sys.stdout.isatty():
+        from vault_tools.frontends import terminal
+
+        terminal.show(views.of(result))
+    else:
+        print(plain.render(views.of(result)))
+
+
+def show_error(error: VaultError, as_json: bool) -> None:
+    if as_json:
+        print(json_line(error_fields(error)))
+    else:
+        print(f"Error: {blocks.inert_line(error.message)}\n{blocks.inert(error.hint)}", file=sys.stderr)
+
+
+def error_fields(error: VaultError) -> dict[str, object]:
+    described = {"code": error.code, "message": error.message, "hint": error.hint}
+    if isinstance(error, StaleError):
+        return {"ok": False, "error": {**described, "revision": error.revision}, "revision": error.revision}
+    return {"ok": False, "error": described}
+
+
+def json_line(fields: dict[str, object]) -> str:
+    return blocks.inert_json(json.dumps(fields, ensure_ascii=False))
+
+
+@contextmanager
+def progress() -> Iterator[Callable[[str, int, int], None]]:
+    """A progress bar on a terminal's standard error, which appears only once the work has taken a while."""
+    started, bars = time.monotonic(), list[Any]()
+
+    def report(label: str, done: int, total: int) -> None:
+        if not bars and time.monotonic() - started > _QUIET_SECONDS and sys.stderr.isatty():
+            from rich.console import Console
+            from rich.progress import Progress
+
+            bars.append(stack.enter_context(Progress(console=Console(stderr=True), transient=True)))
+            bars[0].add_task("")
+        for bar in bars:
+            from rich.markup import escape
+
+            description = escape(blocks.inert_line(label))
+            bar.update(bar.task_ids[0], description=description, completed=done, total=total or None)
+
+    with ExitStack() as stack:
+        yield report

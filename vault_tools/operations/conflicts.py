@@ -1,0 +1,104 @@
+"""Advice on entries that repeat, contradict or refine each other. Nothing here removes anything."""
+
+from collections.abc import Collection
+from dataclasses import dataclass
+from typing import Literal
+
+from vault_tools.guards.conflicts import Claim, relate
+from vault_tools.models.embedder import Embedder
+from vault_tools.operations import reading
+from vault_tools.operations.requests import AllProjects, AsOf, Budget, Request
+from vault_tools.operations.results import Conflict, Recalled, capped
+from vault_tools.operations.session import Session
+from vault_tools.vault import layout, limits
+from vault_tools.vault.documents import Document
+from vault_tools.vault.sections import Section
+
+_NEIGHBOURS = 10
+_SECTIONS = 20
+_CLAIM_CHARS = 2_000
+_GRAVITY = ("contradicts", "duplicate", "refines")
+
+
+@dataclass(frozen=True)
+class Side:
+    path: str
+    section: str | None
+    revision: str
+    text: str
+
+
+@dataclass(frozen=True)
+class Pair:
+    """`a` is the newer of the two."""
+
+    relation: Literal["duplicate", "contradicts", "refines"]
+    a: Side
+    b: Side
+
+
+@dataclass(frozen=True)
+class Pairs(Recalled):
+    pairs: list[Pair]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Conflicts(Request[Pairs]):
+    all: AllProjects = False
+    as_of: AsOf = None
+    budget: Budget = limits.OUTPUT_CHARS
+
+
+def conflicts(session: Session, request: Conflicts) -> Pairs:
+    from vault_tools.guards.pairs import close_pairs
+
+    view = session.view(request.all or not session.slug, request.as_of)
+    entries = sorted(
+        reading.loaded(session, view, reading.guidance_paths(session, view)), key=lambda e: -(e.created or 0)
+    )
+    claims = [(entry, section, _claim(entry, section)) for entry in entries for section in entry.sections]
+    embedder, pairs = _local_embedder(session), {}
+    for slug in sorted({layout.slug_of(entry.path) or "" for entry in entries}):
+        # Two projects may disagree; only what one reader sees together can conflict.
+        seen = [item for item in claims if layout.slug_of(item[0].path) in (None, slug)]
+        for first, second in close_pairs([claim.text for _, _, claim in seen], embedder):
+            a, b = (
+                Side(e.path, s.name, e.revision, claim.text) for e, s, claim in (seen[first], seen[second])
+            )
+            if (a, b) not in pairs and (relation := relate(seen[first][2], seen[second][2], embedder)):
+                pairs[a, b] = Pair(relation, a, b)
+    found = sorted(pairs.values(), key=lambda pair: (_GRAVITY.index(pair.relation), pair.a.path, pair.b.path))
+    kept = capped(found, lambda pair: 100 + len(pair.a.text) + len(pair.b.text), request.budget)
+    return Pairs(kept, omitted=len(found) - len(kept))
+
+
+def of_entry(session: Session, entry: Document, ignoring: Collection[str] = ()) -> list[Conflict]:
+    """How `entry` stands to the guidance that would be read together with it."""
+    if entry.restricted or not layout.is_guidance(entry.path):
+        return []
+    view = session.given_view()._replace(slug=layout.slug_of(entry.path) or session.slug)
+    key, found = layout.preference_key(entry.path), []
+    for claim in (_claim(entry, section) for section in entry.sections[:_SECTIONS]):
+        near = session.library.neighbours(view, claim.text, _NEIGHBOURS)
+        hits = [hit for hit in near if hit.path not in (entry.path, *ignoring)]
+        others = {other.path: other for other in reading.loaded(session, view, [hit.path for hit in hits])}
+        for hit in hits:
+            if hit.path in others and not (key and key == layout.preference_key(hit.path)):
+                for section in (s for s in others[hit.path].sections if s.name == hit.section):
+                    if relation := relate(claim, _claim(others[hit.path], section), _local_embedder(session)):
+                        found.append(Conflict(hit.path, relation, hit.section))
+    return sorted(dict.fromkeys(found), key=lambda conflict: _GRAVITY.index(conflict.relation))
+
+
+def _claim(entry: Document, section: Section) -> Claim:
+    if "guidance" in section.parts:
+        premise = section.parts["premise"].value if "premise" in section.parts else ""
+        return Claim(section.parts["guidance"].value[:_CLAIM_CHARS], premise[:_CLAIM_CHARS])
+    text = entry.text[section.start : section.end].strip()
+    below_heading = text.partition("\n")[2].strip() if text.startswith("#") else ""
+    return Claim((below_heading or text)[:_CLAIM_CHARS])
+
+
+def _local_embedder(session: Session) -> Embedder | None:
+    """An entry may be internal, so none goes to an endpoint off this machine."""
+    return session.embedder if session.embedder and not session.embedder.remote else None

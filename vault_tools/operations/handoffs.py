@@ -1,0 +1,160 @@
+"""Unfinished work, left in a slot for whoever comes next."""
+
+import time
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Annotated
+
+from vault_tools.errors import NotFoundError, StaleError, VaultError
+from vault_tools.operations.fields import Fields
+from vault_tools.operations.requests import AllProjects, Arg, Content, Request
+from vault_tools.operations.results import Recalled, Written
+from vault_tools.operations.session import Session
+from vault_tools.vault import dates, documents, editing, limits, naming, paths, scan
+from vault_tools.vault.documents import Document
+from vault_tools.vault.git import checkouts
+from vault_tools.vault.text import NEW, revision_of
+from vault_tools.vault.visibility import View, visible
+
+Name = Annotated[str, Arg("another slot, for parallel work", "NAME")]
+SlotBase = Annotated[str | None, Arg("the revision of the handoff that is in the slot", "REVISION")]
+
+
+@dataclass(frozen=True)
+class Slot:
+    """`moved` says whether the repository has left `branch` or `commit`; None if that cannot be told."""
+
+    path: str
+    revision: str
+    title: str
+    kind: str
+    name: str
+    source: str | None
+    written: str
+    age: str
+    pwd: str | None
+    branch: str | None
+    commit: str | None
+    moved: bool | None
+    branch_now: str | None
+    commit_now: str | None
+
+
+@dataclass(frozen=True)
+class Handoff(Slot):
+    text: str
+
+
+@dataclass(frozen=True)
+class Handoffs(Recalled):
+    files: list[Handoff]
+
+
+@dataclass(frozen=True)
+class Slots(Recalled):
+    files: list[Slot]
+
+
+@dataclass(frozen=True, kw_only=True)
+class WriteHandoff(Fields, Request[Written]):
+    content: Content
+    name: Name = "handoff"
+    base: SlotBase = None
+
+
+@dataclass(frozen=True, kw_only=True)
+class ReadHandoff(Request[Handoffs]):
+    name: Name = "handoff"
+
+
+@dataclass(frozen=True, kw_only=True)
+class ListHandoffs(Request[Slots]):
+    all: AllProjects = False
+
+
+@dataclass(frozen=True, kw_only=True)
+class ClearHandoff(Request[Written]):
+    name: Name = "handoff"
+    base: SlotBase = None
+
+
+def write(session: Session, request: WriteHandoff) -> Written:
+    from vault_tools.operations import storing
+
+    limits.require_within("The handoff", len(request.content), limits.ENTRY_CHARS)
+    path = _path(session, request.name)
+    assert session.checkout
+    here = str(session.checkout.root)
+    fields = {"source": session.caller.source, "pwd": here, **checkouts.position(Path(here))._asdict()}
+    text = editing.compose(
+        "handoff", "", {"text": request.content.removesuffix("\n")}, fields | request.front_matter()
+    )
+    with session.writer.locked():
+        old = paths.read(session.vault.root, path)
+        if request.base is None and old and old.strip() and documents.parse(path, old).field("pwd") != here:
+            hint = f"Read it, then replace it with `--base {revision_of(old)}`, or take a slot with --name."
+            raise StaleError(f"{path} holds a handoff from another folder.", hint, revision_of(old))
+        base, folder = request.base or revision_of(old), path.rpartition("/")[0]
+        title = documents.parse(path, text.encode()).title
+        title = folder.partition("/")[2] if title == "handoff" else title
+        return storing.store(session, path, base, text.encode(), [folder], verb="handoff", title=title)
+
+
+def read(session: Session, request: ReadHandoff) -> Handoffs:
+    path = _path(session, request.name)
+    waiting = in_view(session, session.view())
+    found = [
+        Handoff(**vars(_slot(session, entry)), text=entry.text) for entry in waiting if entry.path == path
+    ]
+    if others := [_name(entry) for entry in waiting if entry.path != path]:
+        session.warn(f"Other slots hold a handoff: {', '.join(others)}. Read one with --name.")
+    return Handoffs(found)
+
+
+def list_slots(session: Session, request: ListHandoffs) -> Slots:
+    return Slots([_slot(session, entry) for entry in in_view(session, session.view(request.all))])
+
+
+def clear(session: Session, request: ClearHandoff) -> Written:
+    from vault_tools.vault.writer import Change
+
+    path = _path(session, request.name)
+    if (old := paths.read(session.vault.root, path)) is None:
+        raise NotFoundError(
+            f"There is no handoff in {path}.", "`memory handoff list` shows the slots in use."
+        )
+    subject = f"clear handoff: {path.removeprefix('handoffs/').removesuffix('.md').removesuffix('/handoff')}"
+    commit = session.write([Change(path, request.base or revision_of(old), None)], subject, [path])
+    return Written(session.vault.workspace, path, NEW, commit, None, "retired", [])
+
+
+def in_view(session: Session, view: View) -> list[Document]:
+    root, found = session.vault.root, []
+    for folder in scan.folders(root, view, ["handoffs"]):
+        for path in sorted(path for path, _ in scan.markdown(root, folder)):
+            try:
+                found.append(documents.load(root, path))
+            except VaultError:
+                continue
+    return [entry for entry in found if visible(view, entry.path, entry.standing)]
+
+
+def _path(session: Session, name: str) -> str:
+    return paths.real(session.vault.root, f"handoffs/{session.project()}/{naming.slug(name, 'slot name')}.md")
+
+
+def _name(entry: Document) -> str:
+    return entry.path.rpartition("/")[2][:-3]
+
+
+def _slot(session: Session, entry: Document) -> Slot:
+    written = entry.created or (session.vault.root / entry.path).stat().st_mtime
+    pwd, then = entry.field("pwd"), checkouts.Position(entry.field("branch"), entry.field("commit"))
+    now = checkouts.position(Path(pwd)) if pwd else checkouts.Position(None, None)
+    if not any(now) and session.checkout and entry.path.startswith(f"handoffs/{session.slug}/"):
+        # Written on another machine, or in a worktree that is gone: this checkout is the one to compare.
+        now = checkouts.position(session.checkout.root)
+    moved = now != then if any(then) and any(now) else None
+    when = dates.iso(written), dates.age(time.time() - written)
+    head = entry.path, entry.revision, entry.title, entry.kind, _name(entry), entry.field("source")
+    return Slot(*head, *when, pwd, *then, moved, *now)

@@ -1,0 +1,151 @@
+"""New guidance: `capture` and `remember` when the person asked, `propose` when they did not."""
+
+import re
+from dataclasses import KW_ONLY, dataclass
+from typing import Annotated
+
+from vault_tools.errors import UsageError, VaultError
+from vault_tools.operations import conflicts, storing
+from vault_tools.operations.fields import Check, Fields, Title, check_field
+from vault_tools.operations.requests import AllowSecret, Arg, Request
+from vault_tools.operations.results import Conflict, Written
+from vault_tools.operations.session import Session
+from vault_tools.vault import documents, editing, layout, naming, paths, projects
+from vault_tools.vault.documents import Document
+from vault_tools.vault.text import NEW, one_line, revision_of
+from vault_tools.vault.visibility import visible
+
+_PREMISE = Arg("when it applies")
+_GUIDANCE = Arg("what to do")
+_WHY = Arg("what happened that taught it")
+Key = Annotated[str | None, Arg("make it the preference of this key, such as output:style", "KEY")]
+
+
+@dataclass(frozen=True, kw_only=True)
+class NewEntry(Fields, Request[Written]):
+    title: Title = None
+    check: Check = None
+    global_: Annotated[bool, Arg("for every project, not only this one")] = False
+
+
+@dataclass(frozen=True, kw_only=True)
+class Capture(NewEntry):
+    premise: Annotated[str, _PREMISE]
+    guidance: Annotated[str, _GUIDANCE]
+    why: Annotated[str, _WHY]
+    allow_secret: AllowSecret = False
+
+
+@dataclass(frozen=True)
+class Remember(NewEntry):
+    text: Annotated[str, Arg("the fact or preference")]
+    _: KW_ONLY
+    key: Key = None
+    allow_secret: AllowSecret = False
+
+
+@dataclass(frozen=True, kw_only=True)
+class Propose(NewEntry):
+    premise: Annotated[str, _PREMISE] = ""
+    guidance: Annotated[str, _GUIDANCE] = ""
+    why: Annotated[str, _WHY] = ""
+    text: Annotated[str, Arg("a plain fact, in place of the three parts")] = ""
+    key: Key = None
+
+
+def capture(session: Session, request: Capture) -> Written:
+    parts = {"premise": request.premise, "guidance": request.guidance, "why": request.why}
+    return _add(session, draft(session, request, parts), request.allow_secret)
+
+
+def remember(session: Session, request: Remember) -> Written:
+    return _add(session, draft(session, request, {"text": request.text}, request.key), request.allow_secret)
+
+
+def propose(session: Session, request: Propose) -> Written:
+    lesson = {"premise": request.premise, "guidance": request.guidance, "why": request.why}
+    missing = [f"--{name}" for name, value in lesson.items() if not value.strip()]
+    is_fact = bool(request.text.strip())
+    if len(missing) != (3 if is_fact else 0) or (request.key and not is_fact):
+        problem = (
+            f"needs {', '.join(missing)}" if missing and not is_fact else "takes a lesson or a text, not both"
+        )
+        raise UsageError(f"`propose` {problem}.", "Pass --premise, --guidance and --why, or only --text.")
+    if session.slug in projects.bindings(session.vault).paused:
+        hint = "Carry on without it. The person can run `memory project pause --off`."
+        raise VaultError("paused", f"The project {session.slug} is paused, so nothing is proposed.", hint)
+    session.only_proposes = True
+    return _add(session, draft(session, request, {"text": request.text} if is_fact else lesson, request.key))
+
+
+def draft(session: Session, request: NewEntry, parts: dict[str, str], key: str | None = None) -> Document:
+    """The new entry, at the path that it would like to have."""
+    slug = None if request.global_ else session.project()
+    kind = "preference" if key is not None else "fact" if "text" in parts else "lesson"
+    words = (parts.get("guidance") or parts["text"]).strip()
+    sentence = re.split(r"(?<=\w\w[\w`)])[.!?](?:\s+(?=[A-Z])|$)|[。！？\n]", words, maxsplit=1)[0]
+    title = (request.title or "").strip() or (
+        "" if key else one_line(sentence if len(sentence) > 12 else words, 72)
+    )
+    fields = {"source": session.caller.source, **check_field(request.check), **request.front_matter()}
+    path = f"{layout.guidance_folder(slug)}/{naming.stem(title)}.md"
+    if key is not None:
+        path = layout.preference_path(slug, naming.preference_key(key))
+        if (earlier := _existing(session, path)) and earlier.id:
+            fields["id"] = earlier.id
+    return documents.parse(path, editing.compose(kind, title, parts, fields).encode())
+
+
+def _add(session: Session, entry: Document, allow_secret: bool = False) -> Written:
+    # Bring the index up to date before the lock is taken, so that others wait only for the commit.
+    _twin(session, entry)
+    with session.writer.locked() as repository:
+        if twin := _twin(session, entry):
+            session.warn(f"Nothing was written. To change it, use `memory set {twin.path}`.")
+            same = [Conflict(twin.path, "duplicate")]
+            workspace = session.vault.workspace
+            return Written(
+                workspace, twin.path, twin.revision, repository.head_id(), twin.id, "duplicate", same
+            )
+        path, base = entry.path, NEW
+        if entry.kind != "preference":
+            folder, _, name = path.rpartition("/")
+            path = naming.free_path(session.vault.root, folder, name[:-3])
+        else:
+            base = revision_of(paths.read(session.vault.root, paths.real(session.vault.root, path)))
+        entry = entry._replace(path=path)
+        if session.only_proposes:
+            from vault_tools.operations import inbox
+
+            if session.operation.level == "P":
+                session.warn("This vault has `review: strict`, so the entry waits for `memory review`.")
+            return inbox.queue(session, entry, base, conflicts.of_entry(session, entry), allow_secret)
+        within = session.guidance_folders
+        return storing.store(session, path, base, entry.text.encode(), within, allow_secret=allow_secret)
+
+
+def _twin(session: Session, entry: Document) -> Document | None:
+    """An entry that already says the same to the same audience."""
+    if entry.restricted:
+        return None
+    fingerprint = entry.sections[0].fingerprint
+    view = session.given_view()._replace(slug=layout.slug_of(entry.path))
+    if entry.kind == "preference":
+        found = [entry.path]
+    else:
+        everything = view._replace(purpose="maintenance")
+        found = [
+            card.path for card in session.library.lookup(everything, layout.GUIDANCE, fingerprint=fingerprint)
+        ]
+    for other in filter(None, (_existing(session, path) for path in found)):
+        in_force = visible(view, other.path, other.standing) or other.standing == entry.standing
+        if in_force and any(section.fingerprint == fingerprint for section in other.sections):
+            return other
+    return None
+
+
+def _existing(session: Session, path: str) -> Document | None:
+    try:
+        return documents.load(session.vault.root, path)
+    except VaultError:
+        return None

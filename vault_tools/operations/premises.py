@@ -1,0 +1,37 @@
+"""Tests an entry's premise against the checkout that the caller is working in."""
+
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+from vault_tools.operations.results import CheckState
+from vault_tools.operations.session import Session
+from vault_tools.vault import layout
+
+if TYPE_CHECKING:
+    from vault_tools.guards.trees import FolderTree
+
+
+class Premises:
+    def __init__(self, session: Session) -> None:
+        self._session = session
+
+    @cached_property
+    def _tree(self) -> "FolderTree | None":
+        from vault_tools.guards.trees import FolderTree
+
+        return self._session.checkout and FolderTree(self._session.checkout.root)
+
+    def applies_to(self, path: str) -> bool:
+        return layout.slug_of(path) in (None, self._session.slug)
+
+    def test(self, path: str, check: str | None) -> tuple[CheckState | None, str | None]:
+        """The state and its reason; both None for an entry with no check."""
+        if not check:
+            return None, None
+        if not self.applies_to(path):
+            return "unchecked", "it belongs to another project"
+        if self._tree is None:
+            return "unchecked", "no --pwd was given"
+        from vault_tools.guards.premises import evaluate
+
+        return evaluate(check, self._tree)

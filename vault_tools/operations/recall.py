@@ -1,0 +1,93 @@
+"""Search: for guidance and notes, or for any other kind on request."""
+
+from dataclasses import KW_ONLY, dataclass
+from typing import Annotated
+
+from vault_tools.errors import UsageError
+from vault_tools.operations.premises import Premises
+from vault_tools.operations.requests import AllProjects, Arg, AsOf, Budget, Kinds, Request, Texts, texts
+from vault_tools.operations.results import CheckState, Recalled, capped
+from vault_tools.operations.session import Session
+from vault_tools.vault import layout, limits
+
+
+@dataclass(frozen=True)
+class Hit:
+    path: str
+    section: str | None
+    revision: str
+    title: str
+    kind: str
+    score: float
+    text: str
+    check: CheckState | None
+    check_detail: str | None
+    explanation: str | None
+
+
+@dataclass(frozen=True)
+class Hits(Recalled):
+    hits: list[Hit]
+    mode: str
+
+
+@dataclass(frozen=True)
+class Query(Request[Hits]):
+    query: Annotated[
+        Texts, Arg("keywords, any of which may match, or one question", "QUERY", limit=limits.QUERY_CHARS)
+    ]
+    _: KW_ONLY
+    regex: Annotated[bool, Arg("take each argument as a regular expression")] = False
+    limit: Annotated[int, Arg("how many entries at most", "N")] = 5
+    all: AllProjects = False
+    as_of: AsOf = None
+    explain: Annotated[bool, Arg("say why each hit ranks where it does")] = False
+    budget: Budget = limits.OUTPUT_CHARS
+
+
+@dataclass(frozen=True, kw_only=True)
+class Search(Query):
+    kinds: Kinds = ()
+
+
+def search(session: Session, request: Search) -> Hits:
+    return _find(session, request, known_kinds(request.kinds) or list(layout.GUIDANCE_KINDS))
+
+
+def search_decisions(session: Session, request: Query) -> Hits:
+    return _find(session, request, ["decision"])
+
+
+def known_kinds(typed: Texts) -> list[str]:
+    kinds = [kind.strip().lower() for listed in texts(typed) for kind in listed.split(",")]
+    if unknown := [kind for kind in kinds if kind not in layout.KINDS]:
+        raise UsageError(f"There is no kind {unknown[0]!r}.", f"The kinds are: {', '.join(layout.KINDS)}.")
+    return kinds
+
+
+def _find(session: Session, request: Query, kinds: list[str]) -> Hits:
+    view = session.view(request.all, request.as_of)
+    terms = [term for term in texts(request.query) if term.strip()]
+    found = session.library.search(
+        view, terms, kinds=kinds, limit=request.limit, regex=request.regex, explain=request.explain
+    )
+    if found.mode == "keyword" and session.model_name is None:
+        session.warn("Searching by keywords only. `memory model fetch` adds search by meaning.")
+    if found.warning:
+        session.warn(f"Searching by keywords only. {found.warning}")
+    premises = Premises(session)
+    hits = [
+        Hit(
+            h.path,
+            h.section,
+            h.revision,
+            h.title,
+            h.kind,
+            h.score,
+            h.text,
+            *premises.test(h.path, h.check),
+            h.explanation,
+        )
+        for h in capped(found.hits, lambda hit: len(hit.text), request.budget)
+    ]
+    return Hits(hits, found.mode, omitted=found.omitted + len(found.hits) - len(hits))

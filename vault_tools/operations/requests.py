@@ -1,0 +1,125 @@
+"""How a request describes its fields, and the one place where their values are checked."""
+
+import dataclasses
+import os
+from collections.abc import Mapping, Sequence
+from typing import Annotated, Any, Generic, Literal, NamedTuple, TypeVar, Union, get_args, get_origin
+
+from vault_tools.errors import UsageError
+from vault_tools.vault import limits
+from vault_tools.vault.text import well_formed
+
+R = TypeVar("R", covariant=True)
+
+Texts = str | Sequence[str]
+
+
+class Arg(NamedTuple):
+    """A field's help text and spelling. A field that may be passed by position is positional in the CLI."""
+
+    help: str
+    metavar: str = "TEXT"
+    flags: tuple[str, ...] = ()
+    limit: int = limits.ENTRY_CHARS
+
+
+class Request(Generic[R]):
+    """A request whose result is an `R`."""
+
+
+class Parameter(NamedTuple):
+    name: str
+    arg: Arg
+    kind: type
+    many: bool
+    choices: tuple[str, ...]
+    positional: bool
+    required: bool
+
+    @property
+    def flags(self) -> tuple[str, ...]:
+        return self.arg.flags or ("--" + self.name.rstrip("_").replace("_", "-"),)
+
+    @property
+    def label(self) -> str:
+        return self.arg.metavar if self.positional else self.flags[0]
+
+
+Entry = Annotated[str, Arg("an entry's path or id, or a preference's key", "PATH", limit=4096)]
+SectionName = Annotated[str | None, Arg("one section of a long or many-lesson file", "NAME")]
+Base = Annotated[str | None, Arg("the revision you last read, or `new`; optional at a terminal", "REVISION")]
+Reason = Annotated[str, Arg("why; it goes into the commit")]
+Content = Annotated[
+    str, Arg("the whole text; --content-file FILE reads it from a file", limit=limits.FILE_BYTES)
+]
+AllProjects = Annotated[bool, Arg("look in every project of the workspace")]
+AsOf = Annotated[str | None, Arg("judge validity at this time, not now", "TIME")]
+Budget = Annotated[int, Arg("how many characters to return at most", "CHARS")]
+AllowSecret = Annotated[bool, Arg("write it although it looks like a secret")]
+Kinds = Annotated[Texts, Arg("only this kind; may be repeated", "KIND", ("--kind",))]
+
+
+def parameters(request_type: Any) -> list[Parameter]:
+    """The request's own fields come before those that it inherits."""
+    found = []
+    own = vars(request_type).get("__annotations__", {})
+    for field in sorted(dataclasses.fields(request_type), key=lambda field: field.name not in own):
+        annotation, arg = get_args(field.type)
+        members = (
+            get_args(annotation) if get_origin(annotation) in (Union, type(int | str)) else (annotation,)
+        )
+        choices = get_args(members[0]) if get_origin(members[0]) is Literal else ()
+        kind, many = str if choices else members[0], Sequence[str] in members
+        required = field.default is dataclasses.MISSING
+        found.append(Parameter(field.name, arg, kind, many, choices, not field.kw_only, required))
+    return found
+
+
+def build(name: str, request_type: Any, values: Mapping[str, object]) -> Any:
+    """The request of the operation `name`. A value of None counts as left out."""
+    known = {parameter.name: parameter for parameter in parameters(request_type)}
+    hint = f"See `memory {name} --help`."
+    if unknown := [key for key in values if key not in known]:
+        raise UsageError(f"`{name}` takes no {unknown[0]!r}.", f"It takes: {', '.join(known) or 'nothing'}.")
+    given = {key: _checked(known[key], value, hint) for key, value in values.items() if value is not None}
+    blank = [
+        p.label for p in known.values() if p.required and not "".join(texts(given.get(p.name, ""))).strip()
+    ]
+    if blank:
+        raise UsageError(f"`{name}` needs {', '.join(blank)}.", hint)
+    return request_type(**given)
+
+
+def texts(value: Texts | None) -> list[str]:
+    return [value] if isinstance(value, str) else list(value or ())
+
+
+def _checked(parameter: Parameter, value: object, hint: str) -> Any:
+    label = parameter.label
+    if parameter.kind is not str:
+        if type(value) is not parameter.kind or (type(value) is int and value < 1):
+            wanted = "true or false" if parameter.kind is bool else "a whole number above 0"
+            raise UsageError(f"{label} must be {wanted}.", hint)
+        return value
+    listed = value if parameter.many and isinstance(value, list | tuple | set | frozenset) else [value]
+    items = [_text(item, label, hint) for item in listed]
+    limits.require_within(label, sum(map(len, items)), parameter.arg.limit)
+    if parameter.choices:
+        items = [item.lower() for item in items]
+        if items[0] not in parameter.choices:
+            raise UsageError(f"{label} must be one of {', '.join(parameter.choices)}.", hint)
+    return items if parameter.many else items[0]
+
+
+def _text(value: object, label: str, hint: str) -> str:
+    if isinstance(value, os.PathLike):
+        value = os.fspath(value)
+    elif hasattr(value, "isoformat"):
+        value = value.isoformat()
+    elif type(value) in (int, float):
+        value = str(value)
+    if not isinstance(value, str):
+        raise UsageError(f"{label} must be text, not {type(value).__name__}.", hint)
+    if "\0" in value:
+        raise UsageError(f"{label} has a NUL character in it.", "Remove it: the vault holds only text.")
+    return well_formed(value)

@@ -1,0 +1,171 @@
+"""A person's decisions on candidates. Each call is one commit, about exactly the bytes that were shown."""
+
+from collections.abc import Callable
+from dataclasses import KW_ONLY, dataclass
+from typing import Annotated
+
+from vault_tools.errors import NotFoundError, StaleError, UsageError
+from vault_tools.operations import changes, conflicts, editor, inbox, locating
+from vault_tools.operations.locating import Located
+from vault_tools.operations.requests import AllowSecret, Arg, Reason, Request, SectionName, Texts, texts
+from vault_tools.operations.results import Conflict, Done, Status, Written
+from vault_tools.operations.session import Session
+from vault_tools.operations.verdicts import Verdicts
+from vault_tools.vault import documents, layout
+from vault_tools.vault.candidates import Candidate
+from vault_tools.vault.git import history
+from vault_tools.vault.text import decode, revision_of
+from vault_tools.vault.writer import Change
+
+VERBS = ("accept", "reject", "merge", "supersede")
+
+_WITHIN = (*layout.GUIDANCE, layout.INBOX, layout.RECORDS)
+
+
+@dataclass(frozen=True)
+class Outcome:
+    candidate: str
+    path: str
+    revision: str
+
+
+@dataclass(frozen=True)
+class Decided(Written):
+    """The fields of a write describe the first of `outcomes`."""
+
+    outcomes: list[Outcome]
+
+
+@dataclass(frozen=True)
+class Reject(Request[Decided]):
+    ids: Annotated[Texts, Arg("candidates, by id or path", "ID")]
+    _: KW_ONLY
+    base: Annotated[
+        Texts, Arg("the revision that was shown; one for each candidate, in order", "REVISION")
+    ] = ()
+    reason: Reason = ""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Accept(Reject):
+    target: Annotated[str | None, Arg("write a new entry here, not where it was proposed", "PATH")] = None
+    allow_secret: AllowSecret = False
+
+
+@dataclass(frozen=True, kw_only=True)
+class Combine(Reject):
+    target: Annotated[
+        str | None, Arg("the existing entry; by default the candidate's own target", "PATH")
+    ] = None
+    section: SectionName = None
+    target_base: Annotated[str | None, Arg("the revision of the target that was shown", "REVISION")] = None
+    allow_secret: AllowSecret = False
+
+
+@dataclass(frozen=True)
+class Reword(Request[Written]):
+    id: Annotated[str, Arg("a candidate's id or path", "ID")]
+    _: KW_ONLY
+    content: Annotated[str | None, Arg("the new text; without it, your editor opens")] = None
+
+
+@dataclass(frozen=True)
+class Undo(Request[Done]):
+    commit: Annotated[str, Arg("the commit that the decision made", "COMMIT")]
+
+
+def accept(session: Session, request: Accept) -> Decided:
+    return _decide(session, request, lambda verdicts, candidate: verdicts.accept(candidate, request.target))
+
+
+def reject(session: Session, request: Reject) -> Decided:
+    return _decide(session, request, Verdicts.reject)
+
+
+def merge(session: Session, request: Combine) -> Decided:
+    return _decide(session, request, lambda verdicts, c: verdicts.merge(c, _other(session, request, c)))
+
+
+def supersede(session: Session, request: Combine) -> Decided:
+    return _decide(session, request, lambda verdicts, c: verdicts.supersede(c, _other(session, request, c)))
+
+
+def edit(session: Session, request: Reword) -> Written:
+    [candidate] = inbox.named(session, [request.id])
+    path = candidate.file.path
+    changes.require_open(path, candidate.file.text.encode())
+    text = request.content or decode(editor.edited(candidate.text.encode(), path.rpartition("/")[2]), path)
+    data, title = candidate.reworded(text), documents.parse(path, text.encode()).title
+    commit = session.write([Change(path, candidate.file.revision, data)], f"reword: {title}", [layout.INBOX])
+    return Written(session.vault.workspace, path, revision_of(data), commit, candidate.id, "candidate", [])
+
+
+def undo(session: Session, request: Undo) -> Done:
+    with session.writer.locked() as repository:
+        steps = history.steps_of(repository, request.commit)
+        if not steps or steps[0].subject.partition(":")[0] not in VERBS:
+            raise NotFoundError(
+                f"{request.commit[:100]} is not a review decision.", "`git log` in the vault has them."
+            )
+        back = [Change(step.path, step.after, repository.blob(step.before)) for step in steps]
+        session.write(back, f"undo {steps[0].subject}", _WITHIN, f"Takes back {steps[0].commit}.")
+    return Done(f"Took back {steps[0].subject}")
+
+
+def _decide(session: Session, request: Reject, apply: Callable[[Verdicts, Candidate], str]) -> Decided:
+    verb, verdicts = session.operation.name.removeprefix("review "), Verdicts(session)
+    _chosen(session, request)
+    with session.writer.locked():
+        chosen = _chosen(session, request)
+        results = [apply(verdicts, candidate) for candidate in chosen]
+        verdicts.pin([(candidate.file.path, candidate.file.revision) for candidate in chosen])
+        written = {path: change.data for path, change in verdicts.changes.items()}
+        entry = documents.parse(results[0], data) if (data := written.get(results[0])) else None
+        related: list[Conflict] = conflicts.of_entry(session, entry, written) if entry else []
+        title = "a sealed entry" if chosen[0].file.restricted else chosen[0].file.title
+        subject = f"{verb}: {title if len(chosen) == 1 else f'{len(chosen)} candidates'}"
+        lines = [
+            f"{verb} {c.file.path} at {c.file.revision} ({c.proposal.action}): {path}"
+            for c, path in zip(chosen, results, strict=True)
+        ]
+        reason = "\n".join([request.reason, *lines])
+        allow_secret = getattr(request, "allow_secret", False)
+        commit = session.write(list(verdicts.changes.values()), subject, _WITHIN, reason, allow_secret)
+    outcomes = [
+        Outcome(c.id, path, revision_of(written.get(path))) for c, path in zip(chosen, results, strict=True)
+    ]
+    retired = chosen[0].proposal.action == "retire"
+    status: Status = "rejected" if verb == "reject" else "retired" if retired else "active"
+    its_id = (entry and entry.id) or chosen[0].id
+    return Decided(
+        session.vault.workspace, results[0], outcomes[0].revision, commit, its_id, status, related, outcomes
+    )
+
+
+def _chosen(session: Session, request: Reject) -> list[Candidate]:
+    names, bases = texts(request.ids), texts(request.base)
+    if bases and len(bases) != len(names):
+        raise UsageError("The candidates and their revisions differ in number.", "Pass one --base for each.")
+    chosen = inbox.named(session, names)
+    if len({candidate.file.path for candidate in chosen}) < len(chosen):
+        raise UsageError("A candidate is named twice.", "Name each once.")
+    for position, candidate in enumerate(chosen):
+        path, revision = candidate.file.path, candidate.file.revision
+        if bases[position] != revision if bases else not candidate.is_as_proposed:
+            hint = f"Show it again with `memory inbox {path}`, then pass `--base {revision}`."
+            raise StaleError(
+                f"{path} has changed since it was {'shown' if bases else 'proposed'}.", hint, revision
+            )
+    return chosen
+
+
+def _other(session: Session, request: Combine, candidate: Candidate) -> Located:
+    proposal = candidate.proposal
+    if not request.target and proposal.action == "add":
+        hint = f"`memory inbox {candidate.file.path}` shows the entries that it touches."
+        raise UsageError(f"`{session.operation.name}` needs --target, the existing entry.", hint)
+    view = session.given_view(not session.slug, purpose="maintenance")
+    other = locating.locate(session, request.target or proposal.target, view, request.section)
+    seen = request.target_base or (None if request.target else proposal.base)
+    locating.checked_base(session, other.path, seen or other.document.revision, other.document.revision)
+    return other

@@ -1,0 +1,94 @@
+"""The common end of every write of one entry: seal it if need be, look for conflicts, commit."""
+
+import shutil
+from collections.abc import Collection, Sequence
+
+from vault_tools.operations import conflicts
+from vault_tools.operations.results import Written
+from vault_tools.operations.session import Session
+from vault_tools.vault import admission, documents, layout, naming, paths, scan, sealing
+from vault_tools.vault.documents import Document
+from vault_tools.vault.git import history
+from vault_tools.vault.text import NEW, revision_of
+from vault_tools.vault.writer import Change
+
+
+def store(
+    session: Session,
+    path: str,
+    base: str,
+    data: bytes,
+    within: Collection[str],
+    *,
+    verb: str | None = None,
+    title: str | None = None,
+    reason: str = "",
+    allow_secret: bool = False,
+    also: Sequence[Change] = (),
+) -> Written:
+    """The commit's subject is `verb: title`; by default the operation's name and the entry's title."""
+    document = documents.parse(path, data)
+    verb = verb or session.operation.name
+    if document.restricted and not document.sealed:
+        if document.doubt:
+            raise admission.unsealed(document)
+        return seal(session, document, data, base, within, verb, also)
+    for problem in document.problems:
+        session.warn(f"{path}, line {problem.line}: {problem.message}")
+    related = conflicts.of_entry(session, document, ignoring=[change.path for change in also])
+    subject = f"{verb}: {title or document.title}"
+    commit = session.write([Change(path, base, data), *also], subject, within, reason, allow_secret)
+    return Written(session.vault.workspace, path, document.revision, commit, document.id, "active", related)
+
+
+def seal(
+    session: Session,
+    document: Document,
+    data: bytes,
+    base: str,
+    within: Collection[str],
+    verb: str,
+    also: Sequence[Change] = (),
+) -> Written:
+    """Nothing in the clear says what it is about: not the file's name, the subject or the reason."""
+    with session.writer.locked() as repository:
+        path, entry_id, cipher = sealed(session, document, data)
+        replaced = [] if base == NEW else [Change(document.path, base, None, sealing=True)]
+        was_committed = replaced and history.versions(repository, document.path)
+        commit = session.write(
+            [Change(path, NEW, cipher), *replaced, *also], f"{verb}: a sealed entry", within
+        )
+    if replaced:
+        # A deleted document stays in the index's segments. It is only a cache, so the surest purge is cheap.
+        shutil.rmtree(session.vault.cache, ignore_errors=True)
+    if was_committed:
+        session.warn(f"Git history still holds the plain text of {document.path}.")
+    return Written(session.vault.workspace, path, revision_of(cipher), commit, entry_id, "active", [])
+
+
+def sealed(session: Session, document: Document, data: bytes) -> tuple[str, str, bytes]:
+    """The opaque path, the id and the bytes of the sealed file."""
+    root, entry_id = session.vault.root, sealing.opaque_id(document.id)
+    folder = document.path.removesuffix(layout.below_folder(document.path)).rstrip("/") or "global"
+    if paths.read(root, sealing.sealed_path(folder, entry_id)) is not None:
+        entry_id = naming.new_id()
+    keys = sealing_keys(session)
+    return (
+        sealing.sealed_path(folder, entry_id),
+        entry_id,
+        keys.seal(layout.below_folder(document.path), data, entry_id),
+    )
+
+
+def sealing_keys(session: Session) -> sealing.Keys:
+    """A key is made only for a vault that has never held a sealed entry."""
+    with session.writer.locked() as repository:
+        keys = sealing.Keys(session.vault)
+        if not keys.keys:
+            names = [*scan.all_markdown(session.vault.root), *repository.differing()]
+            names += [step.path for step in history.removals(repository)]
+            if any(map(sealing.has_sealed_name, names)):
+                raise keys.missing("This vault has sealed entries, but their key is not on this machine.")
+            keys.create()
+            session.warn("A sealing key was made. Back it up with `memory restricted key export FILE`.")
+    return keys

@@ -1,0 +1,120 @@
+"""Turns review decisions into the changes of one commit."""
+
+import time
+from collections.abc import Sequence
+
+from vault_tools.errors import StaleError, UsageError, VaultError
+from vault_tools.operations import changes, locating
+from vault_tools.operations.locating import Located
+from vault_tools.operations.session import Session
+from vault_tools.vault import candidates, dates, documents, editing, layout, merging, naming, paths, secrets
+from vault_tools.vault.candidates import Candidate
+from vault_tools.vault.text import NEW, encode_like, revision_of
+from vault_tools.vault.writer import Change
+
+
+class Verdicts:
+    """Each method takes a candidate out of the inbox, and returns the path that the decision is about."""
+
+    def __init__(self, session: Session) -> None:
+        self._session, self._root = session, session.vault.root
+        self.changes: dict[str, Change] = {}
+
+    def accept(self, candidate: Candidate, elsewhere: str | None = None) -> str:
+        action, _, base, section, _ = candidate.proposal
+        target = self._target(candidate, elsewhere)
+        base = NEW if elsewhere else base
+        if (current := revision_of(self._bytes(target))) != base:
+            name = candidate.file.path
+            hint = f"Compare them with `memory inbox {name}`, then merge, supersede or reject it."
+            hint += " To keep both, accept it with a new --target." * (action == "add")
+            raise StaleError(f"{target} has changed since {name} was proposed.", hint, current)
+        if action == "retire":
+            self._put(target, changes.removal(self._located(target, section)).data)
+        else:
+            self._put(target, candidate.text.encode())
+        self._put(candidate.file.path, None)
+        return target
+
+    def reject(self, candidate: Candidate) -> str:
+        path = candidates.rejection_path(candidate)
+        if self._bytes(path) is None:
+            text = candidate.file.text if candidate.file.sealed else secrets.mask(candidate.file.text)
+            self._put(path, editing.with_fields(text, {"rejected": dates.iso(time.time())}).encode())
+        self._put(candidate.file.path, None)
+        return path
+
+    def merge(self, candidate: Candidate, other: Located) -> str:
+        self._require_wording(candidate, other)
+        if candidate.file.restricted or other.document.restricted:
+            raise VaultError(
+                "sealed", "A restricted entry cannot be merged.", "Accept, supersede or reject it."
+            )
+        other = self._located(other.path, other.section and other.section.name)
+        addition = documents.parse(candidate.file.path, candidate.text.encode())
+        self._put(
+            other.path, encode_like(other.data, merging.merged(other.document, other.one_section(), addition))
+        )
+        self._put(candidate.file.path, None)
+        return other.path
+
+    def supersede(self, candidate: Candidate, other: Located) -> str:
+        self._require_wording(candidate, other)
+        changes.require_one_lesson(other)
+        if other.path not in self.changes:
+            self._put(other.path, changes.removal(other).data)
+        target, text = self._target(candidate), candidate.text
+        if self._bytes(target) is not None:
+            if layout.preference_key(target):
+                raise UsageError(
+                    f"The candidate would replace {target}.", "Name that preference as the --target."
+                )
+            folder, _, name = target.rpartition("/")
+            target = naming.free_path(self._root, folder, name[:-3], self.changes)
+        if not candidate.file.sealed and target != other.path:
+            text = editing.with_fields(text, {"supersedes": other.path})
+        self._put(target, text.encode())
+        self._put(candidate.file.path, None)
+        return target
+
+    def pin(self, seen: Sequence[tuple[str, str]]) -> None:
+        """Make the write depend on these paths having the revisions that the person saw."""
+        for path, revision in seen:
+            self.changes[path] = self.changes[path]._replace(base=revision)
+
+    def _target(self, candidate: Candidate, elsewhere: str | None = None) -> str:
+        """A candidate's file may have been edited or synced, so its target is checked like any input."""
+        proposal = candidate.proposal
+        if proposal.action not in candidates.ACTIONS or (elsewhere and proposal.action != "add"):
+            raise UsageError(
+                f"{candidate.file.path} cannot be accepted that way.", "Reject it, or leave out --target."
+            )
+        if not (typed := elsewhere or proposal.target):
+            folder = layout.guidance_folder(self._session.project())
+            typed = naming.free_path(self._root, folder, naming.stem(candidate.file.title), self.changes)
+        target = paths.real(self._root, typed)
+        foreign = self._session.slug and layout.slug_of(target) not in (None, self._session.slug)
+        if not layout.is_guidance(target) or not target.lower().endswith(".md") or "/." in target or foreign:
+            hint = "Pass --target with a .md path under global/ or this project's folder."
+            raise VaultError("bad_path", f"{candidate.file.path} may not be written to {target}.", hint)
+        return target
+
+    def _require_wording(self, candidate: Candidate, other: Located) -> None:
+        if candidate.proposal.action == "retire":
+            raise UsageError(f"{candidate.file.path} proposes a retirement.", "Accept or reject it.")
+        owners = {candidate.proposal.slug, layout.slug_of(other.path)} - {None}
+        if not layout.is_guidance(other.path) or len(owners) > 1:
+            message = f"{other.path} is not guidance of the candidate's project."
+            raise VaultError("wrong_project", message, "Name an entry of that project, or a global one.")
+
+    def _located(self, path: str, section: str | None) -> Located:
+        data = self._bytes(path) or b""
+        document = documents.parse(path, data)
+        return Located(document, data, locating.section_of(document, section))
+
+    def _bytes(self, path: str) -> bytes | None:
+        return self.changes[path].data if path in self.changes else paths.read(self._root, path)
+
+    def _put(self, path: str, data: bytes | None) -> None:
+        base = self.changes[path].base if path in self.changes else revision_of(self._bytes(path))
+        self.changes[path] = Change(path, base, data)

@@ -1,0 +1,42 @@
+"""Adds what one entry says to another, dropping nothing from either."""
+
+from vault_tools.vault import editing
+from vault_tools.vault.documents import Document
+from vault_tools.vault.sections import Section
+from vault_tools.vault.text import newline_of
+from vault_tools.vault.visibility import CONFIDENTIALITIES
+
+
+def merged(target: Document, section: Section, addition: Document) -> str:
+    """A lesson joins a lesson part by part; anything else is appended. The stricter audience wins."""
+    new = addition.sections[0]
+    if "guidance" in section.parts and len(addition.sections) == 1:
+        said = {name: part.value for name, part in new.parts.items() if name != "check"}
+        values = {name: part.value for name, part in section.parts.items()}
+        for name, value in (said or {"guidance": addition.body.strip()}).items():
+            into = name if name in values else "guidance"
+            values[into] = _joined(values[into], value)
+        changed = {name: value for name, value in values.items() if value != section.parts[name].value}
+        text = editing.with_parts(target, section, changed)
+    else:
+        old, newline = target.text[section.start : section.end].rstrip(), newline_of(target.text)
+        extra = _joined(old, addition.body.strip()).removeprefix(old).replace("\n", newline)
+        text = target.text[: section.start] + old + extra + target.text[section.start + len(old) :]
+    fields: dict[str, editing.FieldValue] = {}
+    for key in ("tags", "aliases", "evidence"):
+        if extra_items := [item for item in _items(addition, key) if item not in _items(target, key)]:
+            fields[key] = [*_items(target, key), *extra_items]
+    if addition.check and not target.check and section.name is None:
+        fields["check"] = addition.check
+    levels = [entry.standing.confidentiality for entry in (target, addition)]
+    if (stricter := max(levels, key=CONFIDENTIALITIES.index)) != levels[0]:
+        fields["confidentiality"] = stricter
+    return editing.with_fields(text, fields)
+
+
+def _joined(old: str, new: str) -> str:
+    return old if " ".join(new.split()) in " ".join(old.split()) else f"{old}\n\n{new}".lstrip("\n")
+
+
+def _items(entry: Document, key: str) -> tuple[str, ...]:
+    return {"tags": entry.tags, "aliases": entry.aliases, "evidence": entry.evidence}[key]
