@@ -1,8 +1,14 @@
+import json
 import os
+import subprocess
 from pathlib import Path
+from typing import NamedTuple
 
 import pytest
 from filelock import FileLock
+
+from vault_tools import Memory
+from vault_tools.frontends.cli import main
 
 MODEL_CACHE = Path(__file__).resolve().parents[1] / ".venv" / "test-models"
 
@@ -31,3 +37,83 @@ def model():
         if store.embedder(None) is None:
             store.fetch(None, lambda label, done, total: None)
     return Path(store.describe(None).folder)
+
+
+@pytest.fixture
+def vault(home):
+    """Where the default vault is, or will be after the first write."""
+    return home / ".agents" / "memory"
+
+
+@pytest.fixture
+def git():
+    """Runs the real `git` in a folder, as a person with an identity would."""
+
+    def run(folder, *arguments, check=True):
+        identity = ["-c", "user.name=Tester", "-c", "user.email=tester@example.com"]
+        command = ["git", "-C", str(folder), *identity, "-c", "core.quotePath=false", *arguments]
+        return subprocess.run(command, check=check, capture_output=True, encoding="utf-8").stdout.rstrip("\n")
+
+    return run
+
+
+@pytest.fixture
+def shop(home, git):
+    """A project's repository with one commit."""
+    folder = home / "shop"
+    folder.mkdir()
+    (folder / "package.json").write_text('{"packageManager": "pnpm@9"}\n')
+    git(folder, "init", "-q", "-b", "main")
+    git(folder, "add", ".")
+    git(folder, "commit", "-qm", "Start")
+    return folder
+
+
+@pytest.fixture
+def memory(shop):
+    return Memory(pwd=shop, slug="shop")
+
+
+@pytest.fixture
+def lesson():
+    return {
+        "title": "Install with pnpm",
+        "premise": "The repository pins pnpm in package.json.",
+        "guidance": "Run `pnpm install`, never `npm install`.",
+        "why": "npm wrote a second lock file and CI failed.",
+    }
+
+
+@pytest.fixture
+def by_hand(vault):
+    """Writes a file into the vault as an editor would."""
+
+    def write(path, content):
+        (vault / path).parent.mkdir(parents=True, exist_ok=True)
+        (vault / path).write_bytes(content if isinstance(content, bytes) else content.encode())
+        return path
+
+    return write
+
+
+class Ran(NamedTuple):
+    code: int
+    out: str
+    err: str
+
+    @property
+    def json(self):
+        return json.loads(self.out)
+
+
+@pytest.fixture
+def cli(shop, capsys):
+    """Runs the command line in this process, for the project `shop` unless `scoped` is false."""
+
+    def run(*arguments, scoped=True):
+        scope = ["--pwd", str(shop), "--slug", "shop"] if scoped else []
+        end = arguments.index("--") if "--" in arguments else len(arguments)
+        code = main([*map(str, arguments[:end]), *scope, *arguments[end:]])
+        return Ran(code, *capsys.readouterr())
+
+    return run

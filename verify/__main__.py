@@ -1,0 +1,57 @@
+"""`python3 verify` builds .venv from the lock file and runs the tests; `python3 verify NAME` runs a long check."""
+
+import hashlib
+import os
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parents[1]
+VENV = ROOT / ".venv"
+PYTHON = VENV / ("Scripts/python.exe" if os.name == "nt" else "bin/python")
+
+
+def main(argv: list[str]) -> int:
+    checks = sorted(path.parent.name for path in ROOT.glob("verify/*/__main__.py"))
+    if argv[:1] in (["-h"], ["--help"]):
+        print(f"usage: python3 verify [PYTEST ARGUMENTS]\n       python3 verify {'|'.join(checks)} [--help]")
+        return 0
+    if tuple(sys.version_info) < (3, 11):
+        print("Agent Memory needs Python 3.11 or newer. Run this with such a python3.", file=sys.stderr)
+        return 1
+    try:
+        build()
+    except subprocess.CalledProcessError:
+        print(f"{VENV} could not be built; the cause is above. Mend it and run this again.", file=sys.stderr)
+        return 1
+    if argv and argv[0] in checks:
+        # The caller's folder stays current, so that relative paths in the arguments mean what they typed.
+        environment = {**os.environ, "PYTHONPATH": str(ROOT)}
+        return subprocess.run([PYTHON, "-m", f"verify.{argv[0]}", *argv[1:]], env=environment).returncode
+    return subprocess.run([PYTHON, "-m", "pytest", *(argv or ["-q", "-n", "auto"])], cwd=ROOT).returncode
+
+
+def build() -> None:
+    """Does nothing while the lock file, the project file and the checkout's place are the same."""
+    lock, stamp = ROOT / "requirements.lock", VENV / "built-from"
+    wanted = hashlib.sha256(
+        lock.read_bytes() + (ROOT / "pyproject.toml").read_bytes() + bytes(ROOT)
+    ).hexdigest()
+    if PYTHON.exists() and stamp.exists() and stamp.read_text() == wanted:
+        return
+    print(f"Building {VENV} ...", flush=True)
+    if uv := shutil.which("uv"):
+        create = [uv, "venv", "--quiet", "--allow-existing", "--python", sys.executable, str(VENV)]
+        install = [uv, "pip", "install", "--compile-bytecode", "--python", str(PYTHON)]
+    else:
+        create, install = [sys.executable, "-m", "venv", str(VENV)], [str(PYTHON), "-m", "pip", "install"]
+    subprocess.run(create, check=True)
+    subprocess.run(
+        [*install, "--quiet", "--no-deps", "--requirement", str(lock), "--editable", str(ROOT)], check=True
+    )
+    stamp.write_text(wanted)
+
+
+if __name__ == "__main__":
+    sys.exit(main(sys.argv[1:]))
