@@ -1,4 +1,4 @@
-"""`python3 verify` builds .venv from the lock file and runs the tests; `python3 verify NAME` runs a long check."""
+"""`python3 verify` builds .venv from the lock file and runs the tests, or the long check that is named."""
 
 import hashlib
 import os

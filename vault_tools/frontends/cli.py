@@ -55,8 +55,9 @@ def _run(argv: list[str], as_json: bool) -> int:
         from vault_tools.frontends import review_screen
 
         return review_screen.run(scope, caller)
+    ask = output.ask if is_person else None
     with output.progress() as report:
-        result = dispatch(operation.name, values, scope, caller._replace(progress=report))
+        result = dispatch(operation.name, values, scope, caller._replace(progress=report, ask=ask))
     output.show(result, as_json)
     code: int = result.exit_code
     return code

@@ -46,6 +46,16 @@ def json_line(fields: dict[str, object]) -> str:
     return blocks.inert_json(json.dumps(fields, ensure_ascii=False))
 
 
+def ask(question: str, hidden: bool) -> str:
+    """An empty answer if the input ends."""
+    from getpass import getpass
+
+    try:
+        return (getpass if hidden else input)(blocks.inert(question))
+    except EOFError:
+        return ""
+
+
 @contextmanager
 def progress() -> Iterator[Callable[[str, int, int], None]]:
     """A progress bar on a terminal's standard error, which appears only once the work has taken a while."""

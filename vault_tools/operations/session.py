@@ -33,12 +33,16 @@ class Scope(NamedTuple):
 
 
 class Caller(NamedTuple):
-    """`confirmed` says how a person said yes to this very call, if one did."""
+    """`confirmed` says how a person said yes to this very call, if one did.
+
+    `ask(question, hidden)` gets a line from the person, where there is a terminal to ask at.
+    """
 
     way: str
     source: str
     confirmed: str | None = None
     progress: Callable[[str, int, int], None] = lambda label, done, total: None
+    ask: Callable[[str, bool], str] | None = None
 
 
 class Session:

@@ -44,6 +44,7 @@ def _guarded(name: str, handler: str, summary: str, ways: tuple[str, ...] = LOCA
 
 _ROWS = (
     Operation("search", "R", "recall:search", "Find entries by keywords or by a question"),
+    Operation("context", "R", "context:context", "Pack the guidance for a task into a budget"),
     Operation("read", "R", "reading:read", "Show one file, or all of a project's guidance"),
     Operation("index", "R", "listing:index", "List the readable files", aliases=("list",)),
     Operation(
@@ -95,6 +96,13 @@ _ROWS = (
     _guarded("restricted seal", "restricted:seal", "Seal an entry that is plain text"),
     Operation("restricted key export", "P", "keys:export_key", "Copy the sealing key to a file"),
     Operation("restricted key import", "P", "keys:import_key", "Add a sealing key from another machine"),
+    _guarded("import", "importing:import_path", "Bring in notes, chats, instruction files or a pack"),
+    Operation("export", "P", "exporting:export", "Write entries to an encrypted pack"),
+    Operation("hook session-start", "P", "hooks:session_start", "Give a new session its context", TERMINAL),
+    Operation("hook prompt", "P", "hooks:prompt", "Give a prompt the entries that bear on it", TERMINAL),
+    _guarded("install", "installing:install", "Set up the vault, a model and your coding clients", TERMINAL),
+    Operation("uninstall", "P", "installing:uninstall", "Remove the set-up; all data stays", TERMINAL),
+    Operation("verify", "P", "verifying:verify", "Check the installation", TERMINAL),
     Operation("config get", "P", "config:get", "Show the settings", aliases=("config", "config list")),
     _guarded("config set", "config:set_value", "Change a setting"),
     _guarded("config unset", "config:unset", "Give a setting its default again"),
