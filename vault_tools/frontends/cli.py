@@ -14,6 +14,8 @@ def main(argv: list[str] | None = None) -> int:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="replace", newline="\n")
+    if argv[:1] == ["hook"] and argv[1:] and argv[-1] not in ("-h", "--help"):
+        return _hook(argv[1:])
     as_json = "--json" in argv[: argv.index("--") if "--" in argv else None]
     try:
         code = _run(argv[1:] if argv[:1] == ["--json"] else argv, as_json)
@@ -33,7 +35,24 @@ def main(argv: list[str] | None = None) -> int:
     return code
 
 
+def _hook(argv: list[str]) -> int:
+    """Any other exit code could block the person's prompt."""
+    try:
+        from vault_tools.frontends import hooks
+
+        hooks.main(argv)
+    except (Exception, SystemExit, KeyboardInterrupt):
+        if os.environ.get("AGENT_MEMORY_DEBUG"):
+            raise
+    return 0
+
+
 def _run(argv: list[str], as_json: bool) -> int:
+    if argv[:1] == ["completion"]:
+        from vault_tools.frontends import completion
+
+        return completion.main(argv[1:])
+
     from vault_tools.frontends import help_pages
 
     if (page := help_pages.asked_for(argv)) is not None:
