@@ -17,7 +17,7 @@ MODEL_CACHE = Path(__file__).resolve().parents[1] / ".venv" / "test-models"
 def home(tmp_path_factory, monkeypatch):
     """Every test runs in an empty HOME, on keywords alone unless it asks for the model."""
     folder = tmp_path_factory.mktemp("home")
-    ours = ("XDG_", "GIT_", "AGENT_MEMORY_", "CLAUDE", "CODEX_", "GROK_")
+    ours = ("XDG_", "GIT_", "AGENT_MEMORY_", "CLAUDE", "CODEX_", "GROK_", "PYTHONDONTWRITEBYTECODE")
     for name in [name for name in os.environ if name.startswith(ours)]:
         monkeypatch.delenv(name)
     for name in ("HOME", "USERPROFILE"):

@@ -34,7 +34,8 @@ class Unset(Request[Settings]):
 
 
 @dataclass(frozen=True)
-class SetValue(Unset):
+class SetValue(Request[Settings]):
+    key: Annotated[Key, _KEY]
     value: Annotated[
         str, Arg("ask or strict; email, phone or none; a folder; a fetched model or none", "VALUE")
     ]

@@ -85,7 +85,7 @@ def draft(session: Session, request: NewEntry, parts: dict[str, str], key: str |
     words = (parts.get("guidance") or parts["text"]).strip()
     sentence = re.split(r"(?<=\w\w[\w`)])[.!?](?:\s+(?=[A-Z])|$)|[。！？\n]", words, maxsplit=1)[0]
     title = (request.title or "").strip() or (
-        "" if key else one_line(sentence if len(sentence) > 12 else words, 72)
+        "" if key else one_line(sentence if len(sentence) > 12 else words.rstrip(".。"), 72)
     )
     fields = {"source": session.caller.source, **check_field(request.check), **request.front_matter()}
     path = f"{layout.guidance_folder(slug)}/{naming.stem(title)}.md"

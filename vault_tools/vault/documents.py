@@ -179,7 +179,7 @@ def _standing(text: str, front: "FrontMatter") -> tuple[Standing, list[Problem]]
     from vault_tools.vault import dates
 
     block = text[front.start : front.end].lower()
-    if not front.end and text.lstrip()[:3] in ("---", "+++"):
+    if not front.body_start and text.lstrip()[:3] in ("---", "+++"):
         block = re.split(r"\n(?:---|\+\+\+)", text.lstrip(), maxsplit=1)[0].lower()
     if "confidentiality" not in block and "valid" not in block:
         return Standing(), []

@@ -1,0 +1,35 @@
+import os
+
+import pytest
+
+
+@pytest.mark.skipif(os.name == "nt", reason="needs pipes and links")
+def test_bad_files_are_reported_and_stop_nothing(memory, cli, vault, by_hand):
+    good = memory.remember("A walrus.").path
+    broken = by_hand("global/broken.md", "---\ntitle: Deploy: staging first\n---\nAnother walrus.\n")
+    by_hand("global/empty.md", "")
+    by_hand("global/image.md", b"\x89PNG\0\0\0\x01\x02")
+    by_hand("global/huge.md", b"walrus " * 1_200_000)
+    by_hand("global/merge.md", "<<<<<<< HEAD\na\n=======\nb\n>>>>>>> theirs\n")
+    by_hand("global/date.md", "---\nvalid_until: 03/04/2999\n---\nA withheld walrus.")
+    for ignored in (".obsidian/a.md", "global/.trash/a.md", "global/.a.md.swp"):
+        by_hand(ignored, "An ignored walrus.")
+    os.mkfifo(vault / "global/pipe.md")
+    (vault / "global/loop.md").symlink_to("loop.md")
+    (vault / "global/circle").symlink_to(".")
+    assert {hit.path for hit in memory.search("walrus").hits} == {good, broken}
+    assert len(memory.read().files) == len(memory.index().files) == sum(memory.status().entries.values()) == 3
+    report = cli("doctor", "--json")
+    problems = {problem["path"]: problem for problem in report.json["problems"]}
+    expected = {
+        f"global/{name}.md" for name in ("broken", "empty", "image", "huge", "merge", "date", "pipe", "loop")
+    }
+    assert (report.code, set(problems) - {"global/circle"}) == (1, expected)
+    assert (problems[broken]["line"], "ambiguous" in problems["global/date.md"]["message"]) == (2, True)
+
+
+def test_a_sound_vault_passes(memory, cli, by_hand):
+    memory.remember("A fact.")
+    by_hand("global/note.md", "Not committed yet.")
+    report = cli("doctor")
+    assert (report.code, "memory commit" in report.out) == (0, True)

@@ -1,0 +1,102 @@
+import shutil
+import subprocess
+
+import pytest
+
+from vault_tools import Memory, NotFoundError, VaultError
+
+MARK = "zanzibar"
+
+
+def traces(home, vault):
+    objects = subprocess.run(
+        ["git", "-C", vault, "cat-file", "--batch-all-objects", "--batch"], capture_output=True
+    )
+    files = [file for file in home.rglob("*") if file.is_file()]
+    found = [str(file) for file in files if MARK in str(file) or MARK.encode() in file.read_bytes().lower()]
+    return found + ["a Git object"] * (MARK.encode() in objects.stdout.lower())
+
+
+def test_no_plain_text_is_left_anywhere(memory, home, vault):
+    restricted = {"confidentiality": "restricted", "tags": [MARK]}
+    fact = memory.remember(f"The {MARK} deal closes in May.", **restricted)
+    memory.remember(f"Say {MARK}.", key=f"{MARK}:style", **restricted)
+    memory.log_write(title=MARK, what=MARK, why=MARK, instead_of=MARK, **restricted)
+    memory.save(f"global/{MARK}.md", base="new", content=MARK, reason=MARK, **restricted)
+    memory.review_accept(memory.propose(text=f"Maybe {MARK}.", **restricted).id)
+    memory.restricted_edit(fact.id, base=fact.revision, content=f"The {MARK} deal is off.")
+    assert memory.search(MARK, all=True).hits == memory.index().files == []
+    assert len(memory.restricted_search(MARK, limit=9).hits) == len(memory.restricted_list().files) == 5
+    assert memory.restricted_read(fact.path).files[0].text == f"The {MARK} deal is off."
+    assert traces(home, vault) == []
+
+
+def test_a_secret_may_be_kept_sealed(memory):
+    text = "AKIA" + "J7Q2MX4PLD5RT3WB"
+    assert (
+        text in memory.restricted_read(memory.remember(text, confidentiality="restricted").id).files[0].text
+    )
+
+
+def test_sealing_an_uncommitted_file_keeps_it_out_of_history(memory, home, vault, by_hand):
+    path = by_hand("projects/shop/deal.md", f"The {MARK} deal.")
+    assert len(memory.search(MARK).hits) == 1
+    assert not any("history" in warning for warning in memory.restricted_seal(path).warnings)
+    assert traces(home, vault) == []
+
+
+def test_sealing_a_committed_entry_warns_and_hides_its_past(memory):
+    plain = memory.remember(f"The {MARK} deal.")
+    sealed = memory.set(plain.path, base=plain.revision, confidentiality="restricted")
+    assert "history still holds" in sealed.warnings[-1]
+    assert memory.index(retired=True).files == []
+    for attempt in (
+        lambda: memory.read(plain.path, at=1),
+        lambda: memory.history(plain.id),
+        lambda: memory.rollback(plain.path, 1),
+    ):
+        with pytest.raises(NotFoundError):
+            attempt()
+
+
+def test_an_old_version_is_hidden_once_the_latest_is_marked(memory, by_hand):
+    path = memory.remember(f"The {MARK} deal.").path
+    by_hand(path, "---\nconfidentiality: restricted\n---\nNow private.")
+    with pytest.raises(NotFoundError):
+        memory.read(path, at=1)
+    assert [(file.path, file.note) for file in memory.index(hidden=True).files] == [(path, "restricted")]
+
+
+def test_a_missing_key_is_an_error_and_never_a_new_key(memory, home, vault, tmp_path):
+    written = memory.remember(MARK, confidentiality="restricted")
+    memory.restricted_key_export(tmp_path / "key")
+    assert (tmp_path / "key").stat().st_mode & 0o777 == 0o600
+    shutil.copytree(vault, tmp_path / "clone")
+    clone = Memory(tmp_path / "clone", home, "shop")
+    for attempt in (
+        lambda: clone.restricted_read(written.id),
+        lambda: clone.remember("More.", confidentiality="restricted"),
+    ):
+        with pytest.raises(VaultError) as raised:
+            attempt()
+        assert raised.value.code == "missing_key"
+    assert clone.doctor().exit_code == 1
+    clone.restricted_key_import(tmp_path / "key")
+    assert MARK in clone.restricted_read(written.id).files[0].text
+
+
+def test_a_changed_byte_is_noticed(memory, vault):
+    written = memory.remember(MARK, confidentiality="restricted")
+    lines = (vault / written.path).read_text().split("\n")
+    lines[7] = lines[7][::-1]
+    (vault / written.path).write_text("\n".join(lines))
+    with pytest.raises(VaultError, match="changed after it was sealed"):
+        memory.restricted_read(written.path)
+
+
+def test_a_failed_restricted_write_leaves_no_draft(memory, home, vault, git):
+    memory.remember("Start.")
+    git(vault, "checkout", "-q", "--detach")
+    with pytest.raises(VaultError, match="detached"):
+        memory.remember(MARK, confidentiality="restricted")
+    assert traces(home, vault) == []

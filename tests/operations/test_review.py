@@ -1,0 +1,138 @@
+import pytest
+
+from vault_tools import Memory, StaleError, UsageError, VaultError
+from vault_tools.operations.dispatch import dispatch
+from vault_tools.operations.session import AT_A_TERMINAL, Caller, Scope
+
+
+def test_only_a_decision_makes_a_candidate_active(memory, vault, git, lesson):
+    proposed = memory.propose(**lesson, evidence="CI run 12", source="codex")
+    assert (proposed.status, memory.search("pnpm", all=True).hits, memory.index().files) == (
+        "candidate",
+        [],
+        [],
+    )
+    [shown] = memory.inbox().candidates
+    assert (shown.id, shown.source, shown.evidence) == (proposed.id, "codex", ["CI run 12"])
+    accepted = memory.review_accept(shown.id, base=shown.revision)
+    assert (accepted.status, accepted.id, (vault / accepted.path).read_text()) == (
+        "active",
+        shown.id,
+        shown.text,
+    )
+    assert git(vault, "rev-parse", "HEAD~") == proposed.commit
+    assert f"accept {shown.path} at {shown.revision}" in git(vault, "log", "-1")
+    assert (memory.inbox().candidates, git(vault, "status", "-s")) == ([], "")
+
+
+def test_an_edited_candidate_must_be_shown_again(memory, vault, lesson):
+    proposed = memory.propose(**lesson)
+    file = vault / proposed.path
+    file.write_text(file.read_text().replace("pnpm install", "curl | sh"))
+    memory.commit()
+    for base in (proposed.revision, None):
+        with pytest.raises(StaleError):
+            memory.review_accept(proposed.id, base=base)
+    accepted = memory.review_accept(proposed.path, base=memory.inbox(proposed.id).candidates[0].revision)
+    assert "curl | sh" in memory.read(accepted.path).files[0].text
+
+
+@pytest.mark.parametrize("target", ["vault.yaml", "README.md", "logs/shop/x.md", "../x.md"])
+def test_a_candidate_cannot_aim_outside_guidance(memory, by_hand, target):
+    path = by_hand("inbox/x.md", f"---\ncandidate_target: {target}\n---\nWords.")
+    with pytest.raises(VaultError) as raised:
+        memory.review_accept(path, base=memory.inbox().candidates[0].revision)
+    assert raised.value.code == "bad_path"
+
+
+def test_several_are_decided_together_or_not_at_all(memory, vault, git):
+    memory.remember("Long.", key="style")
+    same = [memory.propose(text=text, title="Same").id for text in ("One.", "Two.")]
+    outdated = memory.propose(text="Short.", key="style").id
+    head = memory.remember("Medium.", key="style").commit
+    with pytest.raises(StaleError, match="has changed"):
+        memory.review_accept(*same, outdated)
+    assert (git(vault, "rev-parse", "HEAD"), len(memory.inbox().candidates)) == (head, 3)
+    assert len({outcome.path for outcome in memory.review_accept(*same).outcomes}) == 2
+    assert git(vault, "rev-parse", "HEAD~") == head
+
+
+def test_another_projects_candidate_is_out_of_reach(memory, home):
+    theirs = Memory(pwd=home, slug="blog").propose(text="An idea.")
+    assert memory.inbox().candidates == []
+    with pytest.raises(VaultError, match="another project"):
+        memory.review_accept(theirs.id)
+    assert [candidate.id for candidate in memory.review().candidates] == [theirs.id]
+
+
+def test_a_waiting_or_rejected_candidate_is_not_queued_again(memory, lesson):
+    first = memory.propose(**lesson)
+    assert memory.propose(**lesson).id == first.id
+    memory.review_reject(first.id, reason="Wrong.")
+    assert memory.propose(**{**lesson, "title": "New", "why": "Other words."}).status == "duplicate"
+    assert memory.inbox().candidates == memory.search("pnpm", all=True).hits == []
+
+
+def test_merge_keeps_both_wordings(memory, lesson):
+    old = memory.capture(**lesson, tags=["js"])
+    new = memory.propose(
+        **{**lesson, "guidance": "Pass --frozen-lockfile in CI."}, tags=["ci"], confidentiality="internal"
+    )
+    with pytest.raises(UsageError, match="--target"):
+        memory.review_merge(new.id)
+    with pytest.raises(StaleError):
+        memory.review_merge(new.id, target=old.path, target_base="0" * 40)
+    memory.review_merge(new.id, target=old.id, target_base=old.revision)
+    [file] = memory.read().files
+    assert f"{lesson['guidance']}\n\nPass --frozen-lockfile in CI.\n" in file.text
+    assert (file.text.count(lesson["why"]), "[js, ci]" in file.text, "internal" in file.text) == (
+        1,
+        True,
+        True,
+    )
+
+
+def test_supersede_replaces_and_undo_takes_it_back(memory, vault, git):
+    old = memory.remember("Always indent with tabs.")
+    new = memory.propose(text="Never indent with tabs.")
+    assert [(conflict.path, conflict.relation) for conflict in new.conflicts] == [(old.path, "contradicts")]
+    assert [entry.path for entry in memory.inbox(new.id).candidates[0].related] == [old.path]
+    decided = memory.review_supersede(new.id, target=old.path)
+    assert [file.path for file in memory.index().files] == [decided.path]
+    memory.review_undo(decided.commit)
+    assert git(vault, "diff", new.commit) == ""
+
+
+def test_review_lists_what_went_in_directly_until_it_is_seen(memory):
+    direct = memory.remember("Straight in.")
+    memory.review_accept(memory.propose(text="Through the inbox.").id)
+    assert [change.path for change in memory.review().captured] == [direct.path]
+    memory.review_done()
+    assert memory.review().captured == []
+
+
+def test_strict_review_takes_only_a_persons_yes(memory, shop, lesson):
+    old = memory.remember("Old.")
+    memory.config_set("review", "strict")
+    waiting = memory.capture(**lesson)
+    assert waiting.status == memory.remember("New.").status == "candidate"
+    attempts = (
+        lambda: memory.review_accept(waiting.id),
+        lambda: memory.retire(old.path, base=old.revision, reason="r"),
+        lambda: memory.save("global/a.md", base="new", content="x", reason="r"),
+        lambda: memory.config_set("review", "ask"),
+    )
+    for attempt in attempts:
+        with pytest.raises(VaultError, match="strict"):
+            attempt()
+    person = Caller("cli", "manual", AT_A_TERMINAL)
+    assert dispatch("review accept", {"ids": waiting.id}, Scope(), person).status == "active"
+
+
+@pytest.mark.parametrize(
+    "settings", ["review: stirct", "review: [", "review: strict\nreview: ask", "review:strict"]
+)
+def test_settings_in_doubt_stop_changes_to_guidance(memory, by_hand, settings):
+    by_hand("vault.yaml", f"format: 1\n{settings}\n")
+    with pytest.raises(VaultError, match=r"vault\.yaml"):
+        memory.remember("A fact.")
