@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-from itertools import product
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from vault_tools.guards.claims.agreement import agreement
 from vault_tools.guards.claims.opposition import opposed
 from vault_tools.guards.claims.reading import premises_differ, reading
+from vault_tools.guards.claims.synonyms import in_the_words_of
 
 if TYPE_CHECKING:
     from vault_tools.models.embedder import Embedder
@@ -16,16 +16,29 @@ Relation = Literal["duplicate", "contradicts", "refines"]
 
 
 class Claim(NamedTuple):
+    """A lesson's guidance and premise, or a fact's text."""
+
     text: str
     premise: str = ""
 
 
 def relate(new: Claim, old: Claim, embedder: Embedder | None) -> Relation | None:
-    one, other = reading(*new), reading(*old)
-    if premises_differ(one, other):
+    """A cascade: each tier sees only the pairs that the tiers before it left open."""
+    if premises_differ(reading(*new), reading(*old)):
         return None
-    if new.text.split() == old.text.split():
+    return _by_rules(new, old) or _by_vectors(new, old, embedder)
+
+
+def _by_rules(new: Claim, old: Claim) -> Relation | None:
+    if new.text.strip() and new.text.split() == old.text.split():
         return "duplicate"
-    if any(opposed(*pair) for pair in product(one.statements, other.statements)):
-        return "contradicts"
-    return agreement(one, other)
+    one, other = reading(*new), reading(*old)
+    return "contradicts" if opposed(one, other) else agreement(one, other)
+
+
+def _by_vectors(new: Claim, old: Claim, embedder: Embedder | None) -> Relation | None:
+    """A sentence's vector shows its topic but not whether it says yes or no, so the rules still decide."""
+    if embedder is None:
+        return None
+    reworded = in_the_words_of(new.text, reading(*new), reading(*old), embedder)
+    return None if reworded == new.text else _by_rules(new._replace(text=reworded), old)

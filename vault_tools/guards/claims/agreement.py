@@ -6,51 +6,77 @@ from typing import Literal
 from vault_tools.guards.claims.lexicon import lexicon
 from vault_tools.guards.claims.overlap import TELLING, Overlap, mass, rivals, scopes_differ
 from vault_tools.guards.claims.reading import Reading
-from vault_tools.guards.claims.statements import LIMITING, Statement, Term
+from vault_tools.guards.claims.statements import Statement
+from vault_tools.guards.claims.terms import LIMITING, Term
 
 
 def agreement(new: Reading, old: Reading) -> Literal["duplicate", "refines"] | None:
-    found = difference(new, old)
+    found = _difference(new, old)
     if found is None:
         return None
     less, more = sorted((_said(found.left), _said(found.right)))
     if less > found.common / 4 or (less and found.contrasted):
         return None
-    if more < max(TELLING, found.common / 4) and not any(term.quantity for term in found.left + found.right):
-        return None if _other_object(found) else "duplicate"
-    return "refines" if _says_something(new, old) and (found.common > 1 or more < 4) else None
+    if more <= max(found.common > 1.5, found.common / 4) and not _narrows(found):
+        return None if _other_object(found) or (more and not _says_something(new, old)) else "duplicate"
+    # With one word in common, the shorter claim may have nothing else to say.
+    slight = found.common <= 1 and (
+        more >= 4 or all(_beyond_verbs(side) for side in (found.left, found.right))
+    )
+    return "refines" if _says_something(new, old) and not slight else None
+
+
+def _beyond_verbs(terms: list[Term]) -> bool:
+    return any(term.key not in lexicon().verbs for term in terms)
+
+
+def _narrows(found: Overlap) -> bool:
+    """Whether a word of one side is a number, a name, a circumstance, or picks out part of a shared thing."""
+    shared = {term.key for term in found.shared}
+    return any(
+        term.kind in ("number", "name", "path")
+        or term.role in ("condition", "exception")
+        or (term.role in ("scope", "place") and not (term.previous and term.previous.key in shared))
+        or (term.role != "verb" and term.following is not None and term.following.key in shared)
+        for term in found.left + found.right
+        if term.kind not in ("light", "han")
+    )
 
 
 def _says_something(new: Reading, old: Reading) -> bool:
     """Two rules for one subject or one occasion share those words, but neither adds to the other."""
     return all(
-        any(term.key in _known(other) and term.role not in ("subject", *LIMITING) for term in one.terms)
+        any(term.key in other.premise.known and term.role not in ("subject", *LIMITING) for term in one.terms)
         for one, other in ((new, old), (old, new))
     )
 
 
-def difference(new: Reading, old: Reading) -> Overlap | None:
-    """What only one of them says, or None unless they point the same way about something."""
+def _difference(new: Reading, old: Reading) -> Overlap | None:
+    """What they share and what only one says. None if they part ways over something they share."""
     pairs = [
         (one, other)
         for one, other in product(new.statements, old.statements)
-        if not (one.aside and other.aside) and mass(term for term in one.terms if term.key in other.known)
+        if mass(term for term in one.terms if term.key in other.known) and not (one.aside and other.aside)
     ]
     aligned = [pair for pair in pairs if _same_way(*pair)]
-    if not aligned:
+    if not aligned or not (new.whole and old.whole):
         return None
     same = {term.key for one, other in aligned for pair in _mirrored(one, other) for term in pair}
-    shared = [term for term in new.terms if term.key in same or term.key in _known(old)]
+    same |= {key for one, other in aligned for key in (one.keys & other.known) | (other.keys & one.known)}
+    shared = [term for term in new.terms + old.terms if term.key in same]
     if mass(shared) < TELLING:
         return None
-    same |= {
+    left, right = _own(new, same), _own(old, same)
+    implied = {
         key
         for term in shared
         for family in term.families
         if family.kind != "settings"
         for key in family.about
     }
-    return Overlap(shared, _own(new, same | _known(old)), _own(old, same | _known(new)))
+    if all(any(term.key in implied for term in side if term.role != "verb") for side in (left, right)):
+        return Overlap(shared, left, right)
+    return Overlap(shared, _own(new, same | implied), _own(old, same | implied))
 
 
 def _same_way(one: Statement, other: Statement) -> bool:
@@ -67,20 +93,20 @@ def _mirrored(one: Statement, other: Statement) -> list[tuple[Term, Term]]:
     """`Never keep it` says what `Delete it` says."""
     if {one.force, other.force} != {"must", "not"}:
         return []
-    return [(a, b) for a, b, family in rivals(one.terms, other.terms) if family.kind == "opposites"]
+    return [
+        (a, b)
+        for a, b, family in rivals(one.terms, other.terms)
+        if family.kind == "opposites" and not all(term.role != "verb" and term.following for term in (a, b))
+    ]
 
 
-def _known(claim: Reading) -> frozenset[str]:
-    return claim.premise.known
-
-
-def _own(claim: Reading, known: set[str] | frozenset[str]) -> list[Term]:
+def _own(claim: Reading, known: set[str]) -> list[Term]:
     main = [term for statement in claim.statements if not statement.aside for term in statement.terms]
     return [term for term in main if term.key not in known]
 
 
 def _said(terms: list[Term]) -> float:
-    telling = [term for term in terms if term.kind != "light" and term.key != "keep"]
+    telling = [term for term in terms if term.kind != "light"]
     return mass(telling) + mass(term for term in telling if term.quantity)
 
 

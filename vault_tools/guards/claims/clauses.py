@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from itertools import groupby
 
+from vault_tools.guards.claims.lexicon import lexicon
 from vault_tools.guards.claims.tokens import CONTENT, Token
 
 FORCES = frozenset({"must", "prefer", "may", "optional", "not"})
@@ -17,7 +18,8 @@ def clauses(tokens: list[Token]) -> Iterator[list[Token]]:
     for stop, sentence in groupby(tokens, key=lambda token: token.kind == "stop"):
         for clause in () if stop else _split(_without_reason(list(sentence))):
             kinds = {token.kind for token in clause}
-            if kinds & CONTENT and (first or "story" not in kinds):
+            remark = "story" in kinds or (bool(clause) and clause[0].kind == "it" and not kinds & VERBS)
+            if kinds & CONTENT and (first or not remark):
                 yield clause
                 first = False
 
@@ -27,9 +29,22 @@ def _without_reason(sentence: list[Token]) -> list[Token]:
     if "because" not in kinds:
         return sentence
     at = kinds.index("because")
+    if at == 0 and sentence[0].text in ("so", "otherwise"):
+        return sentence[1:]
     if at == 0 and "comma" in kinds:
         return sentence[kinds.index("comma") + 1 :]
+    if (
+        sentence[at].text == "so"
+        and sentence[at - 1].kind == "comma"
+        and _starts_an_order(sentence[at + 1 :])
+    ):
+        return sentence[at + 1 :]
     return sentence[:at]
+
+
+def _starts_an_order(tokens: list[Token]) -> bool:
+    """In `CI is slow, so skip it` the reason comes first."""
+    return bool(tokens) and (tokens[0].kind in VERBS or tokens[0].text in lexicon().actions)
 
 
 def _split(sentence: list[Token]) -> Iterator[list[Token]]:
@@ -39,7 +54,7 @@ def _split(sentence: list[Token]) -> Iterator[list[Token]]:
         if _rejects(token, clause, ahead):
             yield clause
             clause = [token._replace(kind="instead")]
-        elif token.kind == "but" or (token.kind in ("comma", "and") and _ends(clause, token, ahead)):
+        elif token.kind == "but" or (token.kind in ("comma", "and", "colon") and _ends(clause, token, ahead)):
             yield clause
             clause = []
         else:
@@ -65,11 +80,15 @@ def _ends(clause: list[Token], joint: Token, ahead: list[Token]) -> bool:
         return False
     if segment[-1].kind == "excepted" or _rejects(segment[0], [*clause, joint], ahead[1:]):
         return False
-    if joint.kind == "and":
+    if joint.kind == "colon":
+        return bool(_kinds(clause) & VERBS) and len(segment) > 2
+    if joint.kind == "and" and joint.text.isascii():
         return segment[0].kind in VERBS
+    if joint.kind == "and":
+        return joint.text in ("并", "并 且", "且") or segment[0].kind in VERBS
     chinese = joint.text == "," and not all(token.text.isascii() for token in segment)
     instruction = "not" in _kinds(clause) and segment[0].kind == "light"
-    return chinese or instruction or bool(_kinds(segment) & VERBS)
+    return chinese or instruction or segment[0].kind == "it" or bool(_kinds(segment) & VERBS)
 
 
 def _is_whole(clause: list[Token]) -> bool:

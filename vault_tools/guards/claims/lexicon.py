@@ -9,7 +9,8 @@ from typing import NamedTuple
 
 HAN = "\u3400-\u9fff"
 # A word, flag, file name or path; or one Chinese character.
-PIECE = rf"[{HAN}]|--?[a-zA-Z][\w-]*|[.~/@*]*[^\W_{HAN}]+(?:[./*]+[^\W_{HAN}]+)*(?:/|\+\+|#)?"
+PIECE = rf"[{HAN}]|(?:--?|!)[a-zA-Z][\w-]*|[.~/@*]*[^\W_{HAN}]+(?:[./*_-]+[^\W_{HAN}]+)*(?:/|\+\+|#)?"
+_JOINED = r"^`?-|[a-z][./][a-z]"
 _DASHES = r"(?<=[^\W_])[-_](?=[^\W_])"
 _INFLECTION = re.compile(r"(?<=\w\w)(?:ies|ied)$|(?<=\w\w[^su])s$|(?<=\w{3})(?:ing|(?<!e)ed)$|(?<=\w{5})ly$")
 _IRREGULAR = {"used": "use", "prs": "pr", "ids": "id", "dbs": "db", "mrs": "mr"}
@@ -18,7 +19,7 @@ _WHOLE = {
     *("using", "string", "styling", "typing", "typed", "setting", "windows", "https", "dropped"),
     *("called", "owned", "owns", "blocking", "staging", "warning", "rolling", "floating", "exported", "note"),
     *("directly", "strictly", "exactly", "usually", "generally", "normally", "completely", "currently"),
-    *("clearly", "refreshed", "theme", "site", "fine", "none", "news"),
+    *("clearly", "refreshed", "theme", "stripe", "pipe", "site", "fine", "none", "news"),
 }
 
 
@@ -41,6 +42,8 @@ class Lexicon:
     # Spellings that count only with a capital or as code.
     proper: dict[str, Entry] = field(default_factory=dict)
     beginnings: set[tuple[str, ...]] = field(default_factory=set)
+    # The stem of each verb, and whether it is hardly ever a noun.
+    actions: dict[str, bool] = field(default_factory=dict)
     verbs: set[str] = field(default_factory=set)
     families: dict[str, frozenset[Family]] = field(default_factory=dict)
 
@@ -79,7 +82,9 @@ def stem(word: str) -> str:
 
 def undash(text: str) -> str:
     """Hyphens and underscores part words, except inside flags, file names and paths."""
-    return re.sub(r"\S+", lambda run: run[0] if run[0][0] == "-" else re.sub(_DASHES, " ", run[0]), text)
+    return re.sub(
+        r"[!-~]+", lambda run: run[0] if re.search(_JOINED, run[0]) else re.sub(_DASHES, " ", run[0]), text
+    )
 
 
 def _stems(text: str) -> tuple[str, ...]:
@@ -103,7 +108,10 @@ def lexicon() -> Lexicon:
     known = Lexicon()
     for kind, line in _lines("grammar.txt"):
         for spelling in line.split(","):
-            known.learn(spelling, kind)
+            if kind.endswith("actions"):
+                known.actions[stem(spelling.split()[0])] = kind == "actions"
+            else:
+                known.learn(spelling, kind)
     for kind, line in _lines("words.txt"):
         key = known.learn(line, kind.removesuffix(" verbs"))
         if kind == "light verbs":

@@ -5,10 +5,13 @@ from itertools import product
 from typing import NamedTuple
 
 from vault_tools.guards.claims.lexicon import Family, lexicon
-from vault_tools.guards.claims.statements import LIMITING, Statement, Term
+from vault_tools.guards.claims.statements import Statement
+from vault_tools.guards.claims.terms import LIMITING, Term
 
 # The weight of a word that alone can make two statements be about different things.
 TELLING = 0.75
+# How much wording may go unexplained in a contradiction, as a share of the wording in common.
+SLACK = 0.4
 _KIND_WEIGHTS = {"light": 0.2, "han": 0.5, "number": 0.5}
 _ROLE_WEIGHTS = {"verb": 0.6, "object": 0.8, "place": 0.8, "tail": 0.3, "exception": 0.0}
 
@@ -52,6 +55,10 @@ def weight(terms: Iterable[Term]) -> float:
     )
 
 
+def acts(terms: Iterable[Term]) -> bool:
+    return any(term.role == "verb" and term.kind != "light" for term in terms)
+
+
 def rivals(left: list[Term], right: list[Term]) -> Iterator[tuple[Term, Term, Family]]:
     """Alternatives of one family, where the two sides name none of that family in common."""
     for one, other in product(left, right):
@@ -91,6 +98,8 @@ def _same_slot(one: Term, other: Term) -> bool:
     if {one.role, other.role} & {"tail", "exception"} or {one.key, other.key} & lexicon().verbs:
         return False
     if one.kind == other.kind == "light" or (one.quantity and other.quantity and one.role == "object"):
+        return False
+    if "new" in (one.key, other.key):
         return False
     if one.following and other.following and one.following.key == other.following.key:
         return "verb" not in (one.role, other.role) and not (one.quantity or other.quantity)

@@ -50,12 +50,10 @@ _PERIODS = {"hourly": "hour", "daily": "day", "nightly": "day", "weekly": "week"
 _UNIT = "(?:{})s?(?![a-z])".format("|".join(sorted(_UNITS, key=len, reverse=True)))
 _LONG_UNIT = r"(?:second|minute|hour|day|night|week|month|quarter|year)\b"
 _HAN_NUMBER = "[一二两三四五六七八九十百半]{1,5}"
-_NUMBER = (
-    rf"v?\d{{1,15}}(?:,\d{{3}}){{0,4}}(?:\.\d{{1,9}}){{0,3}}|(?:{'|'.join(_WORDS)})\b(?! at a time| by one)"
-)
+_NUMBER = rf"v?\d{{1,15}}(?:,\d{{3}}){{0,4}}(?:\.\d{{1,9}}){{0,3}}|(?:{'|'.join(_WORDS)})\b"
 _CLOCK = r"\d\d?(?::\d\d)? ?[ap]m\b|\d\d?:\d\d\b|(?:\d\d?|[一二两三四五六七八九十]{1,3}) ?点"
 PATTERN = (
-    rf"(?i:{_CLOCK}|(?:{'|'.join(_PERIODS)})\b|(?:once )?(?:an?|per|every|each) {_LONG_UNIT}"
+    rf"(?i:{_CLOCK}|(?:{'|'.join(_PERIODS)})\b|(?:once )?(?:an?|per|by|every|each) {_LONG_UNIT}"
     rf"|每(?:秒|分钟|小时|天|日|晚|周(?![一二三四五六日末])|个?月|季度|年)"
     rf"|(?:every |每隔? ?)?(?:(?:{_NUMBER})(?: ?个? ?{_UNIT}|(?![a-z\d/]|\.\w))"
     rf"|{_HAN_NUMBER}(?:个?{_UNIT}|(?<!一)(?=[个次位条行名层])|(?=人|个空格|个人))))"
@@ -79,8 +77,8 @@ def parse(text: str) -> Quantity:
         hours, _, minutes = re.sub("[apm点 ]", "", text).partition(":")
         hour = _number(hours) % 12 + 12 * text.endswith("pm") if text.endswith("m") else _number(hours)
         return Quantity("clock", (hour * 60 + int(minutes or 0),))
-    repeated = re.match("once |per |every |each |每", text)
-    text = re.sub(r"^(?:once )?(?:an? |per |every |each |每隔? ?)|[个,]", "", text)
+    repeated = re.match("once |per |by |every |each |每", text)
+    text = re.sub(r"^(?:once )?(?:an? |per |by |every |each |每隔? ?)|[个,]", "", text)
     number = re.match(rf"(?:{_NUMBER}|{_HAN_NUMBER})?", text)
     digits = number[0] if number else ""
     if digits.startswith("v") or digits.count(".") > 1 or ("." in digits and digits == text):
@@ -104,10 +102,12 @@ def _number(text: str) -> float:
     return float(total + digit)
 
 
-def agree(one: Quantity, other: Quantity) -> bool:
-    """Whether both can hold. Two different limits in one direction are two answers to one question."""
+def differ(one: Quantity, other: Quantity, exactly: bool) -> bool:
+    """A floor and a ceiling can both hold. Unless `exactly`, so can a limit and a value within it."""
     size = min(len(one.value), len(other.value))
     if one.value[:size] == other.value[:size]:
-        return True
+        return False
     low, high = sorted((one, other), key=lambda quantity: quantity.value)
-    return low.bound != high.bound and low.bound != "most" and high.bound != "least"
+    if low.bound == "least" and high.bound == "most":
+        return False
+    return exactly or (low.bound, high.bound) not in (("least", ""), ("", "most"))

@@ -5,7 +5,8 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from vault_tools.guards.claims.overlap import TELLING, mass, overlap, rivals, weight
-from vault_tools.guards.claims.statements import Statement, Term, read
+from vault_tools.guards.claims.statements import Statement, read
+from vault_tools.guards.claims.terms import Term
 
 # Statements are compared in pairs, so a long text is judged by its beginning.
 READ_CHARS = 1_500
@@ -15,7 +16,8 @@ _SITUATION = re.compile(r"(?i)\W*(?:when|whenever|if|while|in|on|for|during|\w+i
 class Reading(NamedTuple):
     statements: list[Statement]
     premise: Statement
-    situational: bool
+    # How the premise begins: alike for two that name a situation, or that speak of the same thing.
+    opening: str
     whole: bool
 
     @property
@@ -35,7 +37,7 @@ def reading(text: str, premise: str) -> Reading:
     return Reading(
         statements,
         Statement("not" if denied else "must", terms, said),
-        _SITUATION.match(premise[:READ_CHARS]) is not None,
+        "when" if _SITUATION.match(premise[:READ_CHARS]) else " ".join(premise.lower().split()[:2]),
         len(text) <= READ_CHARS,
     )
 
@@ -58,5 +60,7 @@ def premises_differ(new: Reading, old: Reading) -> bool:
     numbers = [{term.key for term in premise.terms if term.quantity} for premise in (one, other)]
     if all(numbers) and not numbers[0] & numbers[1] and shared >= TELLING:
         return True
+    if shared >= TELLING and (found.left, found.right) == (one.terms[-1:], other.terms[-1:]):
+        return found.left[0].kind != "light" or found.right[0].kind != "light"
     own = min(mass(term for term in side if term.kind != "light") for side in (found.left, found.right))
-    return own >= max(TELLING, shared * 0.5) and (shared > 0 or new.situational or old.situational)
+    return own >= max(TELLING, shared * 0.5) and (shared >= TELLING or new.opening == old.opening)

@@ -1,43 +1,33 @@
-"""What one clause asks for or forbids, and the part that each of its words plays."""
+"""A text as a list of statements, each of which asks for, allows or forbids one thing."""
 
-from dataclasses import dataclass, field, replace
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
 from functools import cached_property
 
-from vault_tools.guards.claims.clauses import FORCES, VERBS, clauses
-from vault_tools.guards.claims.lexicon import Family, lexicon
-from vault_tools.guards.claims.quantities import Quantity
-from vault_tools.guards.claims.tokens import CONTENT, Token, tokenize
+from vault_tools.guards.claims.clauses import clauses
+from vault_tools.guards.claims.terms import Clause, Term
+from vault_tools.guards.claims.tokens import Token, tokenize
 
-LIMITING = ("scope", "condition")
-_ROLES = {"for": "scope", "in": "place", "if": "condition", "except": "exception", "without": "without"}
-
-
-@dataclass
-class Term:
-    """Roles: subject, verb, object, place, scope, condition, exception, without, tail."""
-
-    key: str
-    kind: str
-    text: str
-    role: str
-    families: frozenset[Family]
-    quantity: Quantity | None
-    previous: "Term | None" = field(default=None, repr=False, compare=False)
-    following: "Term | None" = field(default=None, repr=False, compare=False)
-    # Negative if it comes earlier in time than the rest of the statement, positive if later.
-    order: int = 0
+_UNIVERSAL = {"all", "any", "every", "each", "always", "anyone", "everyone", "everywhere", "所 有", "任 何"}
+_REMEMBERED_TERMS = 20
+_LISTED_ITEMS = 8
 
 
-@dataclass
+@dataclass(eq=False)
 class Statement:
-    """`force` is must, may, optional or not. `setting` is what earlier clauses and the premise said."""
+    """`force` is must, may, optional or not. `setting` is what the premise and earlier clauses said."""
 
     force: str
     terms: list[Term]
     setting: list[Term]
+    # Whether it is in the claim's first clause, and so needs nothing before it to be understood.
+    leading: bool = True
+    # The `B` of `A instead of B`.
     aside: bool = False
-    # "A uses B" leaves room for A to use C as well.
+    # `A uses B` leaves room for A to use C as well.
     open_ended: bool = False
+    only: bool = False
+    universal: bool = False
 
     @cached_property
     def keys(self) -> frozenset[str]:
@@ -50,149 +40,48 @@ class Statement:
 
 def read(text: str, premise: list[Term]) -> list[Statement]:
     statements: list[Statement] = []
-    setting = premise
-    for clause in clauses(tokenize(text)):
-        reader = _Reader(clause)
-        terms = reader.terms
-        if not terms:
-            continue
-        if clause[0].kind == "instead":
-            banned = statements and statements[-1].force == "not"
-            statements.append(Statement("may" if banned else "not", terms, setting, aside=True))
-            continue
-        force = reader.force
-        lacking = [term for term in terms if term.role == "without"]
-        if lacking and force == "not":
-            # "Never X without Y" asks for Y before X.
-            force = "must"
-            for term in terms:
-                term.role, term.order = ("object", -1) if term.role == "without" else ("scope", 1)
-        elif lacking:
-            whole = [replace(term, role="object" if term in lacking else "scope") for term in terms]
-            statements.append(Statement("optional" if force == "may" else "not", whole, setting))
-            terms = [term for term in terms if term not in lacking]
-        statements.append(Statement(force, terms, setting, open_ended=reader.open_ended))
-        setting = premise + terms + setting[len(premise) :][:20]
+    earlier: list[Term] = []
+    for tokens in clauses(tokenize(text)):
+        clause = Clause(tokens)
+        whole = Statement(clause.force, clause.terms, premise + earlier, leading=not statements)
+        if tokens[0].kind == "instead":
+            whole.force, whole.aside = "may" if statements and statements[-1].force == "not" else "not", True
+        else:
+            _mark(whole, clause, tokens)
+            earlier = (clause.terms + earlier)[:_REMEMBERED_TERMS]
+        statements += [each for part in _without(whole) for each in _each(part) if each.terms]
     return statements
 
 
-class _Reader:
-    """Goes through a clause once. Grammar words decide the role of the terms around them."""
-
-    def __init__(self, clause: list[Token]) -> None:
-        self.terms: list[Term] = []
-        self.open_ended = False
-        self._forces: list[str] = []
-        self._role, self._order, self._bound = "object", 0, ""
-        self._has_verb = False
-        self._verb_next = True
-        self._last: Term | None = None
-        for at, token in enumerate(clause):
-            pronoun = token.text == "one" and (at + 1 == len(clause) or clause[at + 1].kind == "comma")
-            if token.kind in CONTENT and not pronoun:
-                self._term(token)
-            elif token.kind != "filler":
-                self._grammar(token, [later.kind for later in clause[at + 1 : at + 3]])
-            elif token.text.isascii() and self._last:
-                self._last = None
-        self._finish()
-
-    @property
-    def force(self) -> str:
-        if self._forces.count("not") % 2:
-            return "not"
-        if "optional" in self._forces:
-            return "optional"
-        return "may" if "may" in self._forces and not self._bound else "must"
-
-    def _term(self, token: Token) -> None:
-        role = self._role
-        families = lexicon().families.get(token.key, frozenset())
-        inflected = token.text.endswith(("s", "ed"))
-        if role == "object" and token.kind in ("light", "plain") and token.text.isascii():
-            chosen = any(family.kind != "opposites" for family in families)
-            if (
-                self._verb_next
-                and not chosen
-                and (not inflected or (self._has_verb and token.text.endswith("ed")))
-            ):
-                role = "verb"
-            elif token.kind == "light" and token.text.endswith("s") and self._is_verb(token):
-                self._subject()
-                role = "verb"
-        quantity = token.quantity and token.quantity._replace(bound=self._bound)
-        term = Term(
-            token.key, token.kind, token.text, role, families, quantity, self._last, order=self._order
-        )
-        if self._last:
-            self._last.following = term
-        self.terms.append(term)
-        self._last, self._verb_next = term, False
-
-    def _is_verb(self, token: Token) -> bool:
-        return bool(self.terms) and not self._has_verb and token.key in lexicon().verbs
-
-    def _subject(self) -> None:
-        if not self._has_verb:
-            for term in self.terms:
-                term.role = "subject" if term.role in ("verb", "object") else term.role
-        self._has_verb, self._last = True, None
-
-    def _grammar(self, token: Token, ahead: list[str]) -> None:
-        kind = token.kind
-        self._last, self._verb_next = None, False
-        if kind in ("most", "least", "more", "less") or (
-            token.text in ("under", "over", "within") and "number" in ahead
-        ):
-            self._limit(token)
-        elif kind in VERBS or kind == "colon":
-            self._verb(token)
-        elif kind == "comma":
-            leading = not any(term.role in ("subject", "verb", "object") for term in self.terms)
-            for term in self.terms if leading else ():
-                term.role = "scope" if term.role == "place" else term.role
-            self._role, self._order, self._verb_next = "object" if leading else "tail", 0, leading
-        elif kind in ("before", "after"):
-            self._role, self._order = "scope", 1 if kind == "before" else -1
-        elif kind == "next" and not any(term.role == "condition" for term in self.terms):
-            self._role, self._order = "object", 1
-        elif kind in ("then", "earlier", "later"):
-            for term in self.terms:
-                term.role, term.order = "scope", {"earlier": 1, "later": -1}.get(kind, 0)
-            self._role = "object"
-        elif kind == "excepted":
-            for term in self.terms:
-                term.role = "exception" if term.role == "tail" else term.role
-        elif kind in _ROLES and (self._role not in ("condition", "exception", "without") or kind == "except"):
-            self._role = _ROLES[kind]
-
-    def _verb(self, token: Token) -> None:
-        if self._role in ("condition", "exception") and token.text.isascii():
-            if token.kind == "not":
-                self._term(token._replace(key="not", kind="plain"))
-            return
-        subject = bool(self.terms) and not self._has_verb
-        self._subject()
-        self.open_ended |= subject and token.kind == "use"
-        self._forces += [token.kind] if token.kind in FORCES else []
-        self._role = "object"
-        self._verb_next = token.kind not in ("use", "prefer", "colon") and token.text not in _TAKE_NOUNS
-
-    def _limit(self, token: Token) -> None:
-        upper = token.kind in ("most", "less") or token.text in ("under", "within")
-        if token.kind not in ("most", "least") and self.force == "not":
-            self._forces.remove("not")
-            upper = not upper
-        self._bound = "most" if upper else "least"
-
-    def _finish(self) -> None:
-        order = next((term.order for term in self.terms if term.order), 0)
-        for term in self.terms:
-            term.order = term.order or -order
-            if term.quantity and not term.quantity.bound:
-                term.quantity = term.quantity._replace(bound=self._bound)
+def _mark(statement: Statement, clause: Clause, tokens: list[Token]) -> None:
+    statement.open_ended = clause.open_ended
+    statement.only = any(token.kind == "only" for token in tokens)
+    statement.universal = any(token.text in _UNIVERSAL for token in tokens)
 
 
-_TAKE_NOUNS = frozenset(
-    {"no", "avoid", "enable", "disable", "skip", "omit", "need", "needs", "require", "requires"}
-)
+def _without(statement: Statement) -> Iterator[Statement]:
+    """`X without Y` waives Y, and `never X without Y` asks for Y before X."""
+    lacking = [term for term in statement.terms if term.role == "without"]
+    if not lacking:
+        yield statement
+        return
+    rest = [term for term in statement.terms if term.role != "without"]
+    needed = [replace(term, role="object", order=-1) for term in lacking]
+    both = needed + [replace(term, role="scope", order=1) for term in rest]
+    if statement.force != "not":
+        yield replace(statement, terms=rest)
+    force = {"not": "must", "may": "optional"}.get(statement.force, "not")
+    yield replace(statement, force=force, terms=both)
+
+
+def _each(statement: Statement) -> Iterator[Statement]:
+    """`Never use A or B` is two bans. The items share what comes before the list and after it."""
+    terms = statement.terms
+    items = sorted({term.item for term in terms})
+    if statement.force != "not" or not 1 < len(items) <= _LISTED_ITEMS:
+        yield statement
+        return
+    role = next(term.role for term in terms if term.item == items[1])
+    shared = [term for term in terms if term.item in (items[0], items[-1]) and term.role != role]
+    for item in items:
+        yield replace(statement, terms=[term for term in terms if term.item == item or term in shared])

@@ -39,7 +39,7 @@ def tokenize(text: str) -> list[Token]:
     tokens: list[Token] = []
     at = 0
     while at < len(pieces):
-        token, size = _longest(pieces, at) if not pieces[at].kind else (pieces[at], 1)
+        token, size = _longest(pieces, at) if pieces[at].kind in ("", "number") else (pieces[at], 1)
         tokens.append(token)
         at += size
     return tokens
@@ -52,6 +52,7 @@ def _plain(text: str) -> str:
     text = re.sub(r"(?i)(?:https?://)?(?:localhost|127\.0\.0\.1|0\.0\.0\.0):(?=\d)", "port ", text)
     text = re.sub(r"\b([a-z]{2})-([a-z]{4,9})-(\d)\b", r"\1.\2.\3", text)
     text = re.sub(r"(?<=\d)\+", " or more", text.replace(">=", " at least ").replace("<=", " at most "))
+    text = text.replace("-only", "only")
     for pattern, meaning in _MOVES:
         text = re.sub(pattern, meaning, text)
     return undash(text)
@@ -79,6 +80,8 @@ def _pieces(text: str) -> Iterator[Token]:
 
 
 def _is_path(match: re.Match[str], code: bool) -> bool:
+    if tuple(map(stem, match[0].lower().split("/"))) in lexicon().entries:
+        return False
     before = match.string[max(match.start() - 12, 0) : match.start()]
     return code or bool(re.search(r"(?:\b(?:in|under|to|into|at|from)(?: the)?|[在到]) ?$", before))
 
@@ -96,11 +99,12 @@ def _longest(pieces: list[Token], at: int) -> tuple[Token, int]:
             entry, size = found, len(stems)
         if stems not in known.beginnings:
             break
+    if entry is None and first.quantity:
+        return first, 1
     if entry is None or (first.code and entry.kind not in CONTENT):
-        entry, size = Entry(first.key.strip("./") or first.key, _unknown_kind(first)), 1
-    return Token(
-        entry.key, entry.kind, " ".join(piece.text for piece in pieces[at : at + size]), first.code
-    ), size
+        entry, size = Entry(first.key.removeprefix("./"), _unknown_kind(first)), 1
+    kind = "plain" if first.code and entry.kind == "light" else entry.kind
+    return Token(entry.key, kind, " ".join(piece.text for piece in pieces[at : at + size]), first.code), size
 
 
 def _unknown_kind(piece: Token) -> str:

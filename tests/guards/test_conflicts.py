@@ -1,0 +1,128 @@
+"""Two claims are related the way a reader would relate them, and left alone when in doubt."""
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from vault_tools.guards.claims.reading import READ_CHARS
+from vault_tools.guards.conflicts import Claim, relate
+from vault_tools.models.store import ModelStore
+from verify.conflicts import pairs
+
+
+def both_ways(new, old, embedder=None):
+    new, old = (Claim(*side.split(" => ")[::-1]) for side in (new, old))
+    return {relate(new, old, embedder), relate(old, new, embedder)}
+
+
+@pytest.mark.parametrize(
+    ("new", "old"),
+    [
+        ("Always sign release tags.", "Never sign release tags."),
+        ("Don't use Redux or MobX.", "Use MobX."),
+        ("Run `pnpm install`, never `npm install`.", "Run `npm install`."),
+        ("Prefer tabs over spaces.", "Prefer spaces over tabs."),
+        ("Bundle the app with Vite.", "We switched from Rollup to webpack."),
+        ("Service A uses MySQL.", "Service A uses Postgres."),
+        ("Keep the lease for 90 seconds.", "Keep the lease for two minutes."),
+        ("Fixtures live in tests/data.", "Put fixtures in `fixtures/`."),
+        ("Seed the cache before the import.", "Seed the cache after the import."),
+        ("Allow shell access only in staging.", "Allow shell access in production."),
+        ("Never merge without a review.", "Merging without a review is fine."),
+        ("The linter is slow, so skip it in hooks. Use tabs.", "Indent with spaces."),
+        ("The repo pins pnpm => Use pnpm.", "CI images ship an old toolchain => Use yarn."),
+        ("必须压缩图片。", "不要压缩图片。"),
+        ("会话三十分钟过期。", "会话 2 小时过期。"),
+        ("用 Gradle 构建。", "Build with Maven."),
+    ],
+)
+def test_contradicts(new, old):
+    assert both_ways(new, old) == {"contradicts"}
+
+
+@pytest.mark.parametrize(
+    ("new", "old"),
+    [
+        ("Service A uses Redis.", "Service A uses S3."),
+        ("Service A uses MySQL.", "Service B uses Postgres."),
+        ("Minify assets in production.", "Don't minify assets in development."),
+        ("Upload links last 1 hour.", "Invite links last 3 days."),
+        ("Names have at least 3 characters.", "Names have at most 40 characters."),
+        ("Use tabs in Makefiles.", "Use spaces in YAML."),
+        ("Don't use Redux.", "Don't use MobX."),
+        ("Remove deprecated endpoints.", "Version the endpoints."),
+        ("Write tests before merging.", "Run tests before merging."),
+        ("When the queue is empty => Stop the worker.", "When the queue is full => Never stop the worker."),
+        ("On Windows => Use pip.", "On macOS => Use conda."),
+        ("前端用 npm。", "后端用 yarn。"),
+        ("", ""),
+    ],
+)
+def test_unrelated(new, old):
+    assert both_ways(new, old) == {None}
+
+
+@pytest.mark.parametrize(
+    ("new", "old"),
+    [
+        ("The lease lasts 120 seconds.", "The lease lasts two minutes."),
+        ("Functions must not exceed 30 lines.", "Functions have at most 30 lines."),
+        ("Never deploy without a backup.", "Take a backup before you deploy."),
+        ("Don't log credentials, because logs are shared.", "Logging secrets is forbidden."),
+        ("不要修改迁移脚本。", "迁移脚本禁止修改。"),
+    ],
+)
+def test_duplicate(new, old):
+    assert both_ways(new, old) == {"duplicate"}
+
+
+@pytest.mark.parametrize(
+    ("new", "old"),
+    [
+        ("Compress backups with zstd.", "Compress backups."),
+        ("Never log session tokens.", "Never log tokens."),
+        ("Never edit migrations, except for unmerged ones.", "Never edit migrations."),
+    ],
+)
+def test_refines(new, old):
+    assert both_ways(new, old) == {"refines"}
+
+
+def test_long_texts_that_only_begin_alike_are_not_duplicates():
+    beginning = "Keep backups. " * READ_CHARS
+    assert both_ways(beginning + "Use tabs.", beginning + "Sign tags.") == {None}
+    assert both_ways(beginning, beginning) == {"duplicate"}
+
+
+@pytest.mark.parametrize(
+    ("new", "old", "relation"),
+    [
+        ("Index every car in the search cluster.", "Index every vehicle in the search cluster.", "duplicate"),
+        ("Never cache the car list.", "Always cache the vehicle list.", "contradicts"),
+        ("Never cache the car list.", "Always cache the driver list.", None),
+        ("Log inbound requests.", "Never log outbound requests.", None),
+    ],
+)
+def test_vectors_supply_synonyms_that_the_rules_lack(new, old, relation, model, tmp_path):
+    assert both_ways(new, old) == {None}
+    assert both_ways(new, old, ModelStore(tmp_path).embedder(str(model))) == {relation}
+
+
+def test_the_labelled_pairs_do_not_regress():
+    verdicts = [(pair.label, relate(pair.new, pair.old, None) or "none") for pair in pairs.rules("tuning")]
+    innocent = [verdict for label, verdict in verdicts if label != "contradicts"]
+    assert sum(label == verdict for label, verdict in verdicts) >= 0.88 * len(verdicts)
+    assert innocent.count("contradicts") <= 0.05 * len(innocent)
+
+
+PIECES = (
+    "use never not without or , . : ` 3 v1.2 10am 半 十点 每天 不要 前 时 so if instead of npm src/ only than"
+)
+TEXTS = st.text() | st.lists(st.sampled_from(PIECES.split())).map(" ".join)
+
+
+@settings(deadline=None)
+@given(TEXTS, TEXTS, TEXTS)
+def test_any_text_is_read_and_never_contradicts_itself(text, premise, other):
+    assert relate(Claim(text, premise), Claim(text, premise), None) == ("duplicate" if text.strip() else None)
+    relate(Claim(text, premise), Claim(other, text), None)
