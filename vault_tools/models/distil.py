@@ -36,14 +36,14 @@ def distil(source: Path, target: Path, progress: Progress) -> None:
 
 
 def _token_vectors(encoder: Transformer, count: int, progress: Progress) -> Floats:
-    """What the encoder makes of each token as a sentence of its own."""
+    """The encoder's output for each token, alone in a sentence. That of the markers around it adds noise."""
     opening, *_, closing = encoder.tokenizer.encode("a").ids
     batches = []
     for start in range(0, count, BATCH):
         ids = np.array(
             [(opening, token, closing) for token in range(start, min(start + BATCH, count))], np.int64
         )
-        batches.append(encoder.run(ids, np.ones_like(ids), np.zeros_like(ids)).mean(axis=1))
+        batches.append(encoder.run(ids, np.ones_like(ids), np.zeros_like(ids))[:, 1].copy())
         progress("Distilling the model", start + len(ids), count)
     return np.concatenate(batches)
 

@@ -30,6 +30,9 @@ class Embedder(Protocol):
     def coverage(self, text: str) -> float:
         """The share of `text` that is in a script the model was trained on."""
 
+    def knows(self, word: str) -> bool:
+        """Whether the model can tell what `word` means, and does not just see its fragments."""
+
 
 class Reranker(Protocol):
     def score(self, query: str, texts: Sequence[str]) -> Floats:

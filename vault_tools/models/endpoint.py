@@ -47,6 +47,9 @@ class EndpointEmbedder:
     def coverage(self, text: str) -> float:
         return 1.0
 
+    def knows(self, word: str) -> bool:
+        return True
+
     def _request(self, texts: Sequence[str]) -> Floats:
         body = json.dumps({"model": self._model, "input": [text or " " for text in texts]}).encode()
         request = urllib.request.Request(self._url, body, {"Content-Type": "application/json"})

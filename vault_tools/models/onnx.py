@@ -100,6 +100,9 @@ class OnnxEmbedder:
     def coverage(self, text: str) -> float:
         return self._model.vocabulary.coverage(text)
 
+    def knows(self, word: str) -> bool:
+        return True
+
     @cached_property
     def _model(self) -> Transformer:
         return Transformer(self._folder)

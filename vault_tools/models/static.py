@@ -3,6 +3,7 @@
 import json
 import mmap
 import zlib
+from collections import Counter
 from collections.abc import Callable, Sequence
 from functools import cached_property
 from pathlib import Path
@@ -18,6 +19,7 @@ TABLE = "model.safetensors"
 TOKENIZER = "tokenizer.json"
 # Up to here, picking out the pieces that a text needs is quicker than building the whole tokenizer.
 NARROW_CHARS = 20_000
+_PUNCTUATION = str.maketrans(dict.fromkeys("!\"#$%&'()*+,-./:;<=>?@[\\]^_`{|}~", " "))
 _TYPES = {"F64": "<f8", "F32": "<f4", "F16": "<f2", "I8": "i1", "I32": "<i4", "I64": "<i8"}
 
 
@@ -34,10 +36,10 @@ class StaticEmbedder:
         except (OSError, ValueError, KeyError, TypeError) as error:
             raise damaged(folder, error) from error
         sample = self._table[:: len(self._table) // 64 + 1].tobytes()
-        self.identity = f"static-{len(self._table)}-{zlib.crc32(sample):08x}"
+        self.identity = f"model2vec-{len(self._table)}-{zlib.crc32(sample):08x}"
 
     def embed(self, texts: Sequence[str]) -> Floats:
-        readable = [self._vocabulary.readable(text) for text in texts]
+        readable = [_thinned(self._vocabulary.readable(text)) for text in texts]
         return unit_rows(self._model_for(readable).encode(readable, max_length=None))
 
     def embed_query(self, text: str, emphasis: Callable[[str], float]) -> Floats:
@@ -49,6 +51,9 @@ class StaticEmbedder:
 
     def coverage(self, text: str) -> float:
         return self._vocabulary.coverage(text)
+
+    def knows(self, word: str) -> bool:
+        return self._vocabulary.has_whole(word)
 
     def _model_for(self, texts: Sequence[str]) -> model2vec_rs.StaticModel:
         self._narrowed_chars += 200 + sum(map(len, texts))
@@ -68,6 +73,12 @@ class StaticEmbedder:
             return model2vec_rs.StaticModel.from_arrays(tokenizer, rows)
         except (ValueError, IndexError, RuntimeError) as error:
             raise damaged(self._folder, error) from error
+
+
+def _thinned(text: str) -> str:
+    """`text` with each word as often as the square root of its count, so that no word drowns the rest."""
+    counts = Counter(text.translate(_PUNCTUATION).split())
+    return " ".join([word if count < 3 else f"{word} " * round(count**0.5) for word, count in counts.items()])
 
 
 def is_static(folder: Path) -> bool:

@@ -42,6 +42,19 @@ class Vocabulary:
         whole = _amount(unicodedata.normalize("NFKC", text))
         return _amount(self.readable(text)) / whole if whole else 1.0
 
+    def has_whole(self, word: str) -> bool:
+        """Whether `word`, or it without a common ending, is made of whole pieces."""
+        if not self.spells_by_letter:
+            return True
+        parts = re.findall(r"[a-z0-9]+", _folded(word))
+        return all(
+            any(
+                part.removesuffix(ending) in self._model["vocab"]
+                for ending in ("", "s", "es", "d", "ed", "ing")
+            )
+            for part in parts
+        )
+
     def narrowed(self, texts: Sequence[str]) -> tuple[str, list[int]] | None:
         """A tokenizer that splits `texts` as the whole one does, and the original ids of its pieces.
 

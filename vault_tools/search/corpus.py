@@ -56,6 +56,7 @@ class Corpus:
         self.entry_of = np.concatenate(owners)
         self.first_passage = np.flatnonzero(np.diff(self.entry_of, prepend=-1))
         self._postings: dict[str, Postings] = {}
+        self._holders: dict[str, NDArray[np.intp]] = {}
 
     def postings(self, term: str) -> Postings:
         if term not in self._postings:
@@ -66,6 +67,13 @@ class Corpus:
             counts = np.concatenate([counts for _, counts in found])
             self._postings[term] = passages[passages >= 0], counts[passages >= 0]
         return self._postings[term]
+
+    def holders(self, term: str) -> NDArray[np.intp]:
+        """The entries that hold `term`."""
+        if term not in self._holders:
+            entries = self.entry_of[self.postings(term)[0]]
+            self._holders[term] = entries[np.diff(entries, prepend=-1) > 0]
+        return self._holders[term]
 
     def of_passages(self, column: str) -> NDArray[Any]:
         return np.concatenate(

@@ -9,10 +9,11 @@ import numpy as np
 
 from vault_tools.errors import VaultError
 from vault_tools.models.embedder import Embedder, Progress, Reranker, silent
-from vault_tools.search import excerpts, query, ranking
-from vault_tools.search.analysis import terms_of
+from vault_tools.search import excerpts, meaning, query, reranking
 from vault_tools.search.corpus import Corpus
-from vault_tools.search.results import Card, Found, Hit
+from vault_tools.search.meaning import Meaning
+from vault_tools.search.ranking import Ranked, Ranking
+from vault_tools.search.results import Card, Found, Hit, Mode
 from vault_tools.search.shard import Shard, Slice
 from vault_tools.search.vectors import Vectors
 from vault_tools.vault import layout, limits, scan
@@ -23,6 +24,7 @@ __all__ = ["Card", "Found", "Hit", "Library"]
 
 ALL_AREAS = (*layout.AREAS, layout.UNFILED)
 COVERAGE_SAMPLE = 500
+NEIGHBOUR_CHARS = 2_000
 
 
 class Library:
@@ -35,7 +37,8 @@ class Library:
         reranker: Reranker | None = None,
     ) -> None:
         self._root, self._cache, self._progress = root, cache, progress
-        self._embedder, self._reranker = embedder, reranker
+        self._vectors = Vectors(root, embedder, progress) if embedder else None
+        self._reranker = reranker
         self._shards: dict[str, Shard] = {}
 
     def cards(self, view: View, areas: Collection[str]) -> list[Card]:
@@ -76,64 +79,69 @@ class Library:
             from vault_tools.search import pattern
 
             return pattern.search(self._root, corpus, terms, limit, explain)
-        return self._ranked(view, corpus, query.parse(terms), self._embedder, limit, explain)
+        asked = query.parse(terms, view.as_of)
+        if not corpus.entry_count or not asked.terms:
+            return Found([], 0, "hybrid" if self._vectors else "keyword")
+        closeness, warning = self._meaning(view, corpus, asked)
+        ranking = Ranking(corpus, asked, closeness)
+        relevant = ranking.relevant()
+        ranked = ranking.best(relevant, max(limit, reranking.DEPTH) if self._reranker else limit)
+        if self._reranker and len(ranked) > 1:
+            texts = [
+                excerpts.passage_text(self._root, corpus.place(r.passage)) for r in ranked[: reranking.DEPTH]
+            ]
+            ranked = reranking.rerank(self._reranker, asked.text, ranked, texts)[:limit]
+        omitted = int(relevant.sum()) - len(ranked)
+        mode: Mode = "hybrid" if self._vectors and not warning else "keyword"
+        return Found(self._hits(corpus, ranked, explain), omitted, mode, warning)
 
     def neighbours(self, view: View, text: str, limit: int) -> list[Hit]:
         """The guidance closest to `text`, which never leaves this machine: it may be confidential."""
         corpus = Corpus(self._slices(view, layout.GUIDANCE), layout.GUIDANCE_KINDS)
-        local = self._embedder if self._embedder and not self._embedder.remote else None
-        return self._ranked(view, corpus, query.parse([well_formed(text[:2000])]), local, limit, False).hits
+        asked = query.of_text(well_formed(text[:NEIGHBOUR_CHARS]))
+        if not corpus.entry_count or not asked.terms:
+            return []
+        is_remote = self._vectors and self._vectors.embedder.remote
+        closeness = meaning.absent(corpus) if is_remote else self._meaning(view, corpus, asked)[0]
+        ranking = Ranking(corpus, asked, closeness)
+        return self._hits(corpus, ranking.best(ranking.related(), limit), explain=False)
 
     def rebuild(self, view: View) -> None:
         """Delete the whole index, and build what `view` can see of it again."""
         shutil.rmtree(self._cache, ignore_errors=True)
         self._shards.clear()
         corpus = Corpus(self._slices(view, ALL_AREAS), layout.KINDS)
-        if self._embedder and corpus.entry_count:
-            probe = self._embedder.embed(["index"])[0]
-            Vectors(self._root, self._embedder, self._progress).similarities(corpus, view, probe)
+        if self._vectors and corpus.entry_count:
+            self._vectors.similarities(corpus, view, self._vectors.embedder.embed(["any query"])[0])
 
     def coverage(self, view: View) -> float | None:
         """The share of the vault's text that the model can read; None with no model or no text."""
         corpus = Corpus(self._slices(view, ALL_AREAS), layout.KINDS)
-        if self._embedder is None or not corpus.entry_count:
+        if self._vectors is None or not corpus.entry_count:
             return None
         places = map(
             corpus.place, corpus.first_passage[:: corpus.entry_count // COVERAGE_SAMPLE + 1].tolist()
         )
         texts = ((place, excerpts.current_text(self._root, place)) for place in places)
         hits = (excerpts.hit_at(place, text, 0, None) for place, text in texts if text)
-        return self._embedder.coverage("\n".join(hit.text[:2000] for hit in hits))
+        return self._vectors.embedder.coverage("\n".join(hit.text[:2000] for hit in hits))
 
-    def _ranked(
-        self,
-        view: View,
-        corpus: Corpus,
-        asked: query.Query,
-        embedder: Embedder | None,
-        limit: int,
-        explain: bool,
-    ) -> Found:
-        if not corpus.entry_count or not asked.terms:
-            return Found([], 0, "hybrid" if embedder else "keyword")
-        cosines, trust, warning = None, 0.0, None
-        if embedder:
-            try:
-                vector = embedder.embed_query(
-                    asked.text,
-                    lambda word: max((ranking.rarity(corpus, t) for t in terms_of(word)), default=0) ** 0.5,
-                )
-                cosines = Vectors(self._root, embedder, self._progress).similarities(corpus, view, vector)
-                trust = embedder.coverage(asked.text)
-            except VaultError as error:
-                warning = str(error)
-        ranked, count = ranking.rank(corpus, asked, cosines, trust, limit)
+    def _meaning(self, view: View, corpus: Corpus, asked: query.Query) -> tuple[Meaning, str | None]:
+        """A model that fails leaves the keywords to answer, and says why."""
+        try:
+            if self._vectors:
+                return meaning.measure(corpus, asked, self._vectors, view), None
+        except VaultError as error:
+            return meaning.absent(corpus), str(error)
+        return meaning.absent(corpus), None
+
+    def _hits(self, corpus: Corpus, ranked: list[Ranked], explain: bool) -> list[Hit]:
         hits = []
-        for passage, score, explanation in ranked:
+        for passage, _, score, explanation in ranked:
             place = corpus.place(passage)
             if (text := excerpts.current_text(self._root, place)) is not None:
                 hits.append(excerpts.hit_at(place, text, round(score, 4), explanation if explain else None))
-        return Found(hits, count - len(ranked), "keyword" if cosines is None else "hybrid", warning)
+        return hits
 
     def _slices(self, view: View, areas: Collection[str]) -> list[Slice]:
         """The current files of these areas that `view` can see."""

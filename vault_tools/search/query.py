@@ -3,7 +3,8 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from vault_tools.search.analysis import count_terms, terms_of, whole_terms
+from vault_tools.search import periods
+from vault_tools.search.analysis import count_terms, is_unspaced, terms_of, whole_terms
 
 _FUNCTION_WORDS = """
     a about after again all also am an and any are as at be because been before being both but by can could
@@ -19,20 +20,41 @@ FUNCTION_WORDS = frozenset(count_terms(_FUNCTION_WORDS))
 
 
 class Query(NamedTuple):
-    """`keywords` has, for each keyword, the terms that an entry needs to match it. A question has none."""
+    """`terms` are scored. `words` are those among them that stand for a whole word of the query.
+
+    `keywords` has, for each keyword, the terms that an entry needs to match it; a question has none.
+    `is_only_time` marks a query that names a time and no topic.
+    """
 
     text: str
     terms: tuple[str, ...]
-    keywords: tuple[tuple[str, ...], ...]
+    words: tuple[str, ...]
+    keywords: tuple[tuple[str, ...], ...] = ()
+    period: periods.Period | None = None
+    is_only_time: bool = False
 
 
-def parse(arguments: Sequence[str]) -> Query:
-    text = " ".join(arguments)
+def parse(arguments: Sequence[str], as_of: float) -> Query:
+    query = of_text(" ".join(arguments))
+    if len(arguments) > 1 or len(query.text.split()) == 1:
+        keywords = dict.fromkeys(_telling(whole_terms(argument)) for argument in arguments)
+        query = query._replace(keywords=tuple(k for k in keywords if k and k[0] in query.terms))
+    if period := periods.find(query.text, as_of):
+        # The time is matched against dates, so an entry need not hold its words to be on the topic.
+        topic = _words(query.text.lower().replace(period.words, " "))
+        query = query._replace(period=period, words=topic or query.words, is_only_time=not topic)
+    return query
+
+
+def of_text(text: str) -> Query:
     terms = _telling([term for word in text.split() for term in terms_of(word)])
-    if len(arguments) == 1 and len(text.split()) > 1:
-        return Query(text, terms, ())
-    keywords = dict.fromkeys(_telling(whole_terms(argument)) for argument in arguments)
-    return Query(text, terms, tuple(keyword for keyword in keywords if keyword and keyword[0] in terms))
+    return Query(text, terms, _words(text) or terms)
+
+
+def _words(text: str) -> tuple[str, ...]:
+    """A pair of characters that includes a function word mostly straddles two words."""
+    terms = (term for term in whole_terms(text) if term not in FUNCTION_WORDS)
+    return tuple(dict.fromkeys(t for t in terms if not is_unspaced(t) or FUNCTION_WORDS.isdisjoint(t)))
 
 
 def _telling(terms: Sequence[str]) -> tuple[str, ...]:

@@ -1,4 +1,8 @@
-"""Orders a corpus for a query."""
+"""Adds up keywords, meaning and time, and decides which entries are hits at all.
+
+Each signal has a scale of its own that does not depend on the other entries' scores. So a score means much
+the same in any vault, and a query that nothing answers has no winner.
+"""
 
 import math
 from typing import NamedTuple
@@ -6,60 +10,95 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from vault_tools.models.embedder import Floats
+from vault_tools.search import keywords
 from vault_tools.search.corpus import Corpus
+from vault_tools.search.keywords import Scores
+from vault_tools.search.meaning import Meaning
+from vault_tools.search.periods import DAY, Period
 from vault_tools.search.query import Query
 
-K1, B = 1.2, 0.75
+MEANING_WEIGHT = 1.5
+TIME_WEIGHT = 0.5
+# Things are written down when they happen or some days after, and seldom before.
+HALF_LIFE_BEFORE, HALF_LIFE_AFTER = DAY, 5 * DAY
+SHARE_OF_BEST = 0.3
+LEVEL_DIGITS = 3
 
 
 class Ranked(NamedTuple):
+    """`matched` counts the keywords that the entry holds, which outranks `score`."""
+
     passage: int
+    matched: int
     score: float
     explanation: str
 
 
-def rarity(corpus: Corpus, term: str) -> float:
-    holders = np.count_nonzero(np.diff(corpus.entry_of[corpus.postings(term)[0]], prepend=-1))
-    return math.log(1 + (corpus.entry_count - holders + 0.5) / (holders + 0.5))
+class Ranking:
+    def __init__(self, corpus: Corpus, query: Query, meaning: Meaning) -> None:
+        self._corpus, self._query, self._meaning = corpus, query, meaning
+        self._words = keywords.score(corpus, query.terms)
+        self._signals = {
+            "words in the entry": self._words.entries,
+            "words in its best passage": corpus.best(self._words.passages),
+            "meaning": MEANING_WEIGHT * corpus.best(meaning.passages),
+        }
+        if query.period:
+            self._signals[f"date near {query.period.words!r}"] = TIME_WEIGHT * _nearness(corpus, query.period)
+        self._scores: Scores = np.sum(list(self._signals.values()), axis=0)
+        self._matched = np.zeros(corpus.entry_count, np.intp)
+        for keyword in query.keywords:
+            self._matched += keywords.count_held(corpus, keyword) == len(keyword)
+
+    def relevant(self) -> NDArray[np.bool_]:
+        """The entries worth showing: none, unless one of them is clearly on the topic."""
+        corpus, query, meaning = self._corpus, self._query, self._meaning
+        held = keywords.count_held(corpus, query.words) / len(query.words)
+        closeness = corpus.best(meaning.passages) * meaning.familiarity**0.5
+        # The more passages there are, the closer the closest one is by chance.
+        chance = 0.17 + 0.021 * math.log(corpus.passage_count)
+        enough_words = held > 0.24 + 0.26 * meaning.coverage
+        clear: NDArray[np.bool_] = (self._matched > 0) | enough_words | (closeness + 0.1 * held > chance)
+        if query.period and query.is_only_time:
+            clear |= _nearness(corpus, query.period) == 1
+        elif len(query.keywords) <= 1 and clear.any():
+            plausible = (self._words.entries > 0) | (closeness > 0.6 * chance)
+            clear |= plausible & (self._scores >= SHARE_OF_BEST * self._scores.max())
+        return clear
+
+    def related(self) -> NDArray[np.bool_]:
+        """The entries that have anything at all in common with the query."""
+        return self._scores > 0
+
+    def best(self, among: NDArray[np.bool_], limit: int) -> list[Ranked]:
+        """By keywords matched, then by score; of two that are level, the newer."""
+        entries = np.flatnonzero(among)
+        keys = (self._corpus.written, self._scores.round(LEVEL_DIGITS), self._matched)
+        order = entries[np.lexsort([-key[entries] for key in keys])]
+        return [self._ranked(entry) for entry in order[:limit].tolist()]
+
+    def _ranked(self, entry: int) -> Ranked:
+        span = self._corpus.passages_in(entry)
+        within = self._words.passages[span] + MEANING_WEIGHT * self._meaning.passages[span]
+        found = []
+        for term in self._query.terms:
+            rows = self._corpus.postings(term)[0]
+            low, high = rows.searchsorted(np.array([span.start, span.stop], rows.dtype))
+            if low < high:
+                found.append(term)
+                # The passage to show is the one that holds the words, not one that borrows them.
+                within[rows[low:high] - span.start] += keywords.rarity(self._corpus, term) / len(
+                    self._query.terms
+                )
+        score, matched = float(self._scores[entry]), int(self._matched[entry])
+        reasons = [f"{matched} of {len(self._query.keywords)} keywords"] if self._query.keywords else []
+        shares = " + ".join(f"{name} {values[entry]:.2f}" for name, values in self._signals.items())
+        reasons += [f"score {score:.2f} = {shares}", f"terms found: {', '.join(found[:20]) or 'none'}"]
+        return Ranked(span.start + int(within.argmax()), matched, score, "; ".join(reasons))
 
 
-def rank(
-    corpus: Corpus, query: Query, cosines: "Floats | None", trust: float, limit: int
-) -> tuple[list[Ranked], int]:
-    lengths = corpus.of_passages("length")
-    whole_lengths = np.bincount(corpus.entry_of, lengths)
-    whole, local, held = (
-        np.zeros(corpus.entry_count),
-        np.zeros(corpus.passage_count),
-        np.zeros(corpus.entry_count),
-    )
-    mass = 1e-9
-    for term in query.terms:
-        passages, counts = corpus.postings(term)
-        weight = rarity(corpus, term)
-        totals = np.bincount(corpus.entry_of[passages], counts, corpus.entry_count)
-        whole += weight * totals / (totals + K1 * (1 - B + B * whole_lengths / max(whole_lengths.mean(), 1)))
-        local[passages] += (
-            weight * counts / (counts + K1 * (1 - B + B * lengths[passages] / max(lengths.mean(), 1)))
-        )
-        held += weight * (totals > 0)
-        mass += weight
-    matched = np.zeros(corpus.entry_count)
-    for keyword in query.keywords:
-        matched += np.all([_holds(corpus, term) for term in keyword], axis=0)
-    meaning = np.zeros(corpus.passage_count) if cosines is None else np.nan_to_num(cosines) * trust
-    scores = (whole + corpus.best(local)) / mass + corpus.best(meaning)
-    close = corpus.best(meaning) >= 0.2 + 0.02 * math.log(corpus.entry_count)
-    if not (close | (matched > 0) | (held >= 0.25 * mass)).any():
-        return [], 0
-    found = np.flatnonzero(close | (held > 0))
-    order = found[np.lexsort((-corpus.written[found], -scores[found].round(6), -matched[found]))][:limit]
-    within = local / mass + meaning
-    spans = map(corpus.passages_in, order)
-    best = [span.start + int(within[span].argmax()) for span in spans]
-    return [Ranked(p, float(scores[e]), "") for p, e in zip(best, order, strict=True)], len(found)
-
-
-def _holds(corpus: Corpus, term: str) -> NDArray[np.bool_]:
-    return np.bincount(corpus.entry_of[corpus.postings(term)[0]], minlength=corpus.entry_count) > 0
+def _nearness(corpus: Corpus, period: Period) -> Scores:
+    """1 for an entry written in the period, and falling towards 0 on either side."""
+    early = np.maximum(period.start - corpus.written, 0) / HALF_LIFE_BEFORE
+    late = np.maximum(corpus.written + 1 - period.end, 0) / HALF_LIFE_AFTER
+    return 0.5 ** np.minimum(early + late, 100)

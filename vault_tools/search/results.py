@@ -2,6 +2,8 @@
 
 from typing import Literal, NamedTuple
 
+Mode = Literal["hybrid", "keyword", "regex"]
+
 
 class Card(NamedTuple):
     """What the index knows of one file."""
@@ -37,5 +39,5 @@ class Found(NamedTuple):
 
     hits: list[Hit]
     omitted: int
-    mode: Literal["hybrid", "keyword", "regex"]
+    mode: Mode
     warning: str | None = None

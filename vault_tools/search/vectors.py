@@ -2,6 +2,7 @@
 
 import zlib
 from collections.abc import Iterator
+from functools import cached_property
 from pathlib import Path
 
 import numpy as np
@@ -17,15 +18,26 @@ from vault_tools.vault.visibility import View, visible
 BATCH = 256
 # Rows are widened to floats this many at a time, which keeps them in the processor's cache.
 STRIDE = 1024
+# Some models put any two texts at a cosine of 0.7, others at 0. These tell which kind a model is.
+UNRELATED = (
+    "The kettle boiled over on the stove.",
+    "Quarterly tax returns are due in April.",
+    "A compiler translates source code.",
+    "Penguins huddle together through the winter.",
+    "She tuned the cello before rehearsal.",
+    "Concrete needs several days to cure.",
+    "The referee awarded a penalty.",
+    "Antibiotics do not work on viruses.",
+)
 
 
 class Vectors:
     def __init__(self, root: Path, embedder: Embedder, progress: Progress) -> None:
-        self._root, self._embedder, self._progress = root, embedder, progress
+        self._root, self.embedder, self._progress = root, embedder, progress
         self.key = f"{zlib.crc32(embedder.identity.encode(errors='replace')):08x}"
 
     def similarities(self, corpus: Corpus, view: View, query: Floats) -> Floats:
-        """The cosine between `query` and each passage; NaN for a passage that has no vector."""
+        """The cosine of `query` and each passage, with that of unrelated texts as 0; NaN without a vector."""
         found = []
         for part in corpus.parts:
             stored = self._completed(part, view, len(query))
@@ -36,8 +48,15 @@ class Vectors:
                     for start in range(0, len(rows), STRIDE)
                 ]
             )
-            found.append((products * stored["scales"])[part.passages])
+            cosines = (products * stored["scales"])[part.passages]
+            found.append((cosines - stored["baseline"]) / (1 - stored["baseline"]))
         return np.concatenate(found)
+
+    @cached_property
+    def _baseline(self) -> Floats:
+        rows = self.embedder.embed(UNRELATED)
+        pairs = (rows @ rows.T)[np.triu_indices(len(rows), 1)]
+        return np.array([pairs.mean().clip(0, 0.95)], np.float32)
 
     def _completed(self, part: Part, view: View, width: int) -> bundle.Arrays:
         segment = part.segment
@@ -49,9 +68,10 @@ class Vectors:
                 "rows": np.zeros((count, width), np.int8),
                 "scales": np.full(count, np.nan, np.float32),
                 "done": np.zeros(count, bool),
+                "baseline": self._baseline,
             }
         missing = part.passages[~stored["done"][part.passages]]
-        if self._embedder.remote:
+        if self.embedder.remote:
             missing = missing[_may_leave(segment, view)[_files_of(segment, missing)]]
         if len(missing):
             stored = {name: array.copy() for name, array in stored.items()}
@@ -67,7 +87,7 @@ class Vectors:
         rows = [row for row in passages.tolist() if row in texts]
         for start in range(0, len(rows), BATCH):
             batch = rows[start : start + BATCH]
-            vectors = self._embedder.embed([texts[row] for row in batch])
+            vectors = self.embedder.embed([texts[row] for row in batch])
             scales = np.abs(vectors).max(axis=1) / 127
             stored["rows"][batch] = np.rint(vectors / scales.clip(min=1e-12)[:, None])
             stored["scales"][batch] = np.where(scales > 0, scales, np.nan)
