@@ -4,7 +4,7 @@ from itertools import product
 from typing import Literal
 
 from vault_tools.guards.claims.lexicon import lexicon
-from vault_tools.guards.claims.overlap import TELLING, Overlap, mass, rivals, scopes_differ
+from vault_tools.guards.claims.overlap import TELLING, Overlap, mass, overlap, rivals, scopes_differ
 from vault_tools.guards.claims.reading import Reading
 from vault_tools.guards.claims.statements import Statement
 from vault_tools.guards.claims.terms import LIMITING, Term
@@ -19,15 +19,9 @@ def agreement(new: Reading, old: Reading) -> Literal["duplicate", "refines"] | N
         return None
     if more <= max(found.common > 1.5, found.common / 4) and not _narrows(found):
         return None if _other_object(found) or (more and not _says_something(new, old)) else "duplicate"
-    # With one word in common, the shorter claim may have nothing else to say.
-    slight = found.common <= 1 and (
-        more >= 4 or all(_beyond_verbs(side) for side in (found.left, found.right))
-    )
+    # One ordinary word in common is a shared topic and no more.
+    slight = found.common <= 1 and not any(term.kind == "name" or term.code for term in found.shared)
     return "refines" if _says_something(new, old) and not slight else None
-
-
-def _beyond_verbs(terms: list[Term]) -> bool:
-    return any(term.key not in lexicon().verbs for term in terms)
 
 
 def _narrows(found: Overlap) -> bool:
@@ -81,6 +75,9 @@ def _difference(new: Reading, old: Reading) -> Overlap | None:
 
 def _same_way(one: Statement, other: Statement) -> bool:
     if scopes_differ(one, other):
+        return False
+    found = overlap(one, other)
+    if (one.aside and _said(found.right)) or (other.aside and _said(found.left)):
         return False
     if any(a.key == b.key and a.order * b.order < 0 for a, b in product(one.terms, other.terms)):
         return False

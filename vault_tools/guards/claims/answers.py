@@ -1,7 +1,7 @@
 """The rule for when two statements give different answers to one question: a tool, a value or a place."""
 
 from collections.abc import Iterator
-from itertools import product
+from itertools import islice, product
 
 from vault_tools.guards.claims import quantities
 from vault_tools.guards.claims.lexicon import Family
@@ -11,7 +11,7 @@ from vault_tools.guards.claims.terms import Term
 
 
 def answer_differently(one: Statement, other: Statement) -> bool:
-    return any(_one_question(one, other, *answers) for answers in _answers(one, other))
+    return any(_one_question(one, other, *answers) for answers in islice(_answers(one, other), 12))
 
 
 def _answers(one: Statement, other: Statement) -> Iterator[tuple[Term, Term, Family | None]]:

@@ -61,9 +61,10 @@ def acts(terms: Iterable[Term]) -> bool:
 
 def rivals(left: list[Term], right: list[Term]) -> Iterator[tuple[Term, Term, Family]]:
     """Alternatives of one family, where the two sides name none of that family in common."""
-    for one, other in product(left, right):
-        for family in one.families & other.families:
-            if not _members(left, family) & _members(right, family):
+    ours, theirs = _by_family(left), _by_family(right)
+    for family, members in ours.items():
+        if family in theirs and not members.keys() & theirs[family].keys():
+            for one, other in product(members.values(), theirs[family].values()):
                 yield one, other, family
 
 
@@ -90,8 +91,12 @@ def _scoped(statement: Statement) -> list[Term]:
     return own + [term for term in statement.setting if term.families and not term.families & named]
 
 
-def _members(terms: list[Term], family: Family) -> set[str]:
-    return {term.key for term in terms if family in term.families}
+def _by_family(terms: list[Term]) -> dict[Family, dict[str, Term]]:
+    members: dict[Family, dict[str, Term]] = {}
+    for term in terms:
+        for family in term.families:
+            members.setdefault(family, {}).setdefault(term.key, term)
+    return members
 
 
 def _same_slot(one: Term, other: Term) -> bool:

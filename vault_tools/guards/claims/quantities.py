@@ -53,7 +53,7 @@ _HAN_NUMBER = "[一二两三四五六七八九十百半]{1,5}"
 _NUMBER = rf"v?\d{{1,15}}(?:,\d{{3}}){{0,4}}(?:\.\d{{1,9}}){{0,3}}|(?:{'|'.join(_WORDS)})\b"
 _CLOCK = r"\d\d?(?::\d\d)? ?[ap]m\b|\d\d?:\d\d\b|(?:\d\d?|[一二两三四五六七八九十]{1,3}) ?点"
 PATTERN = (
-    rf"(?i:{_CLOCK}|(?:{'|'.join(_PERIODS)})\b|(?:once )?(?:an?|per|by|every|each) {_LONG_UNIT}"
+    rf"(?ai:{_CLOCK}|(?:{'|'.join(_PERIODS)})\b|(?:once )?(?:an?|per|by|every|each) {_LONG_UNIT}"
     rf"|每(?:秒|分钟|小时|天|日|晚|周(?![一二三四五六日末])|个?月|季度|年)"
     rf"|(?:every |每隔? ?)?(?:(?:{_NUMBER})(?: ?个? ?{_UNIT}|(?![a-z\d/]|\.\w))"
     rf"|{_HAN_NUMBER}(?:个?{_UNIT}|(?<!一)(?=[个次位条行名层])|(?=人|个空格|个人))))"

@@ -10,6 +10,8 @@ from vault_tools.guards.claims.terms import Term
 
 # Statements are compared in pairs, so a long text is judged by its beginning.
 READ_CHARS = 1_500
+_STATEMENTS = 20
+_TERMS = 40
 _SITUATION = re.compile(r"(?i)\W*(?:when|whenever|if|while|in|on|for|during|\w+ing)\b|在|当|如果|.*时\W*$")
 
 
@@ -28,17 +30,18 @@ class Reading(NamedTuple):
 @lru_cache(maxsize=20_000)
 def reading(text: str, premise: str) -> Reading:
     assumed = read(premise[:READ_CHARS], [])
-    terms = [term for statement in assumed if not statement.aside for term in statement.terms]
+    terms = [term for statement in assumed if not statement.aside for term in statement.terms][:_TERMS]
     for term in terms:
         term.role = "condition"
     denied = any(statement.force == "not" for statement in assumed[:1])
-    statements = read(text[:READ_CHARS], terms)
+    found = read(text[:READ_CHARS], terms)
+    statements = [statement for statement in found if len(statement.terms) <= _TERMS][:_STATEMENTS]
     said = [term for statement in statements for term in statement.terms]
     return Reading(
         statements,
         Statement("not" if denied else "must", terms, said),
         "when" if _SITUATION.match(premise[:READ_CHARS]) else " ".join(premise.lower().split()[:2]),
-        len(text) <= READ_CHARS,
+        len(text) <= READ_CHARS and statements == found,
     )
 
 

@@ -50,7 +50,12 @@ class Clause:
             ahead = tokens[at + 1 : at + 8]
             if token.kind in CONTENT:
                 if token.text != "one" or (ahead and ahead[0].kind in CONTENT):
-                    self._term(token)
+                    self._term(
+                        token,
+                        noun=bool(ahead)
+                        and ahead[0].kind in ("verb", "must", "may", "use")
+                        and not self._marked,
+                    )
             elif _is_adjective(token, tokens[at - 1 : at], ahead):
                 self._term(token._replace(kind="plain"))
             elif token.kind not in ("filler", "only"):
@@ -69,9 +74,9 @@ class Clause:
             return "optional"
         return "may" if "may" in self._forces and not self._bound else "must"
 
-    def _term(self, token: Token) -> None:
+    def _term(self, token: Token, noun: bool = False) -> None:
         role = self._role
-        if token.kind in ("light", "plain") and self._is_verb(token):
+        if token.kind in ("light", "plain") and not noun and self._is_verb(token):
             self._doubt_the_verb(not self._verb_next)
             self._subject()
             self._role, role = "object", "verb"
