@@ -1,8 +1,9 @@
 """Agent Memory: one long-term memory for all of a person's coding agents."""
 
-from typing import TYPE_CHECKING
-
 from vault_tools.errors import NotFoundError, StaleError, UsageError, VaultError, WriteError
+
+# Importing typing would double the time of a command that the resident process answers.
+TYPE_CHECKING = False
 
 if TYPE_CHECKING:
     from vault_tools.frontends.api import Memory

@@ -1,6 +1,7 @@
 """`memory review` at a terminal: one candidate a screen, one key a decision."""
 
 import os
+import re
 import sys
 from typing import Any
 
@@ -130,18 +131,25 @@ class _Screen:
         return [Related(file.path, file.section, file.revision, "target", file.text) for file in found]
 
     def _draw(self, shown: Waiting, others: list[Related]) -> None:
-        facts = (f"{shown.action} {shown.target}", f"from {shown.source or 'an unknown source'}")
-        panels = [terminal.panel(Quote("Candidate", facts, _readable(shown), shown.note or ""), "green")]
+        plan = Line(f"{shown.action.capitalize()} {shown.target}, from {shown.source or 'an unknown source'}")
+        panels = [
+            terminal.panel(Quote("Candidate", (), _compact(_readable(shown)), shown.note or ""), "green")
+        ]
         if others:
             relation = trust.RELATIONS[others[0].relation].capitalize()
             place = others[0].path + (f"#{others[0].section}" if others[0].section else "")
-            panels.append(terminal.panel(Quote(relation, (place,), others[0].text), "yellow"))
+            panels.append(terminal.panel(Quote(relation, (place,), _compact(others[0].text)), "yellow"))
         sides = Table.grid(expand=True)
         for _ in panels:
             sides.add_column(ratio=1)
         sides.add_row(*panels)
         more = f"\ntab next of {len(others)} entries  o other entry" if len(others) > 1 else ""
-        self._page(f"{self._position + 1} of {len(self._agenda.candidates)}", _KEYS + more, sides)
+        self._page(
+            f"{self._position + 1} of {len(self._agenda.candidates)}",
+            _KEYS + more,
+            terminal.drawn(plan),
+            sides,
+        )
 
     def _captured(self) -> None:
         self._said = Line("To take one back: memory retire PATH --here --reason ...", "dim")
@@ -177,6 +185,11 @@ def _readable(shown: Waiting) -> str:
         for item in ([value] if isinstance(value, str) else value)
     ]
     return shown.text if front.problem else "\n".join([shown.text[front.body_start :].strip(), "", *lines])
+
+
+def _compact(text: str) -> str:
+    """Two lessons side by side have to fit in 24 lines."""
+    return re.sub(r"\n+## (Premise|Guidance|Why)\n", r"\n\1: ", text)
 
 
 def _key() -> str:

@@ -1,6 +1,7 @@
 """Picks, among many texts, the few pairs that are close enough to be worth comparing."""
 
 import math
+import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 
@@ -21,6 +22,12 @@ def close_pairs(texts: Sequence[str], embedder: Embedder | None) -> list[tuple[i
     if embedder and len(texts) > 1:
         found.update(_by_meaning(texts, embedder))
     return sorted({(min(pair), max(pair)) for pair in found if pair[0] != pair[1]})
+
+
+def resemble(one: str, other: str) -> bool:
+    """Whether two texts have much of their wording in common."""
+    ours, theirs = (set(terms_of(re.sub("(?m)^##.*", "", text))) for text in (one, other))
+    return 3 * len(ours & theirs) > min(len(ours), len(theirs)) > 0
 
 
 def _by_words(texts: Sequence[str]) -> Iterator[tuple[int, int]]:

@@ -83,9 +83,10 @@ def write(session: Session, request: WriteHandoff) -> Written:
 
     limits.require_within("The handoff", len(request.content), limits.ENTRY_CHARS)
     path = _path(session, request.name)
-    assert session.checkout
-    here = str(session.checkout.root)
-    fields = {"source": session.caller.source, "pwd": here, **checkouts.position(Path(here))._asdict()}
+    here = session.checkout and str(session.checkout.root)
+    fields = {"source": session.caller.source, "pwd": here}
+    if here:
+        fields |= checkouts.position(Path(here))._asdict()
     text = editing.compose(
         "handoff", "", {"text": request.content.removesuffix("\n")}, fields | request.front_matter()
     )

@@ -1,6 +1,6 @@
 """The inbox: putting candidates in, and looking at them. Only `review` takes them out."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import KW_ONLY, dataclass, field
 from typing import TYPE_CHECKING, Annotated, NamedTuple
 
@@ -13,6 +13,7 @@ from vault_tools.vault import candidates, documents, layout, limits, naming, pat
 from vault_tools.vault.candidates import Candidate, Proposal
 from vault_tools.vault.documents import Document
 from vault_tools.vault.text import NEW, revision_of
+from vault_tools.vault.visibility import View
 
 if TYPE_CHECKING:
     from vault_tools.vault.writer import Change
@@ -20,7 +21,7 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True)
 class Related:
-    """An entry to hold against a candidate. `relation` is `target` for the one that it would change."""
+    """An entry to hold against a candidate. Besides a conflict, `relation` may be `target` or `similar`."""
 
     path: str
     section: str | None
@@ -187,10 +188,11 @@ def shown(candidate: Candidate, related: Sequence[Related] = ()) -> Waiting:
 
 
 def _related(session: Session, candidate: Candidate) -> list[Related]:
+    from vault_tools.guards.pairs import resemble
     from vault_tools.operations import conflicts
 
     proposal = candidate.proposal
-    if not layout.is_guidance(proposal.target):
+    if candidate.file.restricted or not layout.is_guidance(proposal.target):
         return []
     touched: list[tuple[str, str | None, str]] = [
         (paths.real(session.vault.root, proposal.target), proposal.section, "target")
@@ -199,10 +201,20 @@ def _related(session: Session, candidate: Candidate) -> list[Related]:
         found = conflicts.of_entry(session, candidate.file._replace(path=proposal.target))
         touched += [(conflict.path, conflict.section, conflict.relation) for conflict in found]
     view = session.given_view(purpose="maintenance")._replace(slug=proposal.slug or session.slug)
-    related = []
+    related = list(_texts(session, view, touched))
+    if not related:
+        # With no verdict the closest entry is still the likeliest one to merge with or supersede.
+        near = session.library.neighbours(view._replace(purpose="recall"), candidate.file.body, 1)
+        alike = [
+            (hit.path, hit.section, "similar") for hit in near if resemble(hit.text, candidate.file.body)
+        ]
+        related = list(_texts(session, view, alike))
+    return related
+
+
+def _texts(session: Session, view: View, touched: Sequence[tuple[str, str | None, str]]) -> Iterator[Related]:
     for path, name, relation in touched:
         for entry in reading.loaded(session, view, [path]):
             section = next((section for section in entry.sections if name and section.name == name), None)
             text = entry.text[section.start : section.end] if section else entry.body
-            related.append(Related(path, section and name, entry.revision, relation, text.strip()))
-    return related
+            yield Related(path, section and name, entry.revision, relation, text.strip())

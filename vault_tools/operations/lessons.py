@@ -118,7 +118,7 @@ def _add(session: Session, entry: Document, allow_secret: bool = False) -> Writt
             from vault_tools.operations import inbox
 
             if session.operation.level == "P":
-                session.warn("This vault has `review: strict`, so the entry waits for `memory review`.")
+                session.warn(f"{session.why_unconfirmed}, so the entry waits for `memory review`.")
             return inbox.queue(session, entry, base, conflicts.of_entry(session, entry), allow_secret)
         within = session.guidance_folders
         return storing.store(session, path, base, entry.text.encode(), within, allow_secret=allow_secret)

@@ -15,6 +15,7 @@ if TYPE_CHECKING:
 
 RELATIONS = {
     "target": "it would change",
+    "similar": "it resembles",
     "duplicate": "it repeats",
     "contradicts": "it contradicts",
     "refines": "it refines",

@@ -1,0 +1,98 @@
+"""Writes docs/commands.md from the table of operations; with --check, fails if that page is out of date."""
+
+import argparse
+import sys
+from pathlib import Path
+
+from vault_tools.frontends import arguments
+from vault_tools.operations import requests
+from vault_tools.operations.fields import Fields
+from vault_tools.operations.requests import Parameter
+from vault_tools.operations.table import OPERATIONS, Operation
+
+PAGE = Path(__file__).resolve().parents[2] / "docs" / "commands.md"
+
+INTRODUCTION = """\
+# Commands
+
+<!-- Made by `python3 verify reference`. Change the table of operations, not this page. -->
+
+| Level | Meaning | In a coding client |
+| --- | --- | --- |
+| R | reads | allowed |
+| A | adds something that is not guidance | allowed |
+| P | changes guidance, erases, runs a program or sends data away | asks the person first |
+
+Exit codes: 0 done (also with no hits), 1 refused or failed, 2 wrong usage, 3 stale revision.
+
+A terminal gets tables, a pipe gets plain Markdown, and `--json` gets one line: `"ok": true` and the fields
+listed below, with `warnings`, or `"ok": false` and `error: {code, message, hint}`. Results that hold stored
+text add `notice`, and `omitted`: how many entries a limit left out.
+Text that starts with a dash goes after `--`. An id or a preference's key works wherever PATH does.
+"""
+
+
+def page() -> str:
+    rows = [row for row in OPERATIONS.values() if "cli" in row.ways]
+    scope = [
+        f"| `{' '.join(filter(None, (flag, value)))}` | {text} |"
+        for flag, value, text in arguments.SCOPE_FLAGS
+    ]
+    overview = [
+        f"| [`{row.name}`](#{row.name.replace(' ', '-')}) | {row.level} | {row.summary} |" for row in rows
+    ]
+    parts = [
+        INTRODUCTION,
+        "| Command | Level | Does |\n| --- | --- | --- |\n" + "\n".join(overview) + "\n",
+        "## Options of every command\n\n" + _table(scope),
+        "## Entry fields\n\n" + _table([_row(parameter) for parameter in requests.parameters(Fields)]),
+        *map(_section, rows),
+    ]
+    return "\n".join(parts)
+
+
+def _section(operation: Operation) -> str:
+    request = operation.request_type()
+    shared = (
+        {parameter.name for parameter in requests.parameters(Fields)}
+        if issubclass(request, Fields)
+        else set()
+    )
+    own = [_row(parameter) for parameter in requests.parameters(request) if parameter.name not in shared]
+    fields = [
+        name
+        for name in operation.result_type().__dataclass_fields__
+        if name not in ("warnings", "notice", "omitted")
+    ]
+    notes = [
+        "Also takes the [entry fields](#entry-fields)." if shared else "",
+        f"Also called {', '.join(f'`{alias}`' for alias in operation.aliases)}." if operation.aliases else "",
+        f"JSON: {', '.join(f'`{name}`' for name in fields)}.",
+    ]
+    usage = f"## {operation.name}\n\n`{arguments.usage(operation)}`\n"
+    return "\n".join(filter(None, (usage, own and _table(own), " ".join(filter(None, notes)) + "\n")))
+
+
+def _row(parameter: Parameter) -> str:
+    value = "" if parameter.positional or parameter.kind is bool else f" {parameter.arg.metavar}"
+    text = parameter.arg.help.replace("|", "\\|")
+    return f"| `{parameter.label}{value}` | {text} |"
+
+
+def _table(rows: list[str]) -> str:
+    return "\n".join(["| Argument | Meaning |", "| --- | --- |", *rows, ""])
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(prog="python3 verify reference", description=__doc__)
+    parser.add_argument("--check", action="store_true")
+    if not parser.parse_args().check:
+        PAGE.write_text(page(), encoding="utf-8")
+    elif PAGE.read_text(encoding="utf-8") != page():
+        print(f"{PAGE} is out of date. Run `python3 verify reference`.", file=sys.stderr)
+        return 1
+    return 0
+
+
+if __name__ == "__main__":
+    sys.exit(main())
