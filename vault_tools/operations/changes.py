@@ -191,7 +191,7 @@ def writable_path(session: Session, typed: str) -> tuple[str, list[str]]:
         session.project()
     within = [*session.guidance_folders, layout.README]
     allowed = path == layout.README or path.startswith(tuple(f"{folder}/" for folder in within[:-1]))
-    if not allowed or not path.lower().endswith(".md") or "/." in path:
+    if not allowed or not path.lower().endswith(".md") or layout.is_ignored(path):
         hint = f"Name a .md file under {' or '.join(f'{folder}/' for folder in within[:-1])}, or README.md."
         raise VaultError("bad_path", f"`{session.operation.name}` may not write {typed[:200]!r}.", hint)
     return path, within

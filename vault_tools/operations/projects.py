@@ -126,10 +126,8 @@ def _moves(session: Session, old: str, new: str) -> tuple[list[Change], dict[str
     root, changes, moved, taken = session.vault.root, [], {}, set[str]()
     for area in (*layout.PROJECT_AREAS, candidates.rejections_folder(old).removesuffix(f"/{old}")):
         for top in (top for top in (root / area).glob("*") if top.name.lower() == old):
-            files = (file for file in sorted(top.rglob("*")) if file.is_file())
-            for below in (
-                name for file in files if "/." not in f"/{(name := file.relative_to(top).as_posix())}"
-            ):
+            names = (file.relative_to(top).as_posix() for file in sorted(top.rglob("*")) if file.is_file())
+            for below in (name for name in names if not layout.is_ignored(name)):
                 source, target = f"{area}/{top.name}/{below}", f"{area}/{new}/{below}"
                 data, other = paths.read(root, source), paths.read(root, target)
                 if other != data:

@@ -171,7 +171,10 @@ def _created(fields: "dict[str, Value]") -> float | None:
 def _extra(text: str, front: "FrontMatter") -> str:
     if front.problem:
         return text[front.start : front.end] if front.body_start else ""
-    return "\n".join(filter(None, (_text(front.fields, key) for key in front.fields if key not in _OURS)))
+    foreign = [key for key in front.fields if key not in _OURS]
+    # In a file that is only front matter, such as a template, the keys are all that it says.
+    keys = [] if text[front.body_start :].strip() else foreign
+    return "\n".join(filter(None, (*keys, *(_text(front.fields, key) for key in foreign))))
 
 
 def _standing(text: str, front: "FrontMatter") -> tuple[Standing, list[Problem]]:

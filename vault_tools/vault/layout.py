@@ -14,6 +14,22 @@ AREA_KINDS = {"logs": "decision", "handoffs": "handoff", "conversations": "conve
 KINDS = (*GUIDANCE_KINDS, *AREA_KINDS.values())
 
 
+def is_ignored_name(name: str) -> bool:
+    """Dot names are editors' folders, swap files and Git's own, except where agents keep their instructions."""
+    return name.startswith(".") and name not in (
+        ".github",
+        ".agents",
+        ".claude",
+        ".codex",
+        ".cursor",
+        ".grok",
+    )
+
+
+def is_ignored(path: str) -> bool:
+    return any(map(is_ignored_name, path.split("/")))
+
+
 def area_of(path: str) -> str:
     """The top folder that gives `path` its meaning; `README.md` for the house rules; else `unfiled`."""
     top, _, rest = path.partition("/")
