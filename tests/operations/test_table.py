@@ -23,7 +23,7 @@ from vault_tools.operations.table import OPERATIONS, SPELLINGS
 DESIGNED = {
     "R": "search,read,index,list,context,log search,handoff read,handoff list,inbox,check,status,stats,"
     "doctor,conflicts,prefs,history,diff",
-    "A": "propose,log write,handoff write,handoff clear,scratch,observe,checkpoint,learn,reflect prepare,"
+    "A": "create,propose,log write,handoff write,handoff clear,scratch,observe,checkpoint,learn,reflect prepare,"
     "reflect apply,curate",
 }
 # These exist to show what recall may not: candidates, and withheld files by name.

@@ -66,6 +66,7 @@ def test_broken_front_matter_is_salvaged_and_located():
     "text",
     [
         "\ufeff---\nconfidentiality: restricted\n---\nx",
+        "---\rconfidentiality: restricted\r---\rx",
         "---\nConfidentiality: Restricted\n---\nx",
         "\n---\nconfidentiality: restricted\n---\nx",
         "---\nconfidentiality: restricted\nx",

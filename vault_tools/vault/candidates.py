@@ -67,6 +67,8 @@ def read(file: Document) -> Candidate:
     proposal = Proposal((action or "add").lower(), target or "", base or NEW, section, note)
     if key := target and layout.preference_key(target):
         file = file._replace(kind="preference", title=file.field("title") or key)
+    elif layout.area_of(target or "") == "logs":
+        file = file._replace(kind="decision")
     return Candidate(its_id or file.id or file.path.rpartition("/")[2][:-3], file, proposal)
 
 

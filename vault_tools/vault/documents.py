@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from vault_tools.vault.front_matter import FrontMatter, Value
 
 _OURS = {
+    *("imported_from", "import_mark", "original"),
     *("id", "kind", "title", "created", "date", "source", "check", "tags", "aliases", "pinned", "evidence"),
     *("confidentiality", "confidence", "valid_from", "valid_until", "pwd", "branch", "commit", "supersedes"),
 }
@@ -101,6 +102,8 @@ def load(root: Root, path: str) -> Document:
 
 def parse(path: str, data: bytes) -> Document:
     text = decode(data, path)
+    if "\n" not in text:
+        text = text.replace("\r", "\n")
     if not text.strip():
         raise VaultError("empty", f"{path} is empty.", "Write something in it, or remove it.")
 

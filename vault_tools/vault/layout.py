@@ -15,7 +15,7 @@ KINDS = (*GUIDANCE_KINDS, *AREA_KINDS.values())
 
 
 def is_ignored_name(name: str) -> bool:
-    """Dot names are editors' folders, swap files and Git's own, except where agents keep their instructions."""
+    """Dot names are editors' folders, swap files and Git's own, except where agents keep instructions."""
     return name.startswith(".") and name not in (
         ".github",
         ".agents",
