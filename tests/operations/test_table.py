@@ -22,15 +22,15 @@ from vault_tools.operations.table import OPERATIONS, SPELLINGS
 
 DESIGNED = {
     "R": "search,read,index,list,context,log search,handoff read,handoff list,inbox,check,status,stats,"
-    "doctor,conflicts,prefs,history,diff",
-    "A": "create,propose,log write,handoff write,handoff clear,scratch,observe,checkpoint,learn,reflect prepare,"
-    "reflect apply,curate",
+    "doctor,conflicts,prefs,history,diff,loop suggest-policies",
+    "A": "propose,log write,handoff write,handoff clear,scratch,observe,checkpoint,learn,reflect prepare,"
+    "reflect apply,curate,create,loop reflect,loop generate-candidate,reflection record",
 }
 # These exist to show what recall may not: candidates, and withheld files by name.
 NOT_RECALL = {"inbox", "doctor"}
 MAINTENANCE_FLAGS = {"hidden", "rebuild"}
-# `status` and the hooks say how many candidates wait, and where the vault's history stands.
-ABOUT_THE_VAULT = {"candidates", "commit", "uncommitted"}
+# `status` says how many candidates wait and where history stands; `prefs` shows the pending preferences.
+NOT_RECALLED_FIELDS = {"status": {"candidates", "commit", "uncommitted"}, "prefs": {"pending"}}
 WORDS = st.lists(
     st.sampled_from(["always", "never", "walrus", "squash", "commits", "备份"]), min_size=2, max_size=5
 )
@@ -97,13 +97,8 @@ def outcome(operation, values, shop):
         )
     except VaultError as error:
         return error.code, error.message, error.hint
-    return json.dumps(
-        {
-            key: value
-            for key, value in result.items()
-            if key not in ABOUT_THE_VAULT or operation.name != "status"
-        }
-    )
+    exempt = NOT_RECALLED_FIELDS.get(operation.name, ())
+    return json.dumps({key: value for key, value in result.items() if key not in exempt})
 
 
 def test_reads_and_additions_run_nothing_and_leave_guidance_alone(
