@@ -20,7 +20,10 @@ def agreement(new: Reading, old: Reading) -> Literal["duplicate", "refines"] | N
     if more <= max(found.common > 1.5, found.common / 4) and not _narrows(found):
         return None if _other_object(found) or (more and not _says_something(new, old)) else "duplicate"
     # One ordinary word in common is a shared topic and no more.
-    slight = found.common <= 1 and not any(term.kind == "name" or term.code for term in found.shared)
+    named = any(term.kind == "name" or term.code for term in found.shared)
+    slight = (
+        found.common <= 1 and not named and any(term.role != "exception" for term in found.left + found.right)
+    )
     return "refines" if _says_something(new, old) and not slight else None
 
 

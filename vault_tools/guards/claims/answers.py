@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from itertools import islice, product
 
 from vault_tools.guards.claims import quantities
-from vault_tools.guards.claims.lexicon import Family
+from vault_tools.guards.claims.lexicon import Family, lexicon
 from vault_tools.guards.claims.overlap import SLACK, TELLING, acts, overlap, rivals, weight
 from vault_tools.guards.claims.statements import Statement
 from vault_tools.guards.claims.terms import Term
@@ -30,7 +30,9 @@ def _answers(one: Statement, other: Statement) -> Iterator[tuple[Term, Term, Fam
 def _is_literal(term: Term, statement: Statement) -> bool:
     """A number, a name, or whatever is given as the default of something."""
     default = "default" in statement.keys and term is statement.terms[-1] and term.kind != "light"
-    return term.code or default or term.kind in ("number", "name", "path")
+    alone = term.role == "place" and not (term.previous or term.following or term.text.endswith("s"))
+    unlisted = alone and term.kind == "plain" and (term.key,) not in lexicon().entries
+    return term.code or default or unlisted or term.kind in ("number", "name", "path")
 
 
 def _fits(term: Term, family: Family, statement: Statement) -> bool:
@@ -64,9 +66,11 @@ def _other_name(first: Term, second: Term, one: Statement, other: Statement) -> 
     if first.quantity or second.quantity or "subject" in (first.role, second.role):
         return False
     if first.kind == second.kind == "path":
-        return overlap(one, other).common >= TELLING and not (
+        return _are_located(first, second, one, other) and not (
             first.key.startswith(second.key) or second.key.startswith(first.key)
         )
+    if first.kind == second.kind == "plain" and first.role == "place" and not (first.code and second.code):
+        return False
     if one.open_ended or other.open_ended or first.role != second.role:
         return False
     if first.families and second.families and first.role != "place":
@@ -77,6 +81,11 @@ def _other_name(first: Term, second: Term, one: Statement, other: Statement) -> 
     stated = not any(term.role == "verb" for term in one.terms + other.terms)
     chooses = first.role == "place" or attribute or (stated and any(not term.code for term in found.shared))
     return chooses and found.common >= 1 and weight(found.left + found.right) < TELLING
+
+
+def _are_located(first: Term, second: Term, one: Statement, other: Statement) -> bool:
+    common = overlap(one, other).common
+    return common >= TELLING or (common > 0 and first.role == second.role == "place")
 
 
 def _spelling(term: Term) -> set[str]:
@@ -128,6 +137,14 @@ def _are_circumstances(first: Term, second: Term, kind: str, one: Statement, oth
         return True
     if kind == "tools":
         return False
+    if kind == "places":
+        kept = all(
+            side.known & lexicon().keys("store keep put read") or not acts(side.terms)
+            for side in (one, other)
+        )
+        return not (kept and first.role == second.role == "place")
+    if kind == "opposites" and "scope" in (first.role, second.role):
+        return True
     if first.role == second.role and first.role in ("subject", "scope"):
         if first.quantity:
             return overlap(one, other).common > 1.5 and first.quantity.unit in ("count", "version")

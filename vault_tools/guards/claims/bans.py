@@ -1,5 +1,6 @@
 """The rule for when one statement asks for the very thing that another rules out."""
 
+from vault_tools.guards.claims.lexicon import lexicon
 from vault_tools.guards.claims.overlap import SLACK, TELLING, Overlap, acts, mass, overlap, rivals, weight
 from vault_tools.guards.claims.statements import Statement
 from vault_tools.guards.claims.terms import LIMITING, Term
@@ -30,6 +31,10 @@ def forbids(ban: Statement, call: Statement) -> bool:
 def _apart(ban: Statement, call: Statement, found: Overlap) -> bool:
     if found.contrasted or any(rivals(ban.terms, call.terms)):
         return True
+    everywhere = lexicon().keys("code repo app everyone")
+    somewhere = any(term.role in ("subject", "place") and term.key not in everywhere for term in found.left)
+    if somewhere and any(term.role in ("place", *LIMITING) for term in found.right):
+        return True
     if all(any(term.quantity for term in side) for side in (found.left, found.right)):
         return True
     return any(
@@ -47,7 +52,10 @@ def _names_a_tool(ban: Statement, asked: list[Term]) -> bool:
 def _is_the_point(ban: Statement, call: Statement, asked: list[Term], found: Overlap) -> bool:
     """`Reset mocks` and `Mocks are slow` take mocks for granted, and do not ask for them."""
     extra = [term for term in found.right if term.kind != "light"]
-    if call.force == "must" and extra and all(term.role == "subject" for term in asked):
+    if call.force == "may":
+        return not acts(extra)
+    described = any(term.role not in LIMITING for term in extra)
+    if described and all(term.role == "subject" for term in asked):
         return False
     if acts(extra):
         if any(term.role == "verb" and term.key not in ("add", "run") for term in found.left):

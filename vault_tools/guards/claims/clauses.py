@@ -67,6 +67,8 @@ def _rejects(token: Token, clause: list[Token], ahead: list[Token]) -> bool:
         return token.kind == "instead"
     if token.kind == "over":
         return any(earlier.kind == "prefer" for earlier in clause)
+    if token.text == "to" and clause[0].kind == "prefer":
+        return len(clause) > 1 and len(ahead) <= 2
     if token.text in ("not", "never") and clause[-1].kind in ("comma", "and"):
         return _is_whole(clause[:-1]) and len(_segment(ahead)) <= 3 and not _kinds(_segment(ahead)) & VERBS
     return token.kind == "instead" or (token.text == "not" and clause[-1].kind in CONTENT)

@@ -112,4 +112,6 @@ def _same_slot(one: Term, other: Term) -> bool:
         return False
     if one.previous and other.previous and one.previous.key == other.previous.key:
         return True
+    if one.role == other.role == "object" and one.families and other.families:
+        return not one.families & other.families
     return (one.role == other.role == "subject") or (one.role in LIMITING and other.role in LIMITING)

@@ -4,6 +4,7 @@ import re
 from functools import lru_cache
 from typing import NamedTuple
 
+from vault_tools.guards.claims.lexicon import lexicon
 from vault_tools.guards.claims.overlap import TELLING, mass, overlap, rivals, weight
 from vault_tools.guards.claims.statements import Statement, read
 from vault_tools.guards.claims.terms import Term
@@ -65,5 +66,8 @@ def premises_differ(new: Reading, old: Reading) -> bool:
         return True
     if shared >= TELLING and (found.left, found.right) == (one.terms[-1:], other.terms[-1:]):
         return found.left[0].kind != "light" or found.right[0].kind != "light"
+    nouns = ({term.key for term in side} - lexicon().verbs for side in (found.left, found.right))
+    if new.opening == old.opening == "when" and shared < TELLING and all(nouns):
+        return True
     own = min(mass(term for term in side if term.kind != "light") for side in (found.left, found.right))
     return own >= max(TELLING, shared * 0.5) and (shared >= TELLING or new.opening == old.opening)

@@ -62,6 +62,8 @@ class Clause:
                 self._grammar(token, ahead)
             elif token.text in ("that", "which", "who") and self._last and self._last.role != "verb":
                 self._role, self._last = "condition", None
+            elif token.text in ("里", "中", "内", "上", "里 面") and self._role == "place":
+                self._role, self._last, self._verb_next = "object", None, True
             elif token.text.isascii():
                 self._last, self._verb_next = None, self._verb_next and token.text not in ("a", "an", "the")
         self._finish()
@@ -76,7 +78,7 @@ class Clause:
 
     def _term(self, token: Token, noun: bool = False) -> None:
         role = self._role
-        if token.kind in ("light", "plain") and not noun and self._is_verb(token):
+        if token.kind in ("light", "plain", "name") and not token.code and not noun and self._is_verb(token):
             self._doubt_the_verb(not self._verb_next)
             self._subject()
             self._role, role = "object", "verb"
