@@ -1,0 +1,1 @@
+"""Sets up the runtime and the coding clients. `python3 install` imports this before any library exists."""

@@ -1,0 +1,107 @@
+"""Reads the clients' own settings for what the installer cannot do and the person should know."""
+
+import os
+import shutil
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+from vault_tools.clients import json_text, launcher, toml_text, wanted
+from vault_tools.clients.parts import UnusableError
+from vault_tools.clients.record import Choices
+from vault_tools.clients.table import CLIENTS, HOOKS, hook_command
+
+TRUST_HOOKS = (
+    "Start `codex` and trust the two Agent Memory hooks (/hooks). Until then it skips them silently."
+)
+_SYNCED = ("icloud", "mobile documents", "dropbox", "onedrive", "google drive", "cloudstorage")
+_UNPROMPTED = (
+    ("claude", "settings.json", ("permissions", "defaultMode"), ("bypassPermissions", "auto")),
+    ("codex", "config.toml", ("sandbox_mode",), ("danger-full-access",)),
+    ("codex", "config.toml", ("approval_policy",), ("never",)),
+    ("grok", "config.toml", ("ui", "permission_mode"), ("always-approve", "auto")),
+    ("grok", "config.toml", ("ui", "yolo"), (True,)),
+)
+
+
+def unprompted(clients: list[str]) -> list[str]:
+    """The clients that are set to run commands without asking the person."""
+    found = (
+        CLIENTS[name].title
+        for name, file, keys, values in _UNPROMPTED
+        if name in clients and _setting(name, file, *keys) in values
+    )
+    return list(dict.fromkeys(found))
+
+
+def claude_remembers() -> bool:
+    return _setting("claude", "settings.json", "autoMemoryEnabled") is not False
+
+
+def codex_trusts_hooks() -> bool:
+    """Codex keeps its trust under each hook's position in the file."""
+    trusted = _setting("codex", "config.toml", "hooks", "state") or {}
+    for event, name in HOOKS.items():
+        label = "".join(f"_{letter.lower()}" if letter.isupper() else letter for letter in event)[1:]
+        groups = _setting("codex", "hooks.json", "hooks", event)
+        places = [
+            f"hooks.json:{label}:{row}:{column}"
+            for row, group in enumerate(groups if isinstance(groups, list) else [])
+            for column, hook in enumerate(group.get("hooks", []))
+            if hook.get("command") == hook_command(name)
+        ]
+        states = [state for key, state in trusted.items() if key.endswith(tuple(places))]
+        if not any(state.get("trusted_hash") and state.get("enabled", True) for state in states):
+            return False
+    return True
+
+
+def path_problem() -> str | None:
+    """What to do if `memory` is not the installed command."""
+    found = shutil.which("memory")
+    ours = (launcher.path().resolve(), launcher.on_path().resolve())
+    if found and Path(found).resolve() in ours:
+        return None
+    folder = (launcher.on_path() if os.path.exists(launcher.on_path()) else launcher.path()).parent
+    return f'Put {folder} first on PATH. In your shell\'s profile: export PATH="{folder}:$PATH"'
+
+
+def sync_warning(vault: Path) -> str | None:
+    if any(part.lower().startswith(_SYNCED) for part in vault.parts):
+        return (
+            f"{vault} is in a folder that iCloud, Dropbox or the like syncs, which can corrupt a Git "
+            "repository. Keep the vault elsewhere and sync it through a Git remote."
+        )
+    return None
+
+
+def left_to_do(choices: Choices, review: str) -> Iterator[str]:
+    if problem := path_problem():
+        yield problem
+    if "codex" in choices.clients and not codex_trusts_hooks():
+        yield TRUST_HOOKS
+    if review != "strict" and (careless := unprompted(choices.clients)):
+        yield f"Prompts are off in {' and '.join(careless)}. Recommended: `memory config set review strict`."
+    if "claude" in choices.clients and choices.claude_memory is None and claude_remembers():
+        yield (
+            'Claude Code\'s own memory is on and may take "remember this" for itself. '
+            "`memory install --claude-memory off` turns it off."
+        )
+    if "cursor" in choices.clients:
+        yield "Add to Cursor's user rules: run `memory context --here` before the first task."
+    if wanted.shell() == "zsh":
+        yield "For completion, save the output of `memory completion zsh` as _memory in a folder of $fpath."
+    if choices.clients:
+        yield "Restart any client that is running."
+    yield "`memory import --discover` finds the notes and chats that you already have."
+
+
+def _setting(client: str, name: str, *keys: str) -> Any:
+    try:
+        text = (CLIENTS[client].folder / name).read_text(encoding="utf-8")
+        found: Any = toml_text.load(text) if name.endswith(".toml") else json_text.load(text)
+    except (OSError, ValueError, UnusableError):
+        return None
+    for key in keys:
+        found = found.get(key) if isinstance(found, dict) else None
+    return found

@@ -1,0 +1,108 @@
+"""Adds our entries to a client's settings and takes them out again, around everyone else's."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from vault_tools.clients import json_text, toml_text
+from vault_tools.clients.parts import Entry, Keys, UnusableError
+from vault_tools.clients.record import Trace
+
+_ABSENT: Any = object()
+
+
+class Settings:
+    """`trace` is kept up to date with each change to `text`."""
+
+    def __init__(self, text: str, trace: Trace) -> None:
+        self.text, self._trace = text, trace
+        self._editor = toml_text if trace.form == "toml" else json_text
+        self._data = self._loaded()
+        self.taken: list[str] = []
+
+    def hold(self, wanted: Sequence[Entry], force: bool = False) -> None:
+        """Make `wanted` all that we have here. What is in place stays in place: Codex trusts by position."""
+        for held in self._trace.entries[::-1]:
+            entry = Entry(tuple(held["keys"]), held["value"], held["listed"])
+            if not any(entry[:3] == other[:3] for other in wanted):
+                self._withdraw(entry, held.get("previous", _ABSENT))
+                self._trace.entries.remove(held)
+        # Without the record, a hook of ours shows that the entries beside it are ours too.
+        adopts = not self._trace.entries and any(_command(e.value) and self._find(e) for e in wanted)
+        for entry in wanted:
+            self._add(entry, force, adopts)
+        for keys in self._trace.made[::-1]:
+            if self._get(tuple(keys)) in ({}, [], _ABSENT):
+                self._change(tuple(keys), _ABSENT)
+                self._trace.made.remove(keys)
+
+    def _add(self, entry: Entry, force: bool, adopts: bool) -> None:
+        held: dict[str, Any] = {"keys": list(entry.keys), "value": entry.value, "listed": entry.listed}
+        if self._find(entry):
+            if not adopts:
+                return
+        elif entry.listed:
+            self._make(entry.keys, [])
+            self._change((*entry.keys, len(self._get(entry.keys))), entry.value)
+        else:
+            self._make(entry.keys[:-1], {})
+            if (previous := self._get(entry.keys)) is not _ABSENT:
+                if not (force or entry.overrides):
+                    self.taken.append(".".join(map(str, entry.keys)))
+                    return
+                held["previous"] = previous
+            self._change(entry.keys, entry.value)
+        if not any(held.items() <= other.items() for other in self._trace.entries):
+            self._trace.entries.append(held)
+
+    def _withdraw(self, entry: Entry, previous: Any) -> None:
+        if keys := self._find(entry):
+            self._change(keys, previous)
+
+    def _find(self, entry: Entry) -> Keys | None:
+        """Where the entry is. A hook or a server is known by its command, whatever else was edited."""
+        found, command = self._get(entry.keys), _command(entry.value)
+        if not entry.listed:
+            return entry.keys if found == entry.value or (command and _command(found) == command) else None
+        for index, item in reversed(list(enumerate(found if isinstance(found, list) else []))):
+            if item == entry.value:
+                return (*entry.keys, index)
+            handlers = item.get("hooks") if command and isinstance(item, dict) else None
+            for place, handler in enumerate(handlers if isinstance(handlers, list) else []):
+                if _command(handler) == command:
+                    return (*entry.keys, index, *(("hooks", place) if handlers != [handler] else ()))
+        return None
+
+    def _make(self, keys: Keys, empty: Any) -> None:
+        for depth in range(1, len(keys) + 1):
+            wanted, found = empty if depth == len(keys) else {}, self._get(keys[:depth])
+            if found is _ABSENT:
+                self._change(keys[:depth], wanted)
+                self._trace.made.append(list(keys[:depth]))
+            elif not isinstance(found, type(wanted)):
+                raise UnusableError(f"has something unexpected at `{'.'.join(map(str, keys[:depth]))}`")
+
+    def _get(self, keys: Keys) -> Any:
+        found: Any = self._data
+        for key in keys:
+            found = found.get(key, _ABSENT) if isinstance(found, dict) else _ABSENT
+        return found
+
+    def _change(self, keys: Keys, value: Any) -> None:
+        if value is not _ABSENT:
+            self.text = self._editor.put(self.text, keys, value)
+        elif any(isinstance(key, int) for key in keys) or self._get(keys) is not _ABSENT:
+            self.text = self._editor.remove(self.text, keys)
+        self._data = self._loaded()
+
+    def _loaded(self) -> dict[str, Any]:
+        if self._trace.form == "toml":
+            return toml_text.load(self.text)
+        return json_text.load(self.text, trailing_commas=self._trace.form == "jsonc")
+
+
+def _command(value: Any) -> Any:
+    """The command of a server, of a hook, or of the first hook in a group."""
+    if not isinstance(value, dict):
+        return None
+    hooks = value.get("hooks")
+    return _command(hooks[0]) if hooks and isinstance(hooks, list) else value.get("command")

@@ -1,0 +1,161 @@
+"""The coding clients, one row each: where it lives, and the parts that wire it up."""
+
+import os
+import shutil
+from collections.abc import Callable, Iterator
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from vault_tools.clients import instructions, launcher, rules
+from vault_tools.clients.parts import Entry, Part
+from vault_tools.clients.record import Choices
+from vault_tools.clients.rules import Rules
+from vault_tools.errors import UsageError
+from vault_tools.vault import shipped
+
+SERVER = "agent-memory"
+HOOKS = {"SessionStart": "session-start", "UserPromptSubmit": "prompt"}
+HOOK_TIMEOUT_SECONDS = 15
+# A client starts the server in the project's folder, which then decides the workspace.
+_SERVES = ("mcp", "--here")
+
+
+class Client(NamedTuple):
+    """Its folder is `default`, below HOME, unless the environment has `variable`."""
+
+    title: str
+    program: str
+    default: str
+    variable: str
+    parts: Callable[[Path, Choices, Rules], Iterator[Part]]
+
+    @property
+    def folder(self) -> Path:
+        return Path(os.environ.get(self.variable) or Path.home() / self.default).expanduser().absolute()
+
+    @property
+    def is_present(self) -> bool:
+        return self.folder.is_dir() or bool(shutil.which(self.program))
+
+
+def _claude(folder: Path, choices: Choices, allowed: Rules) -> Iterator[Part]:
+    yield from _skills(folder / "skills")
+    yield _block(folder / "CLAUDE.md")
+    skills = [f"Skill({skill.name})" for skill in _shipped_skills()]
+    entries = [*_hooks(), *rules.as_entries(allowed, "permissions", skills + _tools(choices, allowed))]
+    if choices.claude_memory == "off":
+        entries.append(Entry(("autoMemoryEnabled",), False, overrides=True))
+    what = "hooks, permission rules" + ", Claude Code's own memory off" * (choices.claude_memory == "off")
+    yield Part(folder / "settings.json", what, "json", entries=tuple(entries))
+    if choices.mcp:
+        file = (folder if os.environ.get("CLAUDE_CONFIG_DIR") else Path.home()) / ".claude.json"
+        yield Part(file, "MCP server", "json", entries=(_server("mcpServers", type="stdio"),))
+
+
+def _codex(folder: Path, choices: Choices, allowed: Rules) -> Iterator[Part]:
+    yield from _skills()
+    override = folder / "AGENTS.override.md"
+    yield _block(override if override.is_file() and override.stat().st_size else folder / "AGENTS.md")
+    yield Part(folder / "hooks.json", "hooks", "json", entries=_hooks())
+    yield Part(folder / "rules" / f"{SERVER}.rules", "permission rules", "file", rules.as_starlark(allowed))
+    if choices.mcp:
+        approved = {tool: {"approval_mode": "approve"} for tool in allowed.tools}
+        yield Part(
+            folder / "config.toml", "MCP server", "toml", entries=(_server("mcp_servers", tools=approved),)
+        )
+
+
+def _grok(folder: Path, choices: Choices, allowed: Rules) -> Iterator[Part]:
+    """It discards what hooks print, so it gets none. It reads ~/.claude, so nothing there is repeated."""
+    yield from _skills()
+    if "claude" in choices.clients and CLIENTS["claude"].folder == Path.home() / ".claude":
+        return
+    yield _block(folder / "AGENTS.md")
+    entries = rules.as_entries(allowed, "permission", _tools(choices, allowed))
+    entries += [_server("mcp_servers")] * choices.mcp
+    yield Part(
+        folder / "config.toml", "permission rules" + ", MCP server" * choices.mcp, "toml", "", tuple(entries)
+    )
+
+
+def _gemini(folder: Path, choices: Choices, allowed: Rules) -> Iterator[Part]:
+    yield from _skills()
+    yield _block(folder / "GEMINI.md")
+    if choices.mcp:
+        yield Part(folder / "settings.json", "MCP server", "json", entries=(_server("mcpServers"),))
+
+
+def _cursor(folder: Path, choices: Choices, allowed: Rules) -> Iterator[Part]:
+    yield from _skills()
+    if choices.mcp:
+        yield Part(folder / "mcp.json", "MCP server", "json", entries=(_server("mcpServers"),))
+
+
+def _opencode(folder: Path, choices: Choices, allowed: Rules) -> Iterator[Part]:
+    yield from _skills()
+    yield _block(folder / "AGENTS.md")
+    if choices.mcp:
+        file = folder / ("opencode.jsonc" if (folder / "opencode.jsonc").exists() else "opencode.json")
+        is_second_format = file.is_file() and b'"servers"' in file.read_bytes()
+        keys = ("mcp", "servers", SERVER) if is_second_format else ("mcp", SERVER)
+        server = Entry(keys, {"type": "local", "command": [str(launcher.path()), *_SERVES]})
+        yield Part(file, "MCP server", "jsonc", entries=(server,))
+
+
+CLIENTS = {
+    "claude": Client("Claude Code", "claude", ".claude", "CLAUDE_CONFIG_DIR", _claude),
+    "codex": Client("Codex", "codex", ".codex", "CODEX_HOME", _codex),
+    "grok": Client("Grok", "grok", ".grok", "GROK_HOME", _grok),
+    "gemini": Client("Gemini CLI", "gemini", ".gemini", "", _gemini),
+    "cursor": Client("Cursor", "cursor", ".cursor", "", _cursor),
+    "opencode": Client("OpenCode", "opencode", ".config/opencode", "", _opencode),
+}
+
+
+def named(typed: list[str]) -> list[str]:
+    """The clients that were typed, or with none typed those that are present."""
+    words = [word.strip().lower() for listed in typed for word in listed.split(",")]
+    names = [word.removesuffix("-code").removesuffix("-cli") for word in words]
+    if unknown := [name for name in names if name not in (*CLIENTS, "none")]:
+        raise UsageError(f"There is no client {unknown[0]!r}.", f"Use one of {', '.join(CLIENTS)}, or none.")
+    return [name for name, client in CLIENTS.items() if (name in names if names else client.is_present)]
+
+
+def titles(names: list[str]) -> str:
+    return ", ".join(CLIENTS[name].title for name in names) or "none"
+
+
+def hook_command(event: str) -> str:
+    """It exits 0 even if the launcher is gone."""
+    return f"{launcher.spelled()} hook {event}" + " || true" * (os.name != "nt")
+
+
+def _shipped_skills() -> list[Path]:
+    return sorted(file.parent for file in shipped.folder("skills").glob("*/SKILL.md"))
+
+
+def _skills(folder: Path | None = None) -> Iterator[Part]:
+    for skill in _shipped_skills():
+        target = (folder or Path.home() / ".agents" / "skills") / skill.name
+        text = (skill / "SKILL.md").read_text(encoding="utf-8")
+        yield Part(target / "SKILL.md", "skill", "file", text, claim=target)
+
+
+def _block(file: Path) -> Part:
+    return Part(file, "instructions", "block", instructions.text())
+
+
+def _hooks() -> tuple[Entry, ...]:
+    handlers = {
+        event: {"type": "command", "command": hook_command(name), "timeout": HOOK_TIMEOUT_SECONDS}
+        for event, name in HOOKS.items()
+    }
+    return tuple(Entry(("hooks", event), {"hooks": [hook]}, listed=True) for event, hook in handlers.items())
+
+
+def _server(table: str, **more: Any) -> Entry:
+    return Entry((table, SERVER), {"command": str(launcher.path()), "args": list(_SERVES), **more})
+
+
+def _tools(choices: Choices, allowed: Rules) -> list[str]:
+    return [f"mcp__{SERVER}__{tool}" for tool in allowed.tools if choices.mcp]
