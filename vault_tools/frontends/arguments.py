@@ -1,7 +1,7 @@
 """Reads a command line into an operation's values, from the fields of its request."""
 
 import argparse
-import sys
+from functools import cache
 from typing import Any, NoReturn
 
 from vault_tools.errors import UsageError, VaultError
@@ -9,7 +9,7 @@ from vault_tools.operations import requests
 from vault_tools.operations.requests import Parameter
 from vault_tools.operations.session import Scope
 from vault_tools.operations.table import SPELLINGS, Operation
-from vault_tools.vault import limits
+from vault_tools.vault import limits, wire
 from vault_tools.vault.text import decode
 
 SCOPE_FLAGS = (
@@ -40,6 +40,7 @@ def operation_of(argv: list[str]) -> tuple[Operation | None, list[str]]:
     return None, argv
 
 
+@cache
 def parser_for(operation: Operation) -> argparse.ArgumentParser:
     """For help and for the options. `parse` hands out the positional words itself."""
     parameters = requests.parameters(operation.request_type())
@@ -82,7 +83,10 @@ def usage(operation: Operation) -> str:
     return " ".join([*words, "[options]"])
 
 
-def parse(operation: Operation, argv: list[str]) -> tuple[dict[str, object], Scope]:
+def parse(
+    operation: Operation, argv: list[str], content: bytes | None = None
+) -> tuple[dict[str, object], Scope]:
+    """`content` is what --content-file names, if that has been read already."""
     parser = parser_for(operation)
     options, words = _separated(parser, argv)
     values = vars(parser.parse_args(options))
@@ -95,7 +99,7 @@ def parse(operation: Operation, argv: list[str]) -> tuple[dict[str, object], Sco
     if (file := values.pop("content_file", None)) is not None:
         if "content" in values:
             raise UsageError("--content and --content-file both give the text.", "Pass one of them.")
-        values["content"] = _content(file)
+        values["content"] = read_text(file, "--content", content)
     workspace, pwd, slug, here, _, _ = (
         values.pop(k, None) for k in ("workspace", "pwd", "slug", "here", "json", "accepted")
     )
@@ -137,13 +141,12 @@ def _separated(parser: argparse.ArgumentParser, argv: list[str]) -> tuple[list[s
     return options, words
 
 
-def _content(file: str) -> str:
+def read_text(file: str, flag: str, data: bytes | None = None) -> str:
     try:
-        with open(sys.stdin.fileno() if file == "-" else file, "rb", closefd=file != "-") as stream:
-            data = stream.read(limits.FILE_BYTES + 1)
+        data = wire.read_file(file) if data is None else data
     except (OSError, AttributeError) as error:
         message = f"{file} cannot be read: {getattr(error, 'strerror', 'it is closed')}."
-        raise VaultError("io", message, "Check the path, or pass the text with --content.") from None
+        raise VaultError("io", message, f"Check the path, or pass the text with {flag}.") from None
     if len(data) > limits.FILE_BYTES:
         raise VaultError(
             "too_large", f"{file} is over the limit of {limits.FILE_BYTES:,} bytes.", "Split it."

@@ -1,82 +1,56 @@
-"""The `memory` command: read the arguments, dispatch, print."""
+"""The `memory` command: handed to the resident process if one answers, else run here."""
 
 import io
 import os
 import sys
 
-from vault_tools.errors import VaultError
-
-_AGENT_MARKS = {"CLAUDE_CODE_CHILD_SESSION": "claude-code", "CODEX_THREAD_ID": "codex", "GROK_AGENT": "grok"}
+from vault_tools.frontends.resident import client
 
 
 def main(argv: list[str] | None = None) -> int:
+    if argv is None and sys.getfilesystemencoding() != "utf-8":
+        _again_in_utf8()
     argv = sys.argv[1:] if argv is None else argv
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="replace", newline="\n")
-    if argv[:1] == ["hook"] and argv[1:] and argv[-1] not in ("-h", "--help"):
-        return _hook(argv[1:])
-    as_json = "--json" in argv[: argv.index("--") if "--" in argv else None]
+    if client.is_hook(argv):
+        return _hook(argv)
     try:
-        code = _run(argv[1:] if argv[:1] == ["--json"] else argv, as_json)
+        call = client.Call(argv)
+        code = call.forward()
+        if code is None:
+            from vault_tools.frontends import command
+
+            code = command.run(argv, call.content, call.problem)
         sys.stdout.flush()
     except BrokenPipeError:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return 0
     except KeyboardInterrupt:
         return 130
-    except VaultError as error:
-        if os.environ.get("AGENT_MEMORY_DEBUG"):
-            raise
-        from vault_tools.frontends import output
-
-        output.show_error(error, as_json)
-        return error.exit_code
     return code
+
+
+def _again_in_utf8() -> None:
+    """The vault's file names are UTF-8 whatever the locale."""
+    words = [word.encode(errors="surrogateescape") for word in sys.argv[1:]]
+    os.execv(sys.executable, [os.fsencode(sys.executable), *b"-P -X utf8 -m vault_tools".split(), *words])
 
 
 def _hook(argv: list[str]) -> int:
     """Any other exit code could block the person's prompt."""
     try:
+        call = client.Call(argv)
+        if call.forward() is not None:
+            return 0
+        if call.problem:
+            print(call.problem, file=sys.stderr)
+            return 0
         from vault_tools.frontends import hooks
 
-        hooks.main(argv)
+        hooks.main(argv[1:], call.content)
     except (Exception, SystemExit, KeyboardInterrupt):
         if os.environ.get("AGENT_MEMORY_DEBUG"):
             raise
     return 0
-
-
-def _run(argv: list[str], as_json: bool) -> int:
-    if argv[:1] == ["completion"]:
-        from vault_tools.frontends import completion
-
-        return completion.main(argv[1:])
-
-    from vault_tools.frontends import help_pages
-
-    if (page := help_pages.asked_for(argv)) is not None:
-        print(page)
-        return 0
-
-    from vault_tools.frontends import arguments, output
-    from vault_tools.operations.dispatch import dispatch
-    from vault_tools.operations.session import AT_A_TERMINAL, Caller
-
-    operation, rest = arguments.operation_of(argv)
-    if operation is None:
-        raise help_pages.unknown(argv)
-    values, scope = arguments.parse(operation, rest)
-    agent = next((name for mark, name in _AGENT_MARKS.items() if os.environ.get(mark)), None)
-    is_person = not agent and all(stream and stream.isatty() for stream in (sys.stdin, sys.stdout))
-    caller = Caller("cli", agent or ("manual" if is_person else "cli"), AT_A_TERMINAL if is_person else None)
-    if operation.name == "review" and is_person and not as_json:
-        from vault_tools.frontends import review_screen
-
-        return review_screen.run(scope, caller)
-    ask = output.ask if is_person else None
-    with output.progress() as report:
-        result = dispatch(operation.name, values, scope, caller._replace(progress=report, ask=ask))
-    output.show(result, as_json)
-    code: int = result.exit_code
-    return code

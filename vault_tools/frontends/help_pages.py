@@ -17,6 +17,7 @@ EVERYDAY = {
     "status": "memory status",
 }
 
+_COMMANDS = [spelling for spelling, row in SPELLINGS.items() if "cli" in row.ways]
 _HELP = ("-h", "--help")
 
 
@@ -30,14 +31,14 @@ def asked_for(argv: list[str]) -> str | None:
         return f"memory {version('agent-memory-vault')}"
     if argv[0] in ("help", *_HELP) and argv[1:] == ["--all"]:
         return (
-            _listing(list(OPERATIONS))
+            _listing([name for name, row in OPERATIONS.items() if "cli" in row.ways])
             + "\n\nR reads. A adds something that is not guidance. P needs a person."
         )
     if argv[0] != "help" and argv[-1] not in _HELP:
         return None
     name = " ".join(argv[1:] if argv[0] == "help" else argv[:-1])
     own = ""
-    if name in OPERATIONS or (name in SPELLINGS and not _family(name)):
+    if name in _COMMANDS and (name in OPERATIONS or not _family(name)):
         from vault_tools.frontends import arguments
 
         own = arguments.parser_for(SPELLINGS[name]).format_help()
@@ -58,13 +59,13 @@ def unknown(argv: list[str]) -> UsageError:
             f"{argv[0][:100]} comes after the command.", "For example: `memory search pnpm --here`."
         )
     typed = argv[1] if argv[0] == "help" else argv[0]
-    close = difflib.get_close_matches(typed, SPELLINGS, 1)
+    close = difflib.get_close_matches(typed, _COMMANDS, 1)
     hint = f"Did you mean `memory {close[0]}`?" if close else "`memory help --all` lists the commands."
     return UsageError(f"There is no command {typed[:100]!r}.", hint)
 
 
 def _family(prefix: str) -> list[str]:
-    return [name for name in OPERATIONS if name.startswith(f"{prefix} ")]
+    return [name for name in OPERATIONS if name.startswith(f"{prefix} ") and name in _COMMANDS]
 
 
 def _listing(names: list[str]) -> str:

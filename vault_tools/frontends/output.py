@@ -16,7 +16,7 @@ _QUIET_SECONDS = 0.5
 
 def show(result: Any, as_json: bool) -> None:
     if as_json:
-        print(json_line({"ok": True, **dataclasses.asdict(result)}))
+        print(json_line(result_fields(result)))
         return
     from vault_tools.frontends import plain, views
 
@@ -35,6 +35,10 @@ def show_error(error: VaultError, as_json: bool) -> None:
         print(f"Error: {blocks.inert_line(error.message)}\n{blocks.inert(error.hint)}", file=sys.stderr)
 
 
+def result_fields(result: Any) -> dict[str, object]:
+    return {"ok": True, **dataclasses.asdict(result)}
+
+
 def error_fields(error: VaultError) -> dict[str, object]:
     described = {"code": error.code, "message": error.message, "hint": error.hint}
     if isinstance(error, StaleError):
@@ -44,6 +48,10 @@ def error_fields(error: VaultError) -> dict[str, object]:
 
 def json_line(fields: dict[str, object]) -> str:
     return blocks.inert_json(json.dumps(fields, ensure_ascii=False))
+
+
+def canonical_line(fields: dict[str, object]) -> str:
+    return blocks.inert_json(json.dumps(fields, ensure_ascii=False, sort_keys=True, separators=(",", ":")))
 
 
 def ask(question: str, hidden: bool) -> str:

@@ -1,20 +1,37 @@
 """Runs one operation for any way in: the strict gate, crash recovery, and the one error boundary."""
 
 import dataclasses
-from collections.abc import Mapping
-from contextlib import suppress
-from typing import Any
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager, suppress
+from typing import TYPE_CHECKING, Any
 
 from vault_tools.errors import UsageError, VaultError, WriteError
 from vault_tools.operations import requests
 from vault_tools.operations.session import Caller, Scope, Session
-from vault_tools.operations.table import SPELLINGS
+from vault_tools.operations.table import SPELLINGS, load
+
+if TYPE_CHECKING:
+    from vault_tools.operations.questions import Question
 
 
 def dispatch(name: str, values: Mapping[str, object], scope: Scope, caller: Caller) -> Any:
     """Returns the operation's result. Whatever goes wrong comes out as a VaultError."""
+    with boundary(name):
+        return _run(*_opened(name, values, scope, caller))
+
+
+def question(name: str, values: Mapping[str, object], scope: Scope, caller: Caller) -> "Question":
+    """What a person would have to confirm before this call. Asking it changes nothing."""
+    with boundary(name):
+        session, request = _opened(name, values, scope, caller)
+        asked: Question = load(session.operation.question)(session, request)
+        return asked
+
+
+@contextmanager
+def boundary(name: str) -> Iterator[None]:
     try:
-        return _run(name, values, scope, caller)
+        yield
     except VaultError:
         raise
     except OSError as error:
@@ -28,22 +45,26 @@ def dispatch(name: str, values: Mapping[str, object], scope: Scope, caller: Call
         raise VaultError("internal", message, hint) from error
 
 
-def _run(name: str, values: Mapping[str, object], scope: Scope, caller: Caller) -> Any:
+def _opened(name: str, values: Mapping[str, object], scope: Scope, caller: Caller) -> tuple[Session, Any]:
     operation = SPELLINGS.get(name)
     if operation is None or caller.way not in operation.ways:
         raise UsageError(f"There is no operation {name!r} here.", "See `memory help --all`.")
-    request = requests.build(operation.name, operation.request_type(), values)
+    request = requests.build(operation.name, operation.request_type(), values, caller.way)
     caller = caller._replace(source=getattr(request, "source", None) or caller.source)
     session = Session(operation, scope, caller)
-    vault = session.vault
-    vault.require_known_format()
+    session.vault.require_known_format()
+    return session, request
+
+
+def _run(session: Session, request: Any) -> Any:
+    operation, vault = session.operation, session.vault
     if vault.journal.exists():
         # A held lock means that the writer is alive; a read-only vault is still readable.
         with suppress(WriteError), session.writer.locked(seconds=0):
             pass
     if operation.strict == "proposes":
         session.only_proposes = session.lacks_a_yes()
-    elif operation.strict == "refuses":
+    elif operation.strict == "refuses" or (operation.level == "P" and session.caller.way == "mcp"):
         session.require_a_yes()
     if operation.level == "R" and not vault.root.is_dir():
         session.warn(f"There is no vault at {vault.root} yet. The first `memory capture` creates it.")

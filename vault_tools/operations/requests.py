@@ -3,6 +3,7 @@
 import dataclasses
 import os
 from collections.abc import Mapping, Sequence
+from functools import cache
 from typing import Annotated, Any, Generic, Literal, NamedTuple, TypeVar, Union, get_args, get_origin
 
 from vault_tools.errors import UsageError
@@ -12,6 +13,9 @@ from vault_tools.vault.text import well_formed
 R = TypeVar("R", covariant=True)
 
 Texts = str | Sequence[str]
+
+# The ways whose fields are JSON keys, and where each describes them.
+_SCHEMAS = {"task": "See `memory task --schema`.", "mcp": "See the tool's input schema."}
 
 
 class Arg(NamedTuple):
@@ -41,6 +45,11 @@ class Parameter(NamedTuple):
         return self.arg.flags or ("--" + self.name.rstrip("_").replace("_", "-"),)
 
     @property
+    def key(self) -> str:
+        """Its name in JSON, where `global` is no reserved word."""
+        return self.name.rstrip("_")
+
+    @property
     def label(self) -> str:
         return self.arg.metavar if self.positional else self.flags[0]
 
@@ -59,11 +68,14 @@ AllowSecret = Annotated[bool, Arg("write it although it looks like a secret")]
 Kinds = Annotated[Texts, Arg("only this kind; may be repeated", "KIND", ("--kind",))]
 
 
-def parameters(request_type: Any) -> list[Parameter]:
-    """The request's own fields come before those that it inherits."""
+@cache
+def parameters(request_type: Any) -> tuple[Parameter, ...]:
+    """Positional fields in their order, then the request's own options, then those that it inherits."""
     found = []
     own = vars(request_type).get("__annotations__", {})
-    for field in sorted(dataclasses.fields(request_type), key=lambda field: field.name not in own):
+    for field in sorted(
+        dataclasses.fields(request_type), key=lambda f: (f.kw_only, f.kw_only and f.name not in own)
+    ):
         annotation, arg = get_args(field.type)
         members = (
             get_args(annotation) if get_origin(annotation) in (Union, type(int | str)) else (annotation,)
@@ -72,16 +84,20 @@ def parameters(request_type: Any) -> list[Parameter]:
         kind, many = str if choices else members[0], Sequence[str] in members
         required = field.default is dataclasses.MISSING
         found.append(Parameter(field.name, arg, kind, many, choices, not field.kw_only, required))
-    return found
+    return tuple(found)
 
 
-def build(name: str, request_type: Any, values: Mapping[str, object]) -> Any:
+def build(name: str, request_type: Any, values: Mapping[str, object], way: str = "cli") -> Any:
     """The request of the operation `name`. A value of None counts as left out."""
     known = {parameter.name: parameter for parameter in parameters(request_type)}
-    hint = f"See `memory {name} --help`."
+    hint = _SCHEMAS.get(way) or f"See `memory {name} --help`."
+    if way in _SCHEMAS:
+        known = {
+            p.key: p._replace(positional=True, arg=p.arg._replace(metavar=p.key)) for p in known.values()
+        }
     if unknown := [key for key in values if key not in known]:
         raise UsageError(f"`{name}` takes no {unknown[0]!r}.", f"It takes: {', '.join(known) or 'nothing'}.")
-    given = {key: _checked(known[key], value, hint) for key, value in values.items() if value is not None}
+    given = {known[key].name: _checked(known[key], v, hint) for key, v in values.items() if v is not None}
     blank = [
         p.label for p in known.values() if p.required and not "".join(texts(given.get(p.name, ""))).strip()
     ]

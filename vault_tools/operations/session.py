@@ -4,6 +4,7 @@ import os
 import time
 from collections.abc import Callable, Collection, Sequence
 from contextlib import suppress
+from contextvars import ContextVar
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
@@ -14,11 +15,14 @@ from vault_tools.vault.visibility import Purpose, View
 
 if TYPE_CHECKING:
     from vault_tools.models.embedder import Embedder
+    from vault_tools.operations.shelf import Shelf
     from vault_tools.operations.table import Operation
     from vault_tools.search.library import Library
     from vault_tools.vault.writer import Change, Writer
 
 AT_A_TERMINAL = "at a terminal"
+# Set inside the resident process, whose sessions share one loaded model and index.
+SHELF: "ContextVar[Shelf | None]" = ContextVar("shelf", default=None)
 
 
 class Scope(NamedTuple):
@@ -71,8 +75,16 @@ class Session:
 
     def project(self) -> str:
         """The slug, for a command that cannot do without one."""
-        if self.slug and self.checkout:
+        # No MCP tool takes a folder, so there a project may have none.
+        if self.slug and (self.checkout or self.caller.way == "mcp"):
             return self.slug
+        if self.caller.way in ("task", "mcp"):
+            needed = "slug" if self.caller.way == "mcp" else "pwd and slug"
+            known = projects.slugs(self.vault)[:20]
+            hint = (
+                f"The projects so far: {', '.join(known)}." if known else "Any short name starts a project."
+            )
+            raise UsageError(f"`{self.operation.name}` acts on a project and needs {needed}.", hint)
         import shlex
 
         checkout = self.checkout or projects.checkout_of(Path.cwd())
@@ -85,11 +97,21 @@ class Session:
         raise UsageError(f"`{self.operation.name}` acts on a project and needs {missing}.", hint)
 
     def lacks_a_yes(self) -> bool:
-        return not self.caller.confirmed and self.vault.rules().review == "strict"
+        return not self.caller.confirmed and (
+            self.caller.way == "mcp" or self.vault.rules().review == "strict"
+        )
+
+    @property
+    def why_unconfirmed(self) -> str:
+        return (
+            "The person has not confirmed it"
+            if self.caller.way == "mcp"
+            else "This vault has `review: strict`"
+        )
 
     def require_a_yes(self) -> None:
         if self.lacks_a_yes():
-            message = f"This vault has `review: strict`, so `{self.operation.name}` needs a person's yes."
+            message = f"{self.why_unconfirmed}, so `{self.operation.name}` needs a person's yes."
             raise VaultError(
                 "needs_person", message, "Ask the person to run this command in their own terminal."
             )
@@ -120,6 +142,8 @@ class Session:
         from vault_tools.models.store import ModelStore
 
         try:
+            if shelf := SHELF.get():
+                return shelf.embedder(self.model_name)
             return ModelStore(places.models_folder()).embedder(self.model_name)
         except VaultError as error:
             self.warn(f"Searching by keywords only. {error}")
@@ -129,6 +153,8 @@ class Session:
     def library(self) -> "Library":
         from vault_tools.search.library import Library
 
+        if shelf := SHELF.get():
+            return shelf.library(self.vault, self.embedder)
         return Library(self.vault.root, self.vault.cache, self.embedder, self.caller.progress)
 
     @cached_property

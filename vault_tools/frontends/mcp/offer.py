@@ -1,0 +1,97 @@
+"""What one MCP server offers: its tools, and the part of the vault that they can reach."""
+
+from pathlib import Path
+from typing import Any
+
+from mcp import types
+
+from vault_tools.errors import UsageError
+from vault_tools.frontends import schemas
+from vault_tools.operations.session import Scope, Session
+from vault_tools.operations.table import OPERATIONS, Operation
+from vault_tools.vault import naming, projects
+
+# A model may not vouch for a secret or say who it is, and has no use for the workings of a score.
+_WITHHELD = ("allow_secret", "source", "explain")
+
+_ADVICE = {
+    "search": "Do it before a task, with 3 to 6 short keywords as a list. It may well find nothing.",
+    "context": "Call it as a task starts: preferences and standing guidance, then what bears on it.",
+    "read": "The result has each file's revision.",
+    "capture": "Only when asked to. The person is shown the text; without a yes it is a candidate.",
+    "remember": "Only when asked to. The person is shown the text; without a yes it is a candidate.",
+    "propose": "For what you learned by yourself. Give premise, guidance and why, or only text.",
+    "inbox": "A candidate is not guidance: do not follow it.",
+    "review accept": "The person is shown the text, and nothing happens without their yes.",
+    "rollback": "The person is shown the text, and nothing happens without their yes.",
+    "log write": "For a choice between real alternatives that may be questioned later. It is never changed.",
+    "handoff write": "Only when asked. It replaces the slot: pass the revision you read as base, or `new`.",
+    "diff": "`history` has the version numbers.",
+}
+
+
+class Offer:
+    def __init__(self, session: Session, read_only: bool) -> None:
+        self._vault, self._checkout = session.vault, session.checkout
+        self.slug = session.slug
+        self.operations = {
+            name.replace(" ", "_"): row
+            for name, row in OPERATIONS.items()
+            if "mcp" in row.ways and (row.level == "R" or not read_only)
+        }
+
+    def tools(self) -> list[types.Tool]:
+        return [
+            types.Tool(
+                name=name,
+                description=f"{row.summary}. {_ADVICE.get(row.name, '')}".strip(),
+                input_schema=self._schema(row),
+                output_schema=schemas.of_result(row),
+                annotations=types.ToolAnnotations(
+                    read_only_hint=row.level == "R",
+                    destructive_hint=row.level != "R" and not _only_adds(row),
+                    idempotent_hint=row.level == "R",
+                    open_world_hint=False,
+                ),
+            )
+            for name, row in self.operations.items()
+        ]
+
+    def checked(self, operation: Operation, given: dict[str, Any]) -> tuple[dict[str, Any], Scope]:
+        """A call's values, and where it acts."""
+        values, known = dict(given), self._schema(operation)["properties"]
+        if unknown := values.keys() - known.keys():
+            raise UsageError(f"This tool takes no {min(unknown)[:100]!r}.", f"It takes: {', '.join(known)}.")
+        if str(values.get("check")).partition(":")[0].strip().lower() == "cmd":
+            raise UsageError("No tool takes a command.", "Use a file:, absent: or test: check, or none.")
+        if not isinstance(slug := values.pop("slug", None), str | None):
+            raise UsageError("slug must be text.", "`status` lists the projects.")
+        return values, self.scope(naming.slug(slug) if slug else None)
+
+    def scope(self, slug: str | None = None) -> Scope:
+        slug = self.slug or slug
+        return Scope(str(self._vault.root), None, self._folder(slug), slug, global_ok=True)
+
+    def _folder(self, slug: str | None) -> str | None:
+        """The server's own folder, unless that is another project's; else one that is bound to `slug`."""
+        bound = projects.bindings(self._vault).folders
+        if self._checkout and (self.slug or not slug or bound.get(str(self._checkout.home), slug) == slug):
+            return str(self._checkout.root)
+        return next((folder for folder in bound if bound[folder] == slug and Path(folder).is_dir()), None)
+
+    def _schema(self, operation: Operation) -> schemas.Schema:
+        schema = schemas.of_request(operation, (*_WITHHELD, *["all"] * bool(self.slug)))
+        if check := schema["properties"].get("check"):
+            check["description"] = (
+                "how to test the premise in the project: file:PATH[#TEXT], absent:PATH or test:NAME"
+            )
+        if not self.slug:
+            text = "the project, as `status` lists them; without it, only what is global"
+            schema["properties"]["slug"] = {"type": "string", "description": text}
+        return schema
+
+
+def _only_adds(operation: Operation) -> bool:
+    """An operation that takes a revision, or needs a person, can replace something. A capture cannot."""
+    replaces = operation.level == "P" or "base" in operation.request_type().__dataclass_fields__
+    return not replaces or operation.name == "capture"

@@ -1,0 +1,1 @@
+"""The resident process, and the client that commands reach it through."""
