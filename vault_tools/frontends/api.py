@@ -48,9 +48,10 @@ class Memory:
         slug: str | None = None,
         *,
         workspace: str | None = None,
+        no_llm: bool = False,
     ) -> None:
         root, folder = (None if place is None else os.fspath(place) for place in (vault, pwd))
-        self._scope = Scope(root, workspace, folder, slug, global_ok=True)
+        self._scope = Scope(root, workspace, folder, slug, global_ok=True, no_llm=no_llm)
 
     if TYPE_CHECKING:
         # For editors and type checkers. At run time the table supplies these and all the others.

@@ -17,6 +17,7 @@ SCOPE_FLAGS = (
     ("--slug", "NAME", "the project"),
     ("--here", None, "use the current folder, and the project it is bound to"),
     ("--workspace", "NAME", "the workspace, where no folder decides it"),
+    ("--no-llm", None, "call no language model"),
     ("--json", None, "print one line of JSON"),
 )
 
@@ -58,7 +59,7 @@ def parser_for(operation: Operation) -> argparse.ArgumentParser:
             parser.add_argument(
                 *parameter.flags, dest=parameter.name, help=parameter.arg.help, **_kind(parameter)
             )
-        if parameter.name == "content":
+        if parameter is long_text(operation):
             parser.add_argument(
                 "--content-file", metavar="FILE", help="a file with the text; - is standard input"
             )
@@ -70,6 +71,12 @@ def parser_for(operation: Operation) -> argparse.ArgumentParser:
         scope.add_argument("--all", dest="accepted", action="store_true", help=argparse.SUPPRESS)
     parser.epilog = " ".join(f"{p.label}: {p.arg.help}." for p in parameters if p.positional)
     return parser
+
+
+def long_text(operation: Operation) -> Parameter | None:
+    """The field that --content-file fills."""
+    parameters = requests.parameters(operation.request_type())
+    return next((p for p in parameters if p.name == "content" or p.is_json), None)
 
 
 def usage(operation: Operation) -> str:
@@ -96,14 +103,17 @@ def parse(
     if words:
         hint = f"Put quotes around text with spaces. See `memory {operation.name} --help`."
         raise UsageError(f"`{operation.name}` does not expect {words[0][:100]!r}.", hint)
-    if (file := values.pop("content_file", None)) is not None:
-        if "content" in values:
-            raise UsageError("--content and --content-file both give the text.", "Pass one of them.")
-        values["content"] = read_text(file, "--content", content)
-    workspace, pwd, slug, here, _, _ = (
-        values.pop(k, None) for k in ("workspace", "pwd", "slug", "here", "json", "accepted")
+    if text := long_text(operation):
+        if (file := values.pop("content_file", None)) is not None:
+            if text.name in values:
+                raise UsageError(f"{text.label} and --content-file both give the text.", "Pass one of them.")
+            values[text.name] = read_text(file, text.label, content)
+        elif text.is_json and values.get(text.name) == "-":
+            values[text.name] = read_text("-", text.label, content)
+    workspace, pwd, slug, here, no_llm, _, _ = (
+        values.pop(k, None) for k in ("workspace", "pwd", "slug", "here", "no_llm", "json", "accepted")
     )
-    return values, Scope(None, workspace, pwd, slug, bool(here))
+    return values, Scope(None, workspace, pwd, slug, bool(here), no_llm=bool(no_llm))
 
 
 def _kind(parameter: Parameter) -> dict[str, Any]:

@@ -35,7 +35,7 @@ class Absent(Resident):
 
 @dataclass(frozen=True, kw_only=True)
 class Task(Request[Spoken]):
-    task_json: Annotated[str | None, Arg("the task", "JSON", limit=limits.FILE_BYTES)] = None
+    task_json: Annotated[str | None, Arg("the task, as JSON", "TASK", limit=limits.FILE_BYTES)] = None
     task_file: Annotated[str | None, Arg("a file with the task; - is standard input", "FILE")] = None
     schema: Annotated[bool, Arg("print the JSON Schemas of every task type")] = False
 

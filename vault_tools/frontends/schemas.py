@@ -31,7 +31,7 @@ def of_result(operation: Operation) -> Schema:
 
 
 def _of_parameter(parameter: Parameter, default: object) -> Schema:
-    shape: Schema = {"type": _TYPES[parameter.kind]}
+    shape: Schema = {"type": ["object", "array", "string"] if parameter.is_json else _TYPES[parameter.kind]}
     if parameter.kind is int:
         shape["minimum"] = 1
     if parameter.choices:

@@ -28,7 +28,11 @@ def run(text: str, scope: Scope, caller: Caller) -> dict[str, Any]:
     values = values or {}
     workspace, pwd, slug = (_one(key, task.get(key), values.pop(key, None)) for key in _SCOPE)
     here = scope.here and not pwd
-    scope = Scope(None, workspace or scope.workspace, pwd or scope.pwd, slug or scope.slug, here, True)
+    if not isinstance(no_llm := task.get("no_llm") or scope.no_llm, bool):
+        raise UsageError('"no_llm" must be true or false.', _SHAPE)
+    scope = Scope(
+        None, workspace or scope.workspace, pwd or scope.pwd, slug or scope.slug, here, True, no_llm
+    )
     caller = Caller("task", "task" if caller.source == "cli" else caller.source, caller.confirmed)
     return dataclasses.asdict(dispatch(operation.name, values, scope, caller))
 
@@ -45,7 +49,7 @@ def described() -> dict[str, Any]:
             "$schema": "https://json-schema.org/draft/2020-12/schema",
             "description": f"{operation.summary}.",
             "type": "object",
-            "properties": {"type": {"const": name}, **scope, "input": given},
+            "properties": {"type": {"const": name}, **scope, "no_llm": {"type": "boolean"}, "input": given},
             "required": ["type", *["input"] * bool(given["required"])],
             "additionalProperties": False,
         }
@@ -63,7 +67,7 @@ def _parsed(text: str) -> dict[str, Any]:
         raise UsageError(f"The task is not JSON: {error}.", _SHAPE) from None
     if not isinstance(task, dict):
         raise UsageError("The task is not a JSON object.", _SHAPE)
-    if unknown := task.keys() - {"type", "input", *_SCOPE}:
+    if unknown := task.keys() - {"type", "input", "no_llm", *_SCOPE}:
         raise UsageError(f"A task has no field {min(unknown)[:100]!r}.", _SHAPE)
     return task
 

@@ -74,6 +74,12 @@ def _run(session: Session, request: Any) -> Any:
         from vault_tools.operations import drafts
 
         raise drafts.rescued(session, error, drafts.text_of(request)) from error
+    if operation.name in ("search", "read", "context"):
+        from vault_tools.learning import usage
+
+        usage.note(
+            vault, [i.path for name in ("hits", "files", "sources") for i in getattr(result, name, ())]
+        )
     if session.wrote and operation.level == "P":
         _pack(session)
     return dataclasses.replace(result, warnings=[*session.warnings, *result.warnings])

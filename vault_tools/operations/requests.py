@@ -1,6 +1,7 @@
 """How a request describes its fields, and the one place where their values are checked."""
 
 import dataclasses
+import json
 import os
 from collections.abc import Mapping, Sequence
 from functools import cache
@@ -19,7 +20,10 @@ _SCHEMAS = {"task": "See `memory task --schema`.", "mcp": "See the tool's input 
 
 
 class Arg(NamedTuple):
-    """A field's help text and spelling. A field that may be passed by position is positional in the CLI."""
+    """A field's help text and spelling. A field that may be passed by position is positional in the CLI.
+
+    One whose `metavar` is JSON is text to its handler, and may be given as a list or an object.
+    """
 
     help: str
     metavar: str = "TEXT"
@@ -39,6 +43,7 @@ class Parameter(NamedTuple):
     choices: tuple[str, ...]
     positional: bool
     required: bool
+    is_json: bool
 
     @property
     def flags(self) -> tuple[str, ...]:
@@ -83,7 +88,11 @@ def parameters(request_type: Any) -> tuple[Parameter, ...]:
         choices = get_args(members[0]) if get_origin(members[0]) is Literal else ()
         kind, many = str if choices else members[0], Sequence[str] in members
         required = field.default is dataclasses.MISSING
-        found.append(Parameter(field.name, arg, kind, many, choices, not field.kw_only, required))
+        found.append(
+            Parameter(
+                field.name, arg, kind, many, choices, not field.kw_only, required, arg.metavar == "JSON"
+            )
+        )
     return tuple(found)
 
 
@@ -117,6 +126,8 @@ def _checked(parameter: Parameter, value: object, hint: str) -> Any:
             wanted = "true or false" if parameter.kind is bool else "a whole number above 0"
             raise UsageError(f"{label} must be {wanted}.", hint)
         return value
+    if parameter.is_json and isinstance(value, dict | list):
+        value = json.dumps(value, ensure_ascii=False)
     listed = value if parameter.many and isinstance(value, list | tuple | set | frozenset) else [value]
     items = [_text(item, label, hint) for item in listed]
     limits.require_within(label, sum(map(len, items)), parameter.arg.limit)

@@ -34,6 +34,7 @@ class Scope(NamedTuple):
     slug: str | None = None
     here: bool = False
     global_ok: bool = False
+    no_llm: bool = False
 
 
 class Caller(NamedTuple):

@@ -44,7 +44,10 @@ class Call:
             ["mcp"],
         ):
             try:
-                reply = self._exchange(self._request())
+                self._read_input()
+                if (reply := self._exchange(self._request()))[0] == b"input" and self.content is None:
+                    self.content = wire.read_file("-")
+                    reply = self._exchange(self._request())
             except OSError as error:
                 reply = [b"declined", str(error).encode(errors="replace")]
         if reply[0] == b"done":
@@ -58,11 +61,13 @@ class Call:
             self.problem = VaultError(NO_SERVER, message, "Start one with `memory serve`, or unset that.")
         return None
 
-    def _request(self) -> list[bytes]:
+    def _read_input(self) -> None:
         if self._is_hook:
             self.content = _payload()
         elif (file := _content_file(self._argv)) is not None:
             self.content = wire.read_file(file)
+
+    def _request(self) -> list[bytes]:
         environment = dict(os.environb)
         terminals = "".join("t" if stream and stream.isatty() else "-" for stream in (sys.stdin, sys.stdout))
         if terminals[1] == "t":

@@ -34,6 +34,13 @@ class Errand(NamedTuple):
         operation, _ = arguments.operation_of(command.without_leading_flag(self.argv))
         return operation.level if operation and "socket" in operation.ways else None
 
+    @property
+    def lacks_input(self) -> bool:
+        """Whether a `-` stands for JSON on the client's standard input, which it has not sent."""
+        operation, rest = arguments.operation_of(command.without_leading_flag(self.argv))
+        dashed = not self.content and any(word.rpartition("=")[2] == "-" for word in rest)
+        return bool(operation and dashed and (text := arguments.long_text(operation)) and text.is_json)
+
 
 class _Stream(io.StringIO):
     encoding = "utf-8"

@@ -125,6 +125,9 @@ class Server:
         if (level := errand.level) is None:
             wire.send(link, b"declined", b"it does not offer this one")
             return
+        if errand.lacks_input:
+            wire.send(link, b"input", b"standard input is empty")
+            return
         is_patient = errand.environment.get(client.REQUIRE.encode(), b"") not in (b"", b"0")
         if not self._turn.acquire(timeout=client.WORK_SECONDS if is_patient else TURN_SECONDS):
             wire.send(link, b"declined", b"it is busy")
