@@ -1,0 +1,1 @@
+"""How often the prompt hook gives the right lesson, and how often it keeps quiet."""
