@@ -35,7 +35,7 @@ def inert(text: str) -> str:
 
 
 def inert_line(text: str) -> str:
-    return inert(text).replace("\n", " ").replace("\t", " ")
+    return inert(text).replace("\n", " ")
 
 
 def inert_json(line: str) -> str:
