@@ -9,6 +9,7 @@ from vault_tools.errors import UsageError, VaultError, WriteError
 from vault_tools.operations import requests
 from vault_tools.operations.session import Caller, Scope, Session
 from vault_tools.operations.table import SPELLINGS, load
+from vault_tools.vault import unfinished
 
 if TYPE_CHECKING:
     from vault_tools.operations.questions import Question
@@ -66,6 +67,8 @@ def _run(session: Session, request: Any) -> Any:
         session.only_proposes = session.lacks_a_yes()
     elif operation.strict == "refuses" or (operation.level == "P" and session.caller.way == "mcp"):
         session.require_a_yes()
+    if operation.name != "forget" and (erasure := unfinished.of(vault.root)):
+        session.warn(erasure.notice)
     if operation.level == "R" and not vault.root.is_dir():
         session.warn(f"There is no vault at {vault.root} yet. The first `memory capture` creates it.")
     try:

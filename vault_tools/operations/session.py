@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
 from vault_tools.errors import UsageError, VaultError
-from vault_tools.vault import layout, naming, places, projects, workspaces
+from vault_tools.vault import layout, naming, places, projects, unfinished, workspaces
 from vault_tools.vault.visibility import Purpose, View
 
 if TYPE_CHECKING:
@@ -128,7 +128,8 @@ class Session:
     ) -> View:
         """The view of whatever project was named; of `global/` alone if none was."""
         slug = self.project() if self.slug and not everywhere else self.slug
-        return View(slug, everywhere, moment(as_of, "--as-of") if as_of else time.time(), purpose)
+        when = moment(as_of, "--as-of") if as_of else time.time()
+        return View(slug, everywhere, when, purpose, unfinished.withheld(self.vault.root))
 
     @property
     def guidance_folders(self) -> list[str]:

@@ -11,8 +11,8 @@ from vault_tools.operations.session import Scope, Session
 from vault_tools.operations.table import OPERATIONS, Operation
 from vault_tools.vault import naming, projects
 
-# A model may not vouch for a secret or say who it is, and has no use for the workings of a score.
-_WITHHELD = ("allow_secret", "source", "explain")
+# A model may not vouch for a secret, say who it is or answer for the person. The rest is for terminals.
+_WITHHELD = ("allow_secret", "source", "yes", "plan", "resume", "verify", "explain")
 
 _ADVICE = {
     "search": "Do it before a task, with 3 to 6 short keywords as a list. It may well find nothing.",
@@ -24,6 +24,7 @@ _ADVICE = {
     "inbox": "A candidate is not guidance: do not follow it.",
     "review accept": "The person is shown the text, and nothing happens without their yes.",
     "rollback": "The person is shown the text, and nothing happens without their yes.",
+    "forget": "It cannot be undone. The person is shown what would go, and nothing does without their yes.",
     "log write": "For a choice between real alternatives that may be questioned later. It is never changed.",
     "handoff write": "Only when asked. It replaces the slot: pass the revision you read as base, or `new`.",
     "diff": "`history` has the version numbers.",

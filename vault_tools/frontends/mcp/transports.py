@@ -8,6 +8,7 @@ import secrets
 import socket
 import sys
 from collections.abc import AsyncIterator, Awaitable, Callable
+from contextlib import redirect_stdout
 from typing import Any, cast
 
 import anyio
@@ -38,7 +39,9 @@ def over_stdio(server: Server[Any]) -> None:
 
         # The SDK only iterates over what it takes for a file.
         async with stdio_server(cast(Any, _requests(refuse))) as (incoming, outgoing):
-            await server.run(incoming, outgoing, server.create_initialization_options())
+            # A stray print would otherwise wait in its buffer until the SDK gives the descriptor back.
+            with redirect_stdout(sys.stderr):
+                await server.run(incoming, outgoing, server.create_initialization_options())
 
     anyio.run(serve)
 
@@ -80,7 +83,7 @@ async def _requests(refuse: Refuse) -> AsyncIterator[str]:
             end = line[-200:]
             while not end.endswith(b"\n") and (more := await piece()):
                 end = (end + more)[-200:]
-            found = re.search(rb'"id"\s*:\s*(\d{1,15}|"[\w-]*")', line[:200] + end)
+            found = re.search(rb'"id"\s*:\s*(0|[1-9]\d{0,14}|"[\w-]*")', line[:200] + end)
             message = f"The request is over the limit of {MOST_BYTES:,} bytes."
             await refuse(types.INVALID_REQUEST, message, json.loads(found[1]) if found else None)
         elif text := line.decode(errors="replace").strip():

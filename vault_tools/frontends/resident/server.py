@@ -34,7 +34,7 @@ def run(idle: int | None) -> None:
         raise VaultError("unsupported", "`serve` needs Unix sockets.", "Every command works without it.")
     with _listening() as listener:
         server = Server(listener)
-        for number in (signal.SIGTERM, signal.SIGINT, signal.SIGHUP):
+        for number in (signal.SIGTERM, signal.SIGINT):
             signal.signal(number, lambda *_: server.end())
         print(f"Listening on {server.address}. `memory serve --stop` ends it.", file=sys.stderr, flush=True)
         server.serve(idle)

@@ -1,0 +1,1 @@
+"""Measures the resident process against its targets for speed and memory."""
