@@ -4,6 +4,17 @@ from vault_tools.errors import VaultError
 from vault_tools.vault import documents, layout, limits, secrets
 from vault_tools.vault.text import decode
 
+ORIGINAL_BYTES = 100_000_000
+
+# Longer than any secret, so that one on the edge between two pieces is whole in the second.
+_OVERLAP_BYTES = 32_768
+
+
+def size_limit(path: str) -> int:
+    """An imported original is never read as a note, so it may be as large as Git hosts accept."""
+    is_original = layout.area_of(path) == "imports" and not path.lower().endswith(".md")
+    return ORIGINAL_BYTES if is_original else limits.FILE_BYTES
+
 
 def objection(
     path: str, committed: bytes | None, data: bytes | None, allow_secret: bool
@@ -11,10 +22,6 @@ def objection(
     """Why `data` must not be committed over `committed`, if there is a reason."""
     if data is None:
         return None
-    try:
-        text = decode(data, path)
-    except VaultError:
-        text = data.decode("latin-1")
     if path.lower().endswith(".md") and (document := _parsed(path, data)):
         if document.sealed:
             return None
@@ -23,7 +30,22 @@ def objection(
     if allow_secret:
         return None
     earlier = _parsed(path, committed) if committed else None
-    return secret_in(path, text, known=earlier.text if earlier else "")
+    for start in range(0, len(data), limits.FILE_BYTES):
+        piece = data[start : start + limits.FILE_BYTES + _OVERLAP_BYTES]
+        try:
+            text = decode(piece, path)
+        except VaultError:
+            text = piece.decode("latin-1")
+        if secret := secret_in(path, text, known=earlier.text if earlier else ""):
+            return secret
+    return None
+
+
+def require_fit(path: str, data: bytes) -> None:
+    """For bytes that are judged without the file that they replace."""
+    limits.require_within(path, len(data), size_limit(path), "bytes")
+    if problem := objection(path, None, data, allow_secret=False):
+        raise problem
 
 
 def alters_decision(path: str, committed: bytes | None, data: bytes | None) -> VaultError | None:

@@ -2,21 +2,27 @@
 
 import os
 import stat
+from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
 
 PENDING = ".memory-pending"
 
 
-def replace(file: Path, data: bytes, mode: int = 0o666) -> None:
-    """The caller holds the lock that guards this folder. An existing file keeps its permissions."""
+def replace(
+    file: Path, data: bytes | Iterable[bytes], mode: int = 0o666, unsynced: set[Path] | None = None
+) -> None:
+    """The caller holds the lock that guards this folder. An existing file keeps its permissions.
+
+    With `unsynced`, the folders that changed are added to it, for the caller to sync.
+    """
     new_folders = [folder for folder in file.parents if not folder.exists()]
     file.parent.mkdir(parents=True, exist_ok=True)
     pending = file.with_name(PENDING)
     pending.unlink(missing_ok=True)
     try:
         with open(pending, "xb", opener=lambda name, flags: os.open(name, flags, mode)) as stream:
-            stream.write(data)
+            stream.writelines([data] if isinstance(data, bytes) else data)
             stream.flush()
             os.fsync(stream.fileno())
         with suppress(FileNotFoundError):
@@ -25,16 +31,28 @@ def replace(file: Path, data: bytes, mode: int = 0o666) -> None:
     finally:
         pending.unlink(missing_ok=True)
     for changed in (file, *new_folders):
-        sync_folder(changed.parent)
+        (sync_folder if unsynced is None else unsynced.add)(changed.parent)
 
 
-def remove(file: Path, root: Path) -> None:
+def place_all(root: Path, files: Iterable[tuple[str, bytes | None]]) -> None:
+    """Replace each file, or with None remove it. A folder is synced once, however many change in it."""
+    unsynced: set[Path] = set()
+    for path, data in files:
+        if data is None:
+            unsynced.update(_remove(root / path, root))
+        else:
+            replace(root / path, data, unsynced=unsynced)
+    for folder in unsynced:
+        sync_folder(folder)
+
+
+def _remove(file: Path, root: Path) -> list[Path]:
     """Remove `file`, and the folders that this leaves empty below the top ones of `root`."""
     file.unlink(missing_ok=True)
-    sync_folder(file.parent)
     with suppress(OSError):
         for folder in file.relative_to(root).parents[:-2]:
             (root / folder).rmdir()
+    return [root / folder for folder in file.relative_to(root).parents]
 
 
 def sync_folder(folder: Path) -> None:

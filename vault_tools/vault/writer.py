@@ -1,5 +1,6 @@
 """The one writer: compare revisions, journal, replace the files, commit."""
 
+import os
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from typing import NamedTuple
@@ -10,6 +11,7 @@ from vault_tools.errors import StaleError, VaultError, WriteError
 from vault_tools.vault import admission, disk, journal, layout, limits, paths, shipped
 from vault_tools.vault.git import committing
 from vault_tools.vault.git.repository import Repository
+from vault_tools.vault.git.spool import Spool
 from vault_tools.vault.journal import Intent, Move
 from vault_tools.vault.text import NEW, one_line, revision_of
 from vault_tools.vault.vault import Vault
@@ -25,16 +27,29 @@ _FURNITURE = {
 }
 
 
+class Stowed(NamedTuple):
+    """Bytes that were admitted, and wait on disk for their write."""
+
+    revision: str
+    spool: Spool
+
+
 class Change(NamedTuple):
     """Replace the file at revision `base` with `data`, or with nothing.
 
     `sealing` says that the old bytes live on as cipher text, so they need no commit of their own.
+    `stowed` takes the place of `data` in a change from `Writer.stow`.
     """
 
     path: str
     base: str
     data: bytes | None
     sealing: bool = False
+    stowed: Stowed | None = None
+
+    @property
+    def revision(self) -> str:
+        return self.stowed.revision if self.stowed else revision_of(self.data)
 
 
 class Message(NamedTuple):
@@ -80,6 +95,12 @@ class Writer:
         finally:
             self._held = None
 
+    def stow(self, spool: Spool, path: str, base: str, data: bytes) -> Change:
+        """A change that does not keep `data` in memory. It needs no lock, and alters nothing yet."""
+        admission.require_fit(path, data)
+        self._vault.prepare_workshop()
+        return Change(path, base, None, stowed=Stowed(spool.add(data), spool))
+
     def write(
         self, changes: Sequence[Change], message: Message, within: Collection[str], allow_secret: bool = False
     ) -> str:
@@ -94,17 +115,17 @@ class Writer:
         with self.locked() as repository, committing.index_locked(repository, self._vault.workshop):
             repository.require_writable()
             committed = repository.committed([change.path for change in changes])
-            old = {change.path: self._current(change) for change in changes}
-            paths.require_new_names(
-                self._root, [c.path for c in changes if c.base == NEW and c.data is not None]
-            )
+            # Every base is checked, but only bytes that Git does not have are kept.
+            found = ((change, self._current(change)) for change in changes)
+            old = {change.path: data for change, data in found if change.base != committed[change.path]}
+            paths.require_new_names(self._root, [c.path for c in changes if c.base == NEW != c.revision])
             by_hand = self._admit(repository, changes, committed, old, allow_secret)
             if by_hand:
                 note = Message(f"edit by hand: {', '.join(by_hand)}", approval="edited by hand")
                 committed |= {path: repository.store(old[path]) for path in by_hand}
                 kept = {path: committed[path] for path in by_hand}
                 committing.commit(repository, self._vault.workshop, kept, str(note))
-            moves = [Move(c.path, committed[c.path], c.base, repository.store(c.data)) for c in changes]
+            moves = [Move(c.path, committed[c.path], c.base, _stored(repository, c)) for c in changes]
             journal.record(self._vault.journal, Intent(moves, str(message)))
             try:
                 return self._finish(repository, Intent(moves, str(message)))
@@ -120,7 +141,7 @@ class Writer:
         return real
 
     def _current(self, change: Change) -> bytes | None:
-        data = paths.read(self._root, change.path)
+        data = self._read(change.path)
         if (revision := revision_of(data)) != change.base:
             raise stale(change.path, change.base, revision)
         return data
@@ -135,28 +156,32 @@ class Writer:
     ) -> list[str]:
         """Refuse what must not be committed. Returns the hand edits that this write would destroy."""
         by_hand = []
-        arriving = {revision_of(change.data) for change in changes}
-        moved = {change.base for change in changes if change.data is None} & set(committed.values())
-        for path, base, data, sealing in changes:
+        arriving = {change.revision for change in changes}
+        moved = {change.base for change in changes if change.revision == NEW} & set(committed.values())
+        for change in changes:
+            path, base, data, sealing, stowed = change
             before = repository.blob(committed[path])
             limits.require_within(path, len(data or b""), limits.FILE_BYTES, "bytes")
-            lives_on = sealing or (data is None and base != NEW and base in arriving)
+            lives_on = sealing or (change.revision == NEW != base and base in arriving)
+            lives_on = lives_on or (stowed is not None and stowed.revision == committed[path])
             if not lives_on and (altered := admission.alters_decision(path, before, data)):
                 raise altered
             if problem := admission.objection(path, before, data, allow_secret or revision_of(data) in moved):
                 raise problem
-            if base not in (NEW, committed[path]) and old[path] != data and not sealing:
+            if base not in (NEW, committed[path], change.revision) and not sealing:
                 if held := admission.objection(path, before, old[path], allow_secret):
                     message = f"This would replace a hand edit that cannot be committed. {held.message}"
                     raise VaultError("held_back", message, f"Mend the file by hand first. {held.hint}")
                 by_hand.append(path)
         return by_hand
 
-    def _finish(self, repository: Repository, intent: Intent) -> str:
+    def _finish(self, repository: Repository, intent: Intent, resumed: bool = False) -> str:
         """Safe to repeat. Bytes that are neither the old nor the new version are someone's edit, and stay."""
-        for move in intent.moves:
-            if move.old != move.new and self._revision(move.path) == move.old:
-                self._place(move.path, repository.blob(move.new))
+        waiting = (move for move in intent.moves if move.new != move.old == self._revision(move.path))
+        disk.place_all(self._root, ((move.path, repository.blob(move.new)) for move in waiting))
+        # A writer that was killed may have placed files without syncing their folders.
+        for folder in {(self._root / move.path).parent for move in intent.moves if resumed}:
+            disk.sync_folder(folder)
         now = repository.committed([move.path for move in intent.moves])
         due = {move.path: move.new for move in intent.moves if now[move.path] in (move.committed, move.new)}
         commit = committing.commit(repository, self._vault.workshop, due, intent.message)
@@ -166,10 +191,11 @@ class Writer:
     def _undo(self, repository: Repository, moves: list[Move], old: dict[str, bytes | None]) -> None:
         """If this fails too, the journal stays and the next command finishes the write."""
         with suppress(Exception):
-            if repository.committed(list(old)) == {move.path: move.committed for move in moves}:
-                for move in moves:
-                    if move.old != move.new and self._revision(move.path) == move.new:
-                        self._place(move.path, old[move.path])
+            before = {move.path: move.committed for move in moves}
+            if repository.committed(list(before)) == before:
+                placed = (move for move in moves if move.old != move.new == self._revision(move.path))
+                back = ((m.path, old[m.path] if m.path in old else repository.blob(m.old)) for m in placed)
+                disk.place_all(self._root, back)
                 self._vault.journal.unlink()
                 committing.unstage(repository, self._vault.workshop, moves)
 
@@ -178,7 +204,7 @@ class Writer:
             with committing.index_locked(repository, self._vault.workshop):
                 intent = journal.recall(self._vault.journal)
                 if intent and all(move.new == NEW or repository.has(move.new) for move in intent.moves):
-                    self._finish(repository, intent)
+                    self._finish(repository, intent, resumed=True)
                 self._vault.journal.unlink(missing_ok=True)
 
     def _furnish(self) -> None:
@@ -192,15 +218,22 @@ class Writer:
 
     def _revision(self, path: str) -> str | None:
         try:
-            return revision_of(paths.read(self._root, paths.real(self._root, path)))
+            return revision_of(self._read(paths.real(self._root, path)))
         except VaultError:
             return None
 
-    def _place(self, path: str, data: bytes | None) -> None:
-        if data is None:
-            disk.remove(self._root / path, self._root)
-        else:
-            disk.replace(self._root / path, data)
+    def _read(self, path: str) -> bytes | None:
+        file = self._root / path
+        if os.path.isfile(file) and limits.FILE_BYTES < file.lstat().st_size <= admission.size_limit(path):
+            return file.read_bytes()
+        return paths.read(self._root, path)
+
+
+def _stored(repository: Repository, change: Change) -> str:
+    if change.stowed is None:
+        return repository.store(change.data)
+    change.stowed.spool.publish(repository.folder)
+    return change.stowed.revision
 
 
 def stale(path: str, base: str, revision: str) -> StaleError:

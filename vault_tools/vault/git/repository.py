@@ -11,6 +11,7 @@ from pygit2.enums import DeltaStatus, DiffOption, RepositoryInitFlag, Repository
 from vault_tools.errors import VaultError, WriteError
 from vault_tools.vault.text import NEW
 
+_WINDOW_BYTES = 8 * 1024 * 1024
 _UNFINISHED = {
     "MERGE_HEAD": "merge",
     "rebase-merge": "rebase",
@@ -28,6 +29,8 @@ _UNSUPPORTED = {
 class Repository:
     def __init__(self, root: Path) -> None:
         self.root = root
+        # By default every page of a pack that was read stays mapped, and counts as this process's memory.
+        pygit2.settings.mwindow_size, pygit2.settings.mwindow_mapped_limit = _WINDOW_BYTES, 8 * _WINDOW_BYTES
         with self.explained():
             self.git = pygit2.Repository(str(root), RepositoryOpenFlag.NO_SEARCH)
             if _setting(self.git, "extensions.objectformat") not in ("", "sha1"):
@@ -71,6 +74,9 @@ class Repository:
             if (self.folder / marker).exists():
                 hint = f"Finish it, or run `{self.command(f'{action} --abort')}`."
                 raise WriteError("git_busy", f"The vault is in the middle of a {action}.", hint)
+        if any(self.folder.glob("sharedindex.*")) or _setting(self.git, "index.sparse"):
+            # Opened this way, an index that libgit2 cannot read fails without a stray warning.
+            self.git.index.read()
         if self.git.head_is_detached:
             hint = f"Run `{self.command('switch main')}`."
             raise WriteError("git_busy", "The vault is on a detached HEAD.", hint)
@@ -93,9 +99,26 @@ class Repository:
 
     def committed(self, paths: list[str]) -> dict[str, str]:
         """The revision of each path at HEAD."""
+        # libgit2 does not cache a large tree, and would parse it again for each of its files.
+        folders = {name: self._folder(name) for name in {path.rpartition("/")[0] for path in paths}}
+        split = ((path, *path.rpartition("/")) for path in paths)
+        return {path: revision_in(folders[folder], name) for path, folder, _, name in split}
+
+    def committed_below(self, folder: str) -> Iterator[tuple[str, str]]:
+        """The path and revision of each file that HEAD has below `folder`."""
+        for entry in self._folder(folder) or ():
+            if isinstance(entry, pygit2.Tree):
+                yield from self.committed_below(f"{folder}/{entry.name}")
+            elif isinstance(entry, pygit2.Blob):
+                yield f"{folder}/{entry.name}", str(entry.id)
+
+    def _folder(self, path: str) -> pygit2.Tree | None:
         head = self.head()
-        tree = head.tree if head else None
-        return {path: revision_in(tree, path) for path in paths}
+        try:
+            found = head and (head.tree[path] if path else head.tree)
+        except KeyError:
+            return None
+        return found if isinstance(found, pygit2.Tree) else None
 
     def has(self, object_id: str) -> bool:
         return object_id in self.git
