@@ -10,8 +10,8 @@ from vault_tools.operations.locating import Located
 from vault_tools.operations.requests import AllowSecret, Arg, Reason, Request, SectionName, Texts, texts
 from vault_tools.operations.results import Conflict, Done, Status, Written
 from vault_tools.operations.session import Session
-from vault_tools.operations.verdicts import Verdicts
-from vault_tools.vault import documents, layout
+from vault_tools.operations.verdicts import Verdicts, batch_note
+from vault_tools.vault import candidates, documents, layout
 from vault_tools.vault.candidates import Candidate
 from vault_tools.vault.git import history
 from vault_tools.vault.text import decode, revision_of
@@ -19,7 +19,7 @@ from vault_tools.vault.writer import Change
 
 VERBS = ("accept", "reject", "merge", "supersede")
 
-_WITHIN = (*layout.GUIDANCE, layout.INBOX, layout.RECORDS)
+_WITHIN = (*layout.GUIDANCE, "logs", layout.INBOX, layout.RECORDS)
 
 
 @dataclass(frozen=True)
@@ -38,8 +38,9 @@ class Decided(Written):
 
 @dataclass(frozen=True)
 class Reject(Request[Decided]):
-    ids: Annotated[Texts, Arg("candidates, by id or path", "ID")]
+    ids: Annotated[Texts, Arg("candidates, by id or path", "ID")] = ()
     _: KW_ONLY
+    batch: Annotated[str | None, Arg("all that still wait of one import, which prints this id", "ID")] = None
     base: Annotated[
         Texts, Arg("the revision that was shown; one for each candidate, in order", "REVISION")
     ] = ()
@@ -108,8 +109,18 @@ def undo(session: Session, request: Undo) -> Done:
                 f"{request.commit[:100]} is not a review decision.", "`git log` in the vault has them."
             )
         back = [Change(step.path, step.after, repository.blob(step.before)) for step in steps]
+        if steps[0].subject.startswith("accept") and any(map(_is_decision, back)):
+            session.warn("Accepted decisions stay, since the log is never changed.")
+            back = [change for change in back if not _is_decision(change)]
         session.write(back, f"undo {steps[0].subject}", _WITHIN, f"Takes back {steps[0].commit}.")
     return Done(f"Took back {steps[0].subject}")
+
+
+def _is_decision(change: Change) -> bool:
+    path = change.path
+    if change.data and layout.area_of(path) == layout.INBOX:
+        path = candidates.read(documents.parse(path, change.data)).proposal.target
+    return layout.area_of(path) == "logs"
 
 
 def _decide(session: Session, request: Reject, apply: Callable[[Verdicts, Candidate], str]) -> Decided:
@@ -144,9 +155,12 @@ def _decide(session: Session, request: Reject, apply: Callable[[Verdicts, Candid
 
 def _chosen(session: Session, request: Reject) -> list[Candidate]:
     names, bases = texts(request.ids), texts(request.base)
+    if bool(names) == bool(request.batch):
+        problem = f"`{session.operation.name}` needs either ID or --batch."
+        raise UsageError(problem, "`memory inbox` lists the candidates.")
     if bases and len(bases) != len(names):
         raise UsageError("The candidates and their revisions differ in number.", "Pass one --base for each.")
-    chosen = inbox.named(session, names)
+    chosen = _batch(session, request.batch) if request.batch else inbox.named(session, names)
     if len({candidate.file.path for candidate in chosen}) < len(chosen):
         raise UsageError("A candidate is named twice.", "Name each once.")
     for position, candidate in enumerate(chosen):
@@ -157,6 +171,14 @@ def _chosen(session: Session, request: Reject) -> list[Candidate]:
                 f"{path} has changed since it was {'shown' if bases else 'proposed'}.", hint, revision
             )
     return chosen
+
+
+def _batch(session: Session, batch: str) -> list[Candidate]:
+    found = [c for c in inbox.in_scope(session) if c.proposal.note == batch_note(batch)]
+    if not found:
+        message = f"No candidate of the batch {batch[:100]!r} waits here."
+        raise NotFoundError(message, "`memory inbox` shows each imported candidate's batch.")
+    return found
 
 
 def _other(session: Session, request: Combine, candidate: Candidate) -> Located:

@@ -13,6 +13,11 @@ from vault_tools.vault.text import NEW, encode_like, revision_of
 from vault_tools.vault.writer import Change
 
 
+def batch_note(batch: str) -> str:
+    """What the candidates of one import have in common."""
+    return f"Imported in the batch {batch}."
+
+
 class Verdicts:
     """Each method takes a candidate out of the inbox, and returns the path that the decision is about."""
 
@@ -22,7 +27,7 @@ class Verdicts:
 
     def accept(self, candidate: Candidate, elsewhere: str | None = None) -> str:
         action, _, base, section, _ = candidate.proposal
-        target = self._target(candidate, elsewhere)
+        target = self._target(candidate, elsewhere, may_decide=action == "add")
         base = NEW if elsewhere else base
         if (current := revision_of(self._bytes(target))) != base:
             name = candidate.file.path
@@ -82,7 +87,7 @@ class Verdicts:
         for path, revision in seen:
             self.changes[path] = self.changes[path]._replace(base=revision)
 
-    def _target(self, candidate: Candidate, elsewhere: str | None = None) -> str:
+    def _target(self, candidate: Candidate, elsewhere: str | None = None, may_decide: bool = False) -> str:
         """A candidate's file may have been edited or synced, so its target is checked like any input."""
         proposal = candidate.proposal
         if proposal.action not in candidates.ACTIONS or (elsewhere and proposal.action != "add"):
@@ -94,7 +99,9 @@ class Verdicts:
             typed = naming.free_path(self._root, folder, naming.stem(candidate.file.title), self.changes)
         target = paths.real(self._root, typed)
         foreign = self._session.slug and layout.slug_of(target) not in (None, self._session.slug)
-        if not layout.is_guidance(target) or not target.lower().endswith(".md") or "/." in target or foreign:
+        is_decision = may_decide and candidate.file.field("kind") == "decision"
+        is_allowed = layout.is_guidance(target) or (is_decision and layout.area_of(target) == "logs")
+        if not is_allowed or not target.lower().endswith(".md") or "/." in target or foreign:
             hint = "Pass --target with a .md path under global/ or this project's folder."
             raise VaultError("bad_path", f"{candidate.file.path} may not be written to {target}.", hint)
         return target

@@ -1,0 +1,1 @@
+"""Memory that comes in from outside, or is passed on."""

@@ -1,0 +1,174 @@
+"""The transcripts of Claude Code, Codex and Grok: what the person and the model said, and nothing else."""
+
+import json
+import os
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from dataclasses import dataclass, field
+from itertools import islice
+from pathlib import Path
+from typing import NamedTuple
+from urllib.parse import unquote
+
+from vault_tools.exchange.items import Found, Options, Skipped, damaged
+from vault_tools.exchange.readers import chats, records
+from vault_tools.exchange.readers.records import at, moment, string
+from vault_tools.exchange.sources import Source
+from vault_tools.vault.conversations import Turn
+
+_SNIFFED_LINES = 30
+_NAMED_LINES = 20
+_CLAUDE_NOISE = ("<command-", "<local-command-", "<bash-", "[Request interrupted by user")
+_CLAUDE_FLAGS = ("isMeta", "isCompactSummary", "isSidechain", "isApiErrorMessage")
+_CODEX_SPEAKERS = {
+    **dict.fromkeys(("UserMessage", "user_message"), "user"),
+    **dict.fromkeys(("AgentMessage", "agent_message"), "assistant"),
+}
+_GROK_SPEAKERS = {"user_message_chunk": "user", "agent_message_chunk": "assistant"}
+
+
+@dataclass
+class Transcript:
+    id: str = ""
+    folder: str = ""
+    title: str = ""
+    turns: list[Turn] = field(default_factory=list)
+    seen: set[str] = field(default_factory=set)
+    last_kind: str = ""
+
+    def is_repeat(self, record_id: str) -> bool:
+        known = record_id in self.seen
+        self.seen.add(record_id)
+        return known and bool(record_id)
+
+
+class Client(NamedTuple):
+    """`take` adds what one record says to the transcript, and tells whether the record is this client's."""
+
+    name: str
+    take: Callable[[Transcript, object], bool]
+
+    def recognises(self, source: Source) -> bool:
+        if source.name.endswith(".jsonl.zst"):
+            return self.name == "codex"
+        return source.suffix == ".jsonl" and self.opening(source) is not None
+
+    def opening(self, source: Source) -> Transcript | None:
+        """What the first lines say, if they are this client's."""
+        transcript = Transcript(folder=_grok_folder(source))
+        with source.open() as stream:
+            ours = [self.take(transcript, r) for r in islice(records.of_lines(stream), _SNIFFED_LINES)]
+        return transcript if any(ours) else None
+
+    def read(self, source: Source, options: Options) -> Found:
+        if source.suffix == ".zst":
+            raise damaged("It is compressed.", "Unpack it with `zstd -d`, then import that.")
+        if options.only_from and not ran_in(self.opening(source), options.only_from):
+            return
+        transcript, is_ours = Transcript(title=_grok_title(source)), False
+        times, broken = list[float](), list[int]()
+        with source.open() as stream:
+            for number, record in enumerate(records.of_lines(stream), 1):
+                is_ours |= self.take(transcript, record)
+                broken += [number] * (record is None)
+                times += filter(None, [moment(at(record, "timestamp"))])
+        if not is_ours:
+            raise damaged(f"It is not a transcript of {self.name}.", "Check the file, or leave out --format.")
+        for number in broken[:_NAMED_LINES]:
+            yield Skipped(f"{source.origin}, line {number}", "It is cut off, or not JSON.", True)
+        if rest := broken[_NAMED_LINES:]:
+            yield Skipped(f"{source.origin}, {len(rest)} more lines", "They are cut off, or not JSON.", True)
+        first, last = min(times, default=None), max(times, default=None)
+        chat = chats.Chat(self.name, transcript.id, transcript.title, transcript.turns, first, last)
+        yield from chats.items_of(chat, f"{source.origin}#{transcript.id[:100]}".rstrip("#"), source.modified)
+
+
+def ran_in(transcript: Transcript | None, folders: tuple[Path, ...]) -> bool:
+    if transcript is None or not transcript.folder or "\0" in transcript.folder:
+        return False
+    return any(map(Path(os.path.realpath(transcript.folder)).is_relative_to, folders))
+
+
+def accessories(files: list[Source]) -> set[tuple[str, ...]]:
+    """What the clients keep beside a transcript: subagents, tool output, and the same turns again."""
+    grok = {file.parts[:-1] for file in files if file.name == "updates.jsonl"}
+    claude = {(*file.parts[:-1], file.name[:-6]) for file in files if file.suffix == ".jsonl"}
+    own = grok | {(*session, name) for session in claude for name in ("subagents", "tool-results")}
+    return {
+        file.parts
+        for file in files
+        if file.name != "updates.jsonl" and any(file.parts[:end] in own for end in range(len(file.parts)))
+    }
+
+
+def _claude(transcript: Transcript, record: object) -> bool:
+    kind, content = string(record, "type"), at(record, "message", "content")
+    transcript.title = string(record, "customTitle") or transcript.title or string(record, "aiTitle")
+    transcript.folder = transcript.folder or string(record, "cwd")
+    if kind not in ("user", "assistant") or content is None:
+        return False
+    # A forked session opens with its parent's records, so the last id is its own.
+    transcript.id = string(record, "sessionId") or transcript.id
+    if not any(at(record, flag) for flag in _CLAUDE_FLAGS) and not transcript.is_repeat(
+        string(record, "uuid")
+    ):
+        texts = _texts(content)
+        transcript.turns += [
+            Turn(kind, text) for text in texts if not text.lstrip().startswith(_CLAUDE_NOISE)
+        ]
+    return True
+
+
+def _codex(transcript: Transcript, record: object) -> bool:
+    """Each message is also a `response_item`, and so are AGENTS.md and hook text. Events hold only speech."""
+    kind, payload = string(record, "type"), at(record, "payload")
+    if kind == "session_meta" and not transcript.id:
+        transcript.id, transcript.folder = string(payload, "id"), string(payload, "cwd")
+    item = at(payload, "item") if string(payload, "type") == "item_completed" else payload
+    if kind == "event_msg" and (speaker := _CODEX_SPEAKERS.get(string(item, "type"))):
+        turn = Turn(speaker, string(item, "message") or "\n".join(_texts(at(item, "content"))))
+        if transcript.turns[-1:] != [turn]:
+            transcript.turns.append(turn)
+    return kind in ("session_meta", "event_msg", "response_item") and payload is not None
+
+
+def _grok(transcript: Transcript, record: object) -> bool:
+    """A message arrives in chunks, which may end in the middle of a word."""
+    kind = string(record, "params", "update", "sessionUpdate")
+    if not kind or transcript.is_repeat(string(record, "params", "_meta", "eventId")):
+        return bool(kind)
+    transcript.id = transcript.id or string(record, "params", "sessionId")
+    if speaker := _GROK_SPEAKERS.get(kind):
+        start = transcript.turns.pop().text if kind == transcript.last_kind else ""
+        transcript.turns.append(Turn(speaker, start + string(record, "params", "update", "content", "text")))
+    transcript.last_kind = kind
+    return True
+
+
+def _texts(content: object) -> Iterator[str]:
+    if isinstance(content, str):
+        yield content
+    elif isinstance(content, list):
+        yield from (string(block, "text") for block in content if string(block, "type").lower() == "text")
+
+
+def _grok_summary(source: Source) -> object:
+    with suppress(OSError, ValueError):
+        if source.on_disk and source.name == "updates.jsonl":
+            return json.loads(source.on_disk.with_name("summary.json").read_bytes())
+    return None
+
+
+def _grok_title(source: Source) -> str:
+    return string(_grok_summary(source), "generated_title")
+
+
+def _grok_folder(source: Source) -> str:
+    named = unquote(source.on_disk.parent.parent.name) if source.on_disk else ""
+    return string(_grok_summary(source), "info", "cwd") or (named if os.path.isabs(named) else "")
+
+
+CLIENTS = {
+    client.name: client
+    for client in (Client("claude-code", _claude), Client("codex", _codex), Client("grok", _grok))
+}

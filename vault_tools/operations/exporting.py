@@ -1,0 +1,81 @@
+"""`export`: guidance and decisions, as one encrypted file."""
+
+from dataclasses import KW_ONLY, dataclass
+from pathlib import Path
+from typing import Annotated
+
+from vault_tools.errors import NotFoundError, UsageError, VaultError
+from vault_tools.exchange import packs
+from vault_tools.operations import reading
+from vault_tools.operations.passphrases import Passphrase, passphrase
+from vault_tools.operations.requests import AllProjects, Arg, Kinds, Request, Texts, texts
+from vault_tools.operations.results import Result
+from vault_tools.operations.session import Session
+from vault_tools.vault import disk, layout, scan, secrets
+from vault_tools.vault.documents import Document
+
+_KINDS = (*layout.GUIDANCE_KINDS, "decision")
+
+
+@dataclass(frozen=True)
+class Packed:
+    path: str
+    kind: str
+    title: str
+
+
+@dataclass(frozen=True)
+class Exported(Result):
+    file: str
+    entries: list[Packed]
+
+
+@dataclass(frozen=True)
+class Export(Passphrase, Request[Exported]):
+    file: Annotated[str, Arg("the pack to write", "FILE", limit=4096)]
+    _: KW_ONLY
+    kinds: Kinds = ()
+    tags: Annotated[Texts, Arg("only entries with this tag; may be repeated", "TAG", ("--tag",))] = ()
+    all: AllProjects = False
+
+
+def export(session: Session, request: Export) -> Exported:
+    file, entries = Path(request.file).expanduser().absolute(), _chosen(session, request)
+    if not file.parent.is_dir():
+        raise NotFoundError(f"There is no folder {file.parent}.", "Create it, or name another file.")
+    if file.exists() and not _is_pack(file):
+        raise VaultError("exists", f"{file} exists, and is not a pack.", "Name another file.")
+    personal = session.vault.rules().mask
+    masked = {entry.path: secrets.mask(entry.text, personal) for entry in entries}
+    for entry in entries:
+        if masked[entry.path] != entry.text:
+            session.warn(f"Part of {entry.path} is masked in the pack.")
+    disk.replace(file, packs.sealed(masked, passphrase(session, request, is_new=True)), 0o600)
+    return Exported(str(file), [Packed(entry.path, entry.kind, entry.title) for entry in entries])
+
+
+def _chosen(session: Session, request: Export) -> list[Document]:
+    kinds = [kind.lower() for kind in texts(request.kinds)] or _KINDS
+    if unknown := [kind for kind in kinds if kind not in _KINDS]:
+        raise UsageError(f"A pack holds no {unknown[0][:100]!r}.", f"--kind is one of {', '.join(_KINDS)}.")
+    tags = {tag.lstrip("#").casefold() for tag in texts(request.tags)}
+    root, view = session.vault.root, session.view(request.all, purpose="outbound")
+    files = (
+        path for folder in scan.folders(root, view, packs.AREAS) for path, _ in scan.markdown(root, folder)
+    )
+    entries = [
+        entry
+        for entry in reading.loaded(session, view, sorted(files))
+        if entry.kind in kinds and (not tags or tags.intersection(map(str.casefold, entry.tags)))
+    ]
+    if not entries:
+        hint = "`memory index` lists the entries. Restricted and internal ones never go into a pack."
+        raise NotFoundError("No entry matches, so no pack was written.", hint)
+    return entries
+
+
+def _is_pack(file: Path) -> bool:
+    if not file.is_file():
+        return False
+    with file.open("rb") as stream:
+        return stream.read(len(packs.MAGIC)) == packs.MAGIC
