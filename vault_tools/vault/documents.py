@@ -15,7 +15,7 @@ if TYPE_CHECKING:
     from vault_tools.vault.front_matter import FrontMatter, Value
 
 _OURS = {
-    *("imported_from", "import_mark", "original"),
+    *("imported_from", "import_mark", "original_revision"),
     *("id", "kind", "title", "created", "date", "source", "check", "tags", "aliases", "pinned", "evidence"),
     *("confidentiality", "confidence", "valid_from", "valid_until", "pwd", "branch", "commit", "supersedes"),
 }

@@ -73,6 +73,17 @@ def subjects_since(repository: Repository, commit: str | None) -> Iterator[tuple
         yield later.message.partition("\n")[0], _touched(later)
 
 
+def last_changes(repository: Repository, since: float) -> dict[str, int]:
+    """When each path was last changed, for those changed after `since`."""
+    found: dict[str, int] = {}
+    for commit in _commits(repository):
+        if commit.commit_time < since:
+            break
+        for path in _touched(commit):
+            found.setdefault(path, commit.commit_time)
+    return found
+
+
 def revision_at(repository: Repository, commit: str, path: str) -> str:
     try:
         return revision_in(repository.git.revparse_single(commit).peel(pygit2.Commit).tree, path)
