@@ -132,5 +132,10 @@ class OnnxReranker:
             for position, logits, _ in self._model.each(
                 [(readable(query), readable(text)) for text in texts]
             ):
+                if logits.size > 2:
+                    hint = "Name a cross-encoder, such as cross-encoder/ms-marco-MiniLM-L6-v2."
+                    raise VaultError(
+                        "bad_model", "That model gives vectors, and a reranker gives scores.", hint
+                    )
                 scores[position] = logits.flat[-1]
         return scores

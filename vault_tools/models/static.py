@@ -3,9 +3,9 @@
 import json
 import mmap
 import zlib
-from collections import Counter
 from collections.abc import Callable, Sequence
 from functools import cached_property
+from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
@@ -19,7 +19,6 @@ TABLE = "model.safetensors"
 TOKENIZER = "tokenizer.json"
 # Up to here, picking out the pieces that a text needs is quicker than building the whole tokenizer.
 NARROW_CHARS = 20_000
-_PUNCTUATION = str.maketrans(dict.fromkeys("!\"#$%&'()*+,-./:;<=>?@[\\]^_`{|}~", " "))
 _TYPES = {"F64": "<f8", "F32": "<f4", "F16": "<f2", "I8": "i1", "I32": "<i4", "I64": "<i8"}
 
 
@@ -36,11 +35,22 @@ class StaticEmbedder:
         except (OSError, ValueError, KeyError, TypeError) as error:
             raise damaged(folder, error) from error
         sample = self._table[:: len(self._table) // 64 + 1].tobytes()
-        self.identity = f"model2vec-{len(self._table)}-{zlib.crc32(sample):08x}"
+        self.identity = f"static-{len(self._table)}-{zlib.crc32(sample):08x}"
 
     def embed(self, texts: Sequence[str]) -> Floats:
-        readable = [_thinned(self._vocabulary.readable(text)) for text in texts]
-        return unit_rows(self._model_for(readable).encode(readable, max_length=None))
+        """A token counts by the square root of its frequency, so that one word cannot drown the rest."""
+        readable = [self._vocabulary.readable(text) for text in texts]
+        model = self._model_for(readable)
+        ids, offsets = model.tokenizer.tokenize(readable)
+        table, rows = np.asarray(model.embeddings), np.zeros((len(texts), model.dim), np.float32)
+        keys = np.repeat(np.arange(len(texts)), np.diff(offsets)) * len(table) + ids
+        keys, counts = np.unique(keys, return_counts=True)
+        tokens, weights = keys % len(table), np.sqrt(counts, dtype=np.float32)
+        for row, (start, end) in enumerate(
+            pairwise(keys.searchsorted(np.arange(len(texts) + 1) * len(table)))
+        ):
+            rows[row] = weights[start:end] @ table[tokens[start:end]]
+        return unit_rows(rows)
 
     def embed_query(self, text: str, emphasis: Callable[[str], float]) -> Floats:
         words = self._vocabulary.readable(text).split() or [""]
@@ -73,12 +83,6 @@ class StaticEmbedder:
             return model2vec_rs.StaticModel.from_arrays(tokenizer, rows)
         except (ValueError, IndexError, RuntimeError) as error:
             raise damaged(self._folder, error) from error
-
-
-def _thinned(text: str) -> str:
-    """`text` with each word as often as the square root of its count, so that no word drowns the rest."""
-    counts = Counter(text.translate(_PUNCTUATION).split())
-    return " ".join([word if count < 3 else f"{word} " * round(count**0.5) for word, count in counts.items()])
 
 
 def is_static(folder: Path) -> bool:

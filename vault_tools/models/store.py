@@ -63,7 +63,8 @@ class ModelStore:
         local = _local(source)
         name = str(local or source)
         fetch.install(local or source, self._slot(ONNX + name), as_onnx=True, progress=progress)
-        self.reranker(name)
+        if reranker := self.reranker(name):
+            reranker.score("a question", ["an answer"])
         return name
 
     def embedder(self, name: str | None) -> Embedder | None:
@@ -76,7 +77,14 @@ class ModelStore:
             return None
         from vault_tools.models.onnx import OnnxReranker
 
-        return OnnxReranker(self.location(ONNX + name.removeprefix(ONNX)))
+        try:
+            return OnnxReranker(self.location(ONNX + name))
+        except VaultError as error:
+            if error.code == "missing_extra":
+                raise
+            raise VaultError(
+                error.code, error.message, f"Run `memory model fetch --reranker {name}`."
+            ) from error
 
     def describe(self, name: str | None) -> ModelInfo:
         name = name or self._default()

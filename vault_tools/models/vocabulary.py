@@ -43,16 +43,12 @@ class Vocabulary:
         return _amount(self.readable(text)) / whole if whole else 1.0
 
     def has_whole(self, word: str) -> bool:
-        """Whether `word`, or it without a common ending, is made of whole pieces."""
-        if not self.spells_by_letter:
-            return True
-        parts = re.findall(r"[a-z0-9]+", _folded(word))
-        return all(
-            any(
-                part.removesuffix(ending) in self._model["vocab"]
-                for ending in ("", "s", "es", "d", "ed", "ing")
-            )
-            for part in parts
+        """Whether each part of `word` is one piece, or a sizeable one and an ending."""
+        pieces, prefix = self._model["vocab"], self._model.get("continuing_subword_prefix")
+        return not self.spells_by_letter or all(
+            part in pieces
+            or any(part[:i] in pieces and prefix + part[i:] in pieces for i in range(4, len(part)))
+            for part in re.findall(r"[a-z0-9]+", _folded(word))
         )
 
     def narrowed(self, texts: Sequence[str]) -> tuple[str, list[int]] | None:

@@ -1,10 +1,10 @@
 """Which model search uses, and getting one."""
 
 import os
-from dataclasses import dataclass
+from dataclasses import KW_ONLY, dataclass
 from typing import Annotated
 
-from vault_tools.models.store import ModelStore
+from vault_tools.models.store import NONE, ModelStore
 from vault_tools.operations.requests import Arg, Request
 from vault_tools.operations.results import Result
 from vault_tools.operations.session import Session
@@ -21,6 +21,7 @@ class Model(Result):
     size: int
     remote: bool
     problem: str | None
+    reranker: str | None
 
 
 @dataclass(frozen=True)
@@ -30,14 +31,29 @@ class ModelStatus(Request[Model]):
 
 @dataclass(frozen=True)
 class Fetch(Request[Model]):
-    name: Annotated[str | None, Arg("a hub name, a folder or `none`; without it, the default", "NAME")] = None
+    name: Annotated[
+        str | None,
+        Arg("a hub name, a folder, onnx:NAME, URL#MODEL or `none`; without it, the default", "NAME"),
+    ] = None
+    _: KW_ONLY
+    reranker: Annotated[str | None, Arg("a cross-encoder that reorders the best hits, or `none`", "NAME")] = (
+        None
+    )
 
 
 def status(session: Session, request: ModelStatus) -> Model:
-    return Model(**ModelStore(places.models_folder()).describe(session.model_name)._asdict())
+    return _described(session.model_name)
 
 
 def fetch(session: Session, request: Fetch) -> Model:
+    if request.reranker:
+        reranker = ModelStore(places.models_folder()).fetch_reranker(
+            request.reranker, session.caller.progress
+        )
+        with places.editing_json(workspaces.settings_file()) as settings:
+            settings["reranker"] = None if reranker == NONE else reranker
+        if not request.name:
+            return _described(session.model_name)
     store, overriding = ModelStore(places.models_folder()), os.environ.get("AGENT_MEMORY_MODEL")
     name = store.fetch(request.name or overriding or None, session.caller.progress)
     if request.name or not overriding:
@@ -45,4 +61,9 @@ def fetch(session: Session, request: Fetch) -> Model:
             settings["model"] = name
     if request.name and overriding not in (None, "", name):
         session.warn(f"AGENT_MEMORY_MODEL is set, so {overriding} stays in use until it is unset.")
-    return Model(**store.describe(name)._asdict())
+    return _described(name)
+
+
+def _described(name: str | None) -> Model:
+    model = ModelStore(places.models_folder()).describe(name)
+    return Model(**model._asdict(), reranker=workspaces.settings().get("reranker"))

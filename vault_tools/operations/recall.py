@@ -3,12 +3,14 @@
 from dataclasses import KW_ONLY, dataclass
 from typing import Annotated
 
-from vault_tools.errors import UsageError
+from vault_tools.errors import UsageError, VaultError
+from vault_tools.models.embedder import Reranker
+from vault_tools.models.store import ModelStore
 from vault_tools.operations.premises import Premises
 from vault_tools.operations.requests import AllProjects, Arg, AsOf, Budget, Kinds, Request, Texts, texts
 from vault_tools.operations.results import CheckState, Recalled, capped
 from vault_tools.operations.session import Session
-from vault_tools.vault import layout, limits
+from vault_tools.vault import layout, limits, places, workspaces
 
 
 @dataclass(frozen=True)
@@ -69,7 +71,13 @@ def _find(session: Session, request: Query, kinds: list[str]) -> Hits:
     view = session.view(request.all, request.as_of)
     terms = [term for term in texts(request.query) if term.strip()]
     found = session.library.search(
-        view, terms, kinds=kinds, limit=request.limit, regex=request.regex, explain=request.explain
+        view,
+        terms,
+        kinds=kinds,
+        limit=request.limit,
+        regex=request.regex,
+        explain=request.explain,
+        reranker=None if request.regex else _reranker(session),
     )
     if found.mode == "keyword" and session.model_name is None:
         session.warn("Searching by keywords only. `memory model fetch` adds search by meaning.")
@@ -91,3 +99,11 @@ def _find(session: Session, request: Query, kinds: list[str]) -> Hits:
         for h in capped(found.hits, lambda hit: len(hit.text), request.budget)
     ]
     return Hits(hits, found.mode, omitted=found.omitted + len(found.hits) - len(hits))
+
+
+def _reranker(session: Session) -> Reranker | None:
+    try:
+        return ModelStore(places.models_folder()).reranker(workspaces.settings().get("reranker"))
+    except VaultError as error:
+        session.warn(f"Searching without the reranker. {error}")
+        return None

@@ -29,16 +29,10 @@ NEIGHBOUR_CHARS = 2_000
 
 class Library:
     def __init__(
-        self,
-        root: Path,
-        cache: Path,
-        embedder: Embedder | None,
-        progress: Progress = silent,
-        reranker: Reranker | None = None,
+        self, root: Path, cache: Path, embedder: Embedder | None, progress: Progress = silent
     ) -> None:
         self._root, self._cache, self._progress = root, cache, progress
         self._vectors = Vectors(root, embedder, progress) if embedder else None
-        self._reranker = reranker
         self._shards: dict[str, Shard] = {}
 
     def cards(self, view: View, areas: Collection[str]) -> list[Card]:
@@ -70,6 +64,7 @@ class Library:
         limit: int,
         regex: bool = False,
         explain: bool = False,
+        reranker: Reranker | None = None,
     ) -> Found:
         limits.require_within("The query", sum(map(len, terms)), limits.QUERY_CHARS)
         terms = [well_formed(term) for term in terms]
@@ -85,12 +80,12 @@ class Library:
         closeness, warning = self._meaning(view, corpus, asked)
         ranking = Ranking(corpus, asked, closeness)
         relevant = ranking.relevant()
-        ranked = ranking.best(relevant, max(limit, reranking.DEPTH) if self._reranker else limit)
-        if self._reranker and len(ranked) > 1:
+        ranked = ranking.best(relevant, max(limit, reranking.DEPTH) if reranker else limit)
+        if reranker and len(ranked) > 1:
             texts = [
                 excerpts.passage_text(self._root, corpus.place(r.passage)) for r in ranked[: reranking.DEPTH]
             ]
-            ranked = reranking.rerank(self._reranker, asked.text, ranked, texts)[:limit]
+            ranked = reranking.rerank(reranker, asked.text, ranked, texts)[:limit]
         omitted = int(relevant.sum()) - len(ranked)
         mode: Mode = "hybrid" if self._vectors and not warning else "keyword"
         return Found(self._hits(corpus, ranked, explain), omitted, mode, warning)

@@ -21,7 +21,12 @@ MEANING_WEIGHT = 1.5
 TIME_WEIGHT = 0.5
 # Things are written down when they happen or some days after, and seldom before.
 HALF_LIFE_BEFORE, HALF_LIFE_AFTER = DAY, 5 * DAY
-SHARE_OF_BEST = 0.3
+# The cosine that an unrelated passage seldom passes. The more there are, the closer the closest is by chance.
+CHANCE, CHANCE_GROWTH = 0.15, 0.023
+# Beside a clear hit, weaker ones are shown down to these shares of its score and of that cosine.
+SHARE_OF_BEST, SHARE_OF_CHANCE = 0.3, 0.5
+# One shared word is often a coincidence. Each further one, or the right date, adds this to the cosine.
+CLUE = 0.12
 LEVEL_DIGITS = 3
 
 
@@ -53,16 +58,18 @@ class Ranking:
     def relevant(self) -> NDArray[np.bool_]:
         """The entries worth showing: none, unless one of them is clearly on the topic."""
         corpus, query, meaning = self._corpus, self._query, self._meaning
-        held = keywords.count_held(corpus, query.words) / len(query.words)
+        held = keywords.count_held(corpus, query.words)
+        in_period = _nearness(corpus, query.period) == 1 if query.period else np.zeros(len(held), bool)
+        clues = (held + in_period - 1).clip(0, 2)
         closeness = corpus.best(meaning.passages) * meaning.familiarity**0.5
-        # The more passages there are, the closer the closest one is by chance.
-        chance = 0.17 + 0.021 * math.log(corpus.passage_count)
-        enough_words = held > 0.24 + 0.26 * meaning.coverage
-        clear: NDArray[np.bool_] = (self._matched > 0) | enough_words | (closeness + 0.1 * held > chance)
-        if query.period and query.is_only_time:
-            clear |= _nearness(corpus, query.period) == 1
+        chance = CHANCE + CHANCE_GROWTH * math.log(corpus.passage_count + 2)
+        # Words alone must cover over half of the query, or a quarter where the model cannot help.
+        enough_words = held / len(query.words) > 0.24 + 0.26 * meaning.coverage
+        clear: NDArray[np.bool_] = (self._matched > 0) | enough_words | (closeness + CLUE * clues > chance)
+        if query.is_only_time:
+            clear |= in_period
         elif len(query.keywords) <= 1 and clear.any():
-            plausible = (self._words.entries > 0) | (closeness > 0.6 * chance)
+            plausible = (self._words.entries > 0) | (closeness > SHARE_OF_CHANCE * chance)
             clear |= plausible & (self._scores >= SHARE_OF_BEST * self._scores.max())
         return clear
 

@@ -73,6 +73,7 @@ def model(result: Model) -> Iterator[Block]:
         kind=result.kind + ", off this machine" * result.remote,
         folder=result.folder,
         size=result.size and f"{result.size / 1e6:.0f} MB",
+        reranker=result.reranker,
         problem=result.problem,
     )
 
