@@ -1,5 +1,6 @@
 """The `memory` command: handed to the resident process if one answers, else run here."""
 
+import gc
 import io
 import os
 import sys
@@ -8,9 +9,20 @@ from vault_tools.frontends.resident import client
 
 
 def main(argv: list[str] | None = None) -> int:
-    if argv is None and sys.getfilesystemencoding() != "utf-8":
+    if argv is not None:
+        return _main(argv)
+    if sys.getfilesystemencoding() != "utf-8":
         _again_in_utf8()
-    argv = sys.argv[1:] if argv is None else argv
+    # Most objects here are modules that live until the end: looking for garbage among them, at start and
+    # at exit, would be a tenth of a command's time.
+    gc.set_threshold(100_000)
+    try:
+        return _main(sys.argv[1:])
+    finally:
+        gc.freeze()
+
+
+def _main(argv: list[str]) -> int:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="replace", newline="\n")

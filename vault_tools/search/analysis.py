@@ -7,9 +7,9 @@ from collections.abc import Iterator
 from functools import lru_cache
 from itertools import chain
 
-from vault_tools.search.quiet import whoosh_warnings_hidden
+from vault_tools.search.whoosh_import import importing_whoosh
 
-with whoosh_warnings_hidden():
+with importing_whoosh():
     from whoosh.lang.porter2 import stem
 
 LONGEST_TERM = 100
@@ -17,10 +17,10 @@ LONGEST_TERM = 100
 # Scripts written without spaces: Thai and Lao, kana, Han, Hangul.
 _UNSPACED = "\u0e01-\u0eff\u3005\u3041-\u30fa\u30fc-\u30ff\u3400-\u9fff\uac00-\ud7a3\U00020000-\U000323af"
 _LETTER = f"(?:[^\\W{_UNSPACED}]|[\u0900-\u0963\u0966-\u0dff])"
-_TOKEN = re.compile(
-    rf"([{_UNSPACED}]+)|((?:(?<!\w)(?:--?|[@.]))?{_LETTER}+(?:(?:[-./@]|::){_LETTER}+)*(?:(?:\+\+|[+#])(?!\w))?)"
-)
-_ASCII_TOKEN = re.compile(r"()((?:(?<!\w)(?:--?|[@.]))?\w+(?:(?:[-./@]|::)\w+)*(?:(?:\+\+|[+#])(?!\w))?)")
+_WORD = r"(?:(?<!\w)(?:--?|[@.]))?{0}+(?:(?:[-./@]|::){0}+)*(?:(?:\+\+|[+#])(?!\w))?"
+_ASCII_TOKEN = re.compile("()(" + _WORD.format(r"\w") + ")")
+# These ranges take milliseconds to compile, which an English query need not wait for.
+_TOKEN = f"([{_UNSPACED}]+)|({_WORD.format(_LETTER)})"
 # Where an identifier comes apart, from the loosest joint to the tightest.
 _JOINTS = tuple(
     map(
@@ -70,7 +70,9 @@ def _tokens(word: str) -> list[tuple[str, str]]:
     word = _APOSTROPHE_ENDING.sub("", word)
     if word.isascii():
         return _ASCII_TOKEN.findall(word)
-    return _TOKEN.findall(unicodedata.normalize("NFC", _ACCENT.sub("", unicodedata.normalize("NFKD", word))))
+    return re.findall(
+        _TOKEN, unicodedata.normalize("NFC", _ACCENT.sub("", unicodedata.normalize("NFKD", word)))
+    )
 
 
 def _pairs(run: str) -> list[str]:

@@ -5,9 +5,9 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from vault_tools.search.quiet import whoosh_warnings_hidden
+from vault_tools.search.whoosh_import import importing_whoosh
 
-with whoosh_warnings_hidden():
+with importing_whoosh():
     from whoosh.codec.whoosh3 import W3Codec, W3TermsReader
     from whoosh.fields import KEYWORD
     from whoosh.filedb.filestore import RamStorage

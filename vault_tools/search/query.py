@@ -6,17 +6,19 @@ from typing import NamedTuple
 from vault_tools.search import periods
 from vault_tools.search.analysis import count_terms, is_unspaced, terms_of, whole_terms
 
-_FUNCTION_WORDS = """
+_ENGLISH = """
     a about after again all also am an and any are as at be because been before being both but by can could
     did didn do does doesn doing don each for from had has have having he her here hers him his how i if in
     into is isn it its just me more most much many my myself no nor not of on or other our ours own same she
     should so some such than that the their theirs them then there these they this those through to too
     until us very was wasn we were what when where which while who whom whose why will with would you your
     yours
+"""
+_CHINESE = """
     的 了 是 在 和 吗 呢 吧 啊 我 你 们 我们 什 么 什么 怎 怎么 如何 哪 哪些 哪个 哪里 谁
     为什 多少 这 那 个 有 请 问
 """
-FUNCTION_WORDS = frozenset(count_terms(_FUNCTION_WORDS))
+FUNCTION_WORDS = frozenset([*count_terms(_ENGLISH), *_CHINESE.split()])
 
 
 class Query(NamedTuple):

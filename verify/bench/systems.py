@@ -17,16 +17,16 @@ from vault_tools.models.embedder import silent
 from vault_tools.models.store import ModelStore
 from vault_tools.search import meaning, query
 from vault_tools.search.corpus import Corpus
-from vault_tools.search.quiet import whoosh_warnings_hidden
 from vault_tools.search.shard import Shard
 from vault_tools.search.vectors import Vectors
+from vault_tools.search.whoosh_import import importing_whoosh
 from vault_tools.vault import dates, layout, places, scan, workspaces
 from vault_tools.vault.visibility import View
 from verify.bench.basic_memory import BasicMemory
 from verify.bench.datasets import Question
 from verify.bench.vaults import SLUG
 
-with whoosh_warnings_hidden():
+with importing_whoosh():
     from whoosh import analysis, fields, index, qparser
 
 TOP = 5
