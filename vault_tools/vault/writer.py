@@ -161,7 +161,7 @@ class Writer:
         for change in changes:
             path, base, data, sealing, stowed = change
             before = repository.blob(committed[path])
-            limits.require_within(path, len(data or b""), limits.FILE_BYTES, "bytes")
+            limits.require_within(path, len(data or b""), admission.size_limit(path), "bytes")
             lives_on = sealing or (change.revision == NEW != base and base in arriving)
             lives_on = lives_on or (stowed is not None and stowed.revision == committed[path])
             if not lives_on and (altered := admission.alters_decision(path, before, data)):

@@ -1,7 +1,7 @@
-"""Collects the blobs of a large write on disk, and hands them to Git as one pack.
+"""Collects the objects of a large write on disk, and hands them to Git as one pack.
 
-libgit2 can only pack objects that it has already stored and synced one by one, so the pack (version 2,
-without deltas) is written here. Until it is published, the blobs are in a file that has no name.
+libgit2 can only pack objects that it has already stored and synced one by one, so the pack (version 2)
+is written here. Until it is published, the objects are in a file that has no name.
 """
 
 import hashlib
@@ -30,14 +30,17 @@ class Spool:
 
     def add(self, data: bytes) -> str:
         """Returns the revision."""
-        revision = revision_of(data)
+        self.put(revision := revision_of(data), _BLOB, data)
+        return revision
+
+    def put(self, its_id: str, kind: int, data: bytes, base: bytes = b"") -> None:
+        """Any object, by Git's number for its kind. A delta comes with the id of its `base`."""
         if self._file is None:
             self._file = tempfile.TemporaryFile(dir=self._folder)  # noqa: SIM115
-        if (name := bytes.fromhex(revision)) not in self._entries:
-            entry = _entry_header(len(data)) + zlib.compress(data, 3)
+        if (name := bytes.fromhex(its_id)) not in self._entries:
+            entry = _entry_header(kind, len(data)) + base + zlib.compress(data, 3)
             self._entries[name] = _HEADER_BYTES + self._file.tell(), zlib.crc32(entry)
             self._file.write(entry)
-        return revision
 
     def publish(self, git_folder: Path) -> None:
         """The caller holds the write lock. Git sees a pack once its index is there, so that comes last."""
@@ -73,8 +76,8 @@ class Spool:
         return b"\xfftOc" + struct.pack(">257I", 2, *fan_out) + b"".join(names) + tables
 
 
-def _entry_header(size: int) -> bytes:
-    header, size = bytearray([_BLOB << 4 | size & 0x0F]), size >> 4
+def _entry_header(kind: int, size: int) -> bytes:
+    header, size = bytearray([kind << 4 | size & 0x0F]), size >> 4
     while size:
         header[-1] |= 0x80
         header.append(size & 0x7F)
