@@ -10,7 +10,7 @@ from typing import NamedTuple
 from vault_tools.errors import VaultError
 from vault_tools.exchange import formats, sources
 from vault_tools.exchange.items import Item, Options
-from vault_tools.exchange.readers import decisions, rules, transcripts
+from vault_tools.exchange.readers import decisions, notes, rules, transcripts
 from vault_tools.exchange.sources import Source
 from vault_tools.vault.projects import Checkout
 
@@ -37,11 +37,11 @@ def discover(checkout: Checkout) -> Iterator[Find]:
     )
     own = [claude / "projects" / re.sub("[^A-Za-z0-9]", "-", str(root)) for root in roots]
     named = re.compile(re.escape(checkout.home.name) + "-[0-9a-f]+", re.IGNORECASE)
-    grok_memory = [folder for folder in sorted(grok.glob("memory/*")) if named.fullmatch(folder.name)]
+    grok_memory = [folder for folder in sorted(grok.glob("memory*/**/")) if named.fullmatch(folder.name)]
     personal = [
         *(claude / name for name in ("CLAUDE.md", "rules")),
         *(codex / name for name in ("AGENTS.md", "AGENTS.override.md", "memories")),
-        *(grok / name for name in ("AGENTS.md", "rules", "memory/MEMORY.md", "memory-v2")),
+        *(grok / name for name in ("AGENTS.md", "rules", "memory/MEMORY.md", "memory-v2/global")),
     ]
     for path in (*_in_project(checkout.root), *(folder / "memory" for folder in own), *grok_memory):
         yield from _markdown(path, ())
@@ -52,7 +52,7 @@ def discover(checkout: Checkout) -> Iterator[Find]:
         files = _files(folder)
         noise = transcripts.accessories(files)
         if count := sum(_ran_here(name, file, roots) for file in files if file.parts not in noise):
-            yield Find(folder, name, count, ("--format", name, "--only-here"))
+            yield Find(folder, name, count, ("--only-here",))
 
 
 def _in_project(root: Path) -> Iterator[Path]:
@@ -69,11 +69,11 @@ def _in_project(root: Path) -> Iterator[Path]:
 
 
 def _markdown(path: Path, flags: tuple[str, ...]) -> Iterator[Find]:
+    flags += ("--format", "rules") * (path.name == "rules")
     counts = dict.fromkeys(("rules", "adr"), 0)
     for source in _files(path):
         with suppress(VaultError, OSError):
-            name = formats.recognise(source)
-            name = "rules" if flags and name == "notes" else name
+            name = "rules" if path.name == "rules" and notes.recognises(source) else formats.recognise(source)
             if name in counts:
                 counts[name] += sum(
                     isinstance(f, Item) for f in formats.FORMATS[name].read(source, Options())

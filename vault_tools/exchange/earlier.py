@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from vault_tools.errors import VaultError
-from vault_tools.exchange import marks
+from vault_tools.exchange import marks, packs
 from vault_tools.exchange.marks import Mark
 from vault_tools.vault import candidates, layout, limits, paths, scan
 from vault_tools.vault.git import history
@@ -47,7 +47,7 @@ class Earlier:
         return [trace for trace in found if not trace.is_removed] or found
 
     def twin(self, content: str) -> Trace | None:
-        """A file with this name and text, from a source that has moved or from the vault's own pack."""
+        """A file with this name and text, from a source that has moved since."""
         return self._by_content.get(content)
 
     def rewritten(self, path: str, key: str) -> Trace | None:
@@ -67,10 +67,13 @@ class Earlier:
         if mark := marks.read(head):
             self._by_key.setdefault(mark.key, []).append(Trace(path, mark, is_removed))
             self._by_content.setdefault(mark.content, Trace(path, mark, is_removed))
-        if head and not is_removed and (not mark or layout.area_of(path) in (*layout.GUIDANCE, "logs")):
-            content = marks.digest(path.rpartition("/")[2][:-3], _text(data), "")
-            self._by_content[content] = Trace(path, Mark("", content, 0))
-            self._unmarked.update([] if mark else [path])
+        if not mark and not is_removed:
+            self._unmarked.add(path)
+        if layout.area_of(path) in packs.AREAS and not is_removed:
+            # The vault's own entry may come back in a pack.
+            name, text = path.rpartition("/")[2][:-3], marks.unmarked(_text(data))
+            own = Mark(marks.key_of(packs.identity_of(text)), marks.digest(name, text, ""), 0)
+            self._by_key.setdefault(own.key, []).append(Trace(path, own))
 
     def _removed(self, repository: Repository, folders: list[str]) -> Iterator[tuple[str, str]]:
         for path, revision in (file for folder in folders for file in repository.committed_below(folder)):

@@ -8,7 +8,7 @@ from typing import IO, NamedTuple
 
 from vault_tools.errors import VaultError
 from vault_tools.exchange import packs, sources
-from vault_tools.exchange.items import Found, Notice, Options, Skipped, damaged
+from vault_tools.exchange.items import Found, Notice, Options, Skipped
 from vault_tools.exchange.readers import chatgpt, decisions, notes, originals, rules, transcripts
 from vault_tools.exchange.sources import Source
 
@@ -59,7 +59,7 @@ class Reading:
             yield from chatgpt.missing_parts(files)
             noise = chatgpt.accessories(files) | transcripts.accessories(files)
             files = [source for source in files if source.parts not in noise]
-            if noise:
+            if noise and not self._options.only_from:
                 yield Notice(
                     f"Left out what lies beside the chats (media, account data, tool output): {len(noise)}."
                 )
@@ -82,16 +82,19 @@ class Reading:
 
     def _read(self, source: Source, alone: bool) -> Found:
         self._progress("Reading", self._done, self._total)
-        if source.suffix == ".zip" and source.on_disk and self._forced != "file":
+        is_archive = source.suffix == ".zip" or (self._forced == "chatgpt" and source.head(2) == b"PK")
+        if is_archive and source.on_disk and self._forced != "file":
             self._total -= source.size
             with zipfile.ZipFile(source.on_disk) as archive:
                 yield from self._of_all(sources.in_archive(archive, source))
             return
         name = self._forced or recognise(source)
         is_hidden = not alone and any(part.startswith(".") for part in source.parts[1:])
+        if self._options.only_from and name not in transcripts.CLIENTS:
+            return
         if not source.size:
-            raise damaged("It is empty.", "There is nothing to import.")
-        if name == "file" and not self._forced and packs.recognises(source):
+            yield Skipped(source.origin, "It is empty.", alone)
+        elif name == "file" and not self._forced and packs.recognises(source):
             yield Skipped(source.origin, "It is a pack. Import it by itself, with its passphrase.")
         elif is_hidden and name in ("notes", "file"):
             yield Skipped(source.origin, "It is hidden. To keep it, import it by itself.")

@@ -71,11 +71,8 @@ class Intake:
             origin=self.mask(raw.origin),
             folders=tuple(map(self.mask, raw.folders)),
         )
-        if item.original is not None and (problem := self._unfit_original(item.original, item.text)):
-            self.skip(Skipped(f"{item.origin} (the original)", f"{problem}, so it is not archived."))
-            item = item._replace(original=None)
         content = marks.digest(item.name, item.text, revision_of(item.original) if item.original else "")
-        mark = Mark("k" + marks.digest(self.mask(raw.identity)), content, int(item.revised))
+        mark = Mark(marks.key_of(self.mask(raw.identity)), content, int(item.revised))
         if (met := self._met.get(mark.key)) and met.revised >= mark.revised:
             self.skip(Skipped(item.origin, f"It repeats another item of this import: {one_line(item.name)}"))
             return
@@ -160,11 +157,6 @@ class Intake:
         if self._erased.bars(path, data):
             raise _kept("It was erased with `memory forget`.", "An import never brings that back.")
 
-    def _unfit_original(self, data: bytes, masked_text: str) -> str | None:
-        if "[masked " in masked_text and b"[masked " not in data:
-            return "It holds a secret, or personal data that this vault masks"
-        return "It holds a secret" if admission.objection("original", None, data, False) else None
-
     def _original_is_untouched(self, item: Item, note: Document) -> bool:
         file, recorded = self._root / note.path[:-3], note.field(_ORIGINAL)
         if item.original is None and not recorded:
@@ -192,6 +184,7 @@ def _stamped(item: Item, mark: Mark, kept: dict[str, str | None]) -> str:
         "id": naming.new_id(),
         "kind": "decision" if item.area == "logs" else None,
         "created": created,
+        "source": "import",
         **kept,
     }
     fields = {key: value for key, value in fresh.items() if value and not has.get(key)}

@@ -43,10 +43,11 @@ class Notice(NamedTuple):
 
 
 class Options(NamedTuple):
-    """With `only_from`, a transcript counts only if its session ran below one of these folders."""
+    """With `only_from`, only transcripts count, of sessions that ran below one of these folders."""
 
     guidance: Literal["projects", "global"] = "projects"
     only_from: tuple[Path, ...] = ()
+    personal: tuple[str, ...] = ()
 
 
 Found = Iterator[Item | Skipped | Notice]

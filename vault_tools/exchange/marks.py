@@ -24,6 +24,16 @@ def digest(*parts: str) -> str:
     return hashlib.sha256("\0".join(parts).encode()).hexdigest()[:16]
 
 
+def key_of(identity: str) -> str:
+    """Starts with a letter, so that no YAML reader takes the field for a number."""
+    return "k" + digest(identity)
+
+
+def unmarked(text: str) -> str:
+    """The entry without what says where this copy came from."""
+    return editing.with_fields(text, {FIELD: None, "imported_from": None}) if read(text) else text
+
+
 def signed(text: str, mark: Mark) -> str:
     """The field ends with a digest of the whole file."""
     unsigned = editing.with_fields(text, {FIELD: "-".join(map(str, (*mark, _UNSIGNED)))})

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 from vault_tools.errors import VaultError
 from vault_tools.exchange.items import Found, Item, Options, Skipped
 from vault_tools.exchange.sources import Source
-from vault_tools.vault import layout, limits, paths
+from vault_tools.vault import front_matter, layout, limits, paths
 from vault_tools.vault.text import well_formed
 
 if TYPE_CHECKING:
@@ -73,10 +73,15 @@ def items_of(entries: dict[str, str], source: Source, options: Options) -> Found
             yield Skipped(origin, "Its path is not that of guidance or a decision.", True)
             continue
         *folders, name = layout.below_folder(path)[:-3].split("/")
-        item = Item(options.guidance, tuple(folders), name, text, f"pack {path}", origin, source.modified)
+        item = Item(options.guidance, tuple(folders), name, text, identity_of(text), origin, source.modified)
         if (area := layout.area_of(path)) != "projects":
             item = item._replace(area="logs" if area == "logs" else "global")
         yield item._replace(proposed=True, keeps_name=True)
+
+
+def identity_of(text: str) -> str:
+    """An entry is the same in every vault that it has been passed to."""
+    return f"entry {front_matter.read(text).fields.get('id') or text}"
 
 
 def _is_entry(path: str) -> bool:

@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Annotated
 
 from vault_tools.errors import NotFoundError, UsageError, VaultError
-from vault_tools.exchange import packs
+from vault_tools.exchange import marks, packs
 from vault_tools.operations import reading
 from vault_tools.operations.passphrases import Passphrase, passphrase
 from vault_tools.operations.requests import AllProjects, Arg, Kinds, Request, Texts, texts
@@ -46,9 +46,9 @@ def export(session: Session, request: Export) -> Exported:
     if file.exists() and not _is_pack(file):
         raise VaultError("exists", f"{file} exists, and is not a pack.", "Name another file.")
     personal = session.vault.rules().mask
-    masked = {entry.path: secrets.mask(entry.text, personal) for entry in entries}
+    masked = {entry.path: secrets.mask(marks.unmarked(entry.text), personal) for entry in entries}
     for entry in entries:
-        if masked[entry.path] != entry.text:
+        if masked[entry.path] != marks.unmarked(entry.text):
             session.warn(f"Part of {entry.path} is masked in the pack.")
     disk.replace(file, packs.sealed(masked, passphrase(session, request, is_new=True)), 0o600)
     return Exported(str(file), [Packed(entry.path, entry.kind, entry.title) for entry in entries])

@@ -120,7 +120,9 @@ def _located(session: Session, typed: str) -> Path:
 
 def _read(session: Session, request: Import, path: Path) -> items.Found:
     only_from = tuple(session.checkout or ()) if request.only_here else ()
-    options = items.Options("global" if request.global_ else "projects", only_from)
+    options = items.Options(
+        "global" if request.global_ else "projects", only_from, session.vault.rules().mask
+    )
     reading = formats.Reading(request.format, options, session.caller.progress)
     is_pack = request.format == "pack" or request.password is not None or request.password_file is not None
     if path.is_dir() and not is_pack:

@@ -11,10 +11,10 @@ from typing import NamedTuple
 
 from vault_tools.errors import VaultError
 from vault_tools.exchange import sources
-from vault_tools.exchange.items import Found, Notice, Options, Skipped, pieces
+from vault_tools.exchange.items import Found, Notice, Options, Skipped, damaged, pieces
 from vault_tools.exchange.readers import notes
 from vault_tools.exchange.sources import Source
-from vault_tools.vault import admission, editing, markdown, secrets
+from vault_tools.vault import admission, markdown, secrets
 from vault_tools.vault.text import one_line, well_formed
 
 _EXTRA = "`pip install 'agent-memory-vault[documents]'`"
@@ -28,50 +28,54 @@ class Content(NamedTuple):
 
 def read(source: Source, options: Options) -> Found:
     data, content = source.read(admission.ORIGINAL_BYTES), Content()
-    problem = _unfit_archive(data, source)
-    extract = _EXTRACTORS.get(source.suffix, _plain)
+    is_secret = _zips_a_secret(data, source)
     try:
-        content = content if problem and not problem.startswith("It holds") else extract(data)
+        content = _EXTRACTORS.get(source.suffix, _plain)(data)
     except ImportError:
         yield Notice(f"PDF and DOCX files were kept unread. To search them, run {_EXTRA} and import again.")
     except Exception as error:
         # These libraries raise all kinds of errors on a damaged file.
         said = one_line(str(error)) or type(error).__name__
         yield Skipped(f"{source.origin} (its text)", f"It cannot be read ({said}), so it is not searchable.")
-    if problem:
-        yield Skipped(f"{source.origin} (the original)", f"{problem} It is not archived.")
+    # Masked before it is cut: half a secret would no longer be recognised.
+    words = well_formed(content.text).replace("\0", "")
+    masked = secrets.mask(words, options.personal)
+    is_binary = not words or source.suffix in _EXTRACTORS
+    if is_secret := is_secret or masked != words or (is_binary and _holds_a_secret(data)):
+        reason = "It holds a secret, or data that this vault masks, so only its masked text is kept."
+        yield Skipped(f"{source.origin} (the original)", reason)
     made = content.created
     date = made.replace(tzinfo=made.tzinfo or UTC).timestamp() if made else source.modified
-    # Masked before it is cut: half a secret would no longer be recognised.
-    parts = pieces(well_formed(content.text).replace("\0", ""))
-    if len(parts) > 1:
-        parts = pieces(secrets.mask("".join(parts)))
-    for number, part in enumerate(parts, 1):
-        name = source.name if number == 1 else f"{source.name} (part {number})"
+    for number, part in enumerate(pieces(masked), 1):
+        which = f" (part {number})" * (number > 1)
         body = markdown.verbatim(part) if _SPECIAL.search(part) else part
-        text = editing.with_fields(f"# {one_line(name, 300)}\n\n{body}".rstrip() + "\n", {"kind": "note"})
-        original = data if number == 1 and not problem else None
-        identity = f"{source.origin} as a file {number}"
-        yield notes.item_of(source, name, text)._replace(
-            identity=identity,
+        text = f"---\nkind: note\n---\n# {one_line(source.name, 300)}{which}\n\n{body}".rstrip() + "\n"
+        yield notes.item_of(source, source.name + which, text)._replace(
+            identity=f"{source.origin} as a file {number}",
+            origin=source.origin + which,
             date=date,
-            original=original,
-            origin=source.origin + name.removeprefix(source.name),
+            original=None if which or is_secret else data,
         )
 
 
-def _unfit_archive(data: bytes, source: Source) -> str | None:
+def _holds_a_secret(data: bytes) -> bool:
+    return admission.objection("original", None, data, allow_secret=False) is not None
+
+
+def _zips_a_secret(data: bytes, source: Source) -> bool:
     """Office files are ZIP archives, and compression hides a secret from a scan of their bytes."""
-    with suppress(Exception), zipfile.ZipFile(io.BytesIO(data)) as archive:
+    if not data.startswith(b"PK\3\4"):
+        return False
+    with zipfile.ZipFile(io.BytesIO(data)) as archive:
         for member in sources.in_archive(archive, source):
             if isinstance(member, Skipped):
-                return f"{member.item}: {member.reason}"
-            inner = member.head(admission.ORIGINAL_BYTES)
+                raise damaged(f"{member.item} cannot be checked for secrets.", member.reason)
+            inner = member.read(admission.ORIGINAL_BYTES)
             if member.suffix == ".xml":
                 inner = re.sub(rb"<[^<>]*>", b"", re.sub(rb"</(?:\w+:)?(?:p|si|c|v)>", b"\n", inner))
-            if admission.objection("inner", None, inner, allow_secret=False):
-                return f"It holds a secret, in {member.name}."
-    return None
+            if _holds_a_secret(inner):
+                return True
+    return False
 
 
 def _plain(data: bytes) -> Content:

@@ -19,14 +19,14 @@ _DECODER = json.JSONDecoder(strict=False)
 
 
 def of_list(stream: IO[bytes], key: str) -> Iterator[object]:
-    """The elements of a list that is the whole file, or the value of `key` in it."""
+    """The elements of a list that is the whole file, or the value of `key` in it. Else the one object."""
     text = _decoded(stream)
     buffer = text.read(_CHUNK_CHARS)
-    opening = re.match(rf'(?s)\s*(?:\{{.*?"{key}"\s*:\s*)?\[', buffer)
+    opening = re.match(rf'(?s)\s*(?:(?:\{{.*?"{key}"\s*:\s*)?(\[)|(?=\{{))', buffer)
     if opening is None:
         raise damaged(f"It is not a JSON list of {key}.", "Check the file, or leave out --format.")
     at, count = opening.end(), 0
-    while True:
+    while opening[1] or not count:
         at = gap.end() if (gap := _GAP.match(buffer, at)) else at
         if buffer.startswith("]", at):
             return

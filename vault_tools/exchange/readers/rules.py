@@ -14,7 +14,7 @@ from vault_tools.vault.text import one_line
 NAMES = re.compile(r"(?i)(claude|agents|gemini|grok)(\.local|\.override)?\.md|copilot-instructions\.md")
 
 _NATIVE = re.compile(
-    r"(?i)/(\.(claude|grok|cursor)/rules|projects/[^/]+/memory|\.codex/memories|\.grok/memory(-v2)?)/"
+    r"(?i)/(\.(claude|grok|cursor)/rules|projects/(-|[a-z]--)[^/]*/memory|\.codex/memories|\.grok/memory(-v2)?)/"
 )
 _WORKING_FILES = re.compile(r"/(rollout_summaries/|raw_memories\.md|_inbox/)")
 _OUR_BLOCK = re.compile(r"(?s)<!-- agent-memory:begin -->.*?(<!-- agent-memory:end -->|\Z)")
@@ -44,11 +44,11 @@ class Rule(NamedTuple):
 def recognises(source: Source) -> bool:
     if not notes.recognises(source) or _WORKING_FILES.search(source.origin):
         return False
-    is_indexed = source.on_disk and source.on_disk.with_name("MEMORY.md").is_file()
-    is_native = _NATIVE.search(source.origin) or (
-        is_indexed and re.search("(?i)/memor(y|ies)/[^/]+$", source.origin)
-    )
-    return bool(NAMES.fullmatch(source.name) or source.name == "MEMORY.md" or is_native)
+    if NAMES.fullmatch(source.name) or source.name == "MEMORY.md" or _NATIVE.search(source.origin):
+        return True
+    is_indexed = source.on_disk is not None and source.on_disk.with_name("MEMORY.md").is_file()
+    in_memory = re.search("(?i)/memor(y|ies)/[^/]+$", source.origin)
+    return is_indexed and bool(in_memory or b"\ndescription:" in source.head(1000))
 
 
 def read(source: Source, options: Options) -> Found:

@@ -16,7 +16,7 @@ from vault_tools.exchange.readers.records import at, moment, string
 from vault_tools.exchange.sources import Source
 from vault_tools.vault.conversations import Turn
 
-_SNIFFED_LINES = 30
+_SNIFFED_LINES = 100
 _NAMED_LINES = 20
 _CLAUDE_NOISE = ("<command-", "<local-command-", "<bash-", "[Request interrupted by user")
 _CLAUDE_FLAGS = ("isMeta", "isCompactSummary", "isSidechain", "isApiErrorMessage")
@@ -55,10 +55,13 @@ class Client(NamedTuple):
 
     def opening(self, source: Source) -> Transcript | None:
         """What the first lines say, if they are this client's."""
-        transcript = Transcript(folder=_grok_folder(source))
+        transcript, is_ours = Transcript(folder=_grok_folder(source)), False
         with source.open() as stream:
-            ours = [self.take(transcript, r) for r in islice(records.of_lines(stream), _SNIFFED_LINES)]
-        return transcript if any(ours) else None
+            for record in islice(records.of_lines(stream), _SNIFFED_LINES):
+                is_ours |= self.take(transcript, record)
+                if is_ours and transcript.folder:
+                    break
+        return transcript if is_ours else None
 
     def read(self, source: Source, options: Options) -> Found:
         if source.suffix == ".zst":
@@ -106,8 +109,8 @@ def _claude(transcript: Transcript, record: object) -> bool:
     transcript.title = string(record, "customTitle") or transcript.title or string(record, "aiTitle")
     transcript.folder = transcript.folder or string(record, "cwd")
     if kind not in ("user", "assistant") or content is None:
-        return False
-    # A forked session opens with its parent's records, so the last id is its own.
+        return bool(kind) and any(at(record, key) for key in ("sessionId", "leafUuid", "snapshot"))
+    # A forked session may open with its parent's records, so the last id is its own.
     transcript.id = string(record, "sessionId") or transcript.id
     if not any(at(record, flag) for flag in _CLAUDE_FLAGS) and not transcript.is_repeat(
         string(record, "uuid")
