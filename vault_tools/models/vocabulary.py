@@ -84,6 +84,8 @@ class Vocabulary:
         spec = self._spec | {
             "model": self._model | {"vocab": renumbered},
             "added_tokens": [token | {"id": renumbered[token["content"]]} for token in added],
+            # Wrapped, it gets the general tokenizer; the fast one spends 30 ms on tables before it starts.
+            "normalizer": {"type": "Sequence", "normalizers": [normalizer]},
             "post_processor": None,
             "padding": None,
         }
