@@ -1,6 +1,7 @@
 """The commands that open another way in: `task`, `mcp` and `serve`."""
 
 import json
+import os
 from dataclasses import dataclass
 from typing import Annotated
 
@@ -23,6 +24,7 @@ class Resident(Done):
     socket: str | None = None
     seconds: int = 0
     requests: int = 0
+    working_seconds: float = 0
     same_version: bool | None = None
 
 
@@ -87,6 +89,8 @@ def serve(session: Session, request: Serve) -> Resident:
     if (request.idle is not None) + request.status + request.stop > 1:
         raise UsageError("--idle, --status and --stop do different things.", "Pass one of them.")
     if not request.status and not request.stop:
+        # A query is too small to share out, and on a busy machine it would wait for the slowest thread.
+        os.environ.update(OPENBLAS_NUM_THREADS="1", RAYON_NUM_THREADS="1")
         from vault_tools.frontends.resident import server
 
         server.run(request.idle)

@@ -185,11 +185,14 @@ class Session:
             changes, Message(subject, reason, self.caller.source, approval), within, allow_secret
         )
         self.wrote = True
+        self.bind()
+        return commit
+
+    def bind(self) -> None:
         if self.slug and self.checkout and not self.bound:
             # The write is acknowledged; a sandbox that keeps us out of the state folder must not undo that.
             with suppress(OSError), projects.editing_bindings(self.vault) as bindings:
                 self.bound = bindings.folders.setdefault(str(self.checkout.home), self.slug)
-        return commit
 
     def require_ours(self, slug: str) -> None:
         """Refuse to start here a project that lives in another workspace."""

@@ -104,6 +104,70 @@ _ROWS = (
     _guarded("review edit", "review:edit", "Reword a candidate, which then still waits", LOCAL),
     _guarded("review undo", "review:undo", "Take back a review decision"),
     _guarded("review done", "agenda:done", "Mark what was captured directly as seen"),
+    Operation(
+        "scratch", "A", "scratch:scratch", "Keep a working note for a week, or for one conversation", MCP
+    ),
+    Operation(
+        "observe", "A", "observing:observe", "Report events from which preferences may be proposed", MCP
+    ),
+    Operation("prefs", "R", "preferences:prefs", "Show the active and pending preferences, and why", MCP),
+    Operation(
+        "learn",
+        "A",
+        "runs:learn",
+        "Record a finished task; three that agree make a candidate",
+        tasks=("loop.coordinate",),
+    ),
+    Operation(
+        "loop reflect", "A", "runs:reflect", "Record a run and its reflection", TASK, tasks=("loop.reflect",)
+    ),
+    Operation(
+        "loop suggest-policies",
+        "R",
+        "runs:suggest",
+        "Group the runs' advice",
+        TASK,
+        tasks=("loop.suggest-policies",),
+    ),
+    Operation(
+        "loop generate-candidate",
+        "A",
+        "runs:generate",
+        "Propose what three runs agree on",
+        TASK,
+        tasks=("loop.generate-candidate",),
+    ),
+    Operation("checkpoint", "A", "checkpoints:checkpoint", "Save a conversation's new turns, once", MCP),
+    Operation(
+        "reflect prepare",
+        "A",
+        "reflection:prepare",
+        "Get a conversation's unreviewed turns, and a schema",
+        tasks=("reflection.prepare",),
+    ),
+    Operation(
+        "reflect apply",
+        "A",
+        "reflection:apply",
+        "Turn a review of a conversation into candidates",
+        tasks=("reflection.apply",),
+    ),
+    Operation(
+        "reflection record",
+        "A",
+        "checkpoints:count",
+        "Count turns, and say when a review is due",
+        TASK,
+        tasks=("reflection.record",),
+    ),
+    Operation(
+        "reflect run", "P", "reflection:run", "Review a conversation through the configured model", LOCAL
+    ),
+    Operation("ask", "P", "asking:ask", "Answer a question from memory, through the configured model", LOCAL),
+    Operation(
+        "curate", "A", "curating:curate", "Propose merging duplicates and retiring what is outdated", SCRIPTS
+    ),
+    Operation("procedure export", "P", "procedures:export", "Write a procedure as a skill's SKILL.md", LOCAL),
     Operation("check", "R", "checks:check", "Test the premises of the entries; exits 1 if one fails"),
     Operation("run-checks", "P", "checks:run_checks", "Also run the approved cmd: checks", LOCAL),
     Operation("conflicts", "R", "conflicts:conflicts", "List entries that repeat or contradict each other"),

@@ -49,7 +49,12 @@ def test_the_client_imports_next_to_nothing_for_a_search_or_a_hook(resident, mem
             [sys.executable, "-c", program, *arguments], input=payload, capture_output=True, text=True
         )
         assert "pnpm install" in ran.stdout
-        assert {name.partition(".")[0] for name in ran.stderr.split()} <= {"vault_tools", "_socket", "select"}
+        assert {name.partition(".")[0] for name in ran.stderr.split()} <= {
+            "vault_tools",
+            "_socket",
+            "select",
+            "gc",
+        }
 
 
 def test_an_edit_saved_just_before_a_query_is_in_the_answer(resident, cli, memory, by_hand):

@@ -45,6 +45,9 @@ class Call:
         ):
             try:
                 self._read_input()
+            except OSError:
+                return None  # Run here, the command fails on the same file, and words the error.
+            try:
                 if (reply := self._exchange(self._request()))[0] == b"input" and self.content is None:
                     self.content = wire.read_file("-")
                     reply = self._exchange(self._request())

@@ -1,18 +1,21 @@
 """Runs a client's command line as the client would have: in its folder and environment, with its output."""
 
+import gc
 import io
 import os
 import sys
 import time
 import traceback
-from collections.abc import Iterator, Mapping
-from contextlib import contextmanager, redirect_stderr, redirect_stdout
+from contextlib import redirect_stderr, redirect_stdout, suppress
 from typing import NamedTuple
 
+from vault_tools.errors import VaultError
 from vault_tools.frontends import arguments, command
 from vault_tools.frontends.resident import client
-from vault_tools.operations.session import SHELF
+from vault_tools.models.static import NARROW_CHARS
+from vault_tools.operations.session import SHELF, Caller, Scope, Session
 from vault_tools.operations.shelf import Shelf
+from vault_tools.operations.table import OPERATIONS
 from vault_tools.vault.wire import Malformed
 
 
@@ -65,22 +68,53 @@ def read(fields: list[bytes]) -> Errand:
         raise Malformed("it lacks some of a command's fields") from None
 
 
-def run(errand: Errand, shelf: Shelf) -> list[bytes]:
-    """The exit code, the output and the errors. This changes the whole process, so one runs at a time."""
-    out, err = _Stream(errand.terminals[1:] == b"t"), _Stream()
-    SHELF.set(shelf)
-    with redirect_stdout(out), redirect_stderr(err):
-        try:
-            with _as_the_client(errand):
-                code = (
-                    _hook(errand) if client.is_hook(errand.argv) else command.run(errand.argv, errand.content)
-                )
-        except SystemExit as after_help:
-            code = int(bool(after_help.code))
-        except Exception:
-            traceback.print_exc()
-            code = 1
-    return [b"%d" % code, *(stream.getvalue().encode(errors="replace") for stream in (out, err))]
+class Runner:
+    """It changes the whole process for each errand, so one runs at a time."""
+
+    def __init__(self) -> None:
+        self._shelf, self._environment = Shelf(), dict(os.environb)
+
+    def run(self, errand: Errand) -> list[bytes]:
+        """The exit code, the output and the errors."""
+        out, err = _Stream(errand.terminals[1:] == b"t"), _Stream()
+        SHELF.set(self._shelf)
+        with redirect_stdout(out), redirect_stderr(err):
+            try:
+                self._become(errand)
+                is_hook = client.is_hook(errand.argv)
+                code = _hook(errand) if is_hook else command.run(errand.argv, errand.content)
+            except SystemExit as after_help:
+                code = int(bool(after_help.code))
+            except Exception:
+                traceback.print_exc()
+                code = 1
+        os.chdir("/")  # Staying would keep the client's disk from being unmounted.
+        return [b"%d" % code, *(stream.getvalue().encode(errors="replace") for stream in (out, err))]
+
+    def warm_up(self) -> None:
+        """Load the model and the default vault's index, without a word to a model on another machine."""
+        SHELF.set(self._shelf)
+        with suppress(VaultError):
+            session = Session(OPERATIONS["search"], Scope(), Caller("cli", "cli"))
+            if session.embedder and session.embedder.remote:
+                return
+            if session.embedder:
+                # A model builds its whole tokenizer, which is the quicker one, only for a long text.
+                session.embedder.embed(["memory " * (NARROW_CHARS // 7 + 1)])
+            session.library.neighbours(session.given_view(everywhere=True), "memory", 1)
+        gc.freeze()
+
+    def _become(self, errand: Errand) -> None:
+        old, new = self._environment, errand.environment
+        for name in old.keys() - new.keys():
+            os.environb.pop(name, None)
+        os.environb.update(new.items() - old.items())
+        self._environment = new
+        if old.get(b"TZ") != new.get(b"TZ"):
+            time.tzset()
+        os.umask(errand.umask)
+        os.chdir(errand.cwd)
+        sys.stdin = _Stream(errand.terminals[:1] == b"t")
 
 
 def _hook(errand: Errand) -> int:
@@ -88,26 +122,3 @@ def _hook(errand: Errand) -> int:
 
     sys.stdout.write(hooks.answer(errand.argv[1], errand.content, os.environ))
     return 0
-
-
-@contextmanager
-def _as_the_client(errand: Errand) -> Iterator[None]:
-    own, stdin, umask = dict(os.environb), sys.stdin, os.umask(errand.umask)
-    try:
-        os.chdir(errand.cwd)
-        _switch(own, errand.environment)
-        sys.stdin = _Stream(errand.terminals[:1] == b"t")
-        yield
-    finally:
-        sys.stdin = stdin
-        os.umask(umask)
-        os.chdir("/")
-        _switch(dict(os.environb), own)
-
-
-def _switch(old: Mapping[bytes, bytes], new: Mapping[bytes, bytes]) -> None:
-    for name in old.keys() - new.keys():
-        del os.environb[name]
-    os.environb.update(new.items() - old.items())
-    if old.get(b"TZ") != new.get(b"TZ"):
-        time.tzset()

@@ -17,10 +17,6 @@ from filelock import FileLock, Timeout
 from vault_tools.errors import UsageError, VaultError
 from vault_tools.frontends import output
 from vault_tools.frontends.resident import client, errands
-from vault_tools.operations.dispatch import dispatch
-from vault_tools.operations.session import SHELF, Caller, Scope, Session
-from vault_tools.operations.shelf import Shelf
-from vault_tools.operations.table import OPERATIONS
 from vault_tools.vault import places, wire
 
 SILENCE_SECONDS = 10.0
@@ -32,6 +28,7 @@ GO_SECONDS = 1.0
 def run(idle: int | None) -> None:
     if sys.platform == "win32":
         raise VaultError("unsupported", "`serve` needs Unix sockets.", "Every command works without it.")
+    environment = dict(os.environ)
     with _listening() as listener:
         server = Server(listener)
         for number in (signal.SIGTERM, signal.SIGINT):
@@ -39,10 +36,8 @@ def run(idle: int | None) -> None:
         print(f"Listening on {server.address}. `memory serve --stop` ends it.", file=sys.stderr, flush=True)
         server.serve(idle)
     if server.restarts:
-        os.execv(
-            sys.executable,
-            [sys.executable, "-P", "-m", "vault_tools", "serve", *[f"--idle={idle}"] * bool(idle)],
-        )
+        again = [sys.executable, "-P", "-m", "vault_tools", "serve", *[f"--idle={idle}"] * bool(idle)]
+        os.execve(sys.executable, again, environment)
     # Those who asked for the end wait until their connection closes: by now a new copy can start.
     for link in server.waiting:
         link.close()
@@ -53,9 +48,9 @@ class Server:
         self.address = os.path.join(wire.folder(), wire.NAME)
         self.restarts = False
         self.waiting: list[socket.socket] = []
-        self._listener, self._shelf, self._turn = listener, Shelf(), threading.Lock()
+        self._listener, self._runner, self._turn = listener, errands.Runner(), threading.Lock()
         self._started = self._last_used = time.monotonic()
-        self._requests, self._ending = 0, False
+        self._requests, self._worked, self._ending = 0, 0.0, False
 
     def serve(self, idle: int | None) -> None:
         """Returns once the command in hand is done, and lets no other begin."""
@@ -79,12 +74,7 @@ class Server:
 
     def _warm_up(self) -> None:
         try:
-            SHELF.set(self._shelf)
-            with suppress(VaultError):
-                caller = Caller("cli", "cli")
-                embedder = Session(OPERATIONS["search"], Scope(), caller).embedder
-                if not (embedder and embedder.remote):
-                    dispatch("search", {"query": "memory", "all": True}, Scope(), caller)
+            self._runner.warm_up()
         finally:
             self._last_used = time.monotonic()
             self._turn.release()
@@ -138,8 +128,10 @@ class Server:
             wire.send(link, b"ready", level.encode())
             with suppress(TimeoutError):
                 if wire.receive(link, 64) == [b"go"]:
+                    began = time.perf_counter()
+                    reply = [b"done", *self._runner.run(errand)]
                     self._requests += 1
-                    reply = [b"done", *errands.run(errand, self._shelf)]
+                    self._worked += time.perf_counter() - began
             # Sent before the turn is given up, so that the process cannot end before a write's reply.
             wire.send(link, *reply)
         finally:
@@ -152,6 +144,7 @@ class Server:
             "socket": self.address,
             "seconds": int(time.monotonic() - self._started),
             "requests": self._requests,
+            "working_seconds": self._worked,
             "build": wire.BUILD.decode(errors="replace"),
         }
         return json.dumps(facts).encode()
