@@ -12,6 +12,8 @@ _MODULES = {
     **dict.fromkeys(("recall", "reading", "listing", "versions", "handoffs"), "reads"),
     **dict.fromkeys(("inbox", "agenda", "checks", "conflicts"), "trust"),
     **dict.fromkeys(("status", "doctor", "projects", "workspaces", "config", "models"), "upkeep"),
+    **dict.fromkeys(("scratch", "observing", "preferences", "runs", "checkpoints"), "learning"),
+    **dict.fromkeys(("reflection", "asking", "curating"), "learning"),
 }
 
 
