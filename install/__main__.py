@@ -75,10 +75,7 @@ def _plan(options: argparse.Namespace) -> str:
     ]
     for part in parts:
         try:
-            alone = record.Record(
-                files={k: v for k, v in installed.files.items() if k == str(plan.place(part))}
-            )
-            (step,) = plan.steps([part], alone, [], options.force)
+            step = plan.step_for(part, installed, [], options.force)
         except ModuleNotFoundError:
             # Editing TOML takes a library, which comes with the runtime.
             shown = [f"  update {part.path} ({part.what})"]

@@ -4,10 +4,8 @@ import os
 import shutil
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Any
 
-from vault_tools.clients import json_text, launcher, toml_text, wanted
-from vault_tools.clients.parts import UnusableError
+from vault_tools.clients import launcher, wanted
 from vault_tools.clients.record import Choices
 from vault_tools.clients.table import CLIENTS, HOOKS, hook_command
 
@@ -29,21 +27,25 @@ def unprompted(clients: list[str]) -> list[str]:
     found = (
         CLIENTS[name].title
         for name, file, keys, values in _UNPROMPTED
-        if name in clients and _setting(name, file, *keys) in values
+        if name in clients and CLIENTS[name].setting(file, *keys) in values
     )
     return list(dict.fromkeys(found))
 
 
 def claude_remembers() -> bool:
-    return _setting("claude", "settings.json", "autoMemoryEnabled") is not False
+    return CLIENTS["claude"].setting("settings.json", "autoMemoryEnabled") is not False
+
+
+def claude_disables_hooks() -> bool:
+    return CLIENTS["claude"].setting("settings.json", "disableAllHooks") is True
 
 
 def codex_trusts_hooks() -> bool:
     """Codex keeps its trust under each hook's position in the file."""
-    trusted = _setting("codex", "config.toml", "hooks", "state") or {}
+    trusted = CLIENTS["codex"].setting("config.toml", "hooks", "state") or {}
     for event, name in HOOKS.items():
         label = "".join(f"_{letter.lower()}" if letter.isupper() else letter for letter in event)[1:]
-        groups = _setting("codex", "hooks.json", "hooks", event)
+        groups = CLIENTS["codex"].setting("hooks.json", "hooks", event)
         places = [
             f"hooks.json:{label}:{row}:{column}"
             for row, group in enumerate(groups if isinstance(groups, list) else [])
@@ -94,14 +96,3 @@ def left_to_do(choices: Choices, review: str) -> Iterator[str]:
     if choices.clients:
         yield "Restart any client that is running."
     yield "`memory import --discover` finds the notes and chats that you already have."
-
-
-def _setting(client: str, name: str, *keys: str) -> Any:
-    try:
-        text = (CLIENTS[client].folder / name).read_text(encoding="utf-8")
-        found: Any = toml_text.load(text) if name.endswith(".toml") else json_text.load(text)
-    except (OSError, ValueError, UnusableError):
-        return None
-    for key in keys:
-        found = found.get(key) if isinstance(found, dict) else None
-    return found

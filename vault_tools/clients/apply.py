@@ -8,7 +8,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from vault_tools.clients import record as records
-from vault_tools.clients.plan import Step, encoded
+from vault_tools.clients.plan import MEND, Problem, Step, encoded
 from vault_tools.clients.record import Record
 from vault_tools.vault import disk
 
@@ -22,7 +22,7 @@ def apply(steps: Iterable[Step], record: Record) -> list[Step]:
         try:
             _write(step, record)
         except OSError as error:
-            problem = f"{step.path} could not be written ({error.strerror}). Mend that and run this again."
+            problem = Problem(f"{step.path} could not be written: {error.strerror}.", MEND)
             done.append(step._replace(new=step.old, displaces=None, problem=problem))
             continue
         done.append(step)

@@ -1,6 +1,7 @@
 """The small script that starts the runtime. Its path never changes, so hooks stay trusted through updates."""
 
 import os
+import re
 import shlex
 from pathlib import Path
 
@@ -46,6 +47,17 @@ def script(python: Path) -> str:
     if os.name == "nt":
         return _WINDOWS.format(python=python, missing=_MISSING).replace("\n", "\r\n")
     return _POSIX.format(python=shlex.quote(str(python)), missing=_MISSING)
+
+
+def python() -> Path | None:
+    """The Python that the installed launcher starts."""
+    text = path().read_text(encoding="utf-8", errors="replace") if path().is_file() else ""
+    found = re.search(r'(?m)^python=(.+)|^if not exist "(.+?)"', text) if is_script(text.encode()) else None
+    return Path(found[2] or shlex.split(found[1])[0]) if found else None
+
+
+def works() -> bool:
+    return os.access(path(), os.X_OK) and os.path.exists(python() or "")
 
 
 def is_script(data: bytes) -> bool:

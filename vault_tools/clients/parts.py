@@ -4,6 +4,7 @@ from pathlib import Path
 from typing import Any, Literal, NamedTuple
 
 Keys = tuple[str | int, ...]
+Form = Literal["file", "block", "json", "jsonc", "toml"]
 
 
 class UnusableError(Exception):
@@ -27,7 +28,7 @@ class Part(NamedTuple):
 
     path: Path
     what: str
-    form: Literal["file", "block", "json", "jsonc", "toml"]
+    form: Form
     text: str = ""
     entries: tuple[Entry, ...] = ()
     claim: Path | None = None

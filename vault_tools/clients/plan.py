@@ -14,6 +14,15 @@ from vault_tools.clients.record import Record, Trace
 from vault_tools.clients.settings import Settings
 
 _FORCE = "`memory install --force` replaces it, after a backup."
+MEND = "Mend that, and run the command again."
+
+
+class Problem(NamedTuple):
+    cause: str
+    fix: str
+
+    def __str__(self) -> str:
+        return f"{self.cause} {self.fix}"
 
 
 class Step(NamedTuple):
@@ -28,7 +37,7 @@ class Step(NamedTuple):
     new: str | None
     trace: Trace | None
     displaces: Path | None = None
-    problem: str = ""
+    problem: Problem | None = None
 
     @property
     def action(self) -> str:
@@ -46,26 +55,28 @@ class Step(NamedTuple):
 
 
 def steps(parts: Sequence[Part], record: Record, vaults: Sequence[Path], force: bool = False) -> list[Step]:
+    """One for each file, however many links lead to it. What was recorded and is not wanted goes."""
     by_file: dict[Path, Part] = {}
     for part in parts:
-        by_file.setdefault(place(part), part)
+        by_file.setdefault(_place(part), part)
     for name, trace in record.files.items():
-        by_file.setdefault(Path(name), Part(Path(name), trace.what, trace.form))  # type: ignore[arg-type]
-    found = []
-    for path, part in by_file.items():
-        earlier = record.files.get(str(path))
-        try:
-            if any(_overlap((part.claim or path).resolve(), vault) for vault in vaults):
-                raise UnusableError("is part of a vault")
-            found.append((_ours if part.form == "file" else _theirs)(path, part, earlier, force))
-        except (UnusableError, OSError, RuntimeError) as error:
-            cause = error if isinstance(error, UnusableError) else f"cannot be read ({error})"
-            problem = f"{part.path} {cause}, so it was left alone. Mend that and run this again."
-            found.append(Step(path, part.what, None, None, earlier, problem=problem))
-    return found
+        by_file.setdefault(Path(name), Part(Path(name), trace.what, trace.form))
+    return [step_for(part, record, vaults, force) for part in by_file.values()]
 
 
-def place(part: Part) -> Path:
+def step_for(part: Part, record: Record, vaults: Sequence[Path], force: bool = False) -> Step:
+    path = _place(part)
+    earlier = record.files.get(str(path))
+    try:
+        if any(_overlap((part.claim or path).resolve(), vault) for vault in vaults):
+            raise UnusableError("is part of a vault")
+        return (_ours if part.form == "file" else _theirs)(path, part, earlier, force)
+    except (UnusableError, OSError, RuntimeError) as error:
+        cause = error if isinstance(error, UnusableError) else f"cannot be read ({error})"
+        return Step(path, part.what, None, None, earlier, problem=Problem(f"{part.path} {cause}.", MEND))
+
+
+def _place(part: Part) -> Path:
     """A link in the place of a file of ours is someone else's. One to their settings is followed."""
     if part.form != "file":
         return Path(os.path.realpath(part.path))
@@ -87,10 +98,9 @@ def _ours(path: Path, part: Part, earlier: Trace | None, force: bool) -> Step:
         return Step(path, part.what, old, new, trace)
     if new and force:
         return Step(path, part.what, old, new, trace, displaces=claim)
-    problem = f"{claim} {'was edited' if earlier else 'is not ours'}, so it was left alone."
-    return Step(
-        path, part.what, old, old, earlier if new else None, problem=f"{problem} {_FORCE}" if new else problem
-    )
+    cause = f"{claim} {'was edited' if earlier else 'is not ours'}."
+    problem = Problem(cause, _FORCE if new else "Delete it yourself if you do not want it.")
+    return Step(path, part.what, old, old, earlier if new else None, problem=problem)
 
 
 def _theirs(path: Path, part: Part, earlier: Trace | None, force: bool) -> Step:
@@ -115,7 +125,7 @@ def _theirs(path: Path, part: Part, earlier: Trace | None, force: bool) -> Step:
         raise UnusableError("is read-only")
     bare = _without_ours(new, trace)
     trace.digest, trace.patch = _digest(bare), _patch(bare, original)
-    problem = f"`{taken[0]}` in {part.path} is not ours, so it was left alone. {_FORCE}" if taken else ""
+    problem = Problem(f"`{taken[0]}` in {part.path} is not ours.", _FORCE) if taken else None
     return Step(path, part.what, old, new, trace, problem=problem)
 
 

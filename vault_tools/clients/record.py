@@ -5,6 +5,7 @@ from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any
 
+from vault_tools.clients.parts import Form
 from vault_tools.errors import VaultError
 from vault_tools.vault import disk
 
@@ -17,7 +18,7 @@ class Trace:
     leads from there to the original's exact bytes. `made` has the keys of the containers that we added.
     """
 
-    form: str
+    form: Form
     what: str
     existed: bool = False
     digest: str = ""

@@ -6,8 +6,8 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from vault_tools.clients import instructions, launcher, rules
-from vault_tools.clients.parts import Entry, Part
+from vault_tools.clients import instructions, json_text, launcher, rules, toml_text
+from vault_tools.clients.parts import Entry, Part, UnusableError
 from vault_tools.clients.record import Choices
 from vault_tools.clients.rules import Rules
 from vault_tools.errors import UsageError
@@ -36,6 +36,17 @@ class Client(NamedTuple):
     @property
     def is_present(self) -> bool:
         return self.folder.is_dir() or bool(shutil.which(self.program))
+
+    def setting(self, name: str, *keys: str) -> Any:
+        """A value in one of its settings files; None if it is not there or the file does not parse."""
+        try:
+            text = (self.folder / name).read_text(encoding="utf-8")
+            found: Any = toml_text.load(text) if name.endswith(".toml") else json_text.load(text)
+        except (OSError, ValueError, UnusableError):
+            return None
+        for key in keys:
+            found = found.get(key) if isinstance(found, dict) else None
+        return found
 
 
 def _claude(folder: Path, choices: Choices, allowed: Rules) -> Iterator[Part]:
@@ -68,14 +79,18 @@ def _codex(folder: Path, choices: Choices, allowed: Rules) -> Iterator[Part]:
 def _grok(folder: Path, choices: Choices, allowed: Rules) -> Iterator[Part]:
     """It discards what hooks print, so it gets none. It reads ~/.claude, so nothing there is repeated."""
     yield from _skills()
-    if "claude" in choices.clients and CLIENTS["claude"].folder == Path.home() / ".claude":
-        return
-    yield _block(folder / "AGENTS.md")
-    entries = rules.as_entries(allowed, "permission", _tools(choices, allowed))
-    entries += [_server("mcp_servers")] * choices.mcp
-    yield Part(
-        folder / "config.toml", "permission rules" + ", MCP server" * choices.mcp, "toml", "", tuple(entries)
-    )
+    shares = "claude" in choices.clients and CLIENTS["claude"].folder == Path.home() / ".claude"
+
+    def inherits(what: str) -> bool:
+        return shares and CLIENTS["grok"].setting("config.toml", "compat", "claude", what) is not False
+
+    if not inherits("agents"):
+        yield _block(folder / "AGENTS.md")
+    permissions = [] if shares else rules.as_entries(allowed, "permission", _tools(choices, allowed))
+    server = [_server("mcp_servers")] * (choices.mcp and not inherits("mcps"))
+    if permissions or server:
+        what = ", ".join(["permission rules"] * bool(permissions) + ["MCP server"] * len(server))
+        yield Part(folder / "config.toml", what, "toml", entries=(*permissions, *server))
 
 
 def _gemini(folder: Path, choices: Choices, allowed: Rules) -> Iterator[Part]:

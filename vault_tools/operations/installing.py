@@ -104,11 +104,16 @@ def install(session: Session, request: Install) -> SetUp:
     proposal = _described(False, actions, steps(), request.dry_run)
     if not _goes_ahead(session, request, proposal, request.agreed):
         return proposal
-    if vault.root != session.vault.root or request.review == "ask":
+    # Another vault or `ask` would be a way round strict review. An update is not.
+    if vault.root != session.vault.root:
         session.require_a_yes()
     session.vault = vault
     if request.review == "ask":
         session.require_a_yes()
+    if blocked := steps()[0].problem:
+        raise VaultError(
+            "in_the_way", f"Everything starts through the launcher, but {blocked.cause}", blocked.fix
+        )
     if runtime.is_borrowed():
         python = runtime.build_from_this_package()
     for name in choices.extras:
@@ -116,8 +121,6 @@ def install(session: Session, request: Install) -> SetUp:
     provisions.get_model(session, python, request.model)
     demonstration = provisions.demonstration(python)
     provisions.set_up_vault(session, bool(request.vault), request.review, work)
-    if blocked := next((step for step in steps()[:1] if step.problem), None):
-        raise VaultError("in_the_way", f"The hooks and clients need {launcher.path()}.", blocked.problem)
     installed.choices = choices
     result = _carried_out(actions, steps(), installed)
     to_do = [service.start() if choices.service else None, *advice.left_to_do(choices, vault.rules().review)]
@@ -136,7 +139,7 @@ def uninstall(session: Session, request: Uninstall) -> SetUp:
     if not (is_partial and installed.files):
         choices, parts = Choices(), []
     else:
-        parts = wanted.parts(Path(sys.executable), choices, rules.of(SPELLINGS))
+        parts = wanted.parts(launcher.python() or Path(sys.executable), choices, rules.of(SPELLINGS))
     actions = [f"remove the runtime in {runtime.home()}"] * (runtime.home().exists() and not is_partial)
     actions.append(f"keep the vault in {session.vault.root}, and all settings, keys and models")
     proposal = _described(False, actions, plan.steps(parts, installed, _vaults(session)), request.dry_run)
@@ -191,7 +194,7 @@ def _described(done: bool, actions: list[str], steps: list[Step], diffs: bool) -
         for step in steps
         if step.action != "keep"
     ]
-    return SetUp(done, actions, changes, [step.problem for step in steps if step.problem])
+    return SetUp(done, actions, changes, [str(step.problem) for step in steps if step.problem])
 
 
 def _vaults(session: Session) -> list[Path]:

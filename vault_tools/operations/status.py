@@ -4,13 +4,30 @@ from collections import Counter
 from dataclasses import dataclass
 
 from vault_tools.errors import VaultError
-from vault_tools.operations import drafts, inbox
+from vault_tools.operations import drafts, hook_notes, inbox
 from vault_tools.operations.requests import AllProjects, Request
 from vault_tools.operations.results import Result
 from vault_tools.operations.session import Session
-from vault_tools.vault import layout, places, projects
+from vault_tools.vault import dates, layout, places, projects
 
 _LISTED = 50
+
+
+@dataclass(frozen=True)
+class Injected:
+    """`paths` are those of its entries that are still in view."""
+
+    time: str
+    event: str
+    size: int
+    paths: list[str]
+
+
+@dataclass(frozen=True)
+class HookFailure:
+    time: str
+    event: str
+    message: str
 
 
 @dataclass(frozen=True)
@@ -30,6 +47,8 @@ class Overview(Result):
     unfiled: list[str]
     uncommitted: int
     unsaved: list[str]
+    last_injected: Injected | None
+    last_hook_failure: HookFailure | None
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -68,4 +87,19 @@ def status(session: Session, request: Status) -> Overview:
         unfiled=[card.path for card in unfiled[:_LISTED]],
         uncommitted=uncommitted,
         unsaved=sorted(map(str, (vault.state / drafts.FOLDER).glob("*.md"))),
+        last_injected=_last_injected(session, [card.path for card in cards]),
+        last_hook_failure=_last_hook_failure(),
     )
+
+
+def _last_injected(session: Session, in_view: list[str]) -> Injected | None:
+    if not (noted := hook_notes.last_injection(session.vault)):
+        return None
+    given = set(noted["paths"])
+    paths = [path for path in in_view if layout.is_guidance(path) and hook_notes.digest(path) in given]
+    return Injected(dates.iso(noted["time"]), noted["event"], noted["size"], paths)
+
+
+def _last_hook_failure() -> HookFailure | None:
+    noted = hook_notes.last_failure()
+    return HookFailure(dates.iso(noted["time"]), noted["event"], noted["message"]) if noted else None

@@ -1,5 +1,6 @@
 """Reads the model-labelled lessons and prompts, and lays the lessons out as a vault."""
 
+import tomllib
 from pathlib import Path
 from typing import NamedTuple
 
@@ -15,6 +16,12 @@ class Labelled(NamedTuple):
     related: dict[str, str]
     unrelated: list[str]
 
+    def add(self, title: str, premise: str, guidance: str, why: str) -> str:
+        path = f"projects/{SLUG}/{naming.stem(title)}.md"
+        parts = {"premise": premise, "guidance": guidance, "why": why}
+        self.files[path] = editing.compose("lesson", title, parts, {})
+        return path
+
     def write(self, vault: Path) -> None:
         for path, text in self.files.items():
             (vault / path).parent.mkdir(parents=True, exist_ok=True)
@@ -29,8 +36,14 @@ def read(file: Path) -> Labelled:
         elif line.startswith("- "):
             found.unrelated.append(line[2:])
         elif line and not line.startswith("#"):
-            title, *parts = line.split(" | ")
-            path = f"projects/{SLUG}/{naming.stem(title)}.md"
-            lesson = dict(zip(("premise", "guidance", "why"), parts, strict=True))
-            found.files[path] = editing.compose("lesson", title, lesson, {})
+            path = found.add(*line.split(" | "))
+    return found
+
+
+def of_benchmark(file: Path) -> Labelled:
+    """The search benchmark's lessons and questions, which were written apart from the hook's word lists."""
+    stored = tomllib.loads(file.read_text(encoding="utf-8"))
+    found = Labelled({}, {}, stored["absent"])
+    for lesson in stored["lessons"]:
+        found.related.update(dict.fromkeys(lesson[4:], found.add(*lesson[:4])))
     return found

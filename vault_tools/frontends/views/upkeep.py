@@ -17,6 +17,7 @@ if TYPE_CHECKING:
 
 
 def overview(result: Overview) -> Iterator[Block]:
+    given, failure = result.last_injected, result.last_hook_failure
     yield _facts(
         vault=f"{result.vault} ({result.workspace})",
         project=result.slug and result.slug + " (paused)" * result.paused,
@@ -29,6 +30,9 @@ def overview(result: Overview) -> Iterator[Block]:
         unsaved=", ".join(result.unsaved),
         review=result.review,
         model="none (keywords only): `memory model fetch`" if result.model == "none" else result.model,
+        last_injected=given
+        and f"{given.time}, {given.event}, {given.size} characters: {', '.join(given.paths) or 'no entries'}",
+        last_hook_failure=failure and f"{failure.time}, {failure.event}: {failure.message}",
     )
 
 
@@ -79,4 +83,4 @@ def model(result: Model) -> Iterator[Block]:
 
 
 def _facts(**facts: object) -> Table:
-    return Table(("", ""), [(name, str(value)) for name, value in facts.items() if value])
+    return Table(("", ""), [(name.replace("_", " "), str(value)) for name, value in facts.items() if value])

@@ -1,0 +1,125 @@
+"""What a client's model is told when a session starts, and when the person sends a prompt."""
+
+import shlex
+from dataclasses import dataclass
+from typing import Annotated
+
+from vault_tools.operations import hook_notes, packs, reading
+from vault_tools.operations.packs import Pack, Piece
+from vault_tools.operations.premises import Premises
+from vault_tools.operations.requests import Arg, Request
+from vault_tools.operations.results import Result
+from vault_tools.operations.session import Session
+from vault_tools.vault import layout, projects
+
+# Claude Code cuts a hook's text at 10,000 characters, and Codex at about as many bytes.
+START_BYTES = 9_000
+PROMPT_BYTES = 4_000
+LISTED_SLUGS = 30
+
+
+@dataclass(frozen=True)
+class Injection(Result):
+    """`text` is empty when there is nothing to say."""
+
+    text: str
+
+
+@dataclass(frozen=True, kw_only=True)
+class Event(Request[Injection]):
+    conversation: Annotated[str, Arg("the client's session id, read from standard input", "ID")] = ""
+
+
+@dataclass(frozen=True, kw_only=True)
+class SessionStart(Event):
+    resumed: Annotated[bool, Arg("the model still has what it was given before")] = False
+
+
+@dataclass(frozen=True, kw_only=True)
+class Prompt(Event):
+    prompt: Annotated[str, Arg("what the person wrote, read from standard input")] = ""
+
+
+def session_start(session: Session, request: SessionStart) -> Injection:
+    from vault_tools.operations import context
+
+    if _is_paused(session):
+        return Injection("")
+    pack = Pack(START_BYTES, packs.in_bytes)
+    pack.say(whereabouts(session))
+    # The counts change often, so they come last, and the room for them is the same whatever they are.
+    pack.room -= (reserved := 200)
+    context.fill(pack, session, session.given_view(), [])
+    pack.room += reserved
+    if waiting := _waiting(session):
+        pack.say(f"\nWaiting: {waiting}. Open these only when the person asks.")
+    hook_notes.drop_old_conversations(session.vault)
+    earlier = hook_notes.given(session.vault, request.conversation) if request.resumed else set()
+    return _injected(session, request, pack, earlier)
+
+
+def prompt(session: Session, request: Prompt) -> Injection:
+    from vault_tools.operations import relevance
+
+    if _is_paused(session) or not request.prompt.strip():
+        return Injection("")
+    view, premises = session.given_view(), Premises(session)
+    pack, earlier = Pack(PROMPT_BYTES, packs.in_bytes), hook_notes.given(session.vault, request.conversation)
+    for hit in relevance.clearly_relevant(session, view, request.prompt):
+        for entry in reading.loaded(session, view, [hit.path]):
+            new = [p for p in packs.pieces(entry, premises, hit.section) if not _is_among(p, earlier)]
+            for piece in new:
+                pointer = piece._replace(
+                    text=f"{hit.title}\n(Too long to give here: `memory read` shows it.)"
+                )
+                if not pack.give([piece]):
+                    pack.give([pointer])
+    return _injected(session, request, pack, earlier) if pack.pieces else Injection("")
+
+
+def whereabouts(session: Session) -> str:
+    """Which flags an agent in this folder passes."""
+    assert session.checkout
+    flags = f"--pwd {shlex.quote(str(session.checkout.root))} --slug"
+    if session.slug:
+        return f"This is the project {session.slug}. Pass `{flags} {session.slug}` to `memory`."
+    known = projects.slugs(session.vault)
+    listed = ", ".join(known[:LISTED_SLUGS]) + ", ..." * (len(known) > LISTED_SLUGS)
+    choice = f"one of the existing projects if this is it ({listed}), else " * bool(known)
+    return f"This folder has no project yet. Pass `{flags} NAME` to `memory`, with {choice}a new name."
+
+
+def _waiting(session: Session) -> str:
+    from vault_tools.vault import candidates, scan
+
+    view, root = session.given_view(), session.vault.root
+    slots = [
+        path for folder in scan.folders(root, view, ["handoffs"]) for path, _ in scan.markdown(root, folder)
+    ]
+    proposed = [c for c in candidates.waiting(root) if c.proposal.slug in (None, session.slug)]
+    counts = (
+        (len(list(reading.loaded(session, view, slots))), "handoff", "handoff read"),
+        (len(proposed), "candidate", layout.INBOX),
+    )
+    return ", ".join(f"{n} {noun}{'s' * (n > 1)} (`memory {command}`)" for n, noun, command in counts if n)
+
+
+def _is_paused(session: Session) -> bool:
+    """Also takes the project from the folder's binding, which is all that a hook has to go by."""
+    session.slug = session.slug or session.bound
+    return session.slug in projects.bindings(session.vault).paused
+
+
+def _mark(piece: Piece) -> str:
+    return hook_notes.digest(piece.place, piece.source.revision, piece.failure)
+
+
+def _is_among(piece: Piece, marks: set[str]) -> bool:
+    return _mark(piece) in marks or _mark(piece._replace(section=None)) in marks
+
+
+def _injected(session: Session, request: Event, pack: Pack, earlier: set[str]) -> Injection:
+    hook_notes.set_given(session.vault, request.conversation, earlier | set(map(_mark, pack.pieces)))
+    event = session.operation.name.removeprefix("hook ")
+    hook_notes.note_injection(session.vault, event, (source.path for source in pack.sources), len(pack.text))
+    return Injection(pack.text)
