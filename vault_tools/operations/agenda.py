@@ -8,12 +8,12 @@ from typing import Annotated
 from vault_tools.guards import branches
 from vault_tools.guards.premises import evaluate
 from vault_tools.guards.trees import FolderTree
-from vault_tools.operations import checks, inbox, review
+from vault_tools.operations import checks, inbox, proposing, review
 from vault_tools.operations.inbox import Waiting
 from vault_tools.operations.requests import Arg, Budget, Request
 from vault_tools.operations.results import Done, Recalled, capped
 from vault_tools.operations.session import Session
-from vault_tools.vault import candidates, documents, editing, layout, limits, places, projects
+from vault_tools.vault import candidates, layout, limits, places, projects, unfinished
 from vault_tools.vault.candidates import Proposal
 from vault_tools.vault.documents import Document
 from vault_tools.vault.git import checkouts, history
@@ -60,6 +60,7 @@ def agenda(session: Session, request: Review) -> Agenda:
         inbox.in_scope(session, everywhere=True),
         dict[str, Direct](),
     )
+    withheld = unfinished.withheld(vault.root)
     for subject, touched in history.subjects_since(
         repository, places.read_json(_marker(session)).get("commit")
     ):
@@ -67,7 +68,7 @@ def agenda(session: Session, request: Review) -> Agenda:
             direct |= {
                 path: Direct(path, subject)
                 for path in touched
-                if layout.is_guidance(path) and path not in direct
+                if layout.is_guidance(path) and path not in direct and path not in withheld
             }
     kept = capped(map(inbox.shown, waiting), lambda candidate: len(candidate.text), request.budget)
     listed = capped(direct.values(), lambda change: len(change.path + change.subject), request.budget)
@@ -88,7 +89,7 @@ def _marker(session: Session) -> Path:
 
 def _offer_failed_premises(session: Session) -> None:
     """Queue a retirement for each; withdraw those whose premise holds again, or whose entry has changed."""
-    offers, tested = list(_failed(session)), set(_checkouts(session))
+    offers, tested = list(failed_premises(session)), set(_checkouts(session))
     current = {proposal[:4] for _, proposal in offers}
     outdated = [
         Change(candidate.file.path, candidate.file.revision, None)
@@ -112,7 +113,7 @@ def _checkouts(session: Session) -> dict[str, list[Path]]:
     return found
 
 
-def _failed(session: Session) -> Iterator[tuple[Document, Proposal]]:
+def failed_premises(session: Session) -> Iterator[tuple[Document, Proposal]]:
     """A global lesson is never offered: failing in one project says nothing about the others."""
     for slug, folders in _checkouts(session).items():
         view = session.given_view()._replace(slug=slug)
@@ -121,19 +122,8 @@ def _failed(session: Session) -> Iterator[tuple[Document, Proposal]]:
             # A file that Git ignores, such as .env, is on no branch, and yet the premise holds.
             verdicts = [evaluate(check, tree) for tree in (*trees, *_ignoring(check, folders))]
             if layout.slug_of(entry.path) and all(verdict.state == "fails" for verdict in verdicts):
-                text = entry.text[section.start : section.end]
-                fields = {
-                    "kind": section.kind,
-                    "title": f"Retire: {section.title}",
-                    "source": "premise check",
-                }
-                shown = editing.with_fields(
-                    text, {**fields, "confidentiality": entry.field("confidentiality")}
-                )
-                note = f"{_FAILED}: {verdicts[0].detail}."
-                yield (
-                    documents.parse(entry.path, shown.encode()),
-                    Proposal("retire", entry.path, entry.revision, section.name, note),
+                yield proposing.retirement(
+                    entry, section, f"{_FAILED}: {verdicts[0].detail}.", "premise check"
                 )
 
 

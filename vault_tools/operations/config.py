@@ -1,4 +1,4 @@
-"""Settings: `review` and `mask` travel with the vault; `vault` and `model` belong to this machine."""
+"""Settings: `review` and `mask` travel with the vault; `vault`, `model` and `llm` belong to this machine."""
 
 import io
 import re
@@ -14,8 +14,8 @@ from vault_tools.vault.text import revision_of
 from vault_tools.vault.vault import MASKABLE, REVIEW_MODES, Rules
 from vault_tools.vault.writer import Change
 
-Key = Literal["review", "mask", "vault", "model"]
-_KEY = Arg("review, mask, vault or model", "KEY")
+Key = Literal["review", "mask", "vault", "model", "llm"]
+_KEY = Arg("review, mask, vault, model or llm", "KEY")
 
 
 @dataclass(frozen=True)
@@ -37,7 +37,11 @@ class Unset(Request[Settings]):
 class SetValue(Request[Settings]):
     key: Annotated[Key, _KEY]
     value: Annotated[
-        str, Arg("ask or strict; email, phone or none; a folder; a fetched model or none", "VALUE")
+        str,
+        Arg(
+            "ask or strict; email, phone or none; a folder; a fetched model; claude, codex or URL#MODEL",
+            "VALUE",
+        ),
     ]
 
 
@@ -48,6 +52,7 @@ def get(session: Session, request: Get) -> Settings:
         "mask": list(rules.mask),
         "vault": str(personal.root),
         "model": workspaces.settings().get("model"),
+        "llm": workspaces.settings().get("llm"),
     }
     return Settings({request.key: settings[request.key]} if request.key else settings)
 
@@ -60,6 +65,12 @@ def set_value(session: Session, request: SetValue) -> Settings:
 
         ModelStore(places.models_folder()).embedder(request.value)
         _set_here("model", request.value)
+    elif request.key == "llm":
+        from vault_tools.models.backends import backend_for
+
+        if (backend := backend_for(request.value)) and backend.remote:
+            session.warn("`ask`, `reflect run` and conflict checks will send entries off this machine.")
+        _set_here("llm", backend.name if backend else None)
     else:
         is_mask = request.key == "mask"
         words = [

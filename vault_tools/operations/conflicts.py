@@ -10,13 +10,15 @@ from vault_tools.operations import reading
 from vault_tools.operations.requests import AllProjects, AsOf, Budget, Request
 from vault_tools.operations.results import Conflict, Recalled, capped
 from vault_tools.operations.session import Session
-from vault_tools.vault import layout, limits
+from vault_tools.vault import layout, limits, markdown
 from vault_tools.vault.documents import Document
 from vault_tools.vault.sections import Section
 
 _NEIGHBOURS = 10
 _SECTIONS = 20
 _CLAIM_CHARS = 2_000
+# Longer prose is an account of something, and not a rule.
+_RULE_CHARS = 400
 _GRAVITY = ("contradicts", "duplicate", "refines")
 
 
@@ -56,8 +58,10 @@ def conflicts(session: Session, request: Conflicts) -> Pairs:
     entries = sorted(
         reading.loaded(session, view, reading.guidance_paths(session, view)), key=lambda e: -(e.created or 0)
     )
-    claims = [(entry, section, _claim(entry, section)) for entry in entries for section in entry.sections]
-    embedder, pairs = _local_embedder(session), {}
+    claims = [
+        (e, section, claim) for e in entries for section in e.sections if (claim := claim_of(e, section))
+    ]
+    embedder, pairs = local_embedder(session), {}
     for slug in sorted({layout.slug_of(entry.path) or "" for entry in entries}):
         # Two projects may disagree; only what one reader sees together can conflict.
         seen = [item for item in claims if layout.slug_of(item[0].path) in (None, slug)]
@@ -72,33 +76,43 @@ def conflicts(session: Session, request: Conflicts) -> Pairs:
     return Pairs(kept, omitted=len(found) - len(kept))
 
 
-def of_entry(session: Session, entry: Document, ignoring: Collection[str] = ()) -> list[Conflict]:
+def of_entry(
+    session: Session, entry: Document, ignoring: Collection[str] = (), by_model: bool = True
+) -> list[Conflict]:
     """How `entry` stands to the guidance that would be read together with it."""
     if entry.restricted or not layout.is_guidance(entry.path):
         return []
     view = session.given_view()._replace(slug=layout.slug_of(entry.path) or session.slug)
     key, found = layout.preference_key(entry.path), []
-    for claim in (_claim(entry, section) for section in entry.sections[:_SECTIONS]):
+    undecided: list[tuple[Claim, Document, Section, Claim]] = []
+    for claim in filter(None, (claim_of(entry, section) for section in entry.sections[:_SECTIONS])):
         near = session.library.neighbours(view, claim.text, _NEIGHBOURS)
         hits = [hit for hit in near if hit.path not in (entry.path, *ignoring)]
         others = {other.path: other for other in reading.loaded(session, view, [hit.path for hit in hits])}
         for hit in hits:
             if hit.path in others and not (key and key == layout.preference_key(hit.path)):
                 for section in (s for s in others[hit.path].sections if s.name == hit.section):
-                    if relation := relate(claim, _claim(others[hit.path], section), _local_embedder(session)):
+                    other = claim_of(others[hit.path], section)
+                    if other and (relation := relate(claim, other, local_embedder(session))):
                         found.append(Conflict(hit.path, relation, hit.section))
+                    elif other:
+                        undecided.append((claim, others[hit.path], section, other))
+    if by_model and undecided and session.operation.level == "P":
+        from vault_tools.operations import arbitration
+
+        found += arbitration.by_model(session, view, entry, undecided)
     return sorted(dict.fromkeys(found), key=lambda conflict: _GRAVITY.index(conflict.relation))
 
 
-def _claim(entry: Document, section: Section) -> Claim:
+def claim_of(entry: Document, section: Section) -> Claim | None:
     if "guidance" in section.parts:
         premise = section.parts["premise"].value if "premise" in section.parts else ""
         return Claim(section.parts["guidance"].value[:_CLAIM_CHARS], premise[:_CLAIM_CHARS])
     text = entry.text[section.start : section.end].strip()
-    below_heading = text.partition("\n")[2].strip() if text.startswith("#") else ""
-    return Claim((below_heading or text)[:_CLAIM_CHARS])
+    text = text.partition("\n")[2].strip() if markdown.heading(text.partition("\n")[0]) else text
+    return Claim(text) if 0 < len(text) <= _RULE_CHARS else None
 
 
-def _local_embedder(session: Session) -> Embedder | None:
+def local_embedder(session: Session) -> Embedder | None:
     """An entry may be internal, so none goes to an endpoint off this machine."""
     return session.embedder if session.embedder and not session.embedder.remote else None

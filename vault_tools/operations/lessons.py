@@ -7,7 +7,7 @@ from typing import Annotated
 from vault_tools.errors import UsageError, VaultError
 from vault_tools.operations import conflicts, storing
 from vault_tools.operations.fields import Check, Fields, Title, check_field
-from vault_tools.operations.requests import AllowSecret, Arg, Request
+from vault_tools.operations.requests import AllowSecret, Arg, Request, Texts, texts
 from vault_tools.operations.results import Conflict, Written
 from vault_tools.operations.session import Session
 from vault_tools.vault import documents, editing, layout, naming, paths, projects
@@ -51,6 +51,9 @@ class Propose(NewEntry):
     why: Annotated[str, _WHY] = ""
     text: Annotated[str, Arg("a plain fact, in place of the three parts")] = ""
     key: Key = None
+    steps: Annotated[
+        Texts, Arg("a step, which makes it a procedure; may be repeated", flags=("--step",))
+    ] = ()
 
 
 def capture(session: Session, request: Capture) -> Written:
@@ -63,25 +66,26 @@ def remember(session: Session, request: Remember) -> Written:
 
 
 def propose(session: Session, request: Propose) -> Written:
-    lesson = {"premise": request.premise, "guidance": request.guidance, "why": request.why}
-    missing = [f"--{name}" for name, value in lesson.items() if not value.strip()]
-    is_fact = bool(request.text.strip())
-    if len(missing) != (3 if is_fact else 0) or (request.key and not is_fact):
-        problem = (
-            f"needs {', '.join(missing)}" if missing and not is_fact else "takes a lesson or a text, not both"
-        )
-        raise UsageError(f"`propose` {problem}.", "Pass --premise, --guidance and --why, or only --text.")
+    parts = _procedure(request) if request.steps else _lesson_or_fact(request)
     if session.slug in projects.bindings(session.vault).paused:
         hint = "Carry on without it. The person can run `memory project pause --off`."
         raise VaultError("paused", f"The project {session.slug} is paused, so nothing is proposed.", hint)
     session.only_proposes = True
-    return _add(session, draft(session, request, {"text": request.text} if is_fact else lesson, request.key))
+    return _add(
+        session, draft(session, request, parts, request.key, kind="procedure" if request.steps else None)
+    )
 
 
-def draft(session: Session, request: NewEntry, parts: dict[str, str], key: str | None = None) -> Document:
+def draft(
+    session: Session,
+    request: NewEntry,
+    parts: dict[str, str],
+    key: str | None = None,
+    kind: str | None = None,
+) -> Document:
     """The new entry, at the path that it would like to have."""
     slug = None if request.global_ else session.project()
-    kind = "preference" if key is not None else "fact" if "text" in parts else "lesson"
+    kind = kind or ("preference" if key is not None else "fact" if "text" in parts else "lesson")
     words = (parts.get("guidance") or parts["text"]).strip()
     sentence = re.split(r"(?<=\w\w[\w`)])[.!?](?:\s+(?=[A-Z])|$)|[。！？\n]", words, maxsplit=1)[0]
     title = (request.title or "").strip() or (
@@ -94,6 +98,28 @@ def draft(session: Session, request: NewEntry, parts: dict[str, str], key: str |
         if (earlier := _existing(session, path)) and earlier.id:
             fields["id"] = earlier.id
     return documents.parse(path, editing.compose(kind, title, parts, fields).encode())
+
+
+def _lesson_or_fact(request: Propose) -> dict[str, str]:
+    lesson = {"premise": request.premise, "guidance": request.guidance, "why": request.why}
+    missing = [f"--{name}" for name, value in lesson.items() if not value.strip()]
+    is_fact = bool(request.text.strip())
+    if len(missing) != (3 if is_fact else 0) or (request.key and not is_fact):
+        problem = (
+            f"needs {', '.join(missing)}" if missing and not is_fact else "takes a lesson or a text, not both"
+        )
+        raise UsageError(f"`propose` {problem}.", "Pass --premise, --guidance and --why, or only --text.")
+    return {"text": request.text} if is_fact else lesson
+
+
+def _procedure(request: Propose) -> dict[str, str]:
+    from vault_tools.learning import procedures
+
+    steps = [step for step in texts(request.steps) if step.strip()]
+    if not steps or not (request.title or "").strip() or request.guidance or request.text or request.key:
+        hint = "Pass --title and a --step for each step; --premise and --why may be added."
+        raise UsageError("A procedure has a title and steps, and no guidance, text or key.", hint)
+    return {"text": procedures.body(request.premise, steps, request.why)}
 
 
 def _add(session: Session, entry: Document, allow_secret: bool = False) -> Written:

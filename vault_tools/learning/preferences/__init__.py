@@ -1,0 +1,1 @@
+"""Finds preferences in what a person says, does and sets."""

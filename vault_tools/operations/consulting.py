@@ -1,0 +1,62 @@
+"""The one place where text goes to a language model: whether it may, what it may see, and how much went."""
+
+import os
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Annotated
+
+from vault_tools.models.backends import SETTING_VARIABLE, Backend, Reply, backend_for
+from vault_tools.models.backends import Prompt as Prompt
+from vault_tools.operations.requests import Arg
+from vault_tools.operations.session import Session
+from vault_tools.vault import secrets, workspaces
+from vault_tools.vault.visibility import View
+
+SECONDS = 120
+
+Timeout = Annotated[int, Arg("how long the model may take", "SECONDS")]
+
+
+@dataclass(frozen=True)
+class Sent:
+    """The token counts are the server's, and null where it gives none."""
+
+    backend: str
+    remote: bool
+    characters: int
+    prompt_tokens: int | None = None
+    cached_tokens: int | None = None
+
+    def __str__(self) -> str:
+        where = "off" if self.remote else "on"
+        reused = (
+            f"; {self.cached_tokens:,} of {self.prompt_tokens:,} tokens came from its cache"
+            if self.cached_tokens and self.prompt_tokens
+            else ""
+        )
+        return f"Sent {self.characters:,} characters to {self.backend}, {where} this machine{reused}."
+
+
+def backend(session: Session) -> Backend | None:
+    """Only an operation that needs a person may call one."""
+    if session.scope.no_llm or session.operation.level != "P":
+        return None
+    return backend_for(os.environ.get(SETTING_VARIABLE) or workspaces.settings().get("llm"))
+
+
+def view_for(model: Backend | None, view: View) -> View:
+    return view._replace(purpose="outbound" if model and model.remote else "recall")
+
+
+def consult(session: Session, model: Backend, prompt: Prompt, paths: Iterable[str]) -> tuple[Reply, Sent]:
+    """`paths` are the files whose text is in the prompt. A secret that one of them holds stays here."""
+    from vault_tools.models.backends import slots
+    from vault_tools.models.backends.chat import ChatServer
+
+    mask = session.vault.rules().mask
+    prompt = prompt._replace(system=secrets.mask(prompt.system, mask), user=secrets.mask(prompt.user, mask))
+    if isinstance(model, ChatServer):
+        purpose = f"{session.operation.name} {session.slug}"
+        prompt = prompt._replace(slot=slots.claim(session.vault, model, purpose, paths))
+    reply, size = model.complete(prompt), len(prompt.system) + len(prompt.user)
+    return reply, Sent(model.name, model.remote, size, reply.prompt_tokens, reply.cached_tokens)

@@ -1,0 +1,46 @@
+"""Hands an accepted procedure to the clients as a skill."""
+
+from dataclasses import KW_ONLY, dataclass
+from typing import Annotated
+
+from vault_tools.errors import UsageError, VaultError
+from vault_tools.learning import procedures
+from vault_tools.operations import locating
+from vault_tools.operations.requests import Arg, Entry, Request
+from vault_tools.operations.results import Done
+from vault_tools.operations.session import Session
+from vault_tools.vault import disk, layout, secrets, workspaces
+
+
+@dataclass(frozen=True)
+class ExportSkill(Request[Done]):
+    path: Entry
+    folder: Annotated[str, Arg("a skills folder, such as ~/.agents/skills", "FOLDER", limit=4096)]
+    _: KW_ONLY
+    name: Annotated[str | None, Arg("the skill's name; by default from the title", "NAME")] = None
+    force: Annotated[bool, Arg("replace a SKILL.md that is there")] = False
+
+
+def export(session: Session, request: ExportSkill) -> Done:
+    entry = locating.locate(session, request.path, session.given_view(purpose="outbound")).document
+    if entry.kind != "procedure" or not layout.is_guidance(entry.path):
+        hint = "`memory index --kind procedure` lists them."
+        raise VaultError("not_a_procedure", f"{entry.path} is not an accepted procedure.", hint)
+    name = request.name or procedures.skill_name(entry)
+    if not procedures.is_skill_name(name):
+        raise UsageError(
+            f"{name[:100]!r} is not a skill's name.", "Use up to 64 of a-z, 0-9 and single hyphens."
+        )
+    file = workspaces.absolute(request.folder) / name / "SKILL.md"
+    data = secrets.mask(procedures.skill(entry, name)).encode()
+    if any(
+        file.is_relative_to(root)
+        for root in (session.vault.root, *(s.root for s in workspaces.known().values()))
+    ):
+        raise VaultError("bad_path", f"{file} is inside a vault.", "Name a folder elsewhere.")
+    if file.exists() and file.read_bytes() != data and not request.force:
+        raise VaultError(
+            "bad_path", f"{file} exists, with other text.", "Pass --name, or --force to replace it."
+        )
+    disk.replace(file, data)
+    return Done(f"Wrote {file}. It is a copy: export it again after the procedure changes.")

@@ -1,0 +1,70 @@
+"""Short-lived records outside the vault: private JSON Lines files, any line of which can be erased."""
+
+import json
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import Generic, TypeVar
+
+from vault_tools.errors import VaultError
+from vault_tools.vault import places
+from vault_tools.vault.vault import Vault
+
+T = TypeVar("T", bound=tuple[object, ...])
+
+LOCK_SECONDS = 30
+
+
+def folder(vault: Vault) -> Path:
+    return vault.state / "learning"
+
+
+@contextmanager
+def locked(vault: Vault) -> Iterator[None]:
+    """One lock for all ledgers. Whoever also needs the writer's takes that first."""
+    from filelock import FileLock, Timeout
+
+    try:
+        with FileLock(places.make_private(folder(vault)) / "lock", timeout=LOCK_SECONDS):
+            yield
+    except Timeout:
+        message = f"Another command has held {folder(vault)} for over {LOCK_SECONDS} seconds."
+        raise VaultError("locked", message, "Let it finish, then try again.") from None
+
+
+class Ledger(Generic[T]):
+    """The records of one named tuple type, oldest first."""
+
+    def __init__(self, vault: Vault, name: str, record: type[T]) -> None:
+        self._vault, self._record = vault, record
+        self.file = folder(vault) / f"{name}.jsonl"
+
+    def read(self) -> list[T]:
+        """A line that a crash cut short is passed over."""
+        records = []
+        with suppress(FileNotFoundError, NotADirectoryError):
+            for line in self.file.read_bytes().split(b"\n"):
+                with suppress(ValueError, TypeError):
+                    records.append(self._record(**json.loads(line)))
+        return records
+
+    @contextmanager
+    def editing(self) -> Iterator[list[T]]:
+        with locked(self._vault):
+            before = self.read()
+            records = list(before)
+            yield records
+            if records != before:
+                places.write_private(self.file, b"".join(map(line_of, records)))
+
+    def append(self, data: bytes) -> None:
+        """With no lock and no sync, for records whose loss does no harm."""
+        places.make_private(self.file.parent)
+        with open(self.file, "ab", opener=lambda name, flags: os.open(name, flags, 0o600)) as stream:
+            stream.write(data)
+
+
+def line_of(record: tuple[object, ...]) -> bytes:
+    fields = dict(zip(getattr(record, "_fields"), record, strict=True))  # noqa: B009
+    return json.dumps(fields, ensure_ascii=False).encode() + b"\n"

@@ -1,0 +1,1 @@
+"""Runs the two client backends through the real clients."""

@@ -1,0 +1,1 @@
+"""Runs the OpenAI-compatible backend against a real llama-server."""
