@@ -43,9 +43,14 @@ def count_terms(text: str) -> Counter[str]:
     return Counter(chain.from_iterable(map(terms_of, text.split())))
 
 
-@lru_cache(maxsize=1 << 17)
 def terms_of(word: str) -> tuple[str, ...]:
     """Every term of a run of text that holds no space."""
+    # Long runs, such as Chinese sentences, do not recur, and would fill memory if they were kept.
+    return _analysed(word) if len(word) < 30 else _analysed.__wrapped__(word)
+
+
+@lru_cache(maxsize=1 << 17)
+def _analysed(word: str) -> tuple[str, ...]:
     if word.isascii() and word.isalpha() and word[1:].islower():
         return (_term(word),)
     terms: list[str] = []
@@ -60,6 +65,13 @@ def whole_terms(text: str) -> list[str]:
     for unspaced, token in chain.from_iterable(map(_tokens, text.split())):
         terms += (_pairs(unspaced) or [unspaced]) if unspaced else [_term(token)]
     return terms
+
+
+def parts_of(text: str) -> dict[str, tuple[str, ...]]:
+    """For the term of each identifier in `text`, the terms of its smallest parts."""
+    tokens = (token for word in text.split() for _, token in _tokens(word) if token)
+    forms = ((token, [form for form in _forms(token) if len(list(_forms(form))) == 1]) for token in tokens)
+    return {_term(token): tuple({*map(_term, parts)}) for token, parts in forms if parts not in ([], [token])}
 
 
 def is_unspaced(term: str) -> bool:
@@ -81,6 +93,8 @@ def _pairs(run: str) -> list[str]:
 
 def _forms(token: str) -> Iterator[str]:
     yield token
+    if token.count("/") > 1:
+        yield "/".join(token.split("/")[-2:])
     if token.isalpha() and token[1:].islower():
         return
     for joint in _JOINTS:

@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 # Raise the number whenever files, passages or terms would be indexed differently.
-FORMAT = b"agent-memory index 3\n"
+FORMAT = b"agent-memory index 4\n"
 UNFINISHED = ".tmp"
 
 Arrays = Mapping[str, NDArray[Any]]

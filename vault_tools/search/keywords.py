@@ -1,7 +1,7 @@
 """BM25 over whole entries and over their passages."""
 
 import math
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -30,10 +30,16 @@ def rarity(corpus: Corpus, term: str) -> float:
     return math.log(1 + (corpus.entry_count - holders + 0.5) / (holders + 0.5))
 
 
-def count_held(corpus: Corpus, terms: Iterable[str]) -> NDArray[np.intp]:
-    """How many of the terms each entry holds."""
-    holders = np.concatenate([np.zeros(0, np.intp), *map(corpus.holders, terms)])
-    return np.bincount(holders, minlength=corpus.entry_count)
+def count_held(corpus: Corpus, terms: Iterable[str], parts: Mapping[str, Sequence[str]]) -> NDArray[np.intp]:
+    """How many of the terms each entry holds: whole, or as all of the `parts` that are given for one."""
+    counts = np.zeros(corpus.entry_count, np.intp)
+    for term in terms:
+        held = np.zeros(corpus.entry_count, bool)
+        if term in parts:
+            held |= count_held(corpus, parts[term], {}) == len(parts[term])
+        held[corpus.holders(term)] = True
+        counts += held
+    return counts
 
 
 def score(corpus: Corpus, terms: Iterable[str]) -> KeywordScores:

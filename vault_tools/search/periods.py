@@ -41,6 +41,8 @@ _MONTH = (
 _DAY = r"(?P<day>\d\d?)(?:st|nd|rd|th)?"
 _PAST = r"(?:past|the last|last(?= \w+ \w+s\b)|最?近|过去)"
 _YEAR = r"(?P<year>(?:19|20)\d\d)"
+# A time does not begin or end inside an English word or an identifier; Chinese needs no such gap.
+_BEFORE, _AFTER = "(?:(?<![a-z0-9.-])|(?![ -~]))", "(?:(?![a-z0-9])|(?<![ -~]))"
 # Most queries name no time, and this is much quicker to compile than the spellings below.
 _CUE = re.compile(rf"\d|day|night|week|month|year|[天晚周期拜月年]|\b(?:{'|'.join(_MONTHS)})")
 
@@ -61,9 +63,7 @@ def find(text: str, as_of: float) -> Period | None:
     if not _CUE.search(lowered):
         return None
     for needs, spelling, days_of in _SPELLINGS:
-        if re.search(needs, lowered) and (
-            found := re.search(f"(?<![a-z0-9.-])(?:{spelling})(?![a-z0-9])", lowered)
-        ):
+        if re.search(needs, lowered) and (found := re.search(f"{_BEFORE}(?:{spelling}){_AFTER}", lowered)):
             try:
                 days = days_of(found.groupdict(""), date(1970, 1, 1) + timedelta(seconds=as_of))
             except (ValueError, OverflowError):

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from vault_tools.search import periods
-from vault_tools.search.analysis import count_terms, is_unspaced, terms_of, whole_terms
+from vault_tools.search.analysis import count_terms, is_unspaced, parts_of, terms_of, whole_terms
 
 _ENGLISH = """
     a about after again all also am an and any are as at be because been before being both but by can could
@@ -25,12 +25,13 @@ class Query(NamedTuple):
     """`terms` are scored. `words` are those among them that stand for a whole word of the query.
 
     `keywords` has, for each keyword, the terms that an entry needs to match it; a question has none.
-    `is_only_time` marks a query that names a time and no topic.
+    `parts` has the pieces of each identifier. `is_only_time` marks a query that names a time and no topic.
     """
 
     text: str
     terms: tuple[str, ...]
     words: tuple[str, ...]
+    parts: dict[str, tuple[str, ...]]
     keywords: tuple[tuple[str, ...], ...] = ()
     period: periods.Period | None = None
     is_only_time: bool = False
@@ -50,7 +51,7 @@ def parse(arguments: Sequence[str], as_of: float) -> Query:
 
 def of_text(text: str) -> Query:
     terms = _telling([term for word in text.split() for term in terms_of(word)])
-    return Query(text, terms, _words(text) or terms)
+    return Query(text, terms, _words(text) or terms, parts_of(text))
 
 
 def _words(text: str) -> tuple[str, ...]:

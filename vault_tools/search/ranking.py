@@ -53,19 +53,21 @@ class Ranking:
         self._scores: Scores = np.sum(list(self._signals.values()), axis=0)
         self._matched = np.zeros(corpus.entry_count, np.intp)
         for keyword in query.keywords:
-            self._matched += keywords.count_held(corpus, keyword) == len(keyword)
+            self._matched += keywords.count_held(corpus, keyword, {}) == len(keyword)
 
     def relevant(self) -> NDArray[np.bool_]:
         """The entries worth showing: none, unless one of them is clearly on the topic."""
         corpus, query, meaning = self._corpus, self._query, self._meaning
-        held = keywords.count_held(corpus, query.words)
+        held = keywords.count_held(corpus, query.words, query.parts)
         in_period = _nearness(corpus, query.period) == 1 if query.period else np.zeros(len(held), bool)
         clues = (held + in_period - 1).clip(0, 2)
         closeness = corpus.best(meaning.passages) * meaning.familiarity**0.5
         chance = CHANCE + CHANCE_GROWTH * math.log(corpus.passage_count + 2)
         # Words alone must cover over half of the query, or a quarter where the model cannot help.
         enough_words = held / len(query.words) > 0.24 + 0.26 * meaning.coverage
-        clear: NDArray[np.bool_] = (self._matched > 0) | enough_words | (closeness + CLUE * clues > chance)
+        clear: NDArray[np.bool_] = enough_words | (closeness + CLUE * clues > chance)
+        for keyword in query.keywords:
+            clear |= keywords.count_held(corpus, keyword, query.parts) == len(keyword)
         if query.is_only_time:
             clear |= in_period
         elif len(query.keywords) <= 1 and clear.any():

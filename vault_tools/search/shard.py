@@ -23,7 +23,7 @@ from vault_tools.vault import paths, scan
 from vault_tools.vault.text import revision_of
 
 SUFFIX = ".segment"
-FULL_BYTES = 16 << 20
+FULL_BYTES = 8 << 20
 SMALL_BYTES = 16 << 10
 MERGE_WIDTH = 4
 MOST_UNSETTLED = 64

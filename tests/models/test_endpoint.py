@@ -1,0 +1,108 @@
+import json
+import threading
+import time
+from http.server import BaseHTTPRequestHandler, HTTPServer
+
+import numpy as np
+import pytest
+
+from vault_tools.errors import VaultError
+from vault_tools.models.endpoint import KEY_VARIABLE, EndpointEmbedder
+from vault_tools.models.static import StaticEmbedder
+from vault_tools.search.library import Library
+from vault_tools.vault.visibility import View
+
+VIEW = View("shop", False, time.time())
+
+
+@pytest.fixture
+def server(model):
+    """Serves the real model's vectors, all pushed one way as those of many hosted models are."""
+    embedder = StaticEmbedder(model)
+
+    class Handler(BaseHTTPRequestHandler):
+        def do_POST(self):
+            request = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
+            served.seen.append((self.path, self.headers["Authorization"], request))
+            rows = np.pad(embedder.embed(request["input"]), ((0, 0), (0, 1)), constant_values=1.5)
+            data = [{"index": i, "embedding": row.tolist()} for i, row in enumerate(rows)]
+            status, body = served.answer or (200, json.dumps({"data": data[::-1]}))
+            self.send_response(status)
+            self.end_headers()
+            self.wfile.write(body.encode())
+
+        def log_message(self, *arguments):
+            pass
+
+    with HTTPServer(("127.0.0.1", 0), Handler) as served:
+        served.seen, served.answer, served.name = [], None, f"http://127.0.0.1:{served.server_port}/v1#small"
+        threading.Thread(target=served.serve_forever, args=[0.01], daemon=True).start()
+        yield served
+        served.shutdown()
+
+
+@pytest.fixture
+def search(vault, tmp_path, by_hand):
+    by_hand("global/money.md", "Represent money as integer cents, never floats.")
+    by_hand("global/deploy.md", "Do not deploy on Friday.")
+
+    def run(embedder, asked):
+        return Library(vault, tmp_path / "index", embedder).search(VIEW, [asked], kinds=["note"], limit=5)
+
+    return run
+
+
+def test_an_endpoint_finds_by_meaning_and_is_silent_on_an_absent_topic(server, search, monkeypatch):
+    monkeypatch.setenv(KEY_VARIABLE, "key")
+    embedder = EndpointEmbedder(server.name)
+    assert [hit.path for hit in search(embedder, "currency decimal precision").hits] == ["global/money.md"]
+    assert search(embedder, "volcano eruption").hits == []
+    assert {(path, key, body["model"]) for path, key, body in server.seen} == {
+        ("/v1/embeddings", "Bearer key", "small")
+    }
+
+
+def test_changing_the_model_makes_new_vectors_once(server, search, model):
+    before = search(StaticEmbedder(model), "currency")
+    for _ in range(2):
+        assert search(EndpointEmbedder(server.name), "currency").mode == "hybrid"
+    assert str(server.seen).count("integer cents") == 1
+    assert search(StaticEmbedder(model), "currency") == before
+
+
+def test_confidential_text_never_goes_to_an_endpoint_elsewhere(server, search, by_hand, vault, tmp_path):
+    by_hand("global/internal.md", "---\nconfidentiality: internal\n---\nZanzibar merger")
+    by_hand("global/restricted.md", "---\nconfidentiality: restricted\n---\nQuokka")
+    by_hand("global/expired.md", "---\nvalid_until: 2001-01-01\n---\nTimbuktu")
+    embedder = EndpointEmbedder(server.name)
+    embedder.remote = True
+    assert [hit.path for hit in search(embedder, "merger").hits] == ["global/internal.md"]
+    library = Library(vault, tmp_path / "index", embedder)
+    library.rebuild(VIEW._replace(purpose="maintenance"))
+    assert library.neighbours(VIEW, "Zanzibar", 1)
+    assert [word for word in ("Zanzibar", "Quokka", "Timbuktu", "Friday") if word in str(server.seen)] == [
+        "Friday"
+    ]
+
+
+@pytest.mark.parametrize(
+    "answer", [(401, "{}"), (200, "<html>"), (200, "[]"), (200, '{"data": []}'), (200, '{"data": [1]}')]
+)
+def test_a_failing_endpoint_leaves_search_on_keywords(server, search, answer):
+    server.answer = answer
+    found = search(EndpointEmbedder(server.name), "friday")
+    assert (found.mode, len(found.hits)) == ("keyword", 1)
+    assert "endpoint" in found.warning
+
+
+def test_only_loopback_counts_as_this_machine():
+    hosts = ["localhost:1", "127.0.0.1", "[::1]:1", "localhost.example.com", "192.0.2.1"]
+    assert [EndpointEmbedder(f"http://{host}/v1#m").remote for host in hosts] == [False] * 3 + [True] * 2
+
+
+@pytest.mark.parametrize(
+    "name", ["http://example.com/v1", "http://#m", "http://[#m", "http://a:b@example.com#m"]
+)
+def test_a_malformed_endpoint_is_refused(name):
+    with pytest.raises(VaultError, match="https://host/v1#model"):
+        EndpointEmbedder(name)

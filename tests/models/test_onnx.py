@@ -1,0 +1,59 @@
+import time
+
+import numpy as np
+import pytest
+from filelock import FileLock
+
+from vault_tools.errors import VaultError
+from vault_tools.models.store import DISTILLED, ONNX, ModelStore
+from vault_tools.search.library import Library
+from vault_tools.vault.visibility import View
+
+
+@pytest.fixture(scope="module")
+def store(model):
+    """The tests' store of models, with the encoder that the default one may be distilled from."""
+    store = ModelStore(model.parent)
+    with FileLock(model.parent / "tests.lock"):
+        if store.describe(ONNX + DISTILLED).problem:
+            store.fetch(ONNX + DISTILLED)
+    return store
+
+
+def test_the_encoder_reads_whole_sentences_whatever_shares_their_batch(store):
+    encoder = store.embedder(ONNX + DISTILLED)
+    texts = ["A long and rambling note about gardening. " * 80, "The build is broken", "CI fails", "数据库"]
+    rows = encoder.embed(texts)
+    assert np.linalg.norm(rows, axis=1) == pytest.approx([1, 1, 1, 0], abs=1e-5)
+    assert rows[1] @ rows[2] > rows[1] @ rows[0] + 0.1
+    assert encoder.embed_query(texts[1], len) == pytest.approx(rows[1], abs=1e-4)
+
+
+def test_an_encoder_is_refused_as_a_reranker(store, cli):
+    ran = cli("model", "fetch", "--reranker", store.location(ONNX + DISTILLED), scoped=False)
+    assert (ran.code, "cross-encoder" in ran.err) == (1, True)
+    assert cli("model", "status", "--json", scoped=False).json["reranker"] is None
+
+
+def test_a_damaged_graph_is_reported(tmp_path):
+    (tmp_path / "model.onnx").write_text("not a graph")
+    with pytest.raises(VaultError, match="cannot be loaded"):
+        ModelStore(tmp_path / "models").fetch(f"onnx:{tmp_path}")
+
+
+def test_a_reranker_reorders_hits_but_not_across_keyword_counts(vault, tmp_path, by_hand):
+    class PrefersLong:
+        def score(self, query, texts):
+            return np.array([10.0 if len(text) > 30 else -10.0 for text in texts])
+
+    by_hand("global/a.md", "redis cache")
+    by_hand("global/b.md", "redis")
+    by_hand("global/c.md", "redis, in a note of many more words")
+
+    def order(reranker):
+        library, view = Library(vault, tmp_path / "index", None), View(None, False, time.time())
+        found = library.search(view, ["redis", "cache"], kinds=["note"], limit=2, reranker=reranker)
+        return [hit.path[7] for hit in found.hits], found.omitted
+
+    assert order(None) == (["a", "b"], 1)
+    assert order(PrefersLong()) == (["a", "c"], 1)

@@ -1,0 +1,85 @@
+import json
+import shutil
+
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from model2vec import StaticModel
+from model2vec_rs import Tokenizer
+from safetensors.numpy import load_file, save_file
+
+from vault_tools.models.static import StaticEmbedder
+from vault_tools.models.vocabulary import Vocabulary
+
+AWKWARD = [
+    "İstanbul",
+    "ΟΔΟΣ",
+    "café\u0301",
+    "co\u00adop",
+    "a\x0bb",
+    "[SEP]",
+    "数据库x",
+    "한국어",
+    "ǅ",
+    " ",
+    "un\0do",
+]
+
+
+@pytest.fixture(scope="module")
+def vocabulary(model):
+    return Vocabulary((model / "tokenizer.json").read_text(encoding="utf-8"))
+
+
+@pytest.fixture(scope="module")
+def whole(vocabulary):
+    return Tokenizer.from_str(vocabulary.source)
+
+
+@settings(deadline=None, max_examples=300)
+@given(
+    st.lists(st.text(max_size=8) | st.from_regex("[a-zA-Z]{1,12}", fullmatch=True) | st.sampled_from(AWKWARD))
+)
+def test_the_narrowed_tokenizer_splits_any_text_as_the_whole_one_does(vocabulary, whole, pieces):
+    text = "".join(pieces)
+    narrowed, ids = vocabulary.narrowed([text])
+    assert [ids[i] for i in Tokenizer.from_str(narrowed).tokenize(text)[0]] == whole.tokenize(text)[
+        0
+    ].tolist()
+
+
+def test_vectors_are_those_of_model2vec_itself(model):
+    texts = ["install packages with pnpm", "Back up the café's database"]
+    theirs = StaticModel.from_pretrained(model).encode(texts, normalize=True)
+    embedder = StaticEmbedder(model)
+    assert embedder.embed(texts) == pytest.approx(theirs, abs=1e-5)
+    assert embedder.embed_query(texts[0], lambda word: 1) == pytest.approx(theirs[0], abs=1e-5)
+    assert embedder.embed(texts * 1000)[:2] == pytest.approx(theirs, abs=1e-5)
+
+
+def test_a_quantized_model_with_weights_and_a_mapping_is_read(model, tmp_path):
+    table = load_file(model / "model.safetensors")["embeddings"]
+    lengths = np.linalg.norm(table, axis=1)
+    rows = (table / lengths[:, None])[::-1].astype(np.float16)
+    mapping = np.arange(len(table))[::-1].copy()
+    save_file({"embeddings": rows, "weights": lengths, "mapping": mapping}, tmp_path / "model.safetensors")
+    shutil.copy(model / "tokenizer.json", tmp_path)
+    texts = ["the rare xylophone"]
+    assert StaticEmbedder(tmp_path).embed(texts) == pytest.approx(
+        StaticEmbedder(model).embed(texts), abs=1e-3
+    )
+    assert StaticEmbedder(tmp_path).identity != StaticEmbedder(model).identity
+
+
+def test_a_script_that_the_model_does_not_know_is_left_out(model):
+    embedder = StaticEmbedder(model)
+    mixed, english, chinese = embedder.embed(["大学 database 日本", "database", "日本大学"])
+    assert mixed == pytest.approx(english)
+    assert not chinese.any()
+    assert [embedder.coverage(text) for text in ("café", "日本", "копия", "api 库")] == [1, 0, 0, 0.5]
+
+
+def test_a_multilingual_vocabulary_covers_chinese():
+    pieces = [[chr(0x4E00 + number), -1.0] for number in range(2000)]
+    assert Vocabulary(json.dumps({"model": {"type": "Unigram", "vocab": pieces}})).coverage("数据库") == 1

@@ -1,0 +1,63 @@
+import time
+
+import pytest
+
+from vault_tools.models.static import StaticEmbedder
+from vault_tools.search.library import Library
+from vault_tools.vault import layout
+from vault_tools.vault.visibility import View
+
+
+class Shelf:
+    """A vault of plain files and its index. Each search is made by a new Library, as each command's is."""
+
+    def __init__(self, folder, embedder=None):
+        self.root, self.cache, self.embedder = folder / "vault", folder / "cache", embedder
+        self.view = View("shop", False, time.time())
+
+    def put(self, name, content, folder="projects/shop"):
+        file = self.root / folder / f"{name}.md"
+        file.parent.mkdir(parents=True, exist_ok=True)
+        file.write_bytes(content if isinstance(content, bytes) else content.encode())
+        return file
+
+    def fill(self, **notes):
+        for name, content in notes.items():
+            self.put(name, content)
+
+    @property
+    def library(self):
+        return Library(self.root, self.cache, self.embedder)
+
+    def search(self, *terms, kinds=layout.KINDS, limit=10, **options):
+        return self.library.search(self.view, terms, kinds=kinds, limit=limit, **options)
+
+    def names(self, *terms, **options):
+        return [hit.path.rpartition("/")[2][:-3] for hit in self.search(*terms, **options).hits]
+
+    def index_files(self):
+        return sorted(file for file in self.cache.rglob("*") if file.is_file())
+
+    def index_holds(self, word):
+        return any(word.encode() in file.read_bytes() for file in self.index_files())
+
+
+@pytest.fixture(scope="session")
+def embedder(model):
+    return StaticEmbedder(model)
+
+
+@pytest.fixture
+def shelf(tmp_path):
+    """On keywords alone."""
+    return Shelf(tmp_path)
+
+
+@pytest.fixture
+def hybrid(tmp_path, embedder):
+    return Shelf(tmp_path / "hybrid", embedder)
+
+
+@pytest.fixture(params=["shelf", "hybrid"])
+def either(request):
+    return request.getfixturevalue(request.param)

@@ -1,0 +1,111 @@
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from vault_tools.errors import UsageError, VaultError
+from vault_tools.search import query
+from vault_tools.search.analysis import count_terms, whole_terms
+
+
+@pytest.mark.parametrize(
+    ("stored", "queries"),
+    [
+        ("数据库每天凌晨备份", ["数据库", "备份", "库", "数据库什么时候备份？"]),
+        ("先运行pytest再提交", ["pytest", "提交"]),
+        ("毎晩データベースをバックアップする", ["データベース"]),
+        ("데이터베이스를 백업한다", ["데이터베이스", "백업"]),
+        ("Call self.load_config() first", ["load_config", "config", "LOAD_CONFIG"]),
+        ("See parseHttpHeader", ["parseHttpHeader", "parsehttpheader", "http header"]),
+        ("It is in lib/src/app.py, since v2.4.1", ["app.py", "src/app.py", "2.4.1"]),
+        ("See adr-0012-use-postgres and load_config_file", ["ADR-0012", "load_config"]),
+        ("Meet at the café", ["cafe", "CAFÉ", "cafe\u0301"]),
+        ("The ＡＰＩ is frozen", ["api"]),
+        ("We deployed the services", ["deploying", "service"]),
+        ("Резервная копия", ["копия"]),
+        ("To be or not to be", ["to be or not to be"]),
+    ],
+)
+def test_text_is_found_however_it_is_asked_for(either, stored, queries):
+    either.fill(wanted=stored, other="Unrelated words about gardening")
+    for asked in queries:
+        assert either.names(asked) == ["wanted"], asked
+
+
+@pytest.mark.parametrize(
+    ("exact", "near"),
+    [
+        ("ADR-0012", "ADR-0013"),
+        ("2.4.1", "2.4.10"),
+        ("2.4.1", "4.2.1"),
+        ("src/app.py", "src/main/app.ts"),
+        ("@acme/ui", "@acme/api"),
+        ("C++", "C#"),
+        ("C#", "C"),
+        ("--no-verify", "--verify"),
+    ],
+)
+def test_an_identifier_comes_ahead_of_its_near_misses(either, exact, near):
+    either.fill(exact=f"A longer note that mentions {exact} once, among other things.", near=f"{near} {near}")
+    assert either.names(exact)[0] == "exact"
+    either.put("near", f"A longer note that mentions {near} once, among other things.")
+    assert either.names(f"what about {exact} here")[0] == "exact"
+
+
+@pytest.mark.parametrize(
+    "asked", ["a AND (", '"', "*", "title:x", "", " ", "\ud800", "🚀", "\0", "NOT [a TO"]
+)
+def test_query_syntax_is_plain_text(either, asked):
+    either.put("note", "Install with pnpm")
+    assert either.names(asked) == []
+
+
+def test_entries_that_match_more_keywords_come_first(either):
+    padding = " ".join(f"word{number}" for number in range(100))
+    either.fill(both=f"redis and postgres. {padding}", one="redis redis redis", none="bananas")
+    for number in range(5):
+        either.put(f"common{number}", f"postgres {padding}")
+    assert either.names("redis", "postgres", "absent")[:2] == ["both", "one"]
+    assert "none" not in either.names("redis", "postgres")
+
+
+def test_omitted_counts_the_matches_beyond_the_limit(shelf):
+    for number in range(7):
+        shelf.put(f"n{number}", "cache")
+    found = shelf.search("cache", limit=3)
+    assert (len(found.hits), found.omitted, found.mode) == (3, 4, "keyword")
+
+
+def test_an_absurd_query_is_refused(shelf):
+    with pytest.raises(VaultError, match="limit"):
+        shelf.search("word " * 5000)
+
+
+@given(st.text(max_size=40))
+def test_any_text_is_indexed_under_the_terms_that_ask_for_it(text):
+    assert set(whole_terms(text)) | set(query.parse([text], 1e9).terms) <= count_terms(text).keys()
+
+
+def test_regex_matches_lines_and_puts_more_patterns_first(shelf):
+    shelf.fill(both="port 8080\r\nhost db-1\r\n", one="PORT 9090", none="---\nid: port 1234\n---\nno number")
+    found = shelf.search(r"^port \d+$", r"db-\d", regex=True)
+    assert [hit.text for hit in found.hits] == ["port 8080\nhost db-1", "PORT 9090"]
+    assert found.mode == "regex"
+
+
+def test_regex_shows_the_passage_of_a_long_note(shelf):
+    shelf.put("long", "Filler sentence here.\n\n" * 400 + "Ticket AB-1234 is open.\n\n" + "More.\n\n" * 400)
+    (hit,) = shelf.search(r"AB-\d{4}", regex=True).hits
+    assert "AB-1234" in hit.text
+    assert len(hit.text) < 2000
+
+
+@pytest.mark.parametrize("pattern", ["(", "*a", "[z-a]", "(a{60000}){60000}", "a{99999999999}", "(" * 3000])
+def test_a_bad_regex_is_a_usage_error(shelf, pattern):
+    with pytest.raises(UsageError, match="--regex"):
+        shelf.search(pattern, regex=True)
+
+
+def test_a_runaway_regex_is_stopped(shelf):
+    shelf.put("note", "a" * 200 + "!")
+    with pytest.raises(VaultError, match="too long"):
+        shelf.search("^(a|aa)+$", regex=True)
