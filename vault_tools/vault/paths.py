@@ -51,7 +51,7 @@ def read(root: Root, path: str) -> bytes | None:
             found = os.stat(location)
         if not stat.S_ISREG(found.st_mode):
             raise VaultError("unreadable", f"{path} is not a regular file.", "Remove or rename it.")
-        limits.require_within(path, found.st_size, limits.FILE_BYTES, "bytes")
+        limits.require_within(path, found.st_size, limits.file_bytes(path), "bytes")
         with open(location, "rb") as file:
             return file.read()
     except (FileNotFoundError, NotADirectoryError):
