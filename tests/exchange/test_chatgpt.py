@@ -44,7 +44,7 @@ def test_only_the_branch_last_seen_is_kept(memory, vault, archive, chat, current
     nodes, message = tree["mapping"], tree["mapping"]["n1"]["message"]
     nodes["gap"] = {"parent": "n0", "message": None}
     nodes["call"] = {"parent": "gap", "message": {**message, "recipient": "python"}}
-    newer = {**message, "create_time": 1_800_000_000, "content": {"parts": [{"size": 1}, "Regenerated"]}}
+    newer = {**message, "create_time": 1_800_000_000, "content": {"parts": [{}, "Regenerated【7†source】"]}}
     nodes["again"] = {"parent": "call", "message": newer}
     [item] = memory.import_(archive({"conversations.json": [tree]})).items
     assert said(vault, item) == ["Question", answer]

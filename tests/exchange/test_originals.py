@@ -49,6 +49,11 @@ def test_an_original_with_a_secret_is_not_archived(memory, vault, source, token,
     assert token.lower() not in everything()
 
 
+def test_a_secret_among_binary_bytes_is_found(memory, vault, source, token):
+    assert memory.import_(source({"core.bin": b"\0\xff" * 50 + token.encode() + b"\0"})).skipped
+    assert not (vault / "imports/shop/core.bin").exists()
+
+
 def test_without_the_extra_a_document_is_kept_and_read_later(memory, home, source, token, monkeypatch):
     source({"a.pdf": pdf("numbat"), "b.docx": word(token)})
     with monkeypatch.context() as patch:

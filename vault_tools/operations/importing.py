@@ -1,6 +1,7 @@
 """`import`: reads a file or a folder through the one gate, and writes what is new as one commit."""
 
 import os
+import re
 import shlex
 from contextlib import closing, nullcontext
 from dataclasses import KW_ONLY, dataclass, field
@@ -179,7 +180,8 @@ def _in_the_way(arrival: Arrival, title: str, path: str) -> items.Skipped:
 def _discovered(session: Session) -> list[Importable]:
     """Changes nothing, so it may look at the current folder if none is named."""
     checkout = session.checkout or projects.checkout_of(Path.cwd())
-    slug = session.slug or projects.bound_slug(session.vault, checkout) or "NAME"
+    slug = session.slug or projects.bound_slug(session.vault, checkout)
+    slug = slug or re.sub("[^a-z0-9._-]+", "-", checkout.home.name.lower()).strip("._-")[:64] or "NAME"
     scope = ("--pwd", str(checkout.root), "--slug", slug)
     return [
         Importable(str(path), name, count, shlex.join(("memory", "import", str(path), *flags, *scope)))

@@ -1,5 +1,7 @@
 """What may enter a vault's history. The same rules hold for a command's write and for a hand edit."""
 
+import re
+
 from vault_tools.errors import VaultError
 from vault_tools.vault import documents, layout, limits, secrets
 from vault_tools.vault.text import decode
@@ -8,6 +10,7 @@ ORIGINAL_BYTES = 100_000_000
 
 # Longer than any secret, so that one on the edge between two pieces is whole in the second.
 _OVERLAP_BYTES = 32_768
+_PRINTABLE = re.compile(rb"[\t\n\r -~]{8,}")
 
 
 def size_limit(path: str) -> int:
@@ -35,7 +38,7 @@ def objection(
         try:
             text = decode(piece, path)
         except VaultError:
-            text = piece.decode("latin-1")
+            text = b"\n".join(_PRINTABLE.findall(piece)).decode()
         if secret := secret_in(path, text, known=earlier.text if earlier else ""):
             return secret
     return None

@@ -15,8 +15,8 @@ MANIFEST = "export_manifest.json"
 
 _NAME = re.compile(r"conversations(-\d+)?\.json")
 _SIGNS = ("chat.html", "user.json", MANIFEST)
-# Private-use characters bracket the citations that the web page draws.
-_CITATION = re.compile("\ue200[^\ue200\ue201]*\ue201|[\ue200-\ue206]")
+# The marks of citations, which only the web page can draw.
+_CITATION = re.compile("\ue200[^\ue200\ue201]*\ue201|[\ue200-\ue206]|【[\\d:]+†[^】]{0,200}】")
 
 
 def recognises(source: Source) -> bool:
