@@ -158,10 +158,9 @@ class Intake:
             raise _kept("It was erased with `memory forget`.", "An import never brings that back.")
 
     def _original_is_untouched(self, item: Item, note: Document) -> bool:
-        file, recorded = self._root / note.path[:-3], note.field(_ORIGINAL)
-        if item.original is None and not recorded:
+        if (recorded := note.field(_ORIGINAL)) is None and item.original is None:
             return True
-        return revision_of(file.read_bytes() if file.is_file() else None) == (recorded or NEW)
+        return revision_of(paths.read(self._root, note.path[:-3])) == (recorded or NEW)
 
 
 def _require_wanted(trace: Trace) -> None:

@@ -6,17 +6,9 @@ from vault_tools.errors import VaultError
 from vault_tools.vault import documents, layout, limits, secrets
 from vault_tools.vault.text import decode
 
-ORIGINAL_BYTES = 100_000_000
-
 # Longer than any secret, so that one on the edge between two pieces is whole in the second.
 _OVERLAP_BYTES = 32_768
 _PRINTABLE = re.compile(rb"[\t\n\r -~]{8,}")
-
-
-def size_limit(path: str) -> int:
-    """An imported original is never read as a note, so it may be as large as Git hosts accept."""
-    is_original = layout.area_of(path) == "imports" and not path.lower().endswith(".md")
-    return ORIGINAL_BYTES if is_original else limits.FILE_BYTES
 
 
 def objection(
@@ -34,11 +26,7 @@ def objection(
         return None
     earlier = _parsed(path, committed) if committed else None
     for start in range(0, len(data), limits.FILE_BYTES):
-        piece = data[start : start + limits.FILE_BYTES + _OVERLAP_BYTES]
-        try:
-            text = decode(piece, path)
-        except VaultError:
-            text = b"\n".join(_PRINTABLE.findall(piece)).decode()
+        text = _legible(data[start : start + limits.FILE_BYTES + _OVERLAP_BYTES])
         if secret := secret_in(path, text, known=earlier.text if earlier else ""):
             return secret
     return None
@@ -46,7 +34,7 @@ def objection(
 
 def require_fit(path: str, data: bytes) -> None:
     """For bytes that are judged without the file that they replace."""
-    limits.require_within(path, len(data), size_limit(path), "bytes")
+    limits.require_within(path, len(data), limits.file_bytes(path), "bytes")
     if problem := objection(path, None, data, allow_secret=False):
         raise problem
 
@@ -77,6 +65,15 @@ def unsealed(document: documents.Document) -> VaultError:
         return VaultError("withheld", message, "Correct that line.")
     hint = f"Run `memory restricted seal {document.path}`."
     return VaultError("unsealed", f"{document.path} is marked restricted but is not sealed.", hint)
+
+
+def _legible(data: bytes) -> str:
+    """Binary bytes can pass for UTF-16, so whatever has a NUL is also read as runs of ASCII."""
+    try:
+        text = decode(data, "")
+    except VaultError:
+        text = ""
+    return text + b"\n".join(_PRINTABLE.findall(data)).decode() if b"\0" in data or not text else text
 
 
 def _parsed(path: str, data: bytes) -> documents.Document | None:

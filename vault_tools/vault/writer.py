@@ -1,6 +1,5 @@
 """The one writer: compare revisions, journal, replace the files, commit."""
 
-import os
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from typing import NamedTuple
@@ -141,7 +140,7 @@ class Writer:
         return real
 
     def _current(self, change: Change) -> bytes | None:
-        data = self._read(change.path)
+        data = paths.read(self._root, change.path)
         if (revision := revision_of(data)) != change.base:
             raise stale(change.path, change.base, revision)
         return data
@@ -161,7 +160,7 @@ class Writer:
         for change in changes:
             path, base, data, sealing, stowed = change
             before = repository.blob(committed[path])
-            limits.require_within(path, len(data or b""), admission.size_limit(path), "bytes")
+            limits.require_within(path, len(data or b""), limits.file_bytes(path), "bytes")
             lives_on = sealing or (change.revision == NEW != base and base in arriving)
             lives_on = lives_on or (stowed is not None and stowed.revision == committed[path])
             if not lives_on and (altered := admission.alters_decision(path, before, data)):
@@ -218,15 +217,9 @@ class Writer:
 
     def _revision(self, path: str) -> str | None:
         try:
-            return revision_of(self._read(paths.real(self._root, path)))
+            return revision_of(paths.read(self._root, paths.real(self._root, path)))
         except VaultError:
             return None
-
-    def _read(self, path: str) -> bytes | None:
-        file = self._root / path
-        if os.path.isfile(file) and limits.FILE_BYTES < file.lstat().st_size <= admission.size_limit(path):
-            return file.read_bytes()
-        return paths.read(self._root, path)
 
 
 def _stored(repository: Repository, change: Change) -> str:

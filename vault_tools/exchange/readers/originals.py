@@ -14,7 +14,7 @@ from vault_tools.exchange import sources
 from vault_tools.exchange.items import Found, Notice, Options, Skipped, damaged, pieces
 from vault_tools.exchange.readers import notes
 from vault_tools.exchange.sources import Source
-from vault_tools.vault import admission, markdown, secrets
+from vault_tools.vault import admission, limits, markdown, secrets
 from vault_tools.vault.text import one_line, well_formed
 
 _EXTRA = "`pip install 'agent-memory-vault[documents]'`"
@@ -27,7 +27,7 @@ class Content(NamedTuple):
 
 
 def read(source: Source, options: Options) -> Found:
-    data, content = source.read(admission.ORIGINAL_BYTES), Content()
+    data, content = source.read(limits.ORIGINAL_BYTES), Content()
     is_secret = _zips_a_secret(data, source)
     try:
         content = _EXTRACTORS.get(source.suffix, _plain)(data)
@@ -40,7 +40,7 @@ def read(source: Source, options: Options) -> Found:
     # Masked before it is cut: half a secret would no longer be recognised.
     words = well_formed(content.text).replace("\0", "")
     masked = secrets.mask(words, options.personal)
-    is_binary = not words or source.suffix in _EXTRACTORS
+    is_binary = not words or b"\0" in data or source.suffix in _EXTRACTORS
     if is_secret := is_secret or masked != words or (is_binary and _holds_a_secret(data)):
         reason = "It holds a secret, or data that this vault masks, so only its masked text is kept."
         yield Skipped(f"{source.origin} (the original)", reason)
@@ -70,7 +70,7 @@ def _zips_a_secret(data: bytes, source: Source) -> bool:
         for member in sources.in_archive(archive, source):
             if isinstance(member, Skipped):
                 raise damaged(f"{member.item} cannot be checked for secrets.", member.reason)
-            inner = member.read(admission.ORIGINAL_BYTES)
+            inner = member.read(limits.ORIGINAL_BYTES)
             if member.suffix == ".xml":
                 inner = re.sub(rb"<[^<>]*>", b"", re.sub(rb"</(?:\w+:)?(?:p|si|c|v)>", b"\n", inner))
             if _holds_a_secret(inner):
