@@ -61,9 +61,11 @@ def remove(text: str, keys: Keys) -> str:
     parent = _at(text, keys[:-1])
     node, siblings = parent.children[keys[-1]], list(parent.children.values())
     before, after = text[: node.head], text[node.end :]
-    if not re.search(r"//[^\n]*\s*\Z", before[-2000:].rpartition('"')[2]):
+    place = siblings.index(node)
+    # A line comment needs the line break that follows it.
+    if "//" not in text[siblings[place - 1].end if place else parent.start : node.head]:
         before = before.rstrip()
-    if (place := siblings.index(node)) > 0:
+    if place:
         comma = next(_tokens(text, siblings[place - 1].end))
         return before[: comma.start()] + before[comma.end() :] + after
     if (following := next(_tokens(after)))[0] == ",":

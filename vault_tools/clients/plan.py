@@ -121,6 +121,7 @@ def _theirs(path: Path, part: Part, earlier: Trace | None, force: bool) -> Step:
         settings = Settings(old or "", trace)
         settings.hold(part.entries, force)
         new, taken = settings.text, settings.taken
+        original = _without_ours(old or "", trace) if settings.adopted else original
     if new != old and old is not None and not path.stat().st_mode & 0o200:
         raise UnusableError("is read-only")
     bare = _without_ours(new, trace)

@@ -22,13 +22,15 @@ def put(text: str, keys: Keys, value: Any) -> str:
         if isinstance(keys[-1], int):
             parent.append(value)
         else:
-            parent[keys[-1]] = value
+            parent[keys[-1]] = _item(value)
         return str(document.as_string())
 
 
 def remove(text: str, keys: Keys) -> str:
     with _opened(text, keys) as (document, parent):
-        del parent[keys[-1]]
+        # A table with no header of its own is gone with its last member.
+        if isinstance(parent, list) or keys[-1] in parent:
+            del parent[keys[-1]]
         old, new = text.splitlines(keepends=True), document.as_string().splitlines(keepends=True)
     # tomlkit counts the comments above the next table as part of the one that it removes.
     kept: list[str] = []
@@ -40,6 +42,12 @@ def remove(text: str, keys: Keys) -> str:
     return "".join(kept)
 
 
+def _item(value: Any) -> Any:
+    import tomlkit
+
+    return tomlkit.item(value).multiline(True) if isinstance(value, list) else value
+
+
 @contextmanager
 def _opened(text: str, keys: Keys) -> Iterator[tuple[Any, Any]]:
     import tomlkit
@@ -48,7 +56,7 @@ def _opened(text: str, keys: Keys) -> Iterator[tuple[Any, Any]]:
         parent: Any = tomlkit.parse(text)
         document = parent
         for key in keys[:-1]:
-            parent = parent[key]
+            parent = parent.get(key, {})
         yield document, parent
     except (ValueError, tomlkit.exceptions.TOMLKitError) as error:
         raise UnusableError(f"is laid out in a way that cannot be edited ({error})") from None

@@ -101,16 +101,16 @@ def install(session: Session, request: Install) -> SetUp:
         parts = wanted.parts(python, choices, rules.of(SPELLINGS))
         return plan.steps(parts, installed, [vault.root, *_vaults(session)], request.force)
 
-    proposal = _described(False, actions, steps(), request.dry_run)
+    proposal = _described(False, actions, planned := steps(), request.dry_run)
     if not _goes_ahead(session, request, proposal, request.agreed):
         return proposal
     # Another vault or `ask` would be a way round strict review. An update is not.
-    if vault.root != session.vault.root:
+    if vault.root != session.vault.root or work:
         session.require_a_yes()
     session.vault = vault
     if request.review == "ask":
         session.require_a_yes()
-    if blocked := steps()[0].problem:
+    if blocked := planned[0].problem:
         raise VaultError(
             "in_the_way", f"Everything starts through the launcher, but {blocked.cause}", blocked.fix
         )

@@ -1,0 +1,128 @@
+import json
+import os
+import subprocess
+import sys
+
+import pytest
+from filelock import FileLock
+
+from vault_tools.frontends import hooks
+
+NEEDS_IT = "add the lodash package with npm"
+
+
+@pytest.fixture
+def hook(shop):
+    def fire(event, environ=None, **sent):
+        payload = json.dumps({"cwd": str(shop), "session_id": "one", **sent}).encode()
+        if not (printed := hooks.answer(event, payload, environ or {})):
+            return ""
+        (output,) = json.loads(printed).values()
+        assert output.pop("hookEventName") == hooks.EVENTS[event]
+        assert list(output) == ["additionalContext"]
+        return output["additionalContext"]
+
+    return fire
+
+
+def test_a_session_gets_guidance_its_slug_and_only_counts_of_what_waits(hook, memory, lesson):
+    path = memory.capture(**lesson).path
+    memory.propose(text="The walrus is unreviewed.")
+    memory.handoff_write(content="The walrus is half done.")
+    text = hook("session-start")
+    assert lesson["guidance"] in text
+    assert "--slug shop" in text
+    assert "1 handoff (`memory handoff read`), 1 candidate" in text
+    assert "walrus" not in text
+    assert memory.status().last_injected.paths == [path]
+
+
+def test_an_unbound_folder_gets_the_slugs_and_no_project_guidance(hook, memory, lesson, home):
+    memory.capture(**lesson)
+    text = hook("session-start", cwd=str(home))
+    assert "(shop)" in text
+    assert "pnpm" not in text
+
+
+def test_a_lesson_is_given_once_until_the_model_has_lost_it(hook, memory, lesson):
+    memory.capture(**lesson, global_=True)
+    assert hook("prompt", prompt="write a haiku about autumn") == ""
+    assert lesson["guidance"] in hook("prompt", prompt=NEEDS_IT)
+    hook("session-start", source="resume")
+    assert hook("prompt", prompt=NEEDS_IT) == ""
+    assert hook("prompt", prompt=NEEDS_IT, session_id="../two")
+    hook("session-start", source="compact")
+    assert hook("prompt", prompt=NEEDS_IT)
+
+
+def test_what_the_session_began_with_returns_only_once_it_changes(hook, memory, lesson):
+    written = memory.capture(**lesson)
+    hook("session-start")
+    assert hook("prompt", prompt=NEEDS_IT) == ""
+    memory.set(written.path, base=written.revision, why="Two lock files.")
+    assert "Two lock files." in hook("prompt", prompt=NEEDS_IT)
+
+
+def test_the_model_finds_a_lesson_in_other_words(hook, memory, model, monkeypatch):
+    monkeypatch.setenv("AGENT_MEMORY_MODEL", str(model))
+    memory.remember("Money is kept as integer cents, since floats broke the rounding of invoices.")
+    assert hook("prompt", prompt="why does the borrow checker reject this") == ""
+    assert "integer cents" in hook("prompt", prompt="apply a discount to the price")
+
+
+def test_a_chinese_prompt_finds_a_chinese_lesson(hook, memory):
+    memory.remember("数据库迁移之前必须先备份。")
+    assert "必须先备份" in hook("prompt", prompt="帮我写一个数据库迁移")
+    assert hook("prompt", prompt="今天天气怎么样", session_id="two") == ""
+
+
+def test_the_clients_cap_holds_in_bytes(hook, memory, by_hand):
+    memory.project_bind()
+    for number in range(150):
+        by_hand(f"projects/shop/{number}.md", f"# 规则{number}\n" + "先备份" * 60)
+    assert 8_000 < len(hook("session-start").encode()) < 10_000
+
+
+@pytest.mark.parametrize("event", hooks.EVENTS)
+def test_silence_when_disabled_in_grok_or_paused(hook, memory, lesson, event):
+    memory.capture(**lesson)
+    for environ in ({"AGENT_MEMORY_DISABLE": "1"}, {"GROK_HOOK_EVENT": "session_start"}):
+        assert hook(event, environ, prompt=NEEDS_IT) == ""
+    assert hook(event, prompt=NEEDS_IT)
+    memory.project_pause()
+    assert hook(event, prompt=NEEDS_IT, session_id="two") == ""
+
+
+@pytest.mark.parametrize(
+    ("argv", "payload"),
+    [
+        ([], b"{}"),
+        (["stop", "--x"], b"{}"),
+        (["prompt"], b"\xff{"),
+        (["prompt"], b"[]"),
+        (["prompt"], b'{"cwd": "x"}'),
+    ],
+)
+def test_bad_input_exits_0_and_shows_in_status(memory, capsys, argv, payload):
+    assert hooks.main(argv, payload) == 0
+    assert capsys.readouterr() == ("", "")
+    assert memory.status().last_hook_failure.event == "".join(argv[:1])
+
+
+def test_a_held_lock_does_not_stop_it_and_a_broken_vault_is_silent(hook, memory, lesson, vault, by_hand):
+    memory.capture(**lesson)
+    with FileLock(vault / ".git/agent-memory/write.lock"):
+        assert "pnpm" in hook("session-start")
+    by_hand("vault.yaml", "format: 99")
+    assert hook("session-start") == ""
+
+
+def test_it_gives_up_on_a_host_that_never_closes_its_input(memory):
+    reader, writer = os.pipe()
+    ran = subprocess.run(
+        [sys.executable, "-m", "vault_tools", "hook", "x"], stdin=reader, capture_output=True
+    )
+    os.close(writer)
+    os.close(reader)
+    assert (ran.returncode, ran.stdout, ran.stderr) == (0, b"", b"")
+    assert "gave up" in memory.status().last_hook_failure.message
