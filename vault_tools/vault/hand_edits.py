@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from vault_tools.errors import VaultError
-from vault_tools.vault import admission, paths
+from vault_tools.vault import admission, layout, paths, unfinished
 from vault_tools.vault.git.repository import Repository
 from vault_tools.vault.text import NEW, revision_of
 from vault_tools.vault.writer import Change
@@ -19,10 +19,11 @@ class HandEdits(NamedTuple):
 def find(repository: Repository, allow_secret: bool = False) -> HandEdits:
     edits = HandEdits([], {})
     unstaged = set(repository.staged_as_deleted())
-    differing = repository.committed(sorted(unstaged.union(repository.differing())))
+    changed = unstaged.union(repository.differing()) - unfinished.withheld(repository.root)
+    differing = repository.committed(sorted(changed))
     found: dict[str, bytes | None] = {}
     for path, committed in differing.items():
-        if committed == NEW and "/." in f"/{path}" and path not in _TRACKED_DOT_FILES:
+        if committed == NEW and layout.is_ignored(path) and path not in _TRACKED_DOT_FILES:
             continue
         try:
             if paths.real(repository.root, path) != path:

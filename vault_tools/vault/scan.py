@@ -3,7 +3,7 @@
 import os
 from collections.abc import Collection, Iterator
 
-from vault_tools.vault import layout
+from vault_tools.vault import layout, unfinished
 from vault_tools.vault.visibility import Standing, View, visible
 
 Root = str | os.PathLike[str]
@@ -25,13 +25,14 @@ def folders(root: Root, view: View, areas: Collection[str]) -> list[str]:
 
 def markdown(root: Root, folder: str) -> Iterator[tuple[str, os.DirEntry[str]]]:
     """Each `.md` name below `folder`, with its path in the vault. It may be a link or a pipe."""
-    if folder != layout.UNFILED:
-        return _walk(root, folder)
-    return _unfiled(root)
+    found = _unfiled(root) if folder == layout.UNFILED else _walk(root, folder)
+    if withheld := unfinished.withheld(root):
+        return (file for file in found if file[0] not in withheld)
+    return found
 
 
 def all_markdown(root: Root) -> list[str]:
-    return sorted(path for path, _ in _walk(root, ""))
+    return sorted(path for path, _ in markdown(root, ""))
 
 
 def _unfiled(root: Root) -> Iterator[tuple[str, os.DirEntry[str]]]:
@@ -59,13 +60,12 @@ def _walk(root: Root, folder: str) -> Iterator[tuple[str, os.DirEntry[str]]]:
 
 
 def _entries(root: Root, folder: str) -> list[os.DirEntry[str]]:
-    """Dot names are editors' folders, swap files and Git's own; none is a note."""
     location = os.path.join(root, folder)
     if folder and os.path.islink(location):
         return []
     try:
         with os.scandir(location) as entries:
-            return [entry for entry in entries if entry.name[0] != "."]
+            return [e for e in entries if e.name[0] != "." or not layout.is_ignored_name(e.name)]
     except OSError:
         return []
 

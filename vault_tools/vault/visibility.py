@@ -21,21 +21,30 @@ class Standing(NamedTuple):
 
 
 class View(NamedTuple):
-    """Who is looking, when, and what for. `outbound` is recall whose text leaves this machine."""
+    """Who is looking, when, and what for. `outbound` is recall whose text leaves this machine.
+
+    `erasing` holds the targets of an unfinished erasure.
+    """
 
     slug: str | None
     all_projects: bool
     as_of: float
     purpose: Purpose = "recall"
+    erasing: frozenset[str] = frozenset()
 
 
 def visible(view: View, path: str, standing: Standing) -> bool:
     """Whether the text of the file at `path` may be shown, counted or scored.
 
-    The answer is the same for all files of one standing below one folder of `scan.folders`.
+    The answer is the same for all files of one standing below one folder of `scan.folders`, since
+    `scan.markdown` leaves out what is being erased.
     """
     area, slug = layout.area_of(path), layout.slug_of(path)
-    if area in (layout.INBOX, layout.RECORDS) or standing.confidentiality == "restricted":
+    if (
+        area in (layout.INBOX, layout.RECORDS)
+        or standing.confidentiality == "restricted"
+        or path in view.erasing
+    ):
         return False
     if not view.all_projects and (area == layout.UNFILED or slug not in (None, view.slug)):
         return False

@@ -1,0 +1,1 @@
+"""Erasure: what to take, taking it from every layer, and the receipt."""

@@ -1,0 +1,104 @@
+"""The places that keep a user's text, each with the step that erases it there. Any step may be repeated."""
+
+import shutil
+from collections.abc import Callable
+from contextlib import suppress
+from functools import partial
+from pathlib import Path
+from typing import NamedTuple
+
+from vault_tools.erasure import messages, notes
+from vault_tools.erasure.census import Progress, read_file
+from vault_tools.erasure.plan import Plan
+from vault_tools.models.backends import slots
+from vault_tools.vault import disk, places, wire
+from vault_tools.vault.git import committing, purging, references, rewriting
+from vault_tools.vault.git.remote import Remote
+from vault_tools.vault.git.repository import Repository
+from vault_tools.vault.text import revision_of
+from vault_tools.vault.vault import Vault
+
+
+class Job(NamedTuple):
+    vault: Vault
+    repository: Repository
+    plan: Plan
+    progress: Progress
+
+
+def _working_files(job: Job) -> None:
+    """A file that has changed since it was shown is left for the final search to report."""
+    plan, change = job.plan, job.plan.rewrite
+    for root, _ in references.work_trees(job.repository):
+        for path in plan.paths:
+            file, moved = root / path, root / change.path(path)
+            old = revision_of(read_file(file))
+            if (new := change.revision(path, old)) != old:
+                data = plan.replacement(new)
+                file.unlink() if data is None else disk.replace(file, data)
+            if moved != file and read_file(file) is not None:
+                moved.parent.mkdir(parents=True, exist_ok=True)
+                file.replace(moved)
+            _prune(root, file.parent)
+
+
+def _prune(root: Path, folder: Path) -> None:
+    """An empty folder's name may be the topic. The top ones stay, since links lead to them."""
+    while folder != root and folder.parent != root:
+        with suppress(OSError):
+            folder.rmdir()
+        disk.sync_folder(folder)
+        folder = folder.parent
+    disk.sync_folder(folder)
+
+
+def _notes(job: Job) -> None:
+    notes.erase(job.vault, job.plan.sought, set(job.plan.notes))
+
+
+def _history(job: Job) -> None:
+    vault, repository, plan, progress = job
+    if committing.holds_our_token(repository.folder / "index.lock"):
+        references.clear_locks(repository)
+    with committing.index_locked(repository, vault.workshop):
+        for data in plan.blobs.values():
+            repository.store(data)
+        report = partial(progress, "Rewriting history")
+        images = rewriting.rewrite(repository, references.tips(repository), plan.rewrite, report)
+        remote, seen = Remote(repository), vault.state / "reviewed.json"
+        if plan.ours and images.keys() & set(remote.known()):
+            remote.note_erasure(remote.known())
+        if image := images.get(places.read_json(seen).get("commit", "")):
+            with places.editing_json(seen) as marker:
+                marker["commit"] = image
+        for tree in references.work_trees(repository):
+            purging.filter_index(tree, vault.workshop, plan.rewrite)
+        reword = partial(messages.for_reflog, plan.sought, plan.rewrite.messages)
+        references.move(repository, images, plan.references, reword)
+
+
+def _packs(job: Job) -> None:
+    purging.purge(job.repository)
+
+
+def _index(job: Job) -> None:
+    """Segments and vectors hold deleted entries until they are merged, so all of them go."""
+    wire.tell("restart")
+    if job.vault.cache.exists():
+        shutil.rmtree(job.vault.cache)
+
+
+def _slots(job: Job) -> None:
+    """Questions and scratch notes go into slots too, so no list of entries says which of them is clean."""
+    for slot in slots.registered(job.vault):
+        slots.erase(job.vault, slot)
+
+
+LAYERS: dict[str, Callable[[Job], None]] = {
+    "working files": _working_files,
+    "notes and observations": _notes,
+    "history": _history,
+    "packs": _packs,
+    "the search index and the resident process": _index,
+    "model slots": _slots,
+}

@@ -1,0 +1,120 @@
+"""Chooses the versions that an erasure takes: by topic, by path, or for quoting what is taken."""
+
+from collections.abc import Iterator
+
+from vault_tools.erasure import cuts, receipts, tombstones
+from vault_tools.erasure.census import Version
+from vault_tools.erasure.contents import Content, envelope_of
+from vault_tools.erasure.draft import Draft
+from vault_tools.errors import NotFoundError, UsageError, VaultError
+from vault_tools.vault import candidates, layout, shipped
+from vault_tools.vault.text import revision_of
+
+_SETTINGS = (layout.SETTINGS, ".gitignore", ".gitattributes")
+
+
+def is_ours(path: str) -> bool:
+    """Tombstones and receipts hold nobody's text, and must outlast every erasure."""
+    return path.startswith((f"{tombstones.FOLDER}/", f"{receipts.FOLDER}/"))
+
+
+def searched(draft: Draft, label: str) -> Iterator[tuple[Version, Content]]:
+    """Each version that may hold a person's text. One that cannot be opened is noted, never passed over."""
+    census, rules = draft.census, revision_of(shipped.template("vault/README.md").encode())
+    for done, version in enumerate(census.born):
+        census.progress(label, done, len(census.born))
+        if draft.is_removed(version) or is_ours(version.path) or version.revision == rules:
+            continue
+        try:
+            yield version, census.content(version)
+        except VaultError:
+            envelope = envelope_of(version.path, census.data(version))
+            target = (envelope and envelope.field("candidate_target")) or version.path
+            if draft.sought.slug in (None, layout.slug_of(target)) and version.path not in draft.unopened:
+                draft.unopened.append(version.path)
+
+
+def slug_of(content: Content) -> str | None:
+    """A candidate and a rejection belong to the project that they were meant for."""
+    entry = content.envelope or content.document
+    if entry and layout.area_of(content.path) in (layout.INBOX, layout.RECORDS):
+        return candidates.read(entry).proposal.slug
+    return layout.slug_of(content.path)
+
+
+def by_topic(draft: Draft) -> None:
+    """If an entry's newest version is about the topic, its other versions are too, whatever their words."""
+    census, sought, found = draft.census, draft.sought, dict[Version, cuts.Cut]()
+    for version, content in searched(draft, "Searching"):
+        if version.path not in _SETTINGS and sought.may_have_topic(cuts.name_of(content) + content.readable):
+            if cut := cuts.cut(content, sought.has_topic):
+                found[version] = cut
+            elif len(content.readable) > 4000 and sought.has_topic(content.readable):
+                draft.spared[version.path] = "it has the words, but in no one section"
+    while found:
+        entry = census.entry_of(next(iter(found)))
+        matches = {version: found.pop(version) for version in entry if version in found}
+        if reason := _out_of_scope(draft, entry, list(matches)):
+            draft.spared |= {version.path: reason for version in matches if version.path == entry[-1].path}
+            continue
+        for version, cut in matches.items():
+            take(draft, version, cut)
+        for version in entry if draft.is_removed(entry[-1]) else ():
+            opened = census.opened(version)
+            if version not in matches and not (opened and opened.document and opened.document.sections[1:]):
+                draft.remove(version)
+
+
+def take(draft: Draft, version: Version, cut: cuts.Cut) -> None:
+    if cut.text is None:
+        draft.remove(version)
+    else:
+        draft.replace(version, draft.census.content(version), cut.text, cut.parts)
+
+
+def _out_of_scope(draft: Draft, entry: list[Version], matches: list[Version]) -> str | None:
+    """An entry's time is when the topic came into it: its own date, or that of the later edit."""
+    census, sought = draft.census, draft.sought
+    if sought.slug not in (None, slug_of(census.opened(entry[-1]) or census.content(matches[-1]))):
+        return f"it has the words, but is not in the project {sought.slug}"
+    first = min(matches, key=census.born.__getitem__)
+    document, moment = census.content(first).document, census.born[first]
+    if document and document.created and moment <= min(map(census.born.__getitem__, entry)):
+        moment = document.created
+    return None if sought.covers(sought.slug, moment) else "it has the words, but is from another time"
+
+
+def by_path(draft: Draft, path: str) -> None:
+    """The entries that ended at this path, under all their names; or else those that once had it."""
+    census = draft.census
+    if is_ours(path) or path in _SETTINGS:
+        raise UsageError(f"{path} is part of the vault itself.", "To take a string out of it, use --text.")
+    entries: list[list[Version]] = []
+    for version in census.born:
+        if version.path == path and not any(version in entry for entry in entries):
+            entries.append(census.entry_of(version))
+    if not entries:
+        hint = "`memory index --retired` lists removed entries. A folder has to be erased file by file."
+        raise NotFoundError(f"The vault has never had a file {path[:200]!r}.", hint)
+    for entry in [entry for entry in entries if entry[-1].path == path] or entries:
+        for version in entry:
+            draft.remove(version)
+
+
+def with_originals(draft: Draft) -> None:
+    """An imported original and its searchable text are one thing, and a binary cannot be cut."""
+    census, taken = draft.census, {version.path for version in draft.taken}
+    if not any(layout.area_of(path) == "imports" for path in taken):
+        return
+    imported = [version for version in census.born if layout.area_of(version.path) == "imports"]
+    originals = {}
+    for version in imported:
+        if b"\noriginal:" in census.data(version)[:4096] and (found := census.opened(version)):
+            originals[version] = found.document and found.document.field("original")
+    due = {original for version, original in originals.items() if version in draft.taken}
+    for version in imported:
+        content = census.opened(version) if version.path in due else None
+        if (content and (content.text is None or not draft.sought.blanks)) or (
+            originals.get(version) in taken and version.path not in taken and not draft.sought.blanks
+        ):
+            draft.remove(version)
