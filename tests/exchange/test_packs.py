@@ -75,3 +75,15 @@ def test_a_pack_cannot_choose_where_it_lands(cli, home, memory):
     (home / "p").write_bytes(packs.sealed(entries, PHRASE))
     assert "1 added, 0 updated, 0 unchanged, 3 skipped" in cli("import", home / "p", "--password", PHRASE).out
     assert [(c.action, c.target) for c in memory.inbox().candidates] == [("add", "projects/shop/ok.md")]
+
+
+def test_a_newer_pack_proposes_to_replace_only_what_was_not_edited(memory, home, vault):
+    def imported(words):
+        entries = {f"global/{name}.md": f"---\nid: {name}\n---\n{name} {words}\n" for name in "ab"}
+        (home / "p").write_bytes(packs.sealed(entries, PHRASE))
+        return memory.import_(home / "p", password=PHRASE)
+
+    memory.review_accept(batch=imported("old").batch)
+    (vault / "global/b.md").write_text((vault / "global/b.md").read_text() + "Mine.\n")
+    assert "edited by hand" in imported("new").skipped[0].reason
+    assert [(c.action, c.target) for c in memory.inbox().candidates] == [("replace", "global/a.md")]

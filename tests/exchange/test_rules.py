@@ -79,5 +79,6 @@ def test_a_batch_with_an_edited_candidate_is_not_accepted(memory, vault, source)
 def test_a_copy_is_proposed_once_and_a_subfolder_limits_its_rules(memory, home, source):
     rule = "There are no unit tests here.\n"
     source({"AGENTS.md": rule, "CLAUDE.md": rule, "src/ui/AGENTS.md": rule})
-    assert memory.import_(home / "in").added == 2
+    targets = sorted(item.target for item in memory.import_(home / "in").items)
+    assert targets == sorted(c.target for c in memory.inbox().candidates)
     assert sorted("(applies to src/ui/)" in c.text for c in memory.inbox().candidates) == [False, True]

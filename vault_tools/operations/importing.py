@@ -16,7 +16,7 @@ from vault_tools.operations.passphrases import Passphrase, passphrase
 from vault_tools.operations.requests import Arg, Request
 from vault_tools.operations.results import Result
 from vault_tools.operations.session import Session
-from vault_tools.vault import layout, naming, projects
+from vault_tools.vault import candidates, documents, layout, naming, projects
 from vault_tools.vault.git.spool import Spool
 
 Format = Literal["chatgpt", "claude-code", "codex", "grok", "rules", "adr", "notes", "file", "pack"]
@@ -144,11 +144,16 @@ def _written(session: Session, intake: Intake, origin: str, dry_run: bool) -> Im
     offers = [(arrival, *arrival.proposed) for arrival in intake.arrivals.values() if arrival.proposed]
     proposed = [(entry, plan._replace(note=verdicts.batch_note(batch))) for _, entry, plan in offers]
     queued, changes = inbox.prepare(session, proposed) if proposed else ([], [])
+    targets = {
+        c.path: candidates.read(documents.parse(c.path, c.data or b"")).proposal.target for c in changes
+    }
     arrived = [Arrived(arrival.status, arrival.path, arrival.origin) for arrival in direct]
     for (arrival, entry, _), place in zip(offers, queued, strict=True):
         if place.is_new:
             arrived.append(
-                Arrived(arrival.status, place.path, arrival.origin, entry.path, entry.kind, entry.title)
+                Arrived(
+                    arrival.status, place.path, arrival.origin, targets[place.path], entry.kind, entry.title
+                )
             )
         else:
             intake.skip(_in_the_way(arrival, entry.title, place.path))

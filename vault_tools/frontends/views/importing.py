@@ -7,6 +7,7 @@ from vault_tools.frontends.blocks import Block, Line, Table
 from vault_tools.operations.importing import Importable, Imported
 
 _FILES, _CANDIDATES, _SKIPPED = 10, 100, 30
+_PLANS = {"added": "add", "updated": "replace"}
 _UNITS = {"rules": "rule", "adr": "decision"}
 
 
@@ -15,9 +16,11 @@ def imported(result: Imported) -> Iterator[Block]:
         yield from _found(result.found)
         return
     files = [(item.status, item.path, item.origin) for item in result.items if not item.target]
-    waiting = [(item.kind or "", item.title or "", item.target) for item in result.items if item.target]
+    waiting = [
+        (i.kind or "", i.title or "", f"{_PLANS[i.status]} {i.target}") for i in result.items if i.target
+    ]
     yield from _capped(("", "file", "from"), files, _FILES)
-    yield from _capped(("candidate", "title", "target"), waiting, _CANDIDATES)
+    yield from _capped(("candidate", "title", "would"), waiting, _CANDIDATES)
     yield from _capped(("skipped", "why"), [(s.item, s.reason) for s in result.skipped], _SKIPPED)
     counts = f"{result.added} added, {result.updated} updated, {result.unchanged} unchanged"
     dry = "Dry run, nothing was written: " * result.dry_run
