@@ -82,6 +82,15 @@ _ROWS = (
     _guarded("retire", "changes:retire", "Remove an entry; Git keeps it"),
     _guarded("edit", "by_hand:edit", "Open an entry in your editor", LOCAL),
     _guarded("commit", "by_hand:commit", "Commit what you edited by hand", SCRIPTS),
+    _guarded("sync", "syncing:sync", "Exchange commits with the vault's Git remote", LOCAL),
+    Operation(
+        "forget",
+        "P",
+        "forgetting:forget",
+        "Erase something for good, from history too",
+        (*LOCAL, "mcp"),
+        question="forgetting:question",
+    ),
     Operation("log write", "A", "decisions:write", "Record a decision", MCP),
     Operation("log search", "R", "recall:search_decisions", "Find out why something was decided", MCP),
     Operation(
