@@ -195,3 +195,12 @@ def test_http_checks_token_host_and_origin_and_keeps_serving(over_http, connect,
     assert "--port" in cli("mcp", "--http", "--port", port).err
     (places.config_home() / "mcp-token").chmod(0o644)
     assert "other users" in cli("mcp", "--http", "--port", port).err
+
+
+def test_forgetting_takes_a_yes_that_the_model_cannot_give(client, memory, vault):
+    file, asked = vault / memory.remember("The walrus contract is signed.").path, []
+    assert "takes no" in client().use("forget", request="walrus", yes=True)["error"]["message"]
+    assert client().use("forget", request="walrus")["error"]["code"] == "needs_person"
+    assert file.exists()
+    erased = client(lambda text: asked.append(text) or YES).use("forget", request="walrus")
+    assert (erased["done"], file.exists(), file.name in asked[0]) == (True, False, True)

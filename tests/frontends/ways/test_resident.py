@@ -165,3 +165,10 @@ def test_writes_through_it_and_beside_it_share_the_lock(resident, memory, shop):
     for thread in threads:
         thread.join()
     assert (len(memory.index().files), memory.status().uncommitted, served()) == (8, 0, 4)
+
+
+def test_input_is_read_by_the_client(resident, cli, shop):
+    event = json.dumps({"tool": "rg", "exit_code": 0, "user_action": "accept"})
+    assert run("observe", "-", "--pwd", shop, "--slug", "shop", input=event).returncode == 0
+    assert "missing.md cannot be read" in cli("handoff", "write", "--content-file", "missing.md").err
+    assert served() == 1
