@@ -55,13 +55,14 @@ def _parser() -> argparse.ArgumentParser:
     add("--extra", choices=("onnx", "documents"), action="append", help="add optional libraries")
     add("--mcp", action="store_true", help="also register the MCP server")
     add("--service", action="store_true", help="keep `memory serve` running")
+    add("--observe", action="store_true", help="let hooks note your prompts and commands")
     return parser
 
 
 def _plan(options: argparse.Namespace) -> str:
     installed = record.load()
     choices = installed.choices.joined(
-        table.named(options.client), options.mcp, options.service, options.claude_memory
+        table.named(options.client), options.mcp, options.service, options.observe, options.claude_memory
     )
     parts = wanted.parts(runtime.python_of(runtime.home() / "runtime-NEW"), choices, rules.of(SPELLINGS))
     lines = [

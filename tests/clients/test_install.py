@@ -36,7 +36,7 @@ def test_uninstall_gives_back_the_same_bytes(run, put, snapshot, vault, home):
     for name, content in CROWDED.items():
         put(name, content)
     before = snapshot()
-    result = run("install", "--yes", "--mcp", "--claude-memory", "off", "--json").json
+    result = run("install", "--yes", "--mcp", "--observe", "--claude-memory", "off", "--json").json
     assert result["skipped"] == []
     installed = snapshot()
     assert [name for name in CROWDED if installed[name] == before[name]] == [".codex/rules/default.rules"]

@@ -29,6 +29,8 @@ def test_reads_and_additions_are_allowed_and_the_rest_is_asked_for():
     for spelling, row in SPELLINGS.items():
         if "cli" in row.ways:
             assert decision(spelling) == ("ask" if row.level == "P" else "allow"), spelling
+    # Grok matches by characters, not by words.
+    assert not [words for words in RULES.allow if words.startswith(tuple(RULES.ask))]
 
 
 @pytest.mark.parametrize("file", SKILLS, ids=lambda file: file.parent.name)

@@ -126,3 +126,21 @@ def test_it_gives_up_on_a_host_that_never_closes_its_input(memory):
     os.close(reader)
     assert (ran.returncode, ran.stdout, ran.stderr) == (0, b"", b"")
     assert "gave up" in memory.status().last_hook_failure.message
+
+
+def test_scratch_notes_return_to_their_conversation_and_others_are_only_counted(hook, memory):
+    memory.scratch("The walrus is on port 5433.", conversation="one")
+    memory.scratch("The otter is on port 8080.")
+    text = hook("session-start", source="compact")
+    assert "walrus" in text
+    assert "otter" not in text
+    assert "1 scratch note" in text
+    assert "walrus" not in hook("session-start", session_id="two")
+    assert "otter" in memory.context("otter").text
+
+
+def test_observing_prints_nothing_and_keeps_the_command(hook, memory, home):
+    memory.project_bind()
+    sent = {"tool_input": {"command": "rg walrus"}, "tool_use_id": "a"}
+    assert hook("observe", {"GROK_HOOK_EVENT": "post_tool_use"}, **sent) == ""
+    assert memory.observe('{"id": "one:a", "tool": "shell", "command": "rg walrus"}').duplicates == 1

@@ -7,11 +7,9 @@ from pathlib import Path
 
 from vault_tools.clients import launcher, wanted
 from vault_tools.clients.record import Choices
-from vault_tools.clients.table import CLIENTS, HOOKS, hook_command
+from vault_tools.clients.table import CLIENTS, HOOKS, OBSERVING, hook_command
 
-TRUST_HOOKS = (
-    "Start `codex` and trust the two Agent Memory hooks (/hooks). Until then it skips them silently."
-)
+TRUST_HOOKS = "Start `codex` and trust the Agent Memory hooks (/hooks). Until then it skips them silently."
 _SYNCED = ("icloud", "mobile documents", "dropbox", "onedrive", "google drive", "cloudstorage")
 _UNPROMPTED = (
     ("claude", "settings.json", ("permissions", "defaultMode"), ("bypassPermissions", "auto")),
@@ -40,10 +38,10 @@ def claude_disables_hooks() -> bool:
     return CLIENTS["claude"].setting("settings.json", "disableAllHooks") is True
 
 
-def codex_trusts_hooks() -> bool:
+def codex_trusts_hooks(choices: Choices) -> bool:
     """Codex keeps its trust under each hook's position in the file."""
     trusted = CLIENTS["codex"].setting("config.toml", "hooks", "state") or {}
-    for event, name in HOOKS.items():
+    for event, name in (*HOOKS.items(), *(OBSERVING.items() if choices.observe else ())):
         label = "".join(f"_{letter.lower()}" if letter.isupper() else letter for letter in event)[1:]
         groups = CLIENTS["codex"].setting("hooks.json", "hooks", event)
         places = [
@@ -80,7 +78,7 @@ def sync_warning(vault: Path) -> str | None:
 def left_to_do(choices: Choices, review: str) -> Iterator[str]:
     if problem := path_problem():
         yield problem
-    if "codex" in choices.clients and not codex_trusts_hooks():
+    if "codex" in choices.clients and not codex_trusts_hooks(choices):
         yield TRUST_HOOKS
     if review != "strict" and (careless := unprompted(choices.clients)):
         yield f"Prompts are off in {' and '.join(careless)}. Recommended: `memory config set review strict`."

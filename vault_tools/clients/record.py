@@ -32,15 +32,19 @@ class Choices:
     clients: list[str] = field(default_factory=list)
     mcp: bool = False
     service: bool = False
+    observe: bool = False
     claude_memory: str | None = None
     extras: list[str] = field(default_factory=list)
 
-    def joined(self, clients: list[str], mcp: bool, service: bool, claude_memory: str | None) -> "Choices":
+    def joined(
+        self, clients: list[str], mcp: bool, service: bool, observe: bool, claude_memory: str | None
+    ) -> "Choices":
         """An update keeps what was chosen before."""
         return Choices(
             list(dict.fromkeys(self.clients + clients)),
             self.mcp or mcp,
             self.service or service,
+            self.observe or observe,
             claude_memory or self.claude_memory,
             self.extras,
         )

@@ -31,7 +31,7 @@ def of(spellings: Mapping[str, Row]) -> Rules:
     return Rules(allow, list(dict.fromkeys(ask)), [name.replace(" ", "_") for name in tools])
 
 
-def as_entries(rules: Rules, table: str, more_allowed: Iterable[str] = ()) -> list[Entry]:
+def as_entries(rules: Rules, table: str, more_allowed: Iterable[str], for_grok: bool) -> list[Entry]:
     """In the form of Claude Code and Grok, which match a command's text and so need each spelling."""
     listed = [
         (decision, f"Bash({program} {words} *)")
@@ -39,6 +39,13 @@ def as_entries(rules: Rules, table: str, more_allowed: Iterable[str] = ()) -> li
         for program in ("memory", launcher.spelled())
         for words in commands
     ]
+    if for_grok:
+        # There `x *` does not cover `x` alone.
+        listed += [
+            (decision, rule.replace(" *)", ")"))
+            for decision, rule in listed
+            if rule.startswith("Bash(memory ")
+        ]
     listed += [("allow", rule) for rule in more_allowed]
     return [Entry((table, decision), rule, listed=True) for decision, rule in listed]
 

@@ -16,6 +16,7 @@ from vault_tools.vault import shipped
 SERVER = "agent-memory"
 HOOKS = {"SessionStart": "session-start", "UserPromptSubmit": "prompt"}
 HOOK_TIMEOUT_SECONDS = 15
+OBSERVING = {"UserPromptSubmit": "observe", "PostToolUse": "observe"}
 # A client starts the server in the project's folder, which then decides the workspace.
 _SERVES = ("mcp", "--here")
 
@@ -53,7 +54,13 @@ def _claude(folder: Path, choices: Choices, allowed: Rules) -> Iterator[Part]:
     yield from _skills(folder / "skills")
     yield _block(folder / "CLAUDE.md")
     skills = [f"Skill({skill.name})" for skill in _shipped_skills()]
-    entries = [*_hooks(), *rules.as_entries(allowed, "permissions", skills + _tools(choices, allowed))]
+    entries = [
+        *_hooks(HOOKS),
+        *_hooks({**OBSERVING, "PostToolUseFailure": "observe"} if choices.observe else {}),
+        *rules.as_entries(
+            allowed, "permissions", skills + _tools(choices, allowed), "grok" in choices.clients
+        ),
+    ]
     if choices.claude_memory == "off":
         entries.append(Entry(("autoMemoryEnabled",), False, overrides=True))
     what = "hooks, permission rules" + ", Claude Code's own memory off" * (choices.claude_memory == "off")
@@ -67,7 +74,8 @@ def _codex(folder: Path, choices: Choices, allowed: Rules) -> Iterator[Part]:
     yield from _skills()
     override = folder / "AGENTS.override.md"
     yield _block(override if override.is_file() and override.stat().st_size else folder / "AGENTS.md")
-    yield Part(folder / "hooks.json", "hooks", "json", entries=_hooks())
+    observing = _hooks(OBSERVING if choices.observe else {})
+    yield Part(folder / "hooks.json", "hooks", "json", entries=_hooks(HOOKS) + observing)
     yield Part(folder / "rules" / f"{SERVER}.rules", "permission rules", "file", rules.as_starlark(allowed))
     if choices.mcp:
         approved = {tool: {"approval_mode": "approve"} for tool in allowed.tools}
@@ -77,7 +85,7 @@ def _codex(folder: Path, choices: Choices, allowed: Rules) -> Iterator[Part]:
 
 
 def _grok(folder: Path, choices: Choices, allowed: Rules) -> Iterator[Part]:
-    """It discards what hooks print, so it gets none. It reads ~/.claude, so nothing there is repeated."""
+    """It discards what hooks print, so none give context. Nothing that it reads in ~/.claude is repeated."""
     yield from _skills()
     shares = "claude" in choices.clients and CLIENTS["claude"].folder == Path.home() / ".claude"
 
@@ -86,7 +94,9 @@ def _grok(folder: Path, choices: Choices, allowed: Rules) -> Iterator[Part]:
 
     if not inherits("agents"):
         yield _block(folder / "AGENTS.md")
-    permissions = [] if shares else rules.as_entries(allowed, "permission", _tools(choices, allowed))
+    if choices.observe and not inherits("hooks"):
+        yield Part(folder / "hooks" / f"{SERVER}.json", "hooks", "json", entries=_hooks(OBSERVING))
+    permissions = [] if shares else rules.as_entries(allowed, "permission", _tools(choices, allowed), True)
     server = [_server("mcp_servers")] * (choices.mcp and not inherits("mcps"))
     if permissions or server:
         what = ", ".join(["permission rules"] * bool(permissions) + ["MCP server"] * len(server))
@@ -160,10 +170,10 @@ def _block(file: Path) -> Part:
     return Part(file, "instructions", "block", instructions.text())
 
 
-def _hooks() -> tuple[Entry, ...]:
+def _hooks(events: dict[str, str]) -> tuple[Entry, ...]:
     handlers = {
         event: {"type": "command", "command": hook_command(name), "timeout": HOOK_TIMEOUT_SECONDS}
-        for event, name in HOOKS.items()
+        for event, name in events.items()
     }
     return tuple(Entry(("hooks", event), {"hooks": [hook]}, listed=True) for event, hook in handlers.items())
 

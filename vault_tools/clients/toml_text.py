@@ -29,7 +29,7 @@ def put(text: str, keys: Keys, value: Any) -> str:
 def remove(text: str, keys: Keys) -> str:
     with _opened(text, keys) as (document, parent):
         # A table with no header of its own is gone with its last member.
-        if isinstance(parent, list) or keys[-1] in parent:
+        if isinstance(keys[-1], int) or keys[-1] in parent:
             del parent[keys[-1]]
         old, new = text.splitlines(keepends=True), document.as_string().splitlines(keepends=True)
     # tomlkit counts the comments above the next table as part of the one that it removes.
@@ -45,7 +45,8 @@ def remove(text: str, keys: Keys) -> str:
 def _item(value: Any) -> Any:
     import tomlkit
 
-    return tomlkit.item(value).multiline(True) if isinstance(value, list) else value
+    item: Any = tomlkit.item(value)
+    return item.multiline(True) if isinstance(value, list) else value
 
 
 @contextmanager

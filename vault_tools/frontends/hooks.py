@@ -5,16 +5,17 @@ import os
 import sys
 import threading
 from collections.abc import Mapping
+from typing import Any
 
 EVENTS = {"session-start": "SessionStart", "prompt": "UserPromptSubmit"}
-DEADLINE_SECONDS = {"session-start": 8.0, "prompt": 3.0}
+DEADLINE_SECONDS = {"session-start": 8.0, "prompt": 3.0, "observe": 3.0}
 PROMPT_CHARS = 20_000
 
 
 def main(argv: list[str], payload: bytes | None = None) -> int:
     """Always 0: clients take 2 as an order to drop the person's prompt."""
     event, answers = "".join(argv[:1]), list[str]()
-    if os.environ.get("AGENT_MEMORY_DISABLE", "0") not in ("", "0"):
+    if _is_disabled(os.environ):
         return 0
 
     def work() -> None:
@@ -36,14 +37,14 @@ def main(argv: list[str], payload: bytes | None = None) -> int:
 def answer(event: str, payload: bytes, environ: Mapping[str, str]) -> str:
     """The text to print, which is empty if there is nothing to say or anything goes wrong."""
     # Grok runs Claude Code's hooks and discards what they print.
-    if environ.get("AGENT_MEMORY_DISABLE", "0") not in ("", "0") or environ.get("GROK_HOOK_EVENT"):
+    if _is_disabled(environ) or (environ.get("GROK_HOOK_EVENT") and event in EVENTS):
         return ""
     try:
         text = _context(event, payload)
     except Exception as error:
         _failed(event, str(error) or type(error).__name__)
         return ""
-    output = {"hookSpecificOutput": {"hookEventName": EVENTS[event], "additionalContext": text}}
+    output = {"hookSpecificOutput": {"hookEventName": EVENTS.get(event), "additionalContext": text}}
     return json.dumps(output, ensure_ascii=False) + "\n" if text else ""
 
 
@@ -51,14 +52,17 @@ def _context(event: str, payload: bytes) -> str:
     from vault_tools.operations.dispatch import dispatch
     from vault_tools.operations.session import Caller, Scope
 
-    if event not in EVENTS:
-        raise ValueError(f"There is no such event. The events are: {', '.join(EVENTS)}.")
+    if event not in DEADLINE_SECONDS:
+        raise ValueError(f"There is no such event. The events are: {', '.join(DEADLINE_SECONDS)}.")
     try:
         sent = json.loads(payload.decode("utf-8-sig", errors="replace"))
     except (ValueError, RecursionError):
         sent = None
     if not isinstance(sent, dict) or not isinstance(sent.get("cwd"), str):
         raise ValueError("Its input was not a JSON object with a `cwd`.")
+    if event == "observe":
+        _observe(sent)
+        return ""
     values: dict[str, object] = {"conversation": sent.get("session_id")}
     if event == "prompt":
         values["prompt"] = str(sent.get("prompt") or "")[:PROMPT_CHARS].replace("\0", " ")
@@ -66,6 +70,26 @@ def _context(event: str, payload: bytes) -> str:
         values["resumed"] = sent.get("source") in ("resume", "fork")
     text: str = dispatch(f"hook {event}", values, Scope(pwd=sent["cwd"]), Caller("cli", "hook")).text
     return text
+
+
+def _observe(sent: dict[str, Any]) -> None:
+    from pathlib import Path
+
+    from vault_tools.operations import observing
+    from vault_tools.operations.dispatch import dispatch
+    from vault_tools.operations.session import Caller, Scope
+    from vault_tools.vault import projects, workspaces
+
+    if events := observing.of_hook(sent):
+        checkout = projects.checkout_of(Path(sent["cwd"]))
+        scope = Scope(
+            pwd=sent["cwd"], slug=projects.bound_slug(workspaces.choose(None, checkout, None), checkout)
+        )
+        dispatch("observe", {"events": events}, scope, Caller("cli", "hook"))
+
+
+def _is_disabled(environ: Mapping[str, str]) -> bool:
+    return environ.get("AGENT_MEMORY_DISABLE", "") not in ("", "0")
 
 
 def _input() -> bytes:

@@ -1,10 +1,11 @@
 """A context pack: what always applies, then what bears on the query, then the titles of the rest."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import KW_ONLY, dataclass
 from typing import Annotated
 
-from vault_tools.operations import packs, reading
+from vault_tools.learning import usage
+from vault_tools.operations import packs, reading, scratch
 from vault_tools.operations.packs import Pack, Piece, Source
 from vault_tools.operations.premises import Premises
 from vault_tools.operations.requests import Arg, AsOf, Budget, Request, Texts, texts
@@ -43,6 +44,9 @@ class Context(Request[Packed]):
     _: KW_ONLY
     budget: Budget = BUDGET
     as_of: AsOf = None
+    conversation: Annotated[
+        str | None, Arg("add the scratch notes of this conversation", "ID", limit=500)
+    ] = None
 
 
 def context(session: Session, request: Context) -> Packed:
@@ -54,14 +58,26 @@ def context(session: Session, request: Context) -> Packed:
         from vault_tools.operations import hooks
 
         pack.say(hooks.whereabouts(session))
-    omitted = fill(pack, session, view, texts(request.query))
+    query = texts(request.query)
+
+    def add_notes(sparing: int) -> None:
+        scratch.give_window(pack, session, request.conversation, sparing)
+        scratch.give_week(pack, session, " ".join(query), request.conversation, sparing)
+
+    omitted = fill(pack, session, view, query, add_notes)
+    usage.note(session.vault, (source.path for source in pack.sources))
     if pack.room < 0:
         session.warn(f"A budget of {request.budget} has room for nothing; {omitted} entries were left out.")
     return Packed(pack.text if pack.room >= 0 else "", pack.sources, omitted)
 
 
-def fill(pack: Pack, session: Session, view: View, query: list[str]) -> int:
-    """Put what `view` sees into `pack`. Returns how many entries are not given in full."""
+def fill(
+    pack: Pack, session: Session, view: View, query: list[str], add_notes: Callable[[int], None] | None = None
+) -> int:
+    """Put what `view` sees into `pack`, and return how many entries are not given in full.
+
+    `add_notes` has its turn before the titles, and is told how much room to leave.
+    """
     premises, cards = Premises(session), _in_force(session, view)
     complete: set[str] = set()
     last_line = len(_LEFT_OUT.format(len(cards), len(cards))) + 1
@@ -85,6 +101,8 @@ def fill(pack: Pack, session: Session, view: View, query: list[str]) -> int:
     for path, section in _relevant(session, view, query, cards, complete):
         if pack.give(of(path, section), "Relevant to the query", last_line) and section is None:
             complete.add(path)
+    if add_notes:
+        add_notes(last_line)
     listed = len(complete)
     for card in (card for card in cards.values() if card.path not in complete):
         stale = [piece for piece in of(card.path) if piece.failure is not None] if card.has_check else []

@@ -1,19 +1,23 @@
 """What a client's model is told when a session starts, and when the person sends a prompt."""
 
 import shlex
+from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import partial
 from typing import Annotated
 
+from vault_tools.learning import usage
 from vault_tools.operations import hook_notes, packs, reading
 from vault_tools.operations.packs import Pack, Piece
 from vault_tools.operations.premises import Premises
 from vault_tools.operations.requests import Arg, Request
 from vault_tools.operations.results import Result
 from vault_tools.operations.session import Session
-from vault_tools.vault import layout, projects
+from vault_tools.vault import projects
 
 # Claude Code cuts a hook's text at 10,000 characters, and Codex at about as many bytes.
 START_BYTES = 9_000
+CLOSING_BYTES = 600
 PROMPT_BYTES = 4_000
 LISTED_SLUGS = 30
 
@@ -41,18 +45,24 @@ class Prompt(Event):
 
 
 def session_start(session: Session, request: SessionStart) -> Injection:
-    from vault_tools.operations import context
+    from vault_tools.operations import context, scratch
 
     if _is_paused(session):
         return Injection("")
     pack = Pack(START_BYTES, packs.in_bytes)
     pack.say(whereabouts(session))
-    # The counts change often, so they come last, and the room for them is the same whatever they are.
-    pack.room -= (reserved := 200)
-    context.fill(pack, session, session.given_view(), [])
-    pack.room += reserved
-    if waiting := _waiting(session):
-        pack.say(f"\nWaiting: {waiting}. Open these only when the person asks.")
+    # What changes from session to session comes last, in room that is the same whatever it says.
+    pack.room -= CLOSING_BYTES
+    context.fill(
+        pack,
+        session,
+        session.given_view(),
+        [],
+        partial(scratch.give_window, pack, session, request.conversation),
+    )
+    pack.room += CLOSING_BYTES
+    for line in _closing(session, request.conversation):
+        pack.say(line)
     hook_notes.drop_old_conversations(session.vault)
     earlier = hook_notes.given(session.vault, request.conversation) if request.resumed else set()
     return _injected(session, request, pack, earlier)
@@ -89,7 +99,22 @@ def whereabouts(session: Session) -> str:
     return f"This folder has no project yet. Pass `{flags} NAME` to `memory`, with {choice}a new name."
 
 
+def _closing(session: Session, conversation: str) -> Iterator[str]:
+    from vault_tools.exchange.sync import standing
+    from vault_tools.vault import unfinished
+
+    if erasure := unfinished.of(session.vault.root):
+        yield f"Tell the person: {erasure.notice}"
+    if waiting := _waiting(session):
+        yield f"Waiting, to be opened only when the person asks: {waiting}."
+    if (sync := standing.of(session.vault)) and (sync.unsynced or sync.must_rewrite):
+        yield f"The vault was {sync}."
+    if conversation:
+        yield f"This conversation, for `--conversation`: {conversation[:100]}"
+
+
 def _waiting(session: Session) -> str:
+    from vault_tools.operations import scratch
     from vault_tools.vault import candidates, scan
 
     view, root = session.given_view(), session.vault.root
@@ -99,7 +124,8 @@ def _waiting(session: Session) -> str:
     proposed = [c for c in candidates.waiting(root) if c.proposal.slug in (None, session.slug)]
     counts = (
         (len(list(reading.loaded(session, view, slots))), "handoff", "handoff read"),
-        (len(proposed), "candidate", layout.INBOX),
+        (len(proposed), "candidate", "inbox"),
+        (scratch.count(session), "scratch note", "scratch"),
     )
     return ", ".join(f"{n} {noun}{'s' * (n > 1)} (`memory {command}`)" for n, noun, command in counts if n)
 
@@ -120,6 +146,7 @@ def _is_among(piece: Piece, marks: set[str]) -> bool:
 
 def _injected(session: Session, request: Event, pack: Pack, earlier: set[str]) -> Injection:
     hook_notes.set_given(session.vault, request.conversation, earlier | set(map(_mark, pack.pieces)))
+    usage.note(session.vault, (source.path for source in pack.sources))
     event = session.operation.name.removeprefix("hook ")
     hook_notes.note_injection(session.vault, event, (source.path for source in pack.sources), len(pack.text))
     return Injection(pack.text)

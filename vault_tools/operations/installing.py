@@ -66,6 +66,7 @@ class Install(Planned):
     extra: Annotated[Texts, Arg("add the libraries for onnx or documents; may be repeated", "NAME")] = ()
     mcp: Annotated[bool, Arg("also register the MCP server with the clients")] = False
     service: Annotated[bool, Arg("keep `memory serve` running, under systemd or launchd")] = False
+    observe: Annotated[bool, Arg("let hooks note your prompts and commands, to propose preferences")] = False
     agreed: Annotated[bool, Arg("the plan was already agreed to, as in `python3 install`")] = False
 
 
@@ -73,6 +74,7 @@ class Install(Planned):
 class Uninstall(Planned):
     mcp: Annotated[bool, Arg("only the MCP server's registrations")] = False
     service: Annotated[bool, Arg("only the service")] = False
+    observe: Annotated[bool, Arg("only the hooks that observe")] = False
 
 
 def install(session: Session, request: Install) -> SetUp:
@@ -84,7 +86,9 @@ def install(session: Session, request: Install) -> SetUp:
         session.warn(warning)
     if session.caller.ask and not (request.yes or request.dry_run or installed.files):
         request = _answered(session.caller.ask, request, clients, vault.rules().review)
-    choices = installed.choices.joined(clients, request.mcp, request.service, request.claude_memory)
+    choices = installed.choices.joined(
+        clients, request.mcp, request.service, request.observe, request.claude_memory
+    )
     choices.extras = sorted({*choices.extras, *texts(request.extra)})
     python, work = Path(sys.executable), texts(request.work)
     verb = "use" if vault.exists else "adopt" if vault.root.is_dir() else "create"
@@ -129,12 +133,14 @@ def install(session: Session, request: Install) -> SetUp:
 
 def uninstall(session: Session, request: Uninstall) -> SetUp:
     installed, dropped = record.load(), table.named(texts(request.client) or ["none"])
-    old, is_partial = installed.choices, bool(request.client or request.mcp or request.service)
+    old = installed.choices
+    is_partial = bool(request.client or request.mcp or request.service or request.observe)
     choices = replace(
         old,
         clients=[name for name in old.clients if name not in dropped],
         mcp=old.mcp and not request.mcp,
         service=old.service and not request.service,
+        observe=old.observe and not request.observe,
     )
     if not (is_partial and installed.files):
         choices, parts = Choices(), []

@@ -4,6 +4,8 @@ from collections import Counter
 from dataclasses import dataclass
 
 from vault_tools.errors import VaultError
+from vault_tools.exchange.sync import standing
+from vault_tools.exchange.sync.standing import Standing
 from vault_tools.operations import drafts, hook_notes, inbox
 from vault_tools.operations.requests import AllProjects, Request
 from vault_tools.operations.results import Result
@@ -47,6 +49,7 @@ class Overview(Result):
     unfiled: list[str]
     uncommitted: int
     unsaved: list[str]
+    sync: Standing | None
     last_injected: Injected | None
     last_hook_failure: HookFailure | None
 
@@ -65,12 +68,13 @@ def status(session: Session, request: Status) -> Overview:
     view = session.given_view(everywhere)
     cards = session.library.cards(view, layout.AREAS)
     unfiled = session.library.cards(view._replace(all_projects=True), [layout.UNFILED])
-    review, commit, uncommitted = None, None, 0
+    review, commit, uncommitted, sync = None, None, 0, None
     try:
         review = vault.rules().review
         if vault.has_history:
             repository = Repository(vault.root)
             commit, uncommitted = repository.head_id() or None, len(repository.differing())
+            sync = standing.of(vault)
     except VaultError as error:
         session.warn(str(error))
     return Overview(
@@ -87,6 +91,7 @@ def status(session: Session, request: Status) -> Overview:
         unfiled=[card.path for card in unfiled[:_LISTED]],
         uncommitted=uncommitted,
         unsaved=sorted(map(str, (vault.state / drafts.FOLDER).glob("*.md"))),
+        sync=sync,
         last_injected=_last_injected(session, [card.path for card in cards]),
         last_hook_failure=_last_hook_failure(),
     )

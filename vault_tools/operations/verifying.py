@@ -92,7 +92,9 @@ def _clients(session: Session) -> Iterator[Outcome]:
         yield Outcome("Claude Code: hooks run", problem, "Remove that setting.")
     if "codex" in choices.clients:
         problem = "Codex has not been told to trust the hooks."
-        yield Outcome("Codex: trust", *() if advice.codex_trusts_hooks() else (problem, advice.TRUST_HOOKS))
+        yield Outcome(
+            "Codex: trust", *() if advice.codex_trusts_hooks(choices) else (problem, advice.TRUST_HOOKS)
+        )
 
 
 def _model(session: Session) -> Iterator[Outcome]:

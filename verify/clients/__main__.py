@@ -29,7 +29,7 @@ def main() -> int:
             for name, value in os.environ.items()
             if not name.startswith(("XDG_", "AGENT_MEMORY_"))
         }
-        install = [sys.executable, ROOT / "install", "--yes", "--client", "none", "--model", "none"]
+        install = [sys.executable, str(ROOT / "install"), "--yes", "--client", "none", "--model", "none"]
         subprocess.run(
             install, env={**kept, "HOME": f"{scratch}/home"}, check=True, stdout=subprocess.DEVNULL
         )

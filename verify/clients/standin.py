@@ -48,7 +48,7 @@ class _Handler(BaseHTTPRequestHandler):
         self.send_response(200)
         self.send_header("content-type", "text/event-stream")
         self.end_headers()
-        for event in _DIALECTS.get(path, _responses)(
+        for event in DIALECTS.get(path, _responses)(
             call, f"call_{len(self.server.turns)}", body.get("model")
         ):
             name = f"event: {event['type']}\n" if "type" in event else ""
@@ -109,7 +109,7 @@ def _chat(call: Call | None, name: str, model: str) -> Iterator[dict[str, Any]]:
     yield {**chunk, "choices": [{"index": 0, "delta": {}, "finish_reason": "tool_calls" if call else "stop"}]}
 
 
-_DIALECTS = {"/v1/messages": _messages, "/v1/chat/completions": _chat}
+DIALECTS = {"/v1/messages": _messages, "/v1/chat/completions": _chat}
 
 
 def _strings(value: Any) -> Iterator[str]:

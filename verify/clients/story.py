@@ -19,7 +19,7 @@ def checks(desk: Desk) -> Checks:
         yield from ((f"{program.name}: {name}", holds) for name, holds in _alone(desk, program))
     for program, writer in zip(PROGRAMS, (*PROGRAMS[1:], PROGRAMS[0]), strict=True):
         yield from ((f"{program.name}: {name}", holds) for name, holds in _together(desk, program, writer))
-    desk.memory("install", "--yes", "--mcp", "--claude-memory", "off")
+    desk.memory("install", "--yes", "--mcp", "--claude-memory", "off", "--observe")
     for program in PROGRAMS:
         yield from ((f"{program.name}: {name}", holds) for name, holds in _over_mcp(desk, program))
     yield "claude: its own memory can be turned off", "MEMORY.md" not in desk.talk(_CLAUDE)
@@ -92,7 +92,7 @@ def _together(desk: Desk, program: Program, writer: Program) -> Checks:
     for other in PROGRAMS:
         if other is not program:
             yield (
-                f"a lesson from {other.name} reaches the model, once",
+                f"a lesson from {other.name} reaches the model, in one pack",
                 heard.count(_GUIDANCE.format(other.name)) >= 1 and heard.count("<agent-memory>") == 1,
             )
     if program is not _GROK:
@@ -102,7 +102,9 @@ def _together(desk: Desk, program: Program, writer: Program) -> Checks:
 
 def _over_mcp(desk: Desk, program: Program) -> Checks:
     fact = f"The {program.name} client speaks MCP."
-    calls = program.tool("search", {"query": "invoices"}), program.tool("propose", {"text": fact})
+    # Codex and Grok do not wait for a server before their first turn, and a real model is not this quick.
+    pause = [program.shell("sleep 15")] * (program is not _CLAUDE)
+    calls = *pause, program.tool("search", {"query": "invoices"}), program.tool("propose", {"text": fact})
     yield "connects over MCP, and `search` answers", "integer cents" in desk.talk(program, *calls)
     waiting = desk.memory("inbox")["candidates"]
     yield "`propose` runs over MCP with no prompt", any(fact in candidate["text"] for candidate in waiting)

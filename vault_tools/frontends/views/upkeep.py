@@ -28,6 +28,7 @@ def overview(result: Overview) -> Iterator[Block]:
         uncommitted=result.uncommitted and f"{result.uncommitted} edited by hand: `memory commit`",
         unfiled=", ".join(result.unfiled),
         unsaved=", ".join(result.unsaved),
+        sync=result.sync,
         review=result.review,
         model="none (keywords only): `memory model fetch`" if result.model == "none" else result.model,
         last_injected=given
