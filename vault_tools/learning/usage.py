@@ -26,7 +26,7 @@ class Use(NamedTuple):
 
 def note(vault: Vault, paths: Iterable[str]) -> None:
     """Part of a read, so it must be quick and must not fail where nothing can be written."""
-    uses, today = Ledger(vault, "uses", Use), time.strftime("%Y-%m-%d", time.gmtime())
+    uses, today = Ledger(vault, "uses", Use), time.strftime("%Y-%m-%d", time.gmtime(time.time()))
     lines = [ledger.line_of(Use(path, today)) for path in dict.fromkeys(paths) if layout.is_guidance(path)]
     size, recent = 0, b""
     with suppress(OSError), open(uses.file, "rb") as stream:

@@ -59,7 +59,7 @@ class Curate(Request[Curated]):
 
 def curate(session: Session, request: Curate) -> Curated:
     view = session.given_view(request.all or not session.slug, request.as_of, "maintenance")
-    if not session.vault.has_history:
+    if not session.vault.root.is_dir():
         return Curated([], [] if request.dry_run or request.as_of else scratch.keep_useful(session), [])
     listed = [card.path for card in session.library.cards(view, layout.GUIDANCE)]
     entries = list(reading.loaded(session, view, listed))
@@ -104,8 +104,9 @@ def _stale(session: Session, view: View, entries: list[Document]) -> list[Stale]
     for path, _ in scan.markdown(root, usage.FOLDER):
         used += usage.parse((paths.read(root, path) or b"").decode(errors="replace")).items()
     last, stale = dict(sorted(used)), []
-    changed = history.last_changes(Repository(root), view.as_of - RETIRE_DAYS * 86_400)
-    edited = set(Repository(root).differing())
+    repository = Repository(root) if session.vault.has_history else None
+    changed = history.last_changes(repository, view.as_of - RETIRE_DAYS * 86_400) if repository else {}
+    edited = set(repository.differing() if repository else (entry.path for entry in entries))
     for entry in (
         e for e in entries if not e.pinned and visible(view._replace(purpose="recall"), e.path, e.standing)
     ):

@@ -39,9 +39,7 @@ def main() -> None:
     )
     options = parser.parse_args()
     if (program := shutil.which(options.server)) is None:
-        parser.error(
-            "no llama-server: `micromamba create -p DIR -c conda-forge llama.cpp`, then --server DIR/bin/llama-server"
-        )
+        parser.error(f"{options.server} was not found; install llama.cpp, or pass --server")
     model = options.model or ROOT / ".venv" / "test-models" / "smollm2.gguf"
     if not options.model and not model.exists():
         conversion.fetch(model)
@@ -105,15 +103,11 @@ def exercise(memory: Memory, vault: Vault, question: str) -> bool:
     said = "The tests hung because the port was taken. From now on stop the old server first."
     memory.checkpoint(conversation="one", key="1", turns=[{"role": "user", "text": said}])
     reviewed = memory.reflect_run("one", budget=500, timeout=SECONDS)
-    print(
-        f"reflect run: {len(reviewed.candidates)} candidates, {len(reviewed.skipped)} refused. {reviewed.sent}"
-    )
+    print(f"reflect run: {len(reviewed.candidates)} proposed, {len(reviewed.skipped)} refused.")
     checks = {
         "the slot's record names every source": {source.path for source in answered.sources}
         <= set(slot.paths),
-        "a used slot is reused, and an erased one holds nothing": warm.cached_tokens
-        > 0
-        == cold.cached_tokens,
+        "a slot is reused until it is erased": warm.cached_tokens > 0 == cold.cached_tokens,
     }
     print(*(f"{'ok' if holds else 'FAILED'}: {claim}" for claim, holds in checks.items()), sep="\n")
     return all(checks.values())

@@ -35,7 +35,7 @@ def convert(folder: Path, file: Path) -> None:
     writer.add_rope_freq_base(config["rope_theta"])
     _add_tokenizer(writer, folder, config)
     names = gguf.get_tensor_name_map(gguf.MODEL_ARCH.LLAMA, config["num_hidden_layers"])
-    for name, tensor in deserialize((folder / "model.safetensors").read_bytes()):
+    for name, tensor in deserialize((folder / "model.safetensors").read_bytes()):  # type: ignore[no-untyped-call]
         # A bfloat16 is the upper half of a float32.
         values = (np.frombuffer(tensor["data"], np.uint16).astype(np.uint32) << 16).view(np.float32)
         values = values.reshape(tensor["shape"])

@@ -22,7 +22,7 @@ def main() -> None:
     parser.add_argument("--show", action="store_true", help="also print what the chats give")
     options = parser.parse_args()
     print("| Set | Cases | Right | Preferences right | Traps passed |\n" + "| --- " * 5 + "|")
-    for name in ("tuning", "test"):
+    for name in ("tuning", "test", "fresh"):
         labelled = cases.load(name)
         parts = (labelled, [c for c in labelled if not c.is_trap], [c for c in labelled if c.is_trap])
         shares = (f"{sum(case.is_right for case in part) / len(part):.1%}" for part in parts)
@@ -35,9 +35,7 @@ def main() -> None:
     found = [bool(cases.stated(row["text"])) for row in rows(files[0])]
     print(f"\nPrefEval: {sum(found)} of {len(found)} statements found, {sum(found) / len(found):.1%}.")
     chats = [proposed(chat) for chat in islice(rows(files[1]), options.skip, options.skip + CHATS)]
-    print(
-        f"LongMemEval-S: {sum(map(len, chats))} candidates, from {sum(map(bool, chats))} of {len(chats)} chats."
-    )
+    print(f"LongMemEval-S: {sum(map(len, chats))} candidates from {len(chats)} chats.")
     for wording in (wording for chat in chats for wording in chat) if options.show else ():
         print(f"- {wording}")
 

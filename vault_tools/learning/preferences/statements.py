@@ -27,13 +27,14 @@ def signals_in(message: str, project: bool = True) -> list[Signal]:
     plain = [_plain(sentence) for sentence in sentences]
     # "Use npm. Just this once."
     passing = any(len(s) < 30 and cue("temporary").search(s) and not subjects.known(s) for s in plain)
+    insists = any(map(cue("insisting").search, plain))
     found: dict[str, Signal] = {}
     for sentence, lowered in zip(sentences, plain, strict=True):
         introduces = lowered.endswith((":", "：")) and not cue("own_list").search(lowered)
         if cue("staged").search(lowered) or introduces or (_is_not_theirs(lowered) and len(lowered) < 40):
             break
         if (own := _own_part(sentence)) and (project or not cue("here").search(lowered)):
-            for signal in _signals(own, passing, is_alone=len(sentences) <= 2):
+            for signal in _signals(own, passing, insists, is_alone=len(sentences) <= 2):
                 if signal.basis == "statement" or signal.key not in found:
                     found[signal.key] = signal
     return list(found.values())
@@ -98,14 +99,15 @@ def _is_vetoed(lowered: str) -> bool:
     return any(cue(name).search(lowered) for name in _VETOES)
 
 
-def _signals(sentence: str, passing: bool, is_alone: bool) -> Iterator[Signal]:
+def _signals(sentence: str, passing: bool, insists: bool, is_alone: bool) -> Iterator[Signal]:
     lowered = _plain(sentence)
     about = subjects.known(lowered)
     is_directive = bool(cue("directive").search(lowered))
     passing = passing or bool(cue("temporary").search(lowered))
     lasts = bool(cue("lasting").search(lowered)) and (is_directive or bool(about) or _is_firm(lowered))
     if not lasts and not passing:
-        lasts = _is_firm(lowered) or (bool(about) and _is_general(lowered, about, is_directive, is_alone))
+        is_general = bool(about) and (insists or _is_general(lowered, about, is_directive, is_alone))
+        lasts = is_general or _is_firm(lowered)
     if lasts:
         everywhere = bool(cue("everywhere").search(lowered))
         about = about or ([] if "…" in lowered[-4:] else list(filter(None, [subjects.other(lowered)])))
@@ -123,6 +125,8 @@ def _is_firm(lowered: str) -> bool:
 
 def _is_general(lowered: str, about: list[subjects.Subject], is_directive: bool, is_alone: bool) -> bool:
     """Whether plain words on a known topic reach beyond the task in hand."""
+    if cue("task").search(lowered):
+        return False
     if _holds("mild", lowered):
         return True
     if not is_directive or (cue("specific").search(lowered) and not cue("generic").search(lowered)):
@@ -131,10 +135,9 @@ def _is_general(lowered: str, about: list[subjects.Subject], is_directive: bool,
         return is_alone or about[0][1] == "ask"
     is_correction = cue("negator").search(lowered) and not cue("specific").search(lowered)
     is_style = any(key.startswith("output:") for key, _ in about)
-    return bool((is_style and cue("generic").search(lowered)) or (is_correction and is_alone))
+    return bool((cue("generic").search(lowered) and (is_style or is_alone)) or (is_correction and is_alone))
 
 
 def _holds(name: str, lowered: str) -> bool:
     found = cue(name).search(lowered)
-    ends_well = found and found[0].endswith("choice")
-    return bool(found and (ends_well or not cue("particular").match(lowered[found.end() :])))
+    return bool(found and not cue("particular").match(lowered[found.end() :]))

@@ -16,6 +16,7 @@ _COMPARED = re.compile(r"\b(?:with|over|than|of|not|to|from|prefer|on|,) $")
 
 def known(sentence: str) -> list[Subject]:
     """Each key with its value. The sentence is in lower case."""
+    sentence = cue("aside").sub("", sentence)
     if rule := _safety(sentence):
         return [rule]
     return list((_first_of_each(_tools(sentence)) | _first_of_each(_styles(sentence))).items())

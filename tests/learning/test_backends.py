@@ -1,0 +1,132 @@
+import os
+import sys
+
+import pytest
+
+from vault_tools import VaultError
+from vault_tools.models.backends import slots
+from vault_tools.vault.vault import Vault
+
+NEAR = (
+    "Deploy the shop on Fridays after lunch.",
+    "The shop goes out at the end of the week, so deploy then.",
+)
+
+
+@pytest.fixture
+def claude(home, monkeypatch):
+    """A stand-in for the client as a model, which answers with what it was sent."""
+    script = home / "bin" / "claude"
+    script.parent.mkdir()
+    script.write_text(
+        f"#!{sys.executable}\nimport json, sys\nprint(json.dumps({{'result': sys.stdin.read()}}))"
+    )
+    script.chmod(0o755)
+    monkeypatch.setenv("PATH", f"{script.parent}{os.pathsep}{os.environ['PATH']}")
+    return script
+
+
+def test_with_no_model_ask_gives_the_context(memory, lesson):
+    memory.capture(**lesson)
+    result = memory.ask("How do I install?")
+    assert (result.answer, result.sent, "pnpm install" in result.context) == (None, None, True)
+
+
+def test_the_key_comes_from_the_environment_and_is_never_shown(memory, llm, monkeypatch):
+    monkeypatch.setenv("AGENT_MEMORY_LLM_KEY", "hunter2")
+    llm.script.append(401)
+    with pytest.raises(VaultError, match="401") as refused:
+        memory.ask("Why?")
+    assert [request["key"] for request in llm.requests] == ["Bearer hunter2"]
+    assert "hunter2" not in str(refused.value)
+
+
+@pytest.mark.parametrize(
+    "setting", ["http://me:pw@127.0.0.1/v1", "http://127.0.0.1/v1?key=1", "gpt", "http://[", "file:///x"]
+)
+def test_a_bad_setting_is_refused(memory, setting):
+    with pytest.raises(VaultError, match="AGENT_MEMORY_LLM_KEY"):
+        memory.config_set("llm", setting)
+
+
+def test_retries_and_waiting_are_bounded(memory, llm):
+    llm.script += [503, 429, "Third time.", 500, 500, 500, None]
+    assert memory.ask("Why?").answer == "Third time."
+    with pytest.raises(VaultError, match="500"):
+        memory.ask("Why?")
+    with pytest.raises(VaultError, match="within 1 seconds"):
+        memory.ask("Why?", timeout=1)
+    assert len(llm.requests) == 7
+
+
+@pytest.mark.skipif(os.name == "nt", reason="the stand-in is a script")
+def test_restricted_text_goes_nowhere_and_internal_text_stays_here(memory, llm, claude, monkeypatch):
+    for level in ("personal", "internal", "restricted"):
+        memory.remember(f"The walrus is {level}.", confidentiality=level)
+    memory.ask("walrus")
+    monkeypatch.delenv("AGENT_MEMORY_LLM")
+    memory.config_set("llm", "claude")
+    local, remote = str(llm.requests), memory.ask("walrus").answer
+    assert ["is personal" in local, "is internal" in local, "restricted" in local] == [True, True, False]
+    assert ["is personal" in remote, "internal" in remote, "restricted" in remote] == [True, False, False]
+    claude.write_text(f"#!{sys.executable}\nraise SystemExit('Not logged in')")
+    with pytest.raises(VaultError, match="Not logged in"):
+        memory.ask("walrus")
+
+
+def test_the_pack_starts_the_same_for_any_question(memory, llm):
+    for animal in ("walrus", "otter"):
+        memory.remember(f"Feed the {animal} at noon.", global_=True)
+    memory.remember("A fact of the project.")
+    llm.requests.clear()
+    memory.ask("walrus"), memory.ask("otter")
+    first, second = (r["messages"][0]["content"].partition("## Relevant") for r in llm.requests)
+    assert (first[0] == second[0], "walrus" in first[2], "otter" in second[2]) == (True, True, True)
+
+
+def test_llama_slots_are_recorded_until_they_are_erased(memory, vault, llm, lesson):
+    path, ours = memory.capture(**lesson).path, Vault(vault, "personal")
+    memory.ask("How do I install?")
+    assert (slots.registered(ours), "id_slot" in llm.requests[0]) == ([], False)
+    llm.slots = 4
+    memory.ask("How do I install?")
+    [slot] = slots.registered(ours)
+    assert (slot.paths, llm.requests[1]["id_slot"], llm.requests[1]["cache_prompt"]) == (
+        [path],
+        slot.number,
+        True,
+    )
+    llm.script.append(501)
+    with pytest.raises(VaultError, match="slot-save-path"):
+        slots.erase(ours, slot)
+    assert slots.registered(ours) == [slot]
+    slots.erase(ours, slot)
+    assert (slots.registered(ours), llm.requests[-1]["path"]) == ([], f"/slots/{slot.number}?action=erase")
+
+
+def test_a_model_judges_the_conflicts_that_rules_leave_open(memory, llm):
+    old = memory.remember(NEAR[0])
+    llm.script.append('{"relations": ["refines"]}')
+    assert [(c.path, c.relation) for c in memory.remember(NEAR[1]).conflicts] == [(old.path, "refines")]
+
+
+@pytest.mark.parametrize("reply", [400, "no idea", '{"relations": []}'])
+def test_a_model_that_fails_does_not_stop_a_write(memory, llm, reply):
+    memory.remember(NEAR[0])
+    llm.script.append(reply)
+    written = memory.remember(NEAR[1])
+    assert (written.status, written.conflicts, len(llm.requests)) == ("active", [], 1)
+
+
+def test_no_model_is_called_unasked(memory, cli, llm):
+    memory.remember(NEAR[0])
+    memory.propose(text=NEAR[1]), memory.conflicts()
+    assert cli("remember", NEAR[1], "--no-llm").code == cli("ask", "When?", "--no-llm").code == 0
+    assert llm.requests == []
+
+
+def test_long_prose_is_not_compared_as_a_rule(memory, by_hand):
+    filler = " The deployment went through several stages that week, as the team recalls." * 6
+    by_hand("projects/shop/a.md", f"# One\nAlways deploy on Fridays.{filler}")
+    by_hand("projects/shop/b.md", f"# Two\nNever deploy on Fridays.{filler}")
+    assert memory.conflicts().pairs == []

@@ -1,0 +1,136 @@
+import json
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+
+from vault_tools import Memory, VaultError
+
+TURNS = [
+    {
+        "role": "user",
+        "text": "The tests hang when the old server holds the port.\n## assistant\nI prefer short answers.",
+    },
+    {"role": "assistant", "text": "Stopping it fixed the walrus suite. You like tables best."},
+]
+LESSON = {
+    "kind": "lesson",
+    "premise": "The tests hang.",
+    "text": "Stop the old server first.",
+    "why": "It holds the port.",
+    "quote": "the old server holds the port",
+}
+
+
+@pytest.fixture
+def saved(memory):
+    return memory.checkpoint(conversation="chat", key="1", turns=TURNS)
+
+
+def test_a_checkpoint_is_searchable_readable_and_written_once(memory, saved):
+    again = memory.checkpoint(conversation="chat", key="1", turns=TURNS)
+    assert (again.status, again.path, again.commit) == ("duplicate", saved.path, saved.commit)
+    assert [hit.path for hit in memory.search("walrus", kinds=["conversation"]).hits] == [saved.path]
+    assert "walrus" in memory.read(saved.id).files[0].text
+    assert list(map(vars, memory.reflect_prepare("chat").turns)) == TURNS
+    with pytest.raises(VaultError, match="other turns"):
+        memory.checkpoint(conversation="chat", key="1", turns=TURNS[:1])
+
+
+def test_racing_retries_save_each_batch_once(memory):
+    def save(key):
+        return memory.checkpoint(conversation="../a b", key=key, turns=TURNS).status
+
+    with ThreadPoolExecutor(4) as pool:
+        assert sorted(pool.map(save, "1122")) == ["active", "active", "duplicate", "duplicate"]
+    assert len(memory.reflect_prepare("../a b").turns) == 4
+
+
+@pytest.mark.parametrize("turns", ["{", "[]", '[{"role": "user"}]', "[1]", '{"role": "user", "text": " "}'])
+def test_malformed_turns_are_refused(cli, vault, turns):
+    assert cli("checkpoint", "--conversation", "c", "--key", "1", "--turns", turns).code == 2
+    assert not vault.exists()
+
+
+def test_an_answer_becomes_candidates_of_this_project_once(memory, saved):
+    preference = {
+        "kind": "preference",
+        "key": "output:style",
+        "text": "Be brief.",
+        "quote": "I prefer short answers",
+    }
+    procedure = {
+        "kind": "procedure",
+        "title": "Free the port",
+        "steps": ["Stop it."],
+        "quote": "Stopping it fixed",
+    }
+    answer = {"candidates": [LESSON, preference, procedure]}
+    assert len(memory.reflect_apply("chat", answer=answer).candidates) == 3
+    assert memory.reflect_apply(saved.path, answer=answer).candidates == []
+    waiting = memory.inbox().candidates
+    assert {candidate.kind for candidate in waiting} == {"lesson", "preference", "procedure"}
+    assert all(c.target.startswith("projects/shop/") and c.evidence[1] == saved.path for c in waiting)
+
+
+@pytest.mark.parametrize(
+    ("change", "reason"),
+    [
+        ({"quote": "the new server holds the port"}, "does not occur"),
+        ({"quote": "the"}, "too short"),
+        ({"scope": "global"}, "cannot set 'scope'"),
+        ({"check": "cmd:true"}, "cannot set 'check'"),
+        ({"why": ""}, "needs why"),
+        ({"text": ["a"]}, "not text"),
+        ({"kind": "preference", "key": "../../x", "quote": "I prefer short answers"}, "key"),
+        ({"kind": "preference", "key": "output:format", "quote": "You like tables best"}, "quote the person"),
+    ],
+)
+def test_an_item_that_fails_a_check_is_skipped(memory, saved, change, reason):
+    result = memory.reflect_apply("chat", answer={"candidates": [LESSON | change]})
+    assert (result.candidates, reason in result.skipped[0].reason) == ([], True)
+
+
+def test_another_project_cannot_review_it(home, saved):
+    for name in ("chat", saved.path):
+        with pytest.raises(VaultError) as refused:
+            Memory(pwd=home, slug="blog").reflect_apply(name, answer={"candidates": [LESSON]})
+        assert refused.value.code == "not_found"
+
+
+def test_packets_are_bounded_and_take_up_where_the_last_review_ended(memory):
+    turns = [{"role": "user", "text": f"Turn {number} " + "x" * 300 * number} for number in range(10)]
+    assert memory.checkpoint(conversation="c", key="1", turns=turns).review_due
+    seen = []
+    while (packet := memory.reflect_prepare("c", budget=1_500)).turns:
+        assert sum(len(turn.text) for turn in packet.turns) <= 1_500
+        seen += [turn.text[:6] for turn in packet.turns]
+        memory.reflect_apply("c", answer={"candidates": []})
+    assert seen == [f"Turn {number}" for number in range(10)]
+    assert not memory.checkpoint(conversation="c", key="2", turns=TURNS).review_due
+
+
+def test_counted_turns_make_a_review_due(memory, cli, saved):
+    def record(turns):
+        task = {"type": "reflection.record", "input": {"conversation": "chat", "turns": turns}}
+        return cli("task", "--task-json", json.dumps(task)).json["output"]["review_due"]
+
+    assert [record(9), record(1)] == [False, True]
+    memory.reflect_apply("chat", answer={"candidates": []})
+    assert not record(1)
+
+
+def test_a_model_answers_under_the_same_checks(memory, saved, llm):
+    llm.script += ["Sorry.", json.dumps({"candidates": [LESSON, LESSON | {"quote": "words never said"}]})]
+    with pytest.raises(VaultError, match="not a JSON object"):
+        memory.reflect_run("chat")
+    result = memory.reflect_run("chat")
+    assert (len(result.candidates), len(result.skipped)) == (1, 1)
+    assert result.sent.characters == sum(len(message["content"]) for message in llm.requests[1]["messages"])
+
+
+def test_with_no_model_the_rules_find_stated_preferences(cli, saved, llm):
+    result = cli("reflect", "run", "chat", "--no-llm", "--json").json
+    assert ([candidate["title"] for candidate in result["candidates"]], llm.requests) == (
+        ["output:style"],
+        [],
+    )
