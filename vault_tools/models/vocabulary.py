@@ -27,7 +27,9 @@ class Vocabulary:
     def pieces(self) -> list[str]:
         """Every piece, in the order of its id."""
         pieces = self._model["vocab"]
-        return sorted(pieces, key=pieces.get) if isinstance(pieces, dict) else [piece for piece, _ in pieces]  # type: ignore[arg-type]
+        if isinstance(pieces, dict):
+            return sorted(pieces, key=pieces.__getitem__)
+        return [piece for piece, _ in pieces]
 
     def readable(self, text: str) -> str:
         """`text` without the letters of scripts that the model does not know."""
@@ -56,40 +58,33 @@ class Vocabulary:
 
         Building the whole one takes longer than the rest of a search. None if its kind is not understood.
         """
-        normalizer = self._spec.get("normalizer") or {}
-        splitter = self._spec.get("pre_tokenizer") or {}
-        kinds = (self._model["type"], normalizer.get("type"), splitter.get("type"))
-        if kinds != ("WordPiece", "BertNormalizer", "BertPreTokenizer"):
-            return None
-        if (
-            not normalizer["lowercase"]
-            or normalizer["strip_accents"] is False
-            or not normalizer["clean_text"]
-        ):
+        if not self._is_uncased_bert:
             return None
         ids, prefix = self._model["vocab"], self._model["continuing_subword_prefix"]
         added = self._spec["added_tokens"]
         wanted = {self._model["unk_token"], *(token["content"] for token in added)}
         if not wanted <= ids.keys():
             return None
-        for word in set(re.findall(r"[a-z0-9]+|[^a-z0-9 ]", folded := _folded(" ".join(texts)))) | {
-            word for word in folded.split() if not word.isascii()
-        }:
-            for start in range(len(word)):
-                spans = [
-                    word[start:end] for end in range(start + 1, min(len(word), start + LONGEST_PIECE) + 1)
-                ]
-                wanted.update(ids.keys() & spans, ids.keys() & [prefix + span for span in spans])
+        spans = _spans(_folded(" ".join(texts)))
+        wanted.update(ids.keys() & spans, ids.keys() & {prefix + span for span in spans})
         renumbered = {piece: number for number, piece in enumerate(sorted(wanted))}
         spec = self._spec | {
             "model": self._model | {"vocab": renumbered},
             "added_tokens": [token | {"id": renumbered[token["content"]]} for token in added],
             # Wrapped, it gets the general tokenizer; the fast one spends 30 ms on tables before it starts.
-            "normalizer": {"type": "Sequence", "normalizers": [normalizer]},
+            "normalizer": {"type": "Sequence", "normalizers": [self._spec["normalizer"]]},
             "post_processor": None,
             "padding": None,
         }
         return json.dumps(spec), [ids[piece] for piece in renumbered]
+
+    @property
+    def _is_uncased_bert(self) -> bool:
+        normalizer, splitter = (self._spec.get(step) or {} for step in ("normalizer", "pre_tokenizer"))
+        kinds = (self._model["type"], normalizer.get("type"), splitter.get("type"))
+        folds = normalizer.get("lowercase") and normalizer.get("strip_accents") is not False
+        is_bert = kinds == ("WordPiece", "BertNormalizer", "BertPreTokenizer")
+        return bool(is_bert and folds and normalizer.get("clean_text"))
 
     @cached_property
     def _scripts(self) -> set[str]:
@@ -110,6 +105,17 @@ def _script(letter: str) -> str:
 def _amount(text: str) -> int:
     """Letters, by their bytes: one Chinese character says about as much as three Latin letters."""
     return len("".join(filter(str.isalpha, text)).encode())
+
+
+def _spans(text: str) -> set[str]:
+    """Every stretch of `text` that could be one piece. ASCII punctuation always stands alone."""
+    words = set(re.findall(r"[^\x00-/:-`{-\x7f]+|\S", text))
+    return {
+        word[start:end]
+        for word in words
+        for start in range(len(word))
+        for end in range(start + 1, min(len(word), start + LONGEST_PIECE) + 1)
+    }
 
 
 def _folded(text: str) -> str:

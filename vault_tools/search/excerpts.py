@@ -23,7 +23,7 @@ def current_text(root: Path, place: Place) -> str | None:
 
 
 def passage_text(root: Path, place: Place) -> str:
-    start, end = _with_context(place, 0)
+    start, end = (place.segment.arrays[f"passage_{column}"][place.passage] for column in ("start", "end"))
     return (current_text(root, place) or "")[start:end]
 
 
@@ -33,7 +33,7 @@ def hit_at(place: Place, text: str, score: float, explanation: str | None) -> Hi
     is_turn = section.kind == "conversation" and section.name is not None
     start, end = section.start, section.end
     if is_turn or end - start > WHOLE_CHARS.get(section.kind, end):
-        start, end = _with_context(place, CONTEXT_CHARS)
+        start, end = _with_context(place)
     shown = text[start:end].replace("\r\n", "\n").strip("\n").rstrip()
     title = card.title if is_turn else section.title
     return Hit(
@@ -41,14 +41,14 @@ def hit_at(place: Place, text: str, score: float, explanation: str | None) -> Hi
     )
 
 
-def _with_context(place: Place, chars: int) -> tuple[int, int]:
+def _with_context(place: Place) -> tuple[int, int]:
     """The passage and, where it is short, those around it: a turn means little without its answer."""
     entries, starts, ends = (
         place.segment.arrays[f"passage_{column}"] for column in ("entry", "start", "end")
     )
     start, end = int(starts[place.passage]), int(ends[place.passage])
     for row in (place.passage + step for step in (1, -1, 2, -2)):
-        if end - start < chars and 0 <= row < len(entries) and entries[row] == entries[place.passage]:
+        if end - start < CONTEXT_CHARS and 0 <= row < len(entries) and entries[row] == entries[place.passage]:
             if starts[row] == end:
                 end = int(ends[row])
             elif ends[row] == start:

@@ -68,8 +68,7 @@ class Library:
     ) -> Found:
         limits.require_within("The query", sum(map(len, terms)), limits.QUERY_CHARS)
         terms = [well_formed(term) for term in terms]
-        slices = self._slices(view, layout.areas_holding(list(kinds)))
-        corpus = Corpus(slices if view.all_projects else _without_overridden(slices), kinds)
+        corpus = self.corpus(view, kinds)
         if regex:
             from vault_tools.search import pattern
 
@@ -82,13 +81,17 @@ class Library:
         relevant = ranking.relevant()
         ranked = ranking.best(relevant, max(limit, reranking.DEPTH) if reranker else limit)
         if reranker and len(ranked) > 1:
-            texts = [
-                excerpts.passage_text(self._root, corpus.place(r.passage)) for r in ranked[: reranking.DEPTH]
-            ]
+            places = [corpus.place(hit.passage) for hit in ranked[: reranking.DEPTH]]
+            texts = [excerpts.passage_text(self._root, place) for place in places]
             ranked = reranking.rerank(reranker, asked.text, ranked, texts)[:limit]
         omitted = int(relevant.sum()) - len(ranked)
         mode: Mode = "hybrid" if self._vectors and not warning else "keyword"
         return Found(self._hits(corpus, ranked, explain), omitted, mode, warning)
+
+    def corpus(self, view: View, kinds: Collection[str]) -> Corpus:
+        """The entries that a search for these kinds ranks."""
+        slices = self._slices(view, layout.areas_holding(list(kinds)))
+        return Corpus(slices if view.all_projects else _without_overridden(slices), kinds)
 
     def neighbours(self, view: View, text: str, limit: int) -> list[Hit]:
         """The guidance closest to `text`, which never leaves this machine: it may be confidential."""
@@ -114,12 +117,10 @@ class Library:
         corpus = Corpus(self._slices(view, ALL_AREAS), layout.KINDS)
         if self._vectors is None or not corpus.entry_count:
             return None
-        places = map(
-            corpus.place, corpus.first_passage[:: corpus.entry_count // COVERAGE_SAMPLE + 1].tolist()
-        )
-        texts = ((place, excerpts.current_text(self._root, place)) for place in places)
-        hits = (excerpts.hit_at(place, text, 0, None) for place, text in texts if text)
-        return self._vectors.embedder.coverage("\n".join(hit.text[:2000] for hit in hits))
+        step = corpus.entry_count // COVERAGE_SAMPLE + 1
+        places = map(corpus.place, corpus.first_passage[::step].tolist())
+        texts = (excerpts.passage_text(self._root, place) for place in places)
+        return self._vectors.embedder.coverage("\n".join(texts))
 
     def _meaning(self, view: View, corpus: Corpus, asked: query.Query) -> tuple[Meaning, str | None]:
         """A model that fails leaves the keywords to answer, and says why."""
@@ -143,15 +144,11 @@ class Library:
         slices = []
         for folder in scan.folders(self._root, view, list(dict.fromkeys(areas))):
             if folder not in self._shards:
-                cache = (
-                    self._cache / f"{layout.area_of(folder + '/x')}-{zlib.crc32(ascii(folder).encode()):08x}"
-                )
-                self._shards[folder] = Shard(self._root, folder, cache, self._progress)
+                name = f"{folder.partition('/')[0]}-{zlib.crc32(ascii(folder).encode()):08x}"
+                self._shards[folder] = Shard(self._root, folder, self._cache / name, self._progress)
             for segment, live in self._shards[folder].refresh():
-                shown = np.array(
-                    [visible(view, f"{folder}/any.md", standing) for standing in segment.standings]
-                )
-                slices.append(Slice(segment, live & shown[segment.arrays["file_standing"]]))
+                shown = [visible(view, f"{folder}/any.md", standing) for standing in segment.standings]
+                slices.append(Slice(segment, live & np.array(shown)[segment.arrays["file_standing"]]))
         return slices
 
 

@@ -49,7 +49,8 @@ def passages_of(document: Document) -> list[Passage]:
         label = _label(document, document.text[first.start : first.end])
         for number in numbers:
             section = document.sections[number]
-            for turn_start, turn_end, by_assistant in _turns(document.text, section, by_assistant):  # noqa: B020
+            turns = _turns(document.text, section, by_assistant)
+            for turn_start, turn_end, by_assistant in turns:
                 for start, end in _spans(document.text, turn_start, turn_end):
                     body = document.text[start:end]
                     body = _LABEL.sub("", body) if section.parts else body

@@ -78,7 +78,10 @@ def _run(options: argparse.Namespace, work: Path) -> None:
     rival = BasicMemory.find(options.basic_memory, work) if wants_rival else None
     if "recall" in options.only:
         chosen = systems.available(options.systems, rival)
-        results = {name: recall.measure(found[name], work, chosen) for name in options.sets or found}
+        results = {}
+        for name in options.sets or found:
+            results[name] = recall.measure(found[name], work, chosen)
+            print(recall.table({name: results[name]}), file=sys.stderr)
         print(recall.table(results), flush=True)
         if options.chart:
             options.chart.write_text(chart.draw(results), encoding="utf-8")

@@ -2,12 +2,13 @@
 
 import os
 import shutil
-import statistics
 import subprocess
 import sys
 import time
 from collections.abc import Callable
 from pathlib import Path
+from statistics import median
+from typing import NamedTuple
 
 from vault_tools.errors import VaultError
 from vault_tools.vault import places
@@ -39,7 +40,14 @@ _RATIOS = (
     ("search", "ripgrep"),
 )
 
-Timed = Callable[[], float]
+Timed = Callable[[], object]
+
+
+class Spent(NamedTuple):
+    """Seconds. Processor time is the steadier of the two on a busy machine."""
+
+    clock: float
+    processor: float
 
 
 def measure(work: Path, prose: Prose, entries: int, rounds: int, rival: BasicMemory | None) -> str:
@@ -51,8 +59,9 @@ def measure(work: Path, prose: Prose, entries: int, rounds: int, rival: BasicMem
     for name in ("written", "tiny"):
         _memory(work / name, "commit")
     _memory(work / "talked", "search", "--kind", "conversation", *KEYWORDS)
-    times = _interleaved(_builds(work), max(1, rounds // 7))
+    times = _interleaved(_builds(work), max(1, rounds // 7), warm_ups=0)
     times |= _interleaved(_searches(work, prose), rounds)
+    print(*_rows(times), sep="\n", file=sys.stderr)
     if rival:
         environment, command = (
             rival.index(work / "small"),
@@ -64,32 +73,30 @@ def measure(work: Path, prose: Prose, entries: int, rounds: int, rival: BasicMem
         }
         times |= _interleaved(timed, max(1, rounds // 4))
     sizes = f"{entries:,} entries (small {entries // 10:,}, tiny {entries // 100}), {entries // 2:,} chats"
-    return "\n".join(
-        ["", sizes, "", "| Command | ms | Against | ms | Ratio |", "| --- " * 5 + "|", *_rows(times)]
-    )
+    heading = "| Command | ms | Against | ms | Ratio (quartiles) | Ratio of processor time |"
+    return "\n".join(["", sizes, "", heading, "| --- " * 6 + "|", *_rows(times)])
 
 
-def _rows(times: dict[str, list[float]]) -> list[str]:
+def _rows(times: dict[str, list[Spent]]) -> list[str]:
     rows = []
     for one, other in (pair for pair in _RATIOS if times.keys() >= set(pair)):
-        ratios = sorted(a / b for a, b in zip(times[one], times[other], strict=True))
-        quarter = len(ratios) // 4
-        first, second = (f"{name} | {1000 * statistics.median(times[name]):,.0f}" for name in (one, other))
-        spread = f"{ratios[quarter]:.2f}-{ratios[-1 - quarter]:.2f}"
-        rows.append(f"| {first} | {second} | {statistics.median(ratios):.2f} ({spread}) |")
+        pairs = list(zip(times[one], times[other], strict=True))
+        ratios, quarter = sorted(a.clock / b.clock for a, b in pairs), len(pairs) // 4
+        cells = [f"{name} | {1000 * median(s.clock for s in times[name]):,.0f}" for name in (one, other)]
+        cells.append(f"{median(ratios):.2f} ({ratios[quarter]:.2f}-{ratios[-1 - quarter]:.2f})")
+        cells.append(f"{median(a.processor / max(b.processor, 0.01) for a, b in pairs):.2f}")
+        rows.append(f"| {' | '.join(cells)} |")
     return rows
 
 
 def _builds(work: Path) -> dict[str, Timed]:
-    def ours() -> float:
+    def ours() -> None:
         shutil.rmtree(places.for_vault(places.cache_home(), work / "large"), ignore_errors=True)
-        return _memory(work / "large", "search", *KEYWORDS)
+        _memory(work / "large", "search", *KEYWORDS)
 
-    def stock() -> float:
+    def stock() -> None:
         shutil.rmtree(work / "whoosh", ignore_errors=True)
-        began = time.perf_counter()
         systems.build_stock_whoosh(work / "large", work / "whoosh")
-        return time.perf_counter() - began
 
     return {"index build": ours, "stock Whoosh's build": stock}
 
@@ -97,14 +104,14 @@ def _builds(work: Path) -> dict[str, Timed]:
 def _searches(work: Path, prose: Prose) -> dict[str, Timed]:
     unedited = sorted((work / "edited").rglob("*.md"))
 
-    def after_edit() -> float:
+    def after_edit() -> None:
         with unedited.pop().open("a", encoding="utf-8") as file:
             file.write(f"{prose.sentences(1)}\n")
-        return _memory(work / "edited", "search", *KEYWORDS)
+        _memory(work / "edited", "search", *KEYWORDS)
 
-    def capture(name: str) -> float:
+    def capture(name: str) -> None:
         flags = (f"--{part}={text}" for part, text in prose.parts().items())
-        return _memory(work / name, "capture", *flags)
+        _memory(work / name, "capture", *flags)
 
     systems.build_fts5(work / "large", str(work / "fts5.db")).close()
     timed: dict[str, Timed] = {
@@ -124,27 +131,27 @@ def _searches(work: Path, prose: Prose) -> dict[str, Timed]:
     return timed
 
 
-def _interleaved(commands: dict[str, Timed], rounds: int) -> dict[str, list[float]]:
-    """The first round, which compiles and indexes, is not counted."""
-    times: dict[str, list[float]] = {name: [] for name in commands}
-    for _ in range(rounds + 1):
+def _interleaved(commands: dict[str, Timed], rounds: int, warm_ups: int = 1) -> dict[str, list[Spent]]:
+    """A warm-up round compiles and indexes, and is not counted."""
+    times: dict[str, list[Spent]] = {name: [] for name in commands}
+    for _ in range(warm_ups + rounds):
         for name, timed in commands.items():
-            times[name].append(timed())
-    return {name: values[1:] for name, values in times.items()}
+            clock, processor = time.perf_counter(), sum(os.times()[:4])
+            timed()
+            times[name].append(Spent(time.perf_counter() - clock, sum(os.times()[:4]) - processor))
+    return {name: values[warm_ups:] for name, values in times.items()}
 
 
-def _memory(root: Path, command: str, *arguments: str) -> float:
+def _memory(root: Path, command: str, *arguments: str) -> None:
     program = shutil.which("memory", path=Path(sys.executable).parent) or "memory"
     scope = ["--pwd", str(root.parent), "--slug", SLUG]
-    return _run([program, command, *scope, *arguments], os.environ | {"AGENT_MEMORY_VAULT": str(root)})
+    _run([program, command, *scope, *arguments], os.environ | {"AGENT_MEMORY_VAULT": str(root)})
 
 
-def _run(command: list[str], environment: dict[str, str] | None = None) -> float:
-    began = time.perf_counter()
+def _run(command: list[str], environment: dict[str, str] | None = None) -> None:
     done = subprocess.run(command, env=environment, capture_output=True, stdin=subprocess.DEVNULL)
     if done.returncode:
         cause = done.stderr.decode(errors="replace")[-500:]
         raise VaultError(
             "bench_failed", f"`{' '.join(command)[:200]}` failed: {cause}", "Mend that and run again."
         )
-    return time.perf_counter() - began

@@ -16,11 +16,10 @@ from vault_tools import Memory
 from vault_tools.models.embedder import silent
 from vault_tools.models.store import ModelStore
 from vault_tools.search import meaning, query
-from vault_tools.search.corpus import Corpus
-from vault_tools.search.shard import Shard
+from vault_tools.search.library import Library
 from vault_tools.search.vectors import Vectors
 from vault_tools.search.whoosh_import import importing_whoosh
-from vault_tools.vault import dates, layout, places, scan, workspaces
+from vault_tools.vault import dates, layout, places, workspaces
 from vault_tools.vault.visibility import View
 from verify.bench.basic_memory import BasicMemory
 from verify.bench.datasets import Question
@@ -68,10 +67,7 @@ def vectors(root: Path, questions: Sequence[Question]) -> Iterator[list[str]]:
     if embedder is None:
         return
     view, store = View(SLUG, False, time.time()), Vectors(root, embedder, silent)
-    shards = (
-        Shard(root, f, root.parent / "vectors" / f, silent) for f in scan.folders(root, view, layout.AREAS)
-    )
-    corpus = Corpus([piece for shard in shards for piece in shard.refresh()], layout.KINDS)
+    corpus = Library(root, places.for_vault(places.cache_home(), root), embedder).corpus(view, layout.KINDS)
     for question in questions:
         closeness = corpus.best(meaning.measure(corpus, query.of_text(question.text), store, view).passages)
         best = [entry for entry in (-closeness).argsort()[:TOP] if closeness[entry] > 0]
