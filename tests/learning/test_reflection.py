@@ -86,8 +86,10 @@ def test_an_answer_becomes_candidates_of_this_project_once(memory, saved):
     ],
 )
 def test_an_item_that_fails_a_check_is_skipped(memory, saved, change, reason):
-    result = memory.reflect_apply("chat", answer={"candidates": [LESSON | change]})
-    assert (result.candidates, reason in result.skipped[0].reason) == ([], True)
+    with pytest.raises(VaultError, match=reason):
+        memory.reflect_apply("chat", answer={"candidates": [LESSON | change]})
+    result = memory.reflect_apply("chat", answer={"candidates": [LESSON | change, LESSON]})
+    assert (len(result.candidates), reason in result.skipped[0].reason) == (1, True)
 
 
 def test_another_project_cannot_review_it(home, saved):

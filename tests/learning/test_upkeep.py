@@ -38,6 +38,15 @@ def test_a_note_that_is_needed_again_and_again_is_proposed_once(memory):
     assert counts == [0, 0, 0, 1, 0, 0]
 
 
+def test_a_note_that_keeps_answering_queries_is_proposed_by_curate(memory):
+    memory.scratch("Port 5433 is the test database.")
+    for query in ("database port", "database port", "release notes", "which port"):
+        assert ("5433" in memory.context(query).text) == ("port" in query)
+    assert memory.curate().candidates == []
+    memory.context("test database")
+    assert len(memory.curate().candidates) == 1
+
+
 def test_a_line_cut_short_by_a_crash_is_passed_over(memory, home):
     memory.scratch("First.")
     with next(home.rglob("scratch.jsonl")).open("ab") as stream:

@@ -37,6 +37,7 @@ class Ask(Request[Answered]):
     question: Annotated[str, Arg("what you want to know", "QUESTION", limit=limits.QUERY_CHARS)]
     _: KW_ONLY
     budget: Budget = context.BUDGET
+    max_tokens: Annotated[int, Arg("how long a local server's answer may get", "N")] = 600
     timeout: Timeout = consulting.SECONDS
 
 
@@ -54,7 +55,10 @@ def ask(session: Session, request: Ask) -> Answered:
         return Answered(None, pack.text, pack.sources, None, omitted=omitted)
     named = [card.path for card in session.library.cards(view, layout.GUIDANCE) if card.path in pack.text]
     prompt = Prompt(
-        f"{INSTRUCTIONS}\n\n{pack.text}", request.question, seconds=request.timeout, max_tokens=600
+        f"{INSTRUCTIONS}\n\n{pack.text}",
+        request.question,
+        seconds=request.timeout,
+        max_tokens=request.max_tokens,
     )
     reply, sent = consulting.consult(session, backend, prompt, named)
     return Answered(reply.text, None, pack.sources, sent, omitted=omitted)

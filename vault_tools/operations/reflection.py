@@ -5,6 +5,7 @@ import time
 from dataclasses import KW_ONLY, dataclass
 from typing import Annotated, Any
 
+from vault_tools.errors import VaultError
 from vault_tools.learning import answers, procedures, progress
 from vault_tools.learning.answers import Finding
 from vault_tools.operations import checkpoints, consulting, lessons, proposing
@@ -139,9 +140,17 @@ def _apply(session: Session, saved: Saved, answer: str, sent: Sent | None = None
             offers.append(_offer(session, saved, answers.finding_of(item, saved.turns)))
         except ValueError as error:
             skipped.append(Skipped(f"candidate {number}", str(error)))
-    proposed = proposing.offer(session, offers)
+    # An agent can mend its answer and send it again. A model would only repeat it, so that review moves on.
+    if skipped and not offers and not sent:
+        reasons = "; ".join(f"{its.item}: {its.reason}" for its in skipped)
+        raise VaultError(
+            "bad_answer", f"Nothing was proposed ({reasons}).", "Mend the answer, or send no candidates."
+        )
+    proposed = proposing.offer(
+        session, [offer for offer in offers if not proposing.is_known(session, offer[0])]
+    )
     if len(proposed) < len(offers) and not proposing.is_held(session):
-        session.warn(f"{len(offers) - len(proposed)} already wait in the inbox, or were rejected before.")
+        session.warn(f"{len(offers) - len(proposed)} are in force or in the inbox, or were rejected.")
     now = progress.update(
         session.vault, session.project(), saved.name, lambda p: p._replace(reviewed=p.offered, counted=0)
     )
@@ -173,8 +182,6 @@ def _offer(session: Session, saved: Saved, found: Finding) -> tuple[Document, Pr
         confidentiality="internal" if saved.is_internal else None,
     )
     entry = lessons.draft(session, fields, parts, found.key or None, found.kind)
-    if proposing.is_known(session, entry):
-        raise ValueError("guidance in force already says it")
     existing = paths.read(session.vault.root, entry.path) if found.key else None
     note = f"From the words: {one_line(found.quote, 200)}"
     return entry, Proposal(

@@ -55,14 +55,23 @@ class Ledger(Generic[T]):
             before = self.read()
             records = list(before)
             yield records
-            if records != before:
+            if records[: len(before)] == before != records:
+                # A line that a crash cut short must not swallow the next.
+                self.append(b"\n" * self._is_torn() + b"".join(map(line_of, records[len(before) :])))
+            elif records != before:
                 places.write_private(self.file, b"".join(map(line_of, records)))
 
     def append(self, data: bytes) -> None:
-        """With no lock and no sync, for records whose loss does no harm."""
+        """Takes no lock, so by itself it is only for records whose loss does no harm."""
         places.make_private(self.file.parent)
         with open(self.file, "ab", opener=lambda name, flags: os.open(name, flags, 0o600)) as stream:
             stream.write(data)
+
+    def _is_torn(self) -> bool:
+        with suppress(OSError), open(self.file, "rb") as stream:
+            stream.seek(-1, os.SEEK_END)
+            return stream.read() != b"\n"
+        return False
 
 
 def line_of(record: tuple[object, ...]) -> bytes:

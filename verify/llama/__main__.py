@@ -11,7 +11,7 @@ import time
 from collections.abc import Sequence
 from pathlib import Path
 
-from vault_tools import Memory
+from vault_tools import Memory, VaultError
 from vault_tools.models.backends import Prompt, slots
 from vault_tools.models.backends.chat import ChatServer
 from vault_tools.operations.asking import INSTRUCTIONS
@@ -94,16 +94,22 @@ def shuffled(pack: str) -> str:
 
 
 def exercise(memory: Memory, vault: Vault, question: str) -> bool:
-    answered = memory.ask(question, timeout=SECONDS)
+    answered = memory.ask(question, max_tokens=30, timeout=SECONDS)
     print(f"\nask {question!r}: {answered.answer[:200]!r}\n{answered.sent}")
     [slot] = slots.registered(vault)
-    warm = memory.ask(question, budget=500, timeout=SECONDS).sent
+    warm = memory.ask(question, budget=500, max_tokens=1, timeout=SECONDS).sent
     slots.erase(vault, slot)
-    cold = memory.ask(question, budget=500, timeout=SECONDS).sent
+    cold = memory.ask(question, budget=500, max_tokens=1, timeout=SECONDS).sent
     said = "The tests hung because the port was taken. From now on stop the old server first."
     memory.checkpoint(conversation="one", key="1", turns=[{"role": "user", "text": said}])
-    reviewed = memory.reflect_run("one", budget=500, timeout=SECONDS)
-    print(f"reflect run: {len(reviewed.candidates)} proposed, {len(reviewed.skipped)} refused.")
+    try:
+        reviewed = memory.reflect_run("one", budget=500, timeout=SECONDS)
+        print(f"reflect run: {len(reviewed.candidates)} proposed, {len(reviewed.skipped)} refused.")
+    except VaultError as error:
+        # So small a model may ramble until it is cut off. Any other failure is ours.
+        if error.code != "bad_answer":
+            raise
+        print(f"reflect run: refused. {error.message}")
     checks = {
         "the slot's record names every source": {source.path for source in answered.sources}
         <= set(slot.paths),

@@ -49,7 +49,7 @@ def of_setting(key: str, value: str) -> Signal:
     words = re.findall(r"\w[\w-]*", key.casefold())
     if not words:
         raise ValueError('its "key" has no letters or digits')
-    name, lowered = ":".join(words[:4]), value.casefold()
+    name, lowered = ":".join(word[:40] for word in words[:4]), value.casefold()
     plain = re.sub("[_-]", ":", name)
     if lowered in tools() and re.search("tool|manager|runner|formatter|linter|editor|shell|search", name):
         return Signal(tools()[lowered].key, tools()[lowered].name, "setting")
@@ -60,7 +60,7 @@ def of_setting(key: str, value: str) -> Signal:
             name = topic.key
             if topic.value and cue(topic.section).fullmatch(lowered):
                 return Signal(name, topic.value, "setting")
-    return Signal(name, value, "setting")
+    return Signal(name, value, "setting", f"`{key}` is set to `{value}`.")
 
 
 def _risk(command: str) -> str | None:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from typing import NamedTuple
 
 from vault_tools.learning.preferences import subjects
 from vault_tools.learning.preferences.signals import Signal
@@ -21,20 +22,32 @@ _TURN = re.compile(
 _VETOES = ("question", "unreal", "denied", "reported", "others")
 
 
+class _Around(NamedTuple):
+    """What the rest of a message says of each sentence, as in "Use npm. Just this once." """
+
+    passing: bool
+    insists: bool
+    has_job: bool
+    is_alone: bool
+
+
 def signals_in(message: str, project: bool = True) -> list[Signal]:
     """A statement, or for a passing request an inference: it takes several of those to make a preference."""
     sentences = list(_sentences(message))
     plain = [_plain(sentence) for sentence in sentences]
-    # "Use npm. Just this once."
-    passing = any(len(s) < 30 and cue("temporary").search(s) and not subjects.known(s) for s in plain)
-    insists = any(map(cue("insisting").search, plain))
+    around = _Around(
+        passing=any(len(s) < 30 and cue("temporary").search(s) and not subjects.known(s) for s in plain),
+        insists=any(map(cue("insisting").search, plain)),
+        has_job=len(plain) > 1 and any(map(cue("job").match, plain)),
+        is_alone=len(plain) <= 2,
+    )
     found: dict[str, Signal] = {}
     for sentence, lowered in zip(sentences, plain, strict=True):
         introduces = lowered.endswith((":", "：")) and not cue("own_list").search(lowered)
         if cue("staged").search(lowered) or introduces or (_is_not_theirs(lowered) and len(lowered) < 40):
             break
         if (own := _own_part(sentence)) and (project or not cue("here").search(lowered)):
-            for signal in _signals(own, passing, insists, is_alone=len(sentences) <= 2):
+            for signal in _signals(own, around):
                 if signal.basis == "statement" or signal.key not in found:
                     found[signal.key] = signal
     return list(found.values())
@@ -99,15 +112,16 @@ def _is_vetoed(lowered: str) -> bool:
     return any(cue(name).search(lowered) for name in _VETOES)
 
 
-def _signals(sentence: str, passing: bool, insists: bool, is_alone: bool) -> Iterator[Signal]:
+def _signals(sentence: str, around: _Around) -> Iterator[Signal]:
     lowered = _plain(sentence)
     about = subjects.known(lowered)
     is_directive = bool(cue("directive").search(lowered))
-    passing = passing or bool(cue("temporary").search(lowered))
+    passing = around.passing or bool(cue("temporary").search(lowered))
     lasts = bool(cue("lasting").search(lowered)) and (is_directive or bool(about) or _is_firm(lowered))
     if not lasts and not passing:
-        is_general = bool(about) and (insists or _is_general(lowered, about, is_directive, is_alone))
-        lasts = is_general or _is_firm(lowered)
+        is_general = bool(about) and (around.insists or _is_general(lowered, about, is_directive, around))
+        specifies = around.has_job and not about and not cue("beyond_the_job").search(lowered)
+        lasts = is_general or _is_firm(lowered, specifies)
     if lasts:
         everywhere = bool(cue("everywhere").search(lowered))
         about = about or ([] if "…" in lowered[-4:] else list(filter(None, [subjects.other(lowered)])))
@@ -118,12 +132,13 @@ def _signals(sentence: str, passing: bool, insists: bool, is_alone: bool) -> Ite
         yield from (Signal(key, "ask" if value == "never" else value, "inference") for key, value in about)
 
 
-def _is_firm(lowered: str) -> bool:
+def _is_firm(lowered: str, specifies: bool = False) -> bool:
     """Worded so that it is a lasting preference whatever it is about."""
-    return bool(cue("rule").search(lowered)) or any(_holds(name, lowered) for name in ("habit", "taste"))
+    is_rule = not specifies and bool(cue("rule").search(lowered))
+    return is_rule or any(_holds(name, lowered) for name in ("habit", "taste"))
 
 
-def _is_general(lowered: str, about: list[subjects.Subject], is_directive: bool, is_alone: bool) -> bool:
+def _is_general(lowered: str, about: list[subjects.Subject], is_directive: bool, around: _Around) -> bool:
     """Whether plain words on a known topic reach beyond the task in hand."""
     if cue("task").search(lowered):
         return False
@@ -131,6 +146,7 @@ def _is_general(lowered: str, about: list[subjects.Subject], is_directive: bool,
         return True
     if not is_directive or (cue("specific").search(lowered) and not cue("generic").search(lowered)):
         return False
+    is_alone = around.is_alone and not around.has_job
     if any(key.startswith("safety:") for key, _ in about):
         return is_alone or about[0][1] == "ask"
     is_correction = cue("negator").search(lowered) and not cue("specific").search(lowered)

@@ -23,7 +23,13 @@ _CODEX_SETTINGS = (
     'web_search="disabled" approval_policy="never" agents.enabled=false project_doc_max_bytes=0 '
     "skills.include_instructions=false"
 )
-_CODEX_PROVIDER = ("model", "model_provider", "chatgpt_base_url", "cli_auth_credentials_store")
+_CODEX_PROVIDER = (
+    "model",
+    "model_provider",
+    "openai_base_url",
+    "chatgpt_base_url",
+    "cli_auth_credentials_store",
+)
 _ROLE = "Follow the instructions at the start of the message."
 
 
