@@ -25,7 +25,26 @@ def require_distinctive(string: str) -> None:
         raise UsageError("--text is too short or too common to be blanked everywhere.", hint)
 
 
-def rename(draft: Draft, string: str) -> None:
+def blank(draft: Draft) -> None:
+    """Renames too, and puts the new names wherever a file or a message has the old ones."""
+    sought, files = draft.sought, {version.path for version in draft.census.born}
+    for string in sought.blanks:
+        _rename(draft, string)
+    ends = {path: "/" * (path not in files) for path in draft.names}
+    names = {path.rpartition("/")[2] + ends[path]: name + ends[path] for path, name in draft.names.items()}
+    sought.blanks = names | sought.blanks
+    for version, content in targets.searched(draft, "Searching") if sought.blanks else ():
+        if version in draft.taken or (blanked := sought.blanked(content.readable)) == content.readable:
+            continue
+        if sought.slug not in (None, targets.slug_of(content)):
+            draft.spared[version.path] = f"it has the string, but is not in the project {sought.slug}"
+        elif content.text is None:
+            draft.remove(version)
+        else:
+            draft.replace(version, content, blanked, ("the string",))
+
+
+def _rename(draft: Draft, string: str) -> None:
     """A file is named after its title, so its name may have the string in lower case, or cut short."""
     census, stem = draft.census, naming.stem(string)
     used = {path[: cut.start()] for path, _ in census.born for cut in re.finditer("/|$", path)}
@@ -45,22 +64,6 @@ def rename(draft: Draft, string: str) -> None:
                 numbered = (f"{new}{f'-{n}' * (n > 1)}{suffix}" for n in range(1, len(used) + 2))
                 draft.names[folder + name] = free = next(n for n in numbered if folder + n not in used)
                 used.add(folder + free)
-                draft.sought.blanks = {
-                    name + "/" * (not is_file): free + "/" * (not is_file)
-                } | draft.sought.blanks
-
-
-def blank(draft: Draft) -> None:
-    sought = draft.sought
-    for version, content in targets.searched(draft, "Searching") if sought.blanks else ():
-        if version in draft.taken or (blanked := sought.blanked(content.readable)) == content.readable:
-            continue
-        if sought.slug not in (None, targets.slug_of(content)):
-            draft.spared[version.path] = f"it has the string, but is not in the project {sought.slug}"
-        elif content.text is None:
-            draft.remove(version)
-        else:
-            draft.replace(version, content, blanked, ("the string",))
 
 
 def _is_free_name(version: Version) -> bool:

@@ -9,11 +9,13 @@ from vault_tools.erasure.contents import Content
 from vault_tools.vault import editing, layout, markdown, sections
 from vault_tools.vault.documents import Document
 
-_POINTERS = ("supersedes", "evidence", "pwd", "branch")
+USED = f"{layout.RECORDS}/used/"
+
+_POINTERS = ("supersedes", "evidence", "imported_from", "pwd", "branch")
 # The words that the vault's own format puts into every file say nothing about its subject.
 _BOOKKEEPING = re.compile(
     r"(?im)^(?:kind|created|date|source|confidentiality|confidence|valid_\w+|pinned|rejected|import_mark|commit"
-    r"|candidate_(?:id|action|base|digest)):.*|^(?:id|title|tags|aliases|check|evidence|imported_from|candidate_\w+):"
+    r"|original_revision|candidate_(?:id|action|base|digest)):.*|^(?:id|title|tags|aliases|check|evidence|imported_from|candidate_\w+):"
 )
 _LABEL = re.compile(r"(?im)^## (?:premise|guidance|why|what|instead of|user|assistant)\r?$")
 
@@ -45,7 +47,7 @@ def cut(content: Content, holds: Holds) -> Cut | None:
     name, entry, text = name_of(content), content.document, content.text
     if entry is None or text is None:
         return Cut(None) if holds(name + content.readable) else None
-    if content.path.startswith(f"{layout.RECORDS}/used/"):
+    if content.path.startswith(USED):
         return _without(
             text,
             [(line.start, line.end, "a line") for line in markdown.prose_lines(text) if holds(line.text)],

@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import re
 from collections import defaultdict
 from collections.abc import Iterator
 from pathlib import Path
@@ -12,12 +13,13 @@ from vault_tools.erasure.census import Census, Version
 from vault_tools.erasure.contents import Content, envelope_of
 from vault_tools.erasure.plan import Plan
 from vault_tools.erasure.sought import Sought
-from vault_tools.vault import layout
 from vault_tools.vault.documents import Document
 from vault_tools.vault.git.rewriting import Rewrite
 from vault_tools.vault.text import NEW, revision_of
 
 _MOST_PARTS_NAMED = 8
+# An import's digests of the text as it was would let what is cut out be guessed.
+_DIGESTS = re.compile(r"(?m)(?<=^import_mark: k\w{16})-.*|(?<=^original_revision: ).*")
 
 
 class Taken(NamedTuple):
@@ -47,7 +49,7 @@ class Draft:
         self.taken[version] = Taken(None)
 
     def replace(self, version: Version, content: Content, text: str, parts: tuple[str, ...]) -> None:
-        data = content.with_text(text)
+        data = content.with_text(_DIGESTS.sub(lambda found: re.sub("[0-9a-f]{16,}", _zeros, found[0]), text))
         stored = content.stored(data, "erased.md" if self.sought.is_in_name(content.name) else content.name)
         is_withheld = content.envelope or (content.document and content.document.restricted)
         self.taken[version] = Taken(stored, ("a part",) if is_withheld else parts, revision_of(data))
@@ -97,7 +99,6 @@ class Draft:
             if Version(d.path, d.after) not in self.taken
         }
         lost = [entry for version in self.taken if (entry := self._entry(version))]
-        originals = [version.path for version in self.taken if layout.area_of(version.path) == "imports"]
         return Plan(
             self.sought,
             rewrite,
@@ -108,7 +109,7 @@ class Draft:
             sorted(kept - {NEW}),
             sorted(set(self._ids_that_end())),
             sorted({its_id for entry in lost if (its_id := tombstones.chat_id(entry))}),
-            sorted({*filter(None, map(tombstones.source_of, lost)), *originals}),
+            sorted({source for entry in lost if (source := tombstones.source_of(entry))}),
             len([*self.taken, *self.names, *self.messages, *self.references, *self.notes, *self.strays]),
         )
 
@@ -141,6 +142,10 @@ class Draft:
             said += ["the current text stays"] * any(version not in self.taken for version in present)
             said += [f"it is renamed {new_path}"] * (new_path != versions[0].path)
         return "; ".join(said)
+
+
+def _zeros(digest: re.Match[str]) -> str:
+    return "0" * len(digest[0])
 
 
 def _counted(count: int, what: str) -> str:

@@ -43,8 +43,8 @@ def follow(census: Census, sides: Sides, pairs: list[Pair]) -> Following:
     blanking.blank(draft)
     planning.completed(draft)
     is_here = _changes(draft, sides.ours) or any(version in census.present for version in draft.taken)
-    is_more = bool(draft.notes) or any(version.path not in confirmed for version in draft.taken)
-    return Following(draft, _changes(draft, sides.theirs), is_here or is_more)
+    more = {path for path, _ in draft.taken if path not in confirmed and not path.startswith(cuts.USED)}
+    return Following(draft, _changes(draft, sides.theirs), is_here or bool(more or draft.notes))
 
 
 def _changes(draft: Draft, commits: Iterable[str]) -> bool:
@@ -123,9 +123,13 @@ def _learn(draft: Draft, pairs: list[Pair], trusted: set[Version]) -> None:
     kept = [left for _, left in texts] + [
         draft.messages.get(c.id, c.message) for c in census.commits if c.id in draft.settled
     ]
-    kept += [version.path for version in draft.taken if not draft.is_removed(version)]
+    rewrite = draft.rewrite
+    kept += [rewrite.path(version.path) for version in draft.taken if not draft.is_removed(version)]
     contents = (census.opened(version) for version in trusted)
-    for text in (*kept, *(f"{content.path}\n{content.readable}" for content in contents if content)):
+    for text in (
+        *kept,
+        *(f"{rewrite.path(content.path)}\n{content.readable}" for content in contents if content),
+    ):
         sought.spare(text)
 
 

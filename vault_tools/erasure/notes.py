@@ -20,6 +20,8 @@ _ELSEWHERE = {
     *("objects", "refs", "logs", "index", "packed-refs", "HEAD", "worktrees", "agent-memory", "modules"),
     *("config", "hooks", "info", "description", "branches", "slots.jsonl", "lock"),
 }
+# It names entries and says nothing itself. Any read adds to it, so it is no part of what a person confirms.
+_USES = "uses.jsonl"
 _BOOKKEEPING = ("id", "time", "source", "kind", "expires")
 
 # Takes a record and returns what is to stand in its place; None for nothing.
@@ -32,7 +34,7 @@ def find(vault: Vault, sought: Sought) -> dict[str, Path]:
     for file in _files(vault):
 
         def note(record: Any, file: Path = file) -> Any:
-            if _judged(record, file, sought) != record:
+            if file.name != _USES and _judged(record, file, sought) != record:
                 found[_digest(file, record)] = file
             return record
 
@@ -46,7 +48,8 @@ def erase(vault: Vault, sought: Sought, digests: Collection[str]) -> None:
         for file in _files(vault):
 
             def judge(record: Any, file: Path = file) -> Any:
-                return _judged(record, file, sought) if _digest(file, record) in digests else record
+                is_due = file.name == _USES or _digest(file, record) in digests
+                return _judged(record, file, sought) if is_due else record
 
             with ExitStack() as stack:
                 if (lock := file.with_name(f"{file.name}.lock")).exists():

@@ -14,8 +14,6 @@ def draft(census: Census, sought: Sought, paths: Sequence[str] = ()) -> Draft:
         targets.by_path(found, path)
     if sought.words:
         targets.by_topic(found)
-    for string in list(sought.blanks):
-        blanking.rename(found, string)
     blanking.blank(found)
     targets.with_originals(found)
     if not sought.blanks:

@@ -4,7 +4,6 @@ from vault_tools.erasure import cuts, targets, tombstones
 from vault_tools.erasure.contents import Content
 from vault_tools.erasure.draft import Draft
 from vault_tools.erasure.sought import QUOTE_BYTES, flattened
-from vault_tools.vault import layout
 
 
 def quotations(draft: Draft) -> set[str]:
@@ -42,7 +41,7 @@ def take_quotations(draft: Draft) -> None:
             continue
         if not is_due:
             draft.spared.setdefault(version.path, "it quotes or names what is erased")
-        elif sought.everywhere or version.path.startswith(f"{layout.RECORDS}/used/"):
+        elif sought.everywhere or version.path.startswith(cuts.USED):
             if cut := cuts.cut(content, sought.has_quote):
                 targets.take(draft, version, cut)
         elif version.path not in draft.spared and sought.has_quote(_without(content, "premise", "why")):

@@ -102,19 +102,12 @@ def by_path(draft: Draft, path: str) -> None:
 
 
 def with_originals(draft: Draft) -> None:
-    """An imported original and its searchable text are one thing, and a binary cannot be cut."""
-    census, taken = draft.census, {version.path for version in draft.taken}
-    if not any(layout.area_of(path) == "imports" for path in taken):
-        return
-    imported = [version for version in census.born if layout.area_of(version.path) == "imports"]
-    originals = {}
-    for version in imported:
-        if b"\noriginal:" in census.data(version)[:4096] and (found := census.opened(version)):
-            originals[version] = found.document and found.document.field("original")
-    due = {original for version, original in originals.items() if version in draft.taken}
-    for version in imported:
-        content = census.opened(version) if version.path in due else None
-        if (content and (content.text is None or not draft.sought.blanks)) or (
-            originals.get(version) in taken and version.path not in taken and not draft.sought.blanks
-        ):
+    """An imported original goes with the note that makes it searchable, which has its name and `.md`."""
+    census, is_blanking = draft.census, bool(draft.sought.blanks)
+    taken = {version.path for version in draft.taken if layout.area_of(version.path) == "imports"}
+    for version in census.born if taken else ():
+        if f"{version.path}.md" in taken and not version.path.endswith(".md"):
+            if not is_blanking or census.content(version).text is None:
+                draft.remove(version)
+        elif version.path.removesuffix(".md") in taken and version.path not in taken and not is_blanking:
             draft.remove(version)

@@ -9,7 +9,6 @@ import json
 import os
 import re
 from collections.abc import Iterable
-from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
 
@@ -52,10 +51,8 @@ def chat_id(entry: Document) -> str | None:
 
 
 def source_of(entry: Document) -> str | None:
-    """What an imported item has in common with the next import of it. One file may yield many rules."""
-    if layout.area_of(entry.path) in ("imports", "conversations"):
-        return entry.field("imported_from") or entry.path
-    return " ".join(entry.body.split()) if entry.field("imported_from") else None
+    """The part of an imported item's mark that the next import of it will have too."""
+    return (entry.field("import_mark") or "").partition("-")[0] or None
 
 
 def remember_sources(vault: Vault, sources: Iterable[str]) -> None:
@@ -69,23 +66,21 @@ class Erased:
     def __init__(self, vault: Vault) -> None:
         self._vault = vault
         stones = [file.read_bytes() for file in (vault.root / FOLDER).glob("*.json")]
-        self.entries = {its_id for stone in stones for its_id in listed(stone, "entries")}
+        self._entries = {its_id for stone in stones for its_id in listed(stone, "entries")}
         self._chats = {its_id for stone in stones for its_id in listed(stone, "chats")}
         self._any = bool(stones)
 
     def bars(self, path: str, data: bytes) -> bool:
         """Whether importing `data` as `path` would restore something that was erased."""
-        if not self._any:
+        if not self._any or not path.lower().endswith(".md"):
             return False
-        source: str | None = path
-        with suppress(VaultError):
-            if path.lower().endswith(".md"):
-                entry = documents.parse(path, data)
-                if entry.id in self.entries or chat_id(entry) in self._chats:
-                    return True
-                source = source_of(entry)
-        key, digests = self._sources
-        return source is not None and _digest(key, source) in digests
+        try:
+            entry = documents.parse(path, data)
+        except VaultError:
+            return False
+        (key, digests), source = self._sources, source_of(entry)
+        is_listed = entry.id in self._entries or chat_id(entry) in self._chats
+        return is_listed or (source is not None and _digest(key, source) in digests)
 
     @cached_property
     def _sources(self) -> tuple[str, set[str]]:

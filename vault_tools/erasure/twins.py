@@ -38,11 +38,6 @@ class Sides:
         stones = map(self._objects.read, (self._stones[0] | self._stones[1]).values())
         self.ended = {its_id for stone in stones for its_id in tombstones.listed(stone, "entries")}
 
-    @property
-    def has_news(self) -> bool:
-        """Whether the remote knows of an erasure that this clone does not."""
-        return bool(self._stones[1].keys() - self._stones[0].keys())
-
     def pairs(self) -> list[Pair]:
         if not self.ours:
             return []
@@ -87,12 +82,14 @@ class Sides:
         return min(twins, key=doubt)
 
     def _descend(self, mine: Commit, other: Commit, we_erased: bool) -> dict[tuple[str, str], Pair]:
+        here, there = (stones.keys() for stones in self._stones)
+        is_remote_old = there <= here and (we_erased or here != there)
         found, waiting = dict[tuple[str, str], Pair](), [(mine.id, other.id)]
         while waiting:
             ids = waiting.pop()
             if ids[0] != ids[1] and ids not in found:
                 mine, other = map(self._objects.commit, ids)
-                found[ids] = Pair(mine, other, we_erased) if self.has_news else Pair(other, mine)
+                found[ids] = Pair(other, mine) if is_remote_old else Pair(mine, other, we_erased)
                 waiting += zip(mine.parents, other.parents, strict=True)
         return found
 

@@ -17,7 +17,8 @@ _ALL = (
 )
 _ABOUT = "about|regarding|concerning|(?:related|relating) to|to do with|mentioning|involving|that mentions?"
 _FILLER = re.compile(
-    rf"\b(?:(?:{_ALL})(?: (?:that )?(?:i|we|you)(?:'ve| have)? \w+(?: you)?)?(?= (?:{_ABOUT}|on|of|from)\b|\W*$)"
+    rf"\b(?:(?:{_ALL})(?: (?:that )?(?:i|we|you)(?:'ve| have)? \w+(?: you)?)?"
+    rf"(?= (?:{_ABOUT}|on|of|from)\b|\W*$)"
     rf"|(?:i|we|you) (?:said|told you|discussed|wrote|saved|know)|{_ABOUT}"
     r"|everything|anything|every|please|(?:mentions?|traces?|records?) of|references? to)\b"
     r"|^请?(?:帮我)?把?|忘掉|忘记|忘了|删除|删掉|抹掉|清除|擦除|关于|有关|相关|涉及|所有|全部|一切|任何|的"
@@ -91,12 +92,11 @@ def _time(text: str, now: float) -> tuple[tuple[float, float] | None, str]:
             if stated:
                 last = _period(f"in {found['last'] or found['end']}", first.start + 364 * periods.DAY) or last
             return (first.start, last.end), text.replace(found[0], " ")
-    text = _BOUND.sub(r"\1 in ", text)
+    text = re.sub("(?<=[^个]月)(?=[之以]?前)", " ", _BOUND.sub(r"\1 in ", text))
     if (period := _period(text, now)) is None:
         return None, text
-    named = (
-        rf"(?:\b(before|until|since|after) )?{re.escape(period.words)} ?([之以]?前(?!端)|[之以]后|以来|期间)?"
-    )
+    named = rf"(?:\b(before|until|since|after) (?:in )?)?{re.escape(period.words)} ?"
+    named += "([之以]?前(?!端)|[之以]后|以来|期间)?"
     if (said := re.search(named, text, re.IGNORECASE)) is None:
         return None, text
     bounds = {

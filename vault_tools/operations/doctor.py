@@ -9,9 +9,21 @@ from vault_tools.models.store import MULTILINGUAL, ModelStore
 from vault_tools.operations.requests import AllProjects, Budget, Request
 from vault_tools.operations.results import Recalled, capped
 from vault_tools.operations.session import Session
-from vault_tools.vault import admission, documents, hand_edits, layout, limits, places, scan, sealing, secrets
+from vault_tools.vault import (
+    admission,
+    documents,
+    hand_edits,
+    layout,
+    limits,
+    places,
+    scan,
+    sealing,
+    secrets,
+    unfinished,
+)
 from vault_tools.vault.documents import Document
 from vault_tools.vault.git import committing, history
+from vault_tools.vault.git.remote import Remote
 from vault_tools.vault.git.repository import Repository
 
 _WELL_COVERED = 0.8
@@ -73,6 +85,9 @@ def _note(message: str, hint: str, path: str | None = None) -> _Found:
 
 def _settings(session: Session) -> Iterator[_Found]:
     session.vault.rules()
+    if erasure := unfinished.of(session.vault.root):
+        hint = f"Run `memory forget --resume {erasure.id}`."
+        yield _Found(Finding(None, None, "An erasure is unfinished, so its text is still on disk.", hint))
     if session.vault.journal.exists():
         yield _note("A write is in progress or unfinished.", "The next command that can write finishes it.")
 
@@ -128,6 +143,9 @@ def _git(session: Session) -> Iterator[_Found]:
     repository.require_writable()
     if lock := committing.foreign_lock(repository):
         yield _problem(None, lock)
+    if Remote(repository).must_be_rewritten:
+        message = "The remote still holds text that was erased here."
+        yield _Found(Finding(None, None, message, "Run `memory sync --rewrite-remote`."))
     for path in repository.staged_as_deleted():
         yield _Found(
             Finding(path, None, "It is staged as deleted, but is on disk.", "`memory commit` restores it.")

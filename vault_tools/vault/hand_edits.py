@@ -16,6 +16,12 @@ class HandEdits(NamedTuple):
     held: dict[str, VaultError]
 
 
+def belongs(path: str) -> bool:
+    """Not an editor's file, nor an agent's settings at the top of the vault, which could run a program."""
+    is_settings = path.startswith(".") and not path.lower().endswith(".md")
+    return path in _TRACKED_DOT_FILES or not (is_settings or layout.is_ignored(path))
+
+
 def find(repository: Repository, allow_secret: bool = False) -> HandEdits:
     edits = HandEdits([], {})
     unstaged = set(repository.staged_as_deleted())
@@ -23,7 +29,7 @@ def find(repository: Repository, allow_secret: bool = False) -> HandEdits:
     differing = repository.committed(sorted(changed))
     found: dict[str, bytes | None] = {}
     for path, committed in differing.items():
-        if committed == NEW and layout.is_ignored(path) and path not in _TRACKED_DOT_FILES:
+        if committed == NEW and not belongs(path):
             continue
         try:
             if paths.real(repository.root, path) != path:

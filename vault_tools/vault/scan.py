@@ -52,7 +52,10 @@ def _walk(root: Root, folder: str) -> Iterator[tuple[str, os.DirEntry[str]]]:
     while waiting:
         current = waiting.pop()
         prefix = f"{current}/" if current else ""
-        for entry in _entries(root, current):
+        # Each entry caches its stat, so none is kept longer than its reader needs it.
+        entries = _entries(root, current)
+        while entries:
+            entry = entries.pop()
             if entry.is_dir(follow_symlinks=False):
                 waiting.append(prefix + entry.name)
             elif entry.name[-3:].lower() == ".md":

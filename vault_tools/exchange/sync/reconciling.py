@@ -4,7 +4,7 @@ from contextlib import suppress
 from typing import NamedTuple
 
 from vault_tools.errors import VaultError
-from vault_tools.vault import candidates, documents, editing, layout, naming, paths, shipped
+from vault_tools.vault import candidates, documents, editing, hand_edits, layout, naming, paths, shipped
 from vault_tools.vault.candidates import Proposal
 from vault_tools.vault.documents import Document
 from vault_tools.vault.git.joining import ABSENT, File
@@ -28,14 +28,12 @@ class Reconciled(NamedTuple):
 
 
 def is_welcome(path: str, file: File) -> bool:
-    """Plain files under plain names. An editor's or an agent's settings folder could run a program."""
     try:
         path.encode()
         is_plain = paths.clean(path) == path
     except (VaultError, UnicodeError):
         return False
-    is_note = not layout.is_ignored(path) and (path.lower().endswith(".md") or "/." not in f"/{path}")
-    return file.is_regular and is_plain and (is_note or path in _TEMPLATES)
+    return file.is_regular and is_plain and hand_edits.belongs(path)
 
 
 class Reconciler:

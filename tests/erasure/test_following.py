@@ -1,0 +1,157 @@
+"""An erasure reaches the remote and the other clones, and nothing brings the text back."""
+
+import pytest
+
+from vault_tools import VaultError
+
+MARKER = "zanzibarite"
+LINE = f"The {MARKER} merger closes on the ninth."
+
+
+@pytest.fixture
+def everywhere(tmp_path, remote, git, traces):
+    def scan(marker=MARKER):
+        git(remote, "gc", "-q", "--prune=now")
+        return traces(tmp_path, marker)
+
+    return scan
+
+
+@pytest.fixture
+def pair(machine):
+    """Two clones that share an entry with the marker, and its path."""
+    one = machine("one")
+    one.remember("Backups run every night.")
+    path = one.remember(LINE).path
+    one.sync()
+    return one, machine("two"), path
+
+
+def test_a_marker_in_every_layer_leaves_two_clones_and_their_remote(machine, plant, everywhere, traces):
+    one = machine("one")
+    plant(one, one.vault, MARKER)
+    one.sync()
+    two = machine("two")
+    assert two.search(MARKER).hits
+    two.remember("Pushed before the rewrite.")
+    two.sync()
+    two.remember("Never pushed.")
+    two.scratch(f"The {MARKER} contract is worth a lot.")
+    receipt = one.erase(MARKER).receipt
+
+    assert one.sync().workspaces[0].waits_for == ["--rewrite-remote"]
+    assert one.doctor().exit_code == 1
+    assert one.sync(rewrite_remote=True).workspaces[0].rewrote_remote
+    shown = two.sync()
+    assert (shown.exit_code, shown.workspaces[0].waits_for) == (1, ["--yes"])
+    assert two.search(MARKER).hits
+    assert two.sync(yes=True, plan=shown.workspaces[0].erasure.plan).exit_code == 0
+    one.sync()
+
+    assert everywhere() == []
+    assert one.git("rev-parse", "HEAD") == two.git("rev-parse", "HEAD")
+    subjects = one.git("log", "--format=%s")
+    assert [subjects.count(text) for text in ("Pushed before", "Never pushed", "Backups")] == [1, 1, 1]
+    assert "both roots match" in two.forget(verify=receipt).verified
+
+
+def test_new_work_keeps_all_but_its_edits_and_quotations_of_the_text(pair, everywhere):
+    one, two, path = pair
+    one.erase(MARKER)
+    one.sync(rewrite_remote=True)
+    two.write(path, (two.vault / path).read_text() + "\nAnd a secret price.")
+    two.write("conversations/shop/chat.md", f"# Chat\n\n## user\n> {LINE}\n\n## user\nAnd lunch?\n")
+    shown = two.sync().workspaces[0].erasure
+    assert set(shown.targets) == {path, "conversations/shop/chat.md"}
+    two.remember(f"Again: {LINE}")
+    with pytest.raises(VaultError, match="not the one that was shown"):
+        two.sync(yes=True, plan=shown.plan)
+    two.sync(yes=True)
+    one.sync()
+    assert everywhere() == everywhere("secret price") == []
+    assert "And lunch?" in one.text()
+
+
+def test_a_quotation_that_was_pushed_meanwhile_is_shown_before_it_is_taken(pair, everywhere, traces):
+    one, two, _ = pair
+    quoting = two.remember(f"They say: {LINE}").path
+    two.sync()
+    one.erase(MARKER)
+    report = one.sync(rewrite_remote=True).workspaces[0]
+    assert quoting in report.erasure.targets
+    assert report.waits_for == ["--rewrite-remote", "--yes"]
+    assert traces(one.home, MARKER) == []
+    one.sync(rewrite_remote=True, yes=True)
+    two.sync(yes=True)
+    assert everywhere() == []
+
+
+def test_a_blanked_string_is_blanked_in_the_other_clones_new_work(pair, everywhere):
+    one, two, path = pair
+    two.write(path, (two.vault / path).read_text() + "\nA later line.")
+    two.write("global/new.md", f"Ask {MARKER} too.")
+    one.forget(text=MARKER, yes=True)
+    one.sync(rewrite_remote=True)
+    two.sync(yes=True)
+    one.sync()
+    assert everywhere() == []
+    assert "The (erased) merger closes on the ninth.\n\nA later line." in one.text()
+    assert "Ask (erased) too." in one.text()
+
+
+def test_two_erasures_at_once_both_hold(pair, everywhere):
+    one, two, _ = pair
+    one.write("conversations/shop/c.md", f"# C\n\n## a\n{MARKER}\n\n## b\nlunch\n\n## a\nquillwort\n")
+    one.remember("On quillwort.")
+    one.sync()
+    two.sync()
+    one.erase(MARKER)
+    two.erase("quillwort")
+    one.sync(rewrite_remote=True)
+    assert two.sync(rewrite_remote=True, yes=True).exit_code == 0
+    assert one.sync(yes=True).exit_code == 0
+    assert everywhere() == everywhere("quillwort") == []
+    assert one.git("rev-parse", "HEAD") == two.git("rev-parse", "HEAD")
+    assert (one.vault / "conversations/shop/c.md").read_text() == "# C\n\n## b\nlunch\n\n"
+    assert one.git("log", "--format=%s").count("Backups") == 1
+
+
+def test_text_that_plain_git_brought_back_is_noticed(pair, everywhere, traces):
+    one, two, _ = pair
+    one.erase(MARKER)
+    one.sync(rewrite_remote=True)
+    two.remember("New work.")
+    two.git("pull", "-q", "--no-rebase", "--no-edit", "origin", "main")
+    two.git("push", "-q", "origin", "main")
+    assert one.sync().workspaces[0].waits_for == ["--rewrite-remote"]
+    assert traces(one.home, MARKER) == []
+    assert one.sync(rewrite_remote=True).exit_code == 0
+    assert two.sync(yes=True).exit_code == 0
+    assert everywhere() == []
+    assert "New work." in one.text()
+
+
+def test_a_copy_that_never_synced_does_not_bring_it_back(pair, machine, remote, git, everywhere):
+    one, two, _ = pair
+    copy = machine("copy", connected=False)
+    git(copy.home, "clone", "-q", remote, copy.vault)
+    copy.remember("The copy's own.")
+    one.erase(MARKER)
+    one.sync(rewrite_remote=True)
+    copy.git("fetch", "-q")
+    assert copy.sync().exit_code == 1
+    for clone in (copy, two):
+        assert clone.sync(yes=True).exit_code == 0
+    assert everywhere() == []
+    assert "The copy's own." in two.text()
+
+
+def test_text_that_was_never_pushed_needs_no_rewrite(machine, everywhere):
+    one, two = machine("one"), machine("two")
+    one.remember(LINE)
+    two.remember("Written in the same moment.")
+    one.erase(MARKER)
+    for clone in (one, two, one):
+        assert clone.sync().exit_code == 0
+    assert everywhere() == []
+    assert "same moment" in one.text()
