@@ -50,6 +50,11 @@ def test_one_sentence_on_two_topics_gives_each_its_own_words():
     ]
 
 
+def test_only_the_sentence_that_counts_is_quoted(memory):
+    memory.observe(said("The invoice page is broken again. From now on use pnpm."))
+    assert memory.prefs().pending[0].evidence[0].partition(": ")[2] == "From now on use pnpm."
+
+
 def test_five_events_make_a_candidate_and_four_do_not(memory, vault):
     assert memory.observe([used("rg")] * 4).candidates == []
     assert not vault.exists()

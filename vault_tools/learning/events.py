@@ -39,6 +39,11 @@ class Event(NamedTuple):
     def findings(self) -> list[Signal]:
         return [Signal(*fields) for fields in self.signals]
 
+    def quote(self, key: str) -> str:
+        """Of a longer message, only the sentence that bears on `key` should reach the vault."""
+        sentences = (signal.text for signal in self.findings if signal.key == key and signal.text)
+        return next(sentences, self.summary) if self.source == "behaviour" else self.summary
+
 
 def items_of(text: str) -> Iterator[tuple[str, object]]:
     """Each value of a JSON object, a JSON array or JSON Lines, with its place. What is not JSON is None."""

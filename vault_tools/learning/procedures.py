@@ -25,7 +25,8 @@ def is_skill_name(name: str) -> bool:
 
 def skill_name(entry: Document) -> str:
     """The format allows only ASCII, so a title in another script gives way to the id."""
-    words = re.findall("[a-z0-9]+", naming.stem(entry.title)) or ["procedure", entry.revision[:8]]
+    words = re.findall("[a-z0-9]+", naming.stem(entry.title))
+    words = words or ["procedure", *re.findall("[a-z0-9]+", (entry.id or entry.revision[:8]).lower())]
     return "-".join(words)[:64].rstrip("-")
 
 

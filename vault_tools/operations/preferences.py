@@ -131,7 +131,7 @@ def _offer(
         "value": None if target.split("/preferences/")[1].startswith("general/") else value,
         "basis": signal.basis,
         "confidence": str(verdict.confidence),
-        "evidence": [f"{dates.iso(event.time)[:10]} {event.id}: {event.summary}" for event in quoted],
+        "evidence": [f"{dates.iso(e.time)[:10]} {e.id}: {e.quote(signal.key)}" for e in quoted],
         "confidentiality": "internal" if internal else active and active.field("confidentiality"),
     }
     if active and active.path == target and active.id:
