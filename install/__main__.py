@@ -12,7 +12,7 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parents[1]
 sys.path[0], sys.dont_write_bytecode = str(ROOT), True
 
-from vault_tools.clients import launcher, plan, record, rules, runtime, table, wanted  # noqa: E402
+from vault_tools.clients import advice, launcher, plan, record, rules, runtime, table, wanted  # noqa: E402
 from vault_tools.errors import VaultError  # noqa: E402
 from vault_tools.operations.table import SPELLINGS  # noqa: E402
 
@@ -26,7 +26,7 @@ def main(argv: list[str]) -> int:
     if not options.yes and input("Go ahead? [y/N] ").strip().lower() not in ("y", "yes"):
         print("Nothing was changed.")
         return 1
-    print("Building the runtime ...", flush=True)
+    print("Building the runtime. With pip this can take a few minutes ...", flush=True)
     try:
         python = runtime.build(ROOT, ROOT / "requirements.lock")
         return subprocess.run(
@@ -86,6 +86,8 @@ def _plan(options: argparse.Namespace) -> str:
             shown += filter(None, (step.problem and f"    {step.problem}", options.dry_run and step.diff))
         if shown and shown[0] not in lines:
             lines += shown
+    if warning := options.vault and advice.sync_warning(Path(options.vault).expanduser().resolve()):
+        lines.append(f"Warning: {warning}")
     return "\n".join(lines)
 
 

@@ -132,13 +132,16 @@ def test_a_skill_that_was_edited_outlives_update_and_uninstall(run, put):
     assert skill.read_text() == "My version."
 
 
-def test_an_install_whose_record_was_lost_is_recognised(run, put, home):
+@pytest.mark.parametrize("updates", [True, False])
+def test_an_install_whose_record_was_lost_is_recognised(run, put, home, updates):
     put(".claude/settings.json", '{"model": "opus"}')
     run("install", "--yes")
     (home / ".agents/agent-memory.json").unlink()
-    assert run("install", "--yes", "--json").json["changes"] == []
+    if updates:
+        assert run("install", "--yes", "--json").json["changes"] == []
     run("uninstall", "--yes")
     assert "memory" not in (home / ".claude/settings.json").read_text()
+    assert not (home / ".local/bin/memory").exists()
 
 
 def test_grok_gets_its_own_set_up_only_without_claude(run, put, home):

@@ -1,4 +1,4 @@
-"""What the hooks remember between calls. It is digests and counts, so an erasure has nothing to find here."""
+"""What the hooks remember between calls. Entries appear as digests, so none of their text is kept here."""
 
 import hashlib
 import json

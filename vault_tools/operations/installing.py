@@ -133,6 +133,11 @@ def install(session: Session, request: Install) -> SetUp:
 
 def uninstall(session: Session, request: Uninstall) -> SetUp:
     installed, dropped = record.load(), table.named(texts(request.client) or ["none"])
+    if not installed.files and (python := launcher.python()):
+        # The record is lost. Whatever is exactly as we would write it is ours.
+        installed.choices = Choices(table.named([]))
+        found = plan.steps(wanted.parts(python, installed.choices, rules.of(SPELLINGS)), installed, [])
+        installed.files = {str(s.path): s.trace for s in found if s.action == "keep" and s.trace}
     old = installed.choices
     is_partial = bool(request.client or request.mcp or request.service or request.observe)
     choices = replace(

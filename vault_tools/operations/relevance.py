@@ -17,7 +17,7 @@ from vault_tools.vault.visibility import View
 
 NOMINEES = 20
 MOST = 3
-THRESHOLD = 0.5
+THRESHOLD = 0.53
 # The score of a middling nominee. A larger vault, or another model, raises it, and the threshold with it.
 USUAL_BACKGROUND = 0.2
 # Longer texts share words and subjects by chance.
@@ -48,19 +48,19 @@ def judged(session: Session, view: View, prompt: str) -> list[tuple[float, Hit]]
         likeness = max(meaning, _wording(asked, entry))
         # A subject that is in no list must still get through on a strong likeness.
         scores.append(likeness + max(_subjects(asked, entry), 0.25 * likeness))
-    background = max(median(scores + [0.0] * (NOMINEES - len(scores))) - USUAL_BACKGROUND, 0)
+    background = max(median(scores + [0.0] * (NOMINEES - len(scores))) - USUAL_BACKGROUND, 0) / 2
     return sorted(
         ((score - background, hit) for score, hit in zip(scores, hits, strict=True)), key=lambda s: -s[0]
     )
 
 
 def _meanings(embedder: Embedder | None, asked: Reading, entries: list[Reading]) -> list[float]:
-    """A cosine of one or two words says little. Nothing is sent to a model off this machine."""
+    """The cosine of a single word says little. Nothing is sent to a model off this machine."""
     if embedder is None or embedder.remote or not entries:
         return [0.0] * len(entries)
     texts = [" ".join(reading.words.values()) for reading in (asked, *entries)]
     vectors = embedder.embed(texts)
-    weight = embedder.coverage(texts[0]) * math.sqrt(min(len(asked.words), 3)) / 2
+    weight = embedder.coverage(texts[0]) * 0.87 * math.sqrt(min(len(asked.words), 2) / 2)
     return [weight * float(cosine) for cosine in vectors[1:] @ vectors[0]]
 
 
@@ -73,7 +73,9 @@ def _wording(asked: Reading, entry: Reading) -> float:
 def _subjects(asked: Reading, entry: Reading) -> float:
     both = ((weight, entry.topics.get(topic, 0)) for topic, weight in asked.topics.items())
     shared = math.hypot(*(ours / (ours + 1) * theirs / (theirs + 1) for ours, theirs in both))
-    return 0.9 * shared * _brevity(asked, PROMPT_WORDS) * _brevity(entry, ENTRY_WORDS)
+    # A word is more of what a prompt is about, the fewer there are beside it.
+    focus = max(len(asked.words), 2) ** -0.25
+    return 1.41 * shared * focus * _brevity(asked, PROMPT_WORDS) * _brevity(entry, ENTRY_WORDS)
 
 
 def _brevity(reading: Reading, usual: int) -> float:

@@ -10,6 +10,7 @@ from pathlib import Path
 from vault_tools import Memory
 from vault_tools.frontends import hooks
 from vault_tools.models.store import ModelStore
+from vault_tools.operations import hook_notes
 from verify.prompts import labels
 
 HERE = Path(__file__).parent
@@ -58,6 +59,8 @@ def _report(name: str, labelled: labels.Labelled, lists_misses: bool) -> bool:
             prompt: hooks.answer("prompt", json.dumps({"cwd": home, "prompt": prompt}).encode(), {})
             for prompt in (*labelled.related, *labelled.unrelated)
         }
+        if failure := hook_notes.last_failure():
+            sys.exit(f"The hook failed: {failure['message']}")
     noisy = [prompt for prompt in labelled.unrelated if said[prompt]]
     missed = [prompt for prompt, path in labelled.related.items() if path not in said[prompt]]
     shares = [
