@@ -1,5 +1,6 @@
 """New guidance: `capture` and `remember` when the person asked, `propose` when they did not."""
 
+import os
 import re
 from dataclasses import KW_ONLY, dataclass
 from typing import Annotated
@@ -123,8 +124,9 @@ def _procedure(request: Propose) -> dict[str, str]:
 
 
 def _add(session: Session, entry: Document, allow_secret: bool = False) -> Written:
-    # Bring the index up to date before the lock is taken, so that others wait only for the commit.
-    _twin(session, entry)
+    # Load the library, and build a missing index, before the lock is taken: others should not wait for that.
+    if session.library and not os.path.isdir(session.vault.cache):
+        _twin(session, entry)
     with session.writer.locked() as repository:
         if twin := _twin(session, entry):
             session.warn(f"Nothing was written. To change it, use `memory set {twin.path}`.")
