@@ -4,8 +4,7 @@ A static model does not know that a discount is about money, or jest about tests
 """
 
 import re
-from collections import Counter
-from functools import cache
+from functools import cache, lru_cache
 from itertools import pairwise
 from pathlib import Path
 from typing import NamedTuple
@@ -34,14 +33,14 @@ class _Lists(NamedTuple):
 def read(text: str) -> Reading:
     lists, words = _lists(), _words(text)
     stems = list(map(_stem, words))
-    topics: Counter[int] = Counter()
-    for key in {*stems, *map(" ".join, pairwise(stems))}:
-        found = lists.topics_of.get(key, ())
-        topics.update(
-            {topic: (VAGUE_WEIGHT if key in lists.vague else 1) / len(found) ** 0.5 for topic in found}
-        )
+    topics: dict[int, float] = {}
+    for key in sorted({*stems, *map(" ".join, pairwise(stems))} & lists.topics_of.keys()):
+        found = lists.topics_of[key]
+        weight = (VAGUE_WEIGHT if key in lists.vague else 1) / len(found) ** 0.5
+        for topic in found:
+            topics[topic] = topics.get(topic, 0) + weight
     telling = {stem: word for stem, word in zip(stems, words, strict=True) if stem not in lists.idle}
-    return Reading({stem: word for stem, word in telling.items() if len(word) > 1}, dict(topics))
+    return Reading({stem: word for stem, word in telling.items() if len(word) > 1}, topics)
 
 
 def leading_words(topic: int) -> list[str]:
@@ -53,6 +52,7 @@ def _words(text: str) -> list[str]:
     return [pair or word for pair, word in _WORD.findall(text.casefold())]
 
 
+@lru_cache(maxsize=1 << 15)
 def _stem(word: str) -> str:
     return _ENDING.sub("", word)
 

@@ -74,7 +74,7 @@ def _subjects(asked: Reading, entry: Reading) -> float:
     both = ((weight, entry.topics.get(topic, 0)) for topic, weight in asked.topics.items())
     shared = math.hypot(*(ours / (ours + 1) * theirs / (theirs + 1) for ours, theirs in both))
     # A word is more of what a prompt is about, the fewer there are beside it.
-    focus = max(len(asked.words), 2) ** -0.25
+    focus = math.pow(max(len(asked.words), 2), -0.25)
     return 1.41 * shared * focus * _brevity(asked, PROMPT_WORDS) * _brevity(entry, ENTRY_WORDS)
 
 

@@ -30,6 +30,8 @@ def main() -> int:
     }
     if not options.files:
         sets["benchmark"] = labels.of_benchmark(HERE.parent / "bench" / "lessons.toml")
+        everything = {path: text for labelled in sets.values() for path, text in labelled.files.items()}
+        sets["test, among all lessons"] = sets["test"]._replace(files=everything)
     print(
         f"Model: {model}\n\n| Set | Lessons | Silent on unrelated | Right lesson for related | Wrong only |"
     )
