@@ -16,7 +16,7 @@ START_SECONDS = 120
 def running(program: str, model: Path, folder: Path) -> Iterator[ChatServer]:
     with socket.create_server(("127.0.0.1", 0)) as probe:
         port = probe.getsockname()[1]
-    options = f"--host 127.0.0.1 --port {port} --ctx-size 8192 --parallel 1 --cache-ram 0 --threads 1 -n 200"
+    options = f"--host 127.0.0.1 --port {port} --ctx-size 8192 --parallel 1 --cache-ram 0 --threads 1"
     command = [program, "--model", str(model), "--slot-save-path", str(folder), *options.split()]
     server, log = ChatServer(f"http://127.0.0.1:{port}/v1"), folder / "server.log"
     with log.open("wb") as output, subprocess.Popen(command, stdout=output, stderr=output) as process:
