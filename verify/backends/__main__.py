@@ -34,7 +34,7 @@ class Model(BaseHTTPRequestHandler):
             else None
         )
         text = json.dumps(ANSWER) if (body.get("text") or {}).get("format") else "ok"
-        dialect = standin.DIALECTS[path]
+        dialect = standin.DIALECTS.get(path, standin._responses)
         self.send_response(200)
         self.send_header("content-type", "text/event-stream")
         self.end_headers()
