@@ -1,5 +1,8 @@
 """An erasure reaches the remote and the other clones, and nothing brings the text back."""
 
+import os
+import random
+
 import pytest
 
 from vault_tools import VaultError
@@ -155,3 +158,26 @@ def test_text_that_was_never_pushed_needs_no_rewrite(machine, everywhere):
         assert clone.sync().exit_code == 0
     assert everywhere() == []
     assert "same moment" in one.text()
+
+
+@pytest.mark.parametrize("seed", range(int(os.environ.get("SYNC_SEEDS", 1))))
+def test_random_writes_erasures_and_syncs_converge(machine, everywhere, seed):
+    chance, clones, written, erased = random.Random(seed), [machine(name) for name in "abc"], set(), set()
+    for step in range(20):
+        clone, word = chance.choice(clones), f"word{step}x"
+        action = chance.choice(["remember", "type", "sync", "sync", "forget"])
+        seen = sorted(word for word in written if word in clone.text())
+        if action == "sync":
+            assert clone.sync(rewrite_remote=True, yes=True).exit_code == 0
+        elif action == "forget" and seen:
+            erased.add(word := chance.choice(seen))
+            assert clone.erase(word).receipt
+        else:
+            clone.write(f"global/{step}.md", word) if action == "type" else clone.remember(f"Say {word}.")
+            written.add(word)
+    for clone in [*clones, *clones]:
+        assert clone.sync(rewrite_remote=True, yes=True).exit_code == 0
+    assert len({clone.git("rev-parse", "HEAD") for clone in clones}) == 1
+    assert {word for word in written if word in clones[0].text()} == written - erased
+    assert erased
+    assert [word for word in erased if everywhere(word)] == []

@@ -113,6 +113,16 @@ def test_a_long_note_loses_only_its_matching_sections(memory, vault, by_hand, er
     assert (vault / "imports/shop/diary.md").read_bytes() == "".join(kept).encode("utf-16")
 
 
+def test_a_first_section_is_not_the_whole_note(memory, vault, by_hand, erase):
+    rest = "## Anvils\nAcme sells them.\n\n## Rent\nThe contract is due.\n"
+    by_hand(
+        "global/diary.md", f"## The Acme contract\n{LONG * 2}\n\n## Its contract with Acme\n{LONG}\n{rest}"
+    )
+    memory.commit()
+    assert erase("Acme contract").receipt
+    assert (vault / "global/diary.md").read_text() == rest
+
+
 def test_a_successor_loses_only_the_field_that_names_it(memory, vault, home, erase, traces):
     old = memory.remember(f"Bill {MARKER} monthly.")
     new = memory.review_supersede(memory.propose(text="Bill everyone yearly.").id, target=old.path)

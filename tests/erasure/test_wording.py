@@ -54,6 +54,8 @@ def test_a_request_without_a_topic_is_refused(typed):
         (["Acme", "contract"], "Two contracts with **ACME**.", True),
         (["Acme", "contract"], "A contract with Acmesoft.", False),
         (["Acme", "contract"], "Acme only.", False),
+        (["ACME-42"], "see old-acme-42-notes", True),
+        (["ACME-42"], "ACME-421", False),
         (["cafe"], "the Café", True),
         (["张三合同"], "这是张三的合同", True),
         (["张三合同"], "这是李四的合同", False),

@@ -22,6 +22,7 @@ from vault_tools.vault.vault import Vault
 Progress = Callable[[str, int, int], None]
 
 _MOST_COMPARED = 400
+_HELD_BYTES = 64_000_000
 
 
 class Version(NamedTuple):
@@ -41,6 +42,7 @@ class Census:
         self.born: dict[Version, float] = {}
         self.present: dict[Version, Path] = {}
         self._steps: list[list[Delta]] = []
+        self._held, self._room = dict[str, bytes](), _HELD_BYTES
         for done, commit in enumerate(self.commits):
             progress("Reading history", done, len(self.commits))
             self.changes[commit.id] = self._note(self.objects.changes(commit), commit.time)
@@ -48,10 +50,13 @@ class Census:
             self._note_uncommitted(tree)
 
     def data(self, version: Version) -> bytes:
-        file = self.present.get(version)
-        if file and not self.repository.has(version.revision):
-            return read_file(file) or b""
-        return self.objects.read(version.revision)
+        if (data := self._held.get(version.revision)) is None:
+            file = self.present.get(version)
+            if file and not self.repository.has(version.revision):
+                return read_file(file) or b""
+            data = self.objects.read(version.revision)
+            self._hold(version.revision, data)
+        return data
 
     def content(self, version: Version) -> Content:
         return Content(version.path, self.data(version), self.keys)
@@ -83,6 +88,11 @@ class Census:
                     waiting.append(other)
         return sorted(found, key=lambda version: (version in self.present, self._order[version]))
 
+    def _hold(self, revision: str, data: bytes) -> None:
+        """Every version is searched several times, and most vaults fit in memory."""
+        if len(data) <= self._room:
+            self._held[revision], self._room = data, self._room - len(data)
+
     def _note(self, deltas: list[Delta], moment: float | None = None) -> list[Delta]:
         for version in (Version(path, after) for path, _, after in deltas if after != NEW):
             self.born.setdefault(version, self._saved(version) if moment is None else moment)
@@ -95,6 +105,7 @@ class Census:
         for path, file in files_in(tree.root):
             if (data := read_file(file)) is not None:
                 on_disk[path] = revision_of(data)
+                self._hold(on_disk[path], data)
                 self.present[Version(path, on_disk[path])] = file
         for files in (purging.staged(tree), on_disk):
             pairs = (Delta(p, committed.get(p, NEW), files.get(p, NEW)) for p in sorted({*committed, *files}))
@@ -170,4 +181,7 @@ def read_file(file: Path) -> bytes | None:
         return None
     if stat.S_ISLNK(mode):
         return os.fsencode(os.readlink(file))
-    return file.read_bytes() if stat.S_ISREG(mode) else None
+    if not stat.S_ISREG(mode):
+        return None
+    with open(file, "rb", buffering=0) as stream:
+        return stream.readall()

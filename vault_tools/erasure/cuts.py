@@ -14,7 +14,8 @@ USED = f"{layout.RECORDS}/used/"
 _POINTERS = ("supersedes", "evidence", "imported_from", "pwd", "branch")
 # The words that the vault's own format puts into every file say nothing about its subject.
 _BOOKKEEPING = re.compile(
-    r"(?im)^(?:kind|created|date|source|confidentiality|confidence|valid_\w+|pinned|rejected|import_mark|commit"
+    r"(?im)^source:(?: (?:cli|api|mcp|task|manual|import|codex|grok|claude-code)\s*$)?"
+    r"|^(?:kind|created|date|confidentiality|confidence|valid_\w+|pinned|rejected|import_mark|commit"
     r"|original_revision|candidate_(?:id|action|base|digest)):.*|^(?:id|title|tags|aliases|check|evidence|imported_from|candidate_\w+):"
 )
 _LABEL = re.compile(r"(?im)^## (?:premise|guidance|why|what|instead of|user|assistant)\r?$")
@@ -42,6 +43,10 @@ def name_of(content: Content) -> str:
     return re.sub(r"(?i)\.md\b", "", names) + "\n"
 
 
+def prose(text: str) -> str:
+    return _LABEL.sub("", text)
+
+
 def cut(content: Content, holds: Holds) -> Cut | None:
     """None if nothing in it is sought."""
     name, entry, text = name_of(content), content.document, content.text
@@ -60,10 +65,12 @@ def cut(content: Content, holds: Holds) -> Cut | None:
     head = name + _BOOKKEEPING.sub("", front)
     pieces = _pieces(entry, text)
     if content.path != layout.README:
-        head += f"\n{entry.title}\n"
-        if holds(head + (_LABEL.sub("", entry.body) if len(pieces) < 2 else "")):
+        # A heading speaks for the whole file only where it is the single one at the top level.
+        tops = [entry.title] if entry.kind == "conversation" else [p.title for p in pieces if p.level == 1]
+        head += f"\n{tops[0]}\n" if len(tops) == 1 else "\n"
+        if holds(head + (prose(entry.body) if len(pieces) < 2 else "")):
             return Cut(None)
-    found = _without(text, _matching(pieces, text, lambda piece: holds(head + _LABEL.sub("", piece))))
+    found = _without(text, _matching(pieces, text, lambda piece: holds(head + prose(piece))))
     if found and not re.sub(r"(?m)^#.*", "", (found.text or "")[entry.body_start :]).strip():
         return Cut(None)
     if dropped:

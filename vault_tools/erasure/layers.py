@@ -32,6 +32,8 @@ def _working_files(job: Job) -> None:
     for root, _ in references.work_trees(job.repository):
         for path in plan.paths:
             file, moved = root / path, root / change.path(path)
+            if any(folder.is_symlink() for folder in file.parents if root in folder.parents):
+                continue
             old = revision_of(read_file(file))
             if (new := change.revision(path, old)) != old:
                 data = plan.replacement(new)

@@ -22,14 +22,14 @@ _OBJECT_ID = re.compile(r"\b[0-9a-f]{7,40}\b")
 def reword(draft: Draft) -> None:
     """A line that cites a reworded commit goes too: a stash or a revert repeats that commit's subject."""
     census, sought = draft.census, draft.sought
-    cited = {version.revision[:7] for version in draft.taken}
+    paths, cited = {path for path, _ in draft.taken}, {revision[:7] for _, revision in draft.taken}
     for commit in census.commits:
         if (
             commit.id not in draft.messages
             and commit.id not in draft.settled
             and not receipts.is_record(commit)
         ):
-            message = _message(draft, commit, cited)
+            message = _message(draft, commit, paths, cited)
             draft.messages |= {commit.id: message} if message != commit.message else {}
         if commit.id in draft.messages and not sought.blanks:
             cited.add(commit.id[:7])
@@ -54,13 +54,14 @@ def reword(draft: Draft) -> None:
 def for_reflog(sought: Sought, reworded: Mapping[str, str], commit: str, message: str) -> str:
     if commit in reworded:
         return reworded[commit].partition("\n")[0]
-    return (
-        BLANK if _says_it(sought, _OUR_WORDS.sub("", message.partition(": ")[2])) else sought.blanked(message)
-    )
+    return BLANK if _says_it(sought, re.sub(r"^\w+: ", "", message)) else sought.blanked(message)
 
 
-def _message(draft: Draft, commit: Commit, cited: set[str]) -> str:
-    sought, deltas = draft.sought, draft.census.changes[commit.id]
+def _message(draft: Draft, commit: Commit, paths: set[str], cited: set[str]) -> str:
+    sought, deltas, message = draft.sought, draft.census.changes[commit.id], commit.message
+    is_suspect = sought.may_have_topic(message) or sought.has_quote(message) or _cites(message, cited)
+    if not (is_suspect or sought.blanks or any(delta.path in paths for delta in deltas)):
+        return message
     before, after = ([Version(delta.path, delta[side]) for delta in deltas] for side in (1, 2))
     touched = [version for version in (*before, *after) if version in draft.taken]
     if (
@@ -85,10 +86,14 @@ def _message(draft: Draft, commit: Commit, cited: set[str]) -> str:
             (is_covered and sought.has_topic(said))
             or sought.has_quote(text)
             or any(title in flattened(said) for title in titles)
-            or any(found[:7] in cited for found in _OBJECT_ID.findall(text))
+            or _cites(text, cited)
         )
 
     return _scrubbed(sought.blanked(commit.message) if is_covered else commit.message, says_it)
+
+
+def _cites(text: str, cited: set[str]) -> bool:
+    return any(found[:7] in cited for found in _OBJECT_ID.findall(text))
 
 
 def _after(draft: Draft, version: Version) -> str:

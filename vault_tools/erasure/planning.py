@@ -1,6 +1,6 @@
 """Works out an erasure from what was asked. It changes nothing."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 
 from vault_tools.erasure import blanking, messages, notes, quoting, targets
 from vault_tools.erasure.census import Census, Version
@@ -17,15 +17,15 @@ def draft(census: Census, sought: Sought, paths: Sequence[str] = ()) -> Draft:
     blanking.blank(found)
     targets.with_originals(found)
     if not sought.blanks:
-        sought.quote(quoting.quotations(found))
+        quoting.learn(found)
     return completed(found)
 
 
-def again(census: Census, sought: Sought) -> Draft:
+def again(census: Census, sought: Sought, remnants: Collection[str]) -> Draft:
     """What the same search still finds afterwards, with the quotations that it had learned."""
     found = Draft(census, sought)
     if sought.words:
-        targets.by_topic(found)
+        targets.by_topic(found, remnants)
     blanking.blank(found)
     return completed(found)
 

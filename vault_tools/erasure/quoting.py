@@ -6,9 +6,9 @@ from vault_tools.erasure.draft import Draft
 from vault_tools.erasure.sought import QUOTE_BYTES, flattened
 
 
-def quotations(draft: Draft) -> set[str]:
-    """The lines, paths and ids that no surviving entry has. A premise is often shared, and is left out."""
-    census, quotes = draft.census, set[str]()
+def learn(draft: Draft) -> None:
+    """Seek the lines, paths and ids that no surviving entry has."""
+    census, sought, quotes = draft.census, draft.sought, set[str]()
     for version, taken in draft.taken.items():
         content = census.opened(version)
         if content and content.document:
@@ -17,31 +17,29 @@ def quotations(draft: Draft) -> set[str]:
             quotes.add((taken.data is None and tombstones.random_id(content.document)) or "")
         if taken.data is None:
             quotes |= {flattened(version.path), version.revision}
-    for version in census.born if quotes else ():
-        if draft.is_removed(version):
-            continue
-        quotes.discard(flattened(version.path))
-        # A derived record that repeats a line is a quotation, and no sign that the line is common.
-        if not cuts.is_derived(version.path) or version.path in draft.spared:
-            quotes -= {census.id_of(version), version.revision}
-            if version not in draft.taken and (content := census.opened(version)):
-                quotes -= long_lines(content.text or "")
-    return quotes
+    lasting = [version for version in census.born if quotes and not draft.is_removed(version)]
+    # A derived record that repeats a line is a quotation, and no sign that the line is common.
+    entries = [v for v in lasting if not cuts.is_derived(v.path) or v.path in draft.spared]
+    quotes -= {flattened(version.path) for version in lasting}
+    quotes -= {name for version in entries for name in (version.revision, census.id_of(version))}
+    sought.quote(quotes)
+    for version in entries:
+        content = None if version in draft.taken else census.opened(version)
+        if content and sought.has_quote(content.text or ""):
+            sought.unquote(long_lines(content.text or ""))
+            if version in census.present and not sought.words:
+                draft.spared.setdefault(version.path, "it repeats or names what is erased")
 
 
 def take_quotations(draft: Draft) -> None:
     sought, census = draft.sought, draft.census
     for version in census.born if sought.quotes else ():
         is_due = sought.everywhere or cuts.is_derived(version.path)
-        if version in draft.taken or targets.is_ours(version.path):
+        if not is_due or version in draft.taken or targets.is_ours(version.path):
             continue
-        if not (is_due or version in census.present) or not (content := census.opened(version)):
+        if not (content := census.opened(version)) or not sought.has_quote(content.readable):
             continue
-        if not sought.has_quote(content.readable):
-            continue
-        if not is_due:
-            draft.spared.setdefault(version.path, "it quotes or names what is erased")
-        elif sought.everywhere or version.path.startswith(cuts.USED):
+        if sought.everywhere or version.path.startswith(cuts.USED):
             if cut := cuts.cut(content, sought.has_quote):
                 targets.take(draft, version, cut)
         elif version.path not in draft.spared and sought.has_quote(_without(content, "premise", "why")):
@@ -49,6 +47,7 @@ def take_quotations(draft: Draft) -> None:
 
 
 def own_words(content: Content) -> str:
+    """Without its fields and its premise, which many entries share."""
     return _without(content, "premise")[content.document.body_start if content.document else 0 :]
 
 

@@ -49,13 +49,7 @@ def finish(vault: Vault, writer: Writer, plan: Plan, progress: Progress, approva
 def _residue(census: Census, plan: Plan) -> list[str]:
     """By the same search, and apart from that by the ids of what was to go."""
     sought, repository = plan.sought, census.repository
-    found = planning.again(census, sought)
-    for version in [version for version in found.taken if version.revision in plan.blobs]:
-        # What is left of a long file may be short enough to count as one section, with the words far apart.
-        lines = (census.content(version).text or "").splitlines()
-        if sought.words and not any(map(sought.has_topic, lines)):
-            del found.taken[version]
-            found.messages.clear()
+    found = planning.again(census, sought, plan.blobs)
     edits = plan.rewrite.edits
     left = {
         version.path

@@ -14,6 +14,7 @@ BLANK = "(erased)"
 QUOTE_BYTES = 24
 
 _ANCHOR = 8
+_ASCII_WORDS = bytes(byte if bytes([byte]).isalnum() else 32 for byte in range(256)).lower()
 
 
 @dataclass
@@ -47,8 +48,15 @@ class Sought:
         """All of the words: English by stem, and Chinese even where a particle stands between them."""
         if not self.may_have_topic(text):
             return False
-        terms = count_terms(text)
-        return all(any(term in terms for term in choices) for choices in self._needed)
+        terms, flat = count_terms(text), f" {flattened(text)} "
+        # A name like ACME-42 is found inside a longer one too, as in a file's name.
+        return all(
+            any(
+                term in terms or (" " in (parts := flattened(term)) and f" {parts} " in flat)
+                for term in choices
+            )
+            for choices in self._needed
+        )
 
     def has_quote(self, text: str) -> bool:
         if not self.quotes:
@@ -71,13 +79,17 @@ class Sought:
         self.quotes = sorted({quote for quote in quotes if len(quote) >= _ANCHOR}.union(self.quotes))
         vars(self).pop("_by_start", None)
 
+    def unquote(self, quotes: set[str]) -> None:
+        if not quotes.isdisjoint(self.quotes):
+            self.quotes = [quote for quote in self.quotes if quote not in quotes]
+            vars(self).pop("_by_start", None)
+
     def spare(self, text: str) -> None:
         """Stop looking for whatever this text has, which is known to stay."""
         self.blanks = {string: blank for string, blank in self.blanks.items() if string not in text}
         if self.has_quote(text):
             flat = flattened(text)
-            self.quotes = [quote for quote in self.quotes if quote not in flat]
-            vars(self).pop("_by_start", None)
+            self.unquote({quote for quote in self.quotes if quote in flat})
 
     @cached_property
     def _by_start(self) -> dict[str, list[str]]:
@@ -102,12 +114,16 @@ class Sought:
     @cached_property
     def _stubs(self) -> list[str]:
         """A stem may end otherwise than its word does."""
-        single = (_folded(choices[0]) for choices in self._needed if len(choices) == 1)
+        single = (
+            part for choices in self._needed if not choices[1:] for part in flattened(choices[0]).split()
+        )
         return [term[:-2] if term.isascii() and term.isalpha() else term for term in single]
 
 
 def flattened(text: str) -> str:
     """Without case, markup and line breaks, so that a quotation is found however it was set."""
+    if text.isascii():
+        return " ".join(text.encode().translate(_ASCII_WORDS).decode().split())
     return " ".join(re.findall(r"[^\W_]+", _folded(text)))
 
 

@@ -1,6 +1,6 @@
 """Chooses the versions that an erasure takes: by topic, by path, or for quoting what is taken."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 
 from vault_tools.erasure import cuts, receipts, tombstones
 from vault_tools.erasure.census import Version
@@ -42,14 +42,20 @@ def slug_of(content: Content) -> str | None:
     return layout.slug_of(content.path)
 
 
-def by_topic(draft: Draft) -> None:
-    """If an entry's newest version is about the topic, its other versions are too, whatever their words."""
+def by_topic(draft: Draft, remnants: Collection[str] = ()) -> None:
+    """If an entry's newest version is about the topic, its other versions are too, whatever their words.
+
+    `remnants` are what is left of long files. One may now be short enough to count as a single section,
+    although the words in it are as far apart as they were, so these are searched line by line.
+    """
     census, sought, found = draft.census, draft.sought, dict[Version, cuts.Cut]()
     for version, content in searched(draft, "Searching"):
         if version.path not in _SETTINGS and sought.may_have_topic(cuts.name_of(content) + content.readable):
+            if version.revision in remnants and not any(map(sought.has_topic, content.readable.splitlines())):
+                continue
             if cut := cuts.cut(content, sought.has_topic):
                 found[version] = cut
-            elif len(content.readable) > 4000 and sought.has_topic(content.readable):
+            elif content.document and sought.has_topic(cuts.prose(content.document.body)):
                 draft.spared[version.path] = "it has the words, but in no one section"
     while found:
         entry = census.entry_of(next(iter(found)))

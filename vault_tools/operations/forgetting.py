@@ -74,6 +74,8 @@ def forget(session: Session, request: Forget) -> Forgotten:
     if erasure := unfinished.of(session.vault.root):
         raise VaultError("unfinished", "Another erasure has to end first.", erasure.notice)
     sought, understood = _sought(session, request)
+    if not session.vault.root.is_dir() and not request.yes:
+        return Forgotten(understood=understood, warnings=[f"There is no vault at {session.vault.root}."])
     if not session.vault.root.is_dir() or not (session.vault.has_history or request.yes):
         message = f"There is no vault with a history at {session.vault.root}."
         raise NotFoundError(message, "If it has files, `memory commit` starts one.")

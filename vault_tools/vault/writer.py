@@ -18,7 +18,7 @@ from vault_tools.vault.vault import Vault
 LOCK_SECONDS = 60.0
 ANYWHERE = ("",)
 
-_FURNITURE = {
+FURNITURE = {
     layout.README: "README.md",
     layout.SETTINGS: "vault.yaml",
     ".gitignore": "gitignore",
@@ -208,9 +208,9 @@ class Writer:
 
     def _furnish(self) -> None:
         if not self._vault.exists:
-            missing = [path for path in _FURNITURE if self._revision(path) == NEW]
+            missing = [path for path in FURNITURE if self._revision(path) == NEW]
             files = [
-                Change(path, NEW, shipped.template(f"vault/{_FURNITURE[path]}").encode()) for path in missing
+                Change(path, NEW, shipped.template(f"vault/{FURNITURE[path]}").encode()) for path in missing
             ]
             self.write(files, Message("Start the vault"), ANYWHERE)
             self._vault.link_shortcuts()

@@ -10,13 +10,7 @@ from vault_tools.vault.documents import Document
 from vault_tools.vault.git.joining import ABSENT, File
 from vault_tools.vault.git.repository import Repository
 from vault_tools.vault.text import NEW, revision_of
-
-_TEMPLATES = {
-    layout.README: "README.md",
-    layout.SETTINGS: "vault.yaml",
-    ".gitignore": "gitignore",
-    ".gitattributes": "gitattributes",
-}
+from vault_tools.vault.writer import FURNITURE
 
 
 class Reconciled(NamedTuple):
@@ -126,7 +120,7 @@ class Reconciler:
         return None
 
     def _is_template(self, path: str, revision: str) -> bool:
-        name = _TEMPLATES.get(path)
+        name = FURNITURE.get(path)
         return name is not None and revision == revision_of(shipped.template(f"vault/{name}").encode())
 
 

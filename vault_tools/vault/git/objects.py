@@ -49,6 +49,7 @@ class Tag(NamedTuple):
 class Objects:
     def __init__(self, repository: Repository) -> None:
         self._repository, self._odb = repository, repository.git.odb
+        self._packs = next(iter(self._odb.backends))
         self._commits: dict[str, Commit] = {}
         self.differ = Differ(self.read)
 
@@ -56,6 +57,13 @@ class Objects:
         return map(str, self._odb)
 
     def read(self, its_id: str) -> bytes:
+        """Straight from the packs where it can, which skips libgit2's cache and its hashing."""
+        try:
+            return bytes(self._packs.read(its_id)[1])
+        except KeyError:
+            return self.checked(its_id)
+
+    def checked(self, its_id: str) -> bytes:
         try:
             return bytes(self._odb.read(its_id)[1])
         except KeyError:

@@ -56,7 +56,7 @@ def rewrite(
         pack.spool.publish(repository.folder)
     # libgit2 checks each object against its id, while the old history is still whole.
     for its_id in pack.written:
-        objects.read(its_id)
+        objects.checked(its_id)
     return images
 
 

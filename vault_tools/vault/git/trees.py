@@ -31,10 +31,11 @@ def shared_ends(one: bytes, other: bytes) -> tuple[int, int]:
 
 def _shared_start(one: bytes, other: bytes) -> int:
     low, high = 0, min(len(one), len(other))
-    while low < high:
-        middle = (low + high + 1) // 2
-        low, high = (middle, high) if one[low:middle] == other[low:middle] else (low, middle - 1)
-    return low
+    while high - low > 256:
+        middle = (low + high) // 2
+        low, high = (middle, high) if one[low:middle] == other[low:middle] else (low, middle)
+    differing = int.from_bytes(one[low:high]) ^ int.from_bytes(other[low:high])
+    return high - (differing.bit_length() + 7) // 8
 
 
 class _Listing:
@@ -70,7 +71,9 @@ class Differ:
         if (listing := self._listings[folder]).id != old:
             listing.load(old, self._read)
         _, gone, fresh = listing.load(new, self._read)
-        before, after = _by_name(set(gone).difference(fresh)), _by_name(set(fresh).difference(gone))
+        if len(gone) > 1 < len(fresh):
+            gone, fresh = list(set(gone).difference(fresh)), list(set(fresh).difference(gone))
+        before, after = _by_name(gone), _by_name(fresh)
         for name in sorted(before.keys() | after.keys()):
             ids = before.get(name, NEW), after.get(name, NEW)
             if name.endswith("/"):
@@ -128,7 +131,7 @@ def _parts(entry: bytes) -> tuple[bytes, str, str]:
     return mode.lstrip(b"0"), name.decode(errors="surrogateescape"), entry[-20:].hex()
 
 
-def _by_name(entries: set[bytes]) -> dict[str, str]:
+def _by_name(entries: list[bytes]) -> dict[str, str]:
     parts = map(_parts, entries)
     return {name + "/" * (mode == _FOLDER): its_id for mode, name, its_id in parts if mode != _SUBMODULE}
 
