@@ -14,7 +14,7 @@ from vault_tools.models.embedder import Embedder
 from vault_tools.models.store import ModelStore
 from vault_tools.search.library import Library
 from vault_tools.search.shard import Shard, Slice
-from vault_tools.vault import places
+from vault_tools.vault import places, unfinished
 from vault_tools.vault.vault import Vault
 from vault_tools.vault.watching import Watcher
 
@@ -73,6 +73,9 @@ class _Resident:
         self._watcher.close()
 
     def _call(self, name: str, method: Callable[..., Any], /, *arguments: object, **options: object) -> Any:
+        if unfinished.of(self._recipe[0]):
+            # An erasure hides its targets before it changes any file that is watched.
+            self._library._shards.clear()
         self._watcher.catch_up()
         with suppress(_LargeBuild):
             return method(*arguments, **options)
