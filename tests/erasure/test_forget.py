@@ -64,6 +64,16 @@ def test_the_preview_changes_nothing_and_prints_the_command_that_works(memory, v
     assert [file.path for file in memory.index().files] == [other.path]
 
 
+def test_what_is_close_only_in_meaning_goes_only_if_it_is_added(memory, vault, model, erase, monkeypatch):
+    monkeypatch.setenv("AGENT_MEMORY_MODEL", str(model))
+    target = memory.remember("My salary was raised.")
+    close = memory.remember("Wages and pay go up in spring.")
+    memory.remember("Run the linter before a commit.")
+    preview = memory.forget("my salary")
+    assert (preview.targets, preview.related) == ([target.path], [close.path])
+    assert erase("my salary", path=close.path).targets == [target.path, close.path]
+
+
 def test_targets_that_changed_since_the_preview_are_not_erased(memory, vault, cli):
     first = memory.remember("Acme pays late.")
     plan = memory.forget("Acme").plan

@@ -31,7 +31,7 @@ def finish(vault: Vault, writer: Writer, plan: Plan, progress: Progress, approva
                     step(Job(vault, repository, plan, progress))
                 tombstones.remember_sources(vault, plan.sources)
             census = Census(vault, repository, progress)
-            left = _residue(census, plan)
+            left = [] if (vault.root / receipt).exists() else _residue(census, plan)
             if plan.ours and not is_recorded:
                 _record(writer, census, plan, approval, is_clean=not left)
         except (VaultError, OSError) as error:

@@ -181,9 +181,9 @@ def _shown(draft: Draft, understood: str) -> Forgotten:
 def _preview(session: Session, request: Forget, draft: Draft, understood: str) -> Forgotten:
     if draft.sought.words:
         view, topic = session.given_view(not draft.sought.slug), " ".join(draft.sought.words)
-        for hit in session.library.search(
-            view, [topic], kinds=layout.KINDS, limit=_MOST_RELATED + len(draft.taken)
-        ).hits:
+        library, limit = session.library, _MOST_RELATED + len(draft.taken)
+        found = library.search(view, [topic], kinds=layout.KINDS, limit=limit).hits
+        for hit in (*found, *library.neighbours(view, topic, limit)):
             draft.spared.setdefault(hit.path, "it is close, but does not have all the words")
     if draft.unopened:
         session.warn(" ".join(_unopened(draft)))
