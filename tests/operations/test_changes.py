@@ -155,3 +155,44 @@ def test_decisions_only_ever_grow(memory):
         memory.retire(first.path, base=first.revision, reason="No.")
     with pytest.raises(UsageError, match="--instead-of"):
         memory.log_write(**{**decision, "instead_of": ""})
+
+
+@pytest.mark.parametrize("after", ["\nSee also: the runbook.\n", "\n---\n\nMy other notes.\n"])
+def test_text_after_a_lesson_is_not_its_last_part(memory, vault, by_hand, after):
+    lessons = "".join(f"**Premise:** p\n**Guidance:** {name}\n**Why:** w\n" for name in ("one", "two"))
+    path = by_hand("global/a.md", lessons + after)
+    changed = memory.set(path, section="two", base=revision(memory, path), why="First.\n\nSecond.")
+    assert (vault / path).read_text().endswith(after)
+    memory.retire(path, section="two", base=changed.revision, reason="Old.")
+    assert (vault / path).read_text().split() == (lessons[: len(lessons) // 2] + after).split()
+
+
+def test_a_lessons_example_moves_with_it(memory, vault, by_hand):
+    text = MANY.replace("## Ports", "### Example\nall: build\n\n## Ports")
+    path = by_hand("projects/shop/many.md", f"---\npinned: true\n---\n{text}")
+    moved = memory.move(path, section="Tabs", base=revision(memory, path), global_=True)
+    assert ["all: build" in (vault / name).read_text() for name in (moved.path, path)] == [True, False]
+    assert memory.read().files[1].path == moved.path
+
+
+def test_a_title_made_from_the_guidance_follows_it(memory):
+    lesson = memory.capture(premise="p", guidance="Use node 18 for builds.", why="w")
+    fact = memory.remember("Staging runs node 18.")
+    memory.set(lesson.path, base=lesson.revision, guidance="Use node 20 for builds.")
+    memory.set(fact.path, base=fact.revision, text="Staging runs node 20.")
+    assert [file.title for file in memory.index().files] == ["Staging runs node 20", "Use node 20 for builds"]
+
+
+def test_text_does_not_wipe_a_lesson(memory, lesson):
+    written = memory.capture(**lesson)
+    with pytest.raises(UsageError, match="--text"):
+        memory.set(written.path, base=written.revision, text="Gone.")
+
+
+def test_allowing_a_secret_never_commits_the_one_being_removed(memory, vault, git, by_hand):
+    memory.remember("Start.")
+    key = "AKIA" + "J7Q2MX4PLD5RT3WB"
+    path = by_hand("global/key.md", key)
+    with pytest.raises(VaultError, match="hand edit"):
+        memory.set(path, base=revision(memory, path), text="Clean.", allow_secret=True)
+    assert key not in git(vault, "log", "-p")

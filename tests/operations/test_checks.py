@@ -86,3 +86,13 @@ def test_conflicts_are_listed_and_nothing_is_removed(memory, home):
         {"Always squash commits.", "Never squash commits."},
     )
     assert len(memory.index().files) == 4
+
+
+def test_a_body_that_looks_like_front_matter_can_be_offered(memory):
+    memory.remember("---\nname: app", title="Manifest", check="file:missing.txt")
+    assert memory.review().candidates[0].text.endswith("---\n---\nname: app\n")
+
+
+def test_a_mistyped_folder_does_not_pass_the_check(home):
+    with pytest.raises(UsageError, match="not a folder"):
+        Memory(pwd=home / "typo", slug="shop").check()

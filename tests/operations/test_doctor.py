@@ -1,4 +1,5 @@
 import os
+import sys
 
 import pytest
 
@@ -33,3 +34,15 @@ def test_a_sound_vault_passes(memory, cli, by_hand):
     by_hand("global/note.md", "Not committed yet.")
     report = cli("doctor")
     assert (report.code, "memory commit" in report.out) == (0, True)
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="other systems refuse such a name")
+def test_a_name_that_is_not_utf8_is_skipped_and_reported(memory, by_hand):
+    good = memory.remember("A walrus.").path
+    by_hand("global/caf\udce9.md", "Another walrus.")
+    assert (
+        [hit.path for hit in memory.search("walrus").hits]
+        == [file.path for file in memory.read().files]
+        == [good]
+    )
+    assert "not UTF-8" in memory.doctor().problems[0].message

@@ -137,3 +137,24 @@ def test_index_filters(memory, by_hand, lesson):
     assert listed() == listed(rebuild=True) == [old, new]
     assert listed(tags=["ops"]) == listed(kinds=["note"]) == [old]
     assert listed(since="2021-01-01") == listed(kinds="lesson") == [new]
+
+
+def test_a_new_value_of_a_preference_keeps_its_audience(memory):
+    memory.remember("One.", key="a:b", confidentiality="internal", tags=["t"], valid_until="2999-01-01")
+    memory.remember("Two.", key="a:b")
+    text = memory.read("a:b").files[0].text
+    assert all(line in text for line in ("confidentiality: internal", "tags: [t]", "valid_until: 2999-01-01"))
+
+
+@pytest.mark.parametrize(
+    "texts", [("Run git branch -D", "Run git branch -d"), ("a:\n  b:\n  c:", "a:\n  b:\n    c:")]
+)
+def test_code_that_differs_by_case_or_indentation_is_another_entry(memory, texts):
+    assert [memory.remember(text).status for text in texts] == ["active", "active"]
+
+
+def test_a_long_note_does_not_crowd_out_the_rest(memory, by_hand):
+    by_hand("global/a.md", "long " * 10_000)
+    short = by_hand("global/b.md", "Short.")
+    result = memory.read()
+    assert ([file.path for file in result.files], result.omitted) == ([short], 1)

@@ -100,3 +100,14 @@ def test_a_failed_restricted_write_leaves_no_draft(memory, home, vault, git):
     with pytest.raises(VaultError, match="detached"):
         memory.remember(MARK, confidentiality="restricted")
     assert traces(home, vault) == []
+
+
+def test_a_plain_copy_of_a_sealed_entry_is_pointed_out(memory):
+    plain = memory.remember(MARK)
+    assert any(plain.path in note for note in memory.remember(MARK, confidentiality="restricted").warnings)
+
+
+def test_a_sealed_handoff_can_be_retired(memory, vault):
+    written = memory.handoff_write(content=MARK, confidentiality="restricted")
+    memory.retire(written.path, base=written.revision, reason="Picked up.")
+    assert memory.restricted_list().files == []

@@ -145,3 +145,11 @@ def test_a_candidate_is_shown_beside_an_entry_that_it_resembles(memory):
     unlike = memory.propose(text="Logos are never stretched in the slides or on printed posters.")
     assert [entry.path for entry in memory.inbox(alike.id).candidates[0].related] == [close]
     assert memory.inbox(unlike.id).candidates[0].related == []
+
+
+def test_merge_drops_neither_words_nor_an_expiry(memory):
+    old = memory.remember("Staging listens on port 8080")
+    memory.review_merge(memory.propose(text="Staging listens on port 80").id, target=old.path)
+    assert memory.read(old.path).files[0].text.endswith("port 8080\n\nStaging listens on port 80\n")
+    with pytest.raises(VaultError, match="different times"):
+        memory.review_merge(memory.propose(text="A freeze.", valid_until="2999-01-01").id, target=old.path)

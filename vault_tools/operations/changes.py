@@ -20,6 +20,7 @@ from vault_tools.operations.requests import (
 from vault_tools.operations.results import Written
 from vault_tools.operations.session import Session
 from vault_tools.vault import documents, editing, layout, naming, paths
+from vault_tools.vault.documents import Document
 from vault_tools.vault.sections import Section
 from vault_tools.vault.text import NEW, encode_like, revision_of
 from vault_tools.vault.writer import Change
@@ -102,16 +103,7 @@ def set_parts(session: Session, request: Set) -> Written:
         raise UsageError(f"`{next(iter(fields))}` would apply to all of {found.path}.", hint)
     text = document.text
     if wording:
-        position = document.sections.index(found.one_section())
-        if parts:
-            text = editing.with_parts(document, document.sections[position], parts)
-        elif request.text:
-            text = editing.with_body(document, document.sections[position], request.text)
-        if request.title:
-            edited = documents.parse(found.path, text.encode())
-            text = editing.with_title(
-                edited, edited.sections[min(position, len(edited.sections) - 1)], request.title
-            )
+        text = _reworded(document, found.one_section(), parts, request)
     data = encode_like(found.data, editing.with_fields(text, fields))
     return storing.store(
         session,
@@ -119,7 +111,7 @@ def set_parts(session: Session, request: Set) -> Written:
         document.revision,
         data,
         _folders_of(session),
-        title=request.title or found.title,
+        title=request.title or (found.section and found.title),
         reason=request.reason,
         allow_secret=request.allow_secret,
     )
@@ -197,15 +189,39 @@ def writable_path(session: Session, typed: str) -> tuple[str, list[str]]:
     return path, within
 
 
+def _reworded(document: Document, section: Section, parts: dict[str, str], request: Set) -> str:
+    if request.text and (parts or "guidance" in section.parts):
+        hint = "Change a lesson with --premise, --guidance and --why, or replace the file with `memory save`."
+        raise UsageError("--text is for a fact, a preference or a note.", hint)
+    text, title = document.text, request.title
+    if parts:
+        text = editing.with_parts(document, section, parts)
+    elif request.text:
+        text = editing.with_body(document, section, request.text)
+    said = section.parts["guidance"].value if "guidance" in section.parts else document.body
+    if not title and (words := request.guidance or request.text) and section.title == naming.title_from(said):
+        # A title that was made from the old words would go on giving the old advice.
+        title = naming.title_from(words) if section.name is None else None
+    if not title:
+        return text
+    edited = documents.parse(document.path, text.encode())
+    position = min(document.sections.index(section), len(edited.sections) - 1)
+    return editing.with_title(edited, edited.sections[position], title)
+
+
 def _folders_of(session: Session) -> list[str]:
-    return [*session.guidance_folders, *([f"imports/{session.slug}"] if session.slug else [])]
+    return [
+        *session.guidance_folders,
+        *(f"{area}/{session.slug}" for area in ("imports", "handoffs") if session.slug),
+    ]
 
 
 def _changeable(
     session: Session, typed: str, section: str | None, base: str | None, unfiled: bool = False
 ) -> Located:
     found = locating.locate(session, typed, session.given_view(unfiled, purpose="maintenance"), section)
-    if layout.area_of(found.path) not in (*layout.GUIDANCE, "imports", *[layout.UNFILED] * unfiled):
+    areas = (*layout.GUIDANCE, "imports", *[layout.UNFILED] * unfiled, *["handoffs"] * found.document.sealed)
+    if layout.area_of(found.path) not in areas:
         hint = "It works on guidance and imported notes. Decisions never change, and handoffs are replaced."
         raise VaultError("bad_path", f"`{session.operation.name}` may not change {found.path}.", hint)
     locating.checked_base(session, found.path, base, found.document.revision)
@@ -215,9 +231,9 @@ def _changeable(
 def _alone(found: Located, section: Section) -> bytes:
     """A section as a file of its own. It keeps what its old file said about its audience."""
     document = found.document
-    inherited = ("confidentiality", "valid_from", "valid_until", "check", "tags", "source")
+    inherited = [key for key in document.fields if key not in ("id", "title", "kind") and key.isidentifier()]
     fields = {
         "id": naming.new_id(),
-        **{key: document.fields[key] for key in inherited if key in document.fields},
+        **{key: document.fields[key] for key in inherited},
     }
-    return editing.with_fields(document.text[section.start : section.end].rstrip() + "\n", fields).encode()
+    return editing.under_fields(document.text[section.start : section.end].rstrip() + "\n", fields).encode()

@@ -97,6 +97,10 @@ def with_checks(session: Session, view: View) -> Iterator[tuple[Document, Sectio
 
 
 def _tested(session: Session, view: View) -> list[Checked]:
+    if session.checkout and not session.checkout.root.is_dir():
+        raise UsageError(
+            f"{session.checkout.root} is not a folder, so nothing can be checked.", "Correct --pwd."
+        )
     premises, tested = Premises(session), []
     for entry, section, test in with_checks(session, view):
         state, detail = premises.test(entry.path, test)

@@ -150,6 +150,9 @@ def _merger(kept: Document, other: Document) -> list[Offer]:
     )
     if (
         not is_alike
+        or kept.problems
+        or other.problems
+        or merging.obstacle(kept, kept.sections[0], other)
         or other.pinned
         or other.kind == "preference"
         or len(kept.sections) + len(other.sections) > 2

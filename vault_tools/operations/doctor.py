@@ -25,6 +25,7 @@ from vault_tools.vault.documents import Document
 from vault_tools.vault.git import committing, history
 from vault_tools.vault.git.remote import Remote
 from vault_tools.vault.git.repository import Repository
+from vault_tools.vault.text import well_formed
 
 _WELL_COVERED = 0.8
 
@@ -98,7 +99,7 @@ def _files(session: Session) -> Iterator[_Found]:
         try:
             entry = documents.load(root, path)
         except VaultError as error:
-            yield _problem(path, error)
+            yield _problem(well_formed(path), error)
             continue
         for problem in entry.problems:
             yield _Found(Finding(path, problem.line, problem.message, "Correct that line."))

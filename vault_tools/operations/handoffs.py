@@ -83,6 +83,8 @@ def write(session: Session, request: WriteHandoff) -> Written:
 
     limits.require_within("The handoff", len(request.content), limits.ENTRY_CHARS)
     path = _path(session, request.name)
+    if request.confidentiality == "restricted":
+        session.warn("A sealed handoff takes no slot. Read it with `restricted read`, and then `retire` it.")
     here = session.checkout and str(session.checkout.root)
     fields = {"source": session.caller.source, "pwd": here}
     if here:

@@ -1,7 +1,6 @@
 """New guidance: `capture` and `remember` when the person asked, `propose` when they did not."""
 
 import os
-import re
 from dataclasses import KW_ONLY, dataclass
 from typing import Annotated
 
@@ -13,9 +12,10 @@ from vault_tools.operations.results import Conflict, Written
 from vault_tools.operations.session import Session
 from vault_tools.vault import documents, editing, layout, naming, paths, projects
 from vault_tools.vault.documents import Document
-from vault_tools.vault.text import NEW, one_line, revision_of
+from vault_tools.vault.text import NEW, revision_of
 from vault_tools.vault.visibility import visible
 
+_LASTING = ("id", "confidentiality", "tags", "aliases", "pinned")
 _PREMISE = Arg("when it applies")
 _GUIDANCE = Arg("what to do")
 _WHY = Arg("what happened that taught it")
@@ -87,17 +87,17 @@ def draft(
     """The new entry, at the path that it would like to have."""
     slug = None if request.global_ else session.project()
     kind = kind or ("preference" if key is not None else "fact" if "text" in parts else "lesson")
-    words = (parts.get("guidance") or parts["text"]).strip()
-    sentence = re.split(r"(?<=\w\w[\w`)])[.!?](?:\s+(?=[A-Z])|$)|[。！？\n]", words, maxsplit=1)[0]
-    title = (request.title or "").strip() or (
-        "" if key else one_line(sentence if len(sentence) > 12 else words.rstrip(".。"), 72)
-    )
+    words = parts.get("guidance") or parts["text"]
+    title = (request.title or "").strip() or ("" if key else naming.title_from(words))
     fields = {"source": session.caller.source, **check_field(request.check), **request.front_matter()}
     path = f"{layout.guidance_folder(slug)}/{naming.stem(title)}.md"
     if key is not None:
         path = layout.preference_path(slug, naming.preference_key(key))
-        if (earlier := _existing(session, path)) and earlier.id:
-            fields["id"] = earlier.id
+        if (earlier := _existing(session, path)) and not earlier.restricted:
+            # A new value changes the words, not who may read them.
+            is_current = visible(session.given_view(), path, earlier.standing)
+            lasting = [*_LASTING, *["valid_until"] * is_current]
+            fields = {name: earlier.fields[name] for name in lasting if earlier.fields.get(name)} | fields
     return documents.parse(path, editing.compose(kind, title, parts, fields).encode())
 
 
@@ -154,8 +154,6 @@ def _add(session: Session, entry: Document, allow_secret: bool = False) -> Writt
 
 def _twin(session: Session, entry: Document) -> Document | None:
     """An entry that already says the same to the same audience."""
-    if entry.restricted:
-        return None
     fingerprint = entry.sections[0].fingerprint
     view = session.given_view()._replace(slug=layout.slug_of(entry.path))
     if entry.kind == "preference":
@@ -168,7 +166,9 @@ def _twin(session: Session, entry: Document) -> Document | None:
     for other in filter(None, (_existing(session, path) for path in found)):
         in_force = visible(view, other.path, other.standing) or other.standing == entry.standing
         if in_force and any(section.fingerprint == fingerprint for section in other.sections):
-            return other
+            if not entry.restricted:
+                return other
+            session.warn(f"{other.path} says the same in plain text. `memory restricted seal` seals it.")
     return None
 
 

@@ -95,6 +95,6 @@ def retirement(entry: "Document", section: "Section | None", note: str, source: 
         "source": source,
         "confidentiality": entry.field("confidentiality"),
     }
-    shown = editing.with_fields(entry.text[section.start : section.end] if section else entry.body, fields)
+    shown = editing.under_fields(entry.text[section.start : section.end] if section else entry.body, fields)
     proposal = Proposal("retire", entry.path, entry.revision, section and section.name, note)
     return documents.parse(entry.path, shown.encode()), proposal

@@ -53,7 +53,7 @@ def read(session: Session, request: Read) -> Files:
             raise UsageError("--at and --section need a PATH.", "Name the entry to read.")
         view = session.view(request.all, request.as_of)
         listed = guidance_paths(session, view)
-        kept = capped(loaded(session, view, listed), lambda entry: len(entry.text), request.budget)
+        kept = capped(loaded(session, view, listed), lambda entry: len(entry.text), request.budget, skips=50)
         return Files([file_of(entry, None, premises) for entry in kept], omitted=len(listed) - len(kept))
     view = session.given_view(request.all, request.as_of)
     if not session.vault.root.is_dir():

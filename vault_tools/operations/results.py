@@ -54,12 +54,19 @@ class Written(Result):
     conflicts: list[Conflict]
 
 
-def capped(items: Iterable[T], size: Callable[[T], int], budget: int) -> list[T]:
-    """The first items that fit in `budget`, and at least one: an entry is never cut."""
+def capped(items: Iterable[T], size: Callable[[T], int], budget: int, skips: int = 0) -> list[T]:
+    """The first items that fit in `budget`, passing over up to `skips` that do not.
+
+    An entry is never cut, so if none fits the first comes whole.
+    """
     kept: list[T] = []
+    passed: list[T] = []
     for item in items:
-        budget -= size(item)
-        if budget < 0 and kept:
-            break
-        kept.append(item)
-    return kept
+        if (needed := size(item)) <= budget:
+            kept.append(item)
+            budget -= needed
+        else:
+            passed.append(item)
+            if len(passed) > skips:
+                break
+    return kept or passed[:1]

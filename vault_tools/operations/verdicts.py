@@ -57,6 +57,11 @@ class Verdicts:
             )
         other = self._located(other.path, other.section and other.section.name)
         addition = documents.parse(candidate.file.path, candidate.text.encode())
+        if obstacle := merging.obstacle(other.document, other.one_section(), addition):
+            message = f"{candidate.file.path} cannot be merged into {other.path}: {obstacle}."
+            raise VaultError(
+                "cannot_merge", message, "Accept it beside that entry, supersede it, or edit it."
+            )
         self._put(
             other.path, encode_like(other.data, merging.merged(other.document, other.one_section(), addition))
         )

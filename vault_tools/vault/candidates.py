@@ -8,7 +8,7 @@ from vault_tools.errors import VaultError
 from vault_tools.vault import documents, editing, layout, naming, scan
 from vault_tools.vault.documents import Document
 from vault_tools.vault.scan import Root
-from vault_tools.vault.text import NEW, revision_of
+from vault_tools.vault.text import NEW, gist, revision_of
 
 ACTIONS = ("add", "replace", "retire")
 
@@ -87,7 +87,7 @@ def rejection_path(candidate: Candidate) -> str:
     """Candidates that ask for the same share this path, whatever their title, reasons or punctuation."""
     proposal, section = candidate.proposal, candidate.file.sections[0]
     words = section.parts["guidance"].value if "guidance" in section.parts else candidate.file.body
-    key = [re.sub(r"[\s.,;:!?'\"`。，；：！？]+", " ", words.casefold()).strip()]
+    key = [re.sub(r"[\s.,;:!?'\"`。，；：！？]+", " ", gist(words)).strip()]
     if proposal.action == "retire":
         key = ["retire", layout.below_folder(proposal.target), proposal.base, proposal.section or ""]
     key.append(layout.preference_key(proposal.target) or "")

@@ -29,14 +29,12 @@ def compose(kind: str, title: str, parts: Mapping[str, str], fields: Mapping[str
     return with_fields(text, {**({} if plain_title else {"title": title or None}), **fields})
 
 
-def protected(value: str) -> str:
-    """`value`, fenced if its own lines would otherwise be read as structure."""
-    probes = (f"## Guidance\n{value}\n\n## Why\nend", f"Guidance: {value}\nWhy: end")
-    for probe in probes[: 1 + ("\n" in value or value.startswith(("```", "~~~")))]:
-        found = sections.blocks(probe, 0)
-        if [{name: part.value for name, part in block.parts.items()} for block in found] != [
-            {"guidance": value, "why": "end"}
-        ]:
+def protected(value: str, label: str = "## {}\n") -> str:
+    """`value`, fenced if its own lines would otherwise be read as structure under such a label."""
+    parts = {"guidance": value, "why": "end"}
+    for order in (("guidance", "why"), ("why", "guidance")):
+        found = sections.blocks("\n\n".join(label.format(name) + parts[name] for name in order), 0)
+        if [{name: part.value for name, part in block.parts.items()} for block in found] != [parts]:
             return markdown.verbatim(value)
     return value
 
@@ -69,14 +67,21 @@ def with_fields(text: str, fields: Mapping[str, FieldValue]) -> str:
     return edited
 
 
+def under_fields(body: str, fields: Mapping[str, FieldValue]) -> str:
+    """`body` below new front matter, even if it starts like front matter itself."""
+    return with_fields("", fields) + body
+
+
 def with_parts(document: Document, section: Section, values: Mapping[str, str]) -> str:
     text, newline = document.text, newline_of(document.text)
     if missing := [name for name in values if name not in section.parts]:
         hint = "Use --text for a plain entry, or `memory edit` to add the part."
         raise VaultError("no_such_part", f"{document.path} has no {missing[0]} to change.", hint)
     for name in sorted(values, key=lambda name: -section.parts[name].start):
-        part, value = section.parts[name], protected(values[name])
+        part = section.parts[name]
         before = text[: part.start]
+        is_headed = before.rstrip().rpartition("\n")[2].lstrip().startswith("#")
+        value = protected(values[name]) if is_headed else protected(values[name], "{}: ")
         line = before.rpartition("\n")[2]
         if value != values[name] or "\r" in value:
             value = newline + value if line.strip() else value

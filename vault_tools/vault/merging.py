@@ -1,10 +1,21 @@
 """Adds what one entry says to another, dropping nothing from either."""
 
+import re
+
 from vault_tools.vault import editing
 from vault_tools.vault.documents import Document
 from vault_tools.vault.sections import Section
-from vault_tools.vault.text import newline_of
+from vault_tools.vault.text import gist, newline_of
 from vault_tools.vault.visibility import CONFIDENTIALITIES
+
+
+def obstacle(target: Document, section: Section, addition: Document) -> str | None:
+    """What a merge would have to drop. One entry has one period of validity and one check."""
+    if any(addition.standing[1:]) and addition.standing[1:] != target.standing[1:]:
+        return "they are valid at different times"
+    if addition.check not in (None, section.check) and (section.check or section.name):
+        return "they have different checks"
+    return None
 
 
 def merged(target: Document, section: Section, addition: Document) -> str:
@@ -35,7 +46,8 @@ def merged(target: Document, section: Section, addition: Document) -> str:
 
 
 def _joined(old: str, new: str) -> str:
-    return old if " ".join(new.split()) in " ".join(old.split()) else f"{old}\n\n{new}".lstrip("\n")
+    said = {gist(piece) for piece in (old, *re.split(r"\n\s*\n", old), *old.split("\n"))}
+    return old if gist(new) in said else f"{old}\n\n{new}".lstrip("\n")
 
 
 def _items(entry: Document, key: str) -> tuple[str, ...]:

@@ -8,6 +8,7 @@ from collections.abc import Collection
 from vault_tools.errors import UsageError
 from vault_tools.vault import paths
 from vault_tools.vault.scan import Root
+from vault_tools.vault.text import one_line
 
 _ALPHABET = "abcdefghjkmnpqrstvwxyz0123456789"
 _STEM_BYTES = 72
@@ -31,6 +32,13 @@ def preference_key(typed: str) -> str:
         hint = "Use words joined by colons, such as output:style."
         raise UsageError(f"{typed[:100]!r} is not a preference key.", hint)
     return typed.lower()
+
+
+def title_from(words: str) -> str:
+    """For an entry that was given no title: its first sentence."""
+    words = words.strip()
+    sentence = re.split(r"(?<=\w\w[\w`)])[.!?](?:\s+(?=[A-Z])|$)|[。！？\n]", words, maxsplit=1)[0]
+    return one_line(sentence if len(sentence) > 12 else words.rstrip(".。"), 72)
 
 
 def stem(title: str) -> str:

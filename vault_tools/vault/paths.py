@@ -43,6 +43,8 @@ def real(root: Root, path: str) -> str:
 
 def read(root: Root, path: str) -> bytes | None:
     """The file's bytes, or None if there is none. Never blocks on a pipe or follows a link out of scope."""
+    if not path.isascii() and re.search("[\ud800-\udfff]", path):
+        raise VaultError("unreadable", f"The name {path!a} is not UTF-8.", "Rename the file.")
     location = os.path.join(root, path)
     try:
         found = os.lstat(location)

@@ -5,7 +5,7 @@ import re
 from typing import NamedTuple
 
 from vault_tools.vault import markdown
-from vault_tools.vault.text import one_line
+from vault_tools.vault.text import gist, one_line
 
 LONG_CHARS = 4_000
 
@@ -25,6 +25,9 @@ _INLINE = re.compile(
 )
 _HEADED = re.compile(rf" *#+[ \t]+[*_]*{_WORD}[*_]*(?:\??[ \t#]*$| ?[:：][*_]*[ \t]*)", re.I)
 _RULE = re.compile(r" {0,3}(?:-{3,}|\*{3,}|_{3,})$")
+_BLANK = re.compile(r"\n[ \t\r]*\n")
+_BLANK_ABOVE = re.compile(r"\n[ \t\r]*\n\Z")
+_CONTINUES = re.compile(r"[ \t>]|[-*+] |\d+[.)] ")
 
 
 class Part(NamedTuple):
@@ -73,6 +76,33 @@ class Block:
         self.close(text, label_start)
         self._open = name, value_start
 
+    def finish(self, text: str, end: int) -> "Block | None":
+        """Close the last part. Returns what follows it, if that is plainly something else."""
+        stop, is_apart = self._after_last_part(text, end)
+        self.close(text, stop)
+        if not is_apart:
+            self.end = end
+            return None
+        rest = Block(stop)
+        rest.end = end
+        return rest
+
+    def _after_last_part(self, text: str, end: int) -> tuple[int, bool]:
+        """A rule ends any part. One that starts on its label's line also ends with its paragraph."""
+        if self._open is None or not _BLANK.search(text, self._open[1], end):
+            return end, False
+        start, stop = self._open[1], end
+        for line in markdown.prose_lines(text, start):
+            if line.start >= end:
+                break
+            before = text[max(start, line.start - 200) : line.start]
+            if before.strip() and _BLANK_ABOVE.search(before):
+                if _RULE.match(line.text) and text[line.end : end].strip():
+                    return min(stop, line.start), True
+                if not self.label_level and not _CONTINUES.match(line.text):
+                    stop = min(stop, line.start)
+        return stop, stop < end and not self.title and not _RULE.match(text[stop:end].strip())
+
     def close(self, text: str, end: int) -> None:
         self.end = end
         if self._open:
@@ -89,8 +119,7 @@ def blocks(text: str, start: int) -> list[Block]:
     found = [Block(start)]
 
     def begin(block: Block) -> Block:
-        found[-1].close(text, block.start)
-        found.append(block)
+        found.extend(filter(None, (found[-1].finish(text, block.start), block)))
         return block
 
     for line in markdown.prose_lines(text, start):
@@ -111,7 +140,7 @@ def blocks(text: str, start: int) -> list[Block]:
             block.open_part(text, name, line.start, line.start + label.end())
         elif level:
             begin(Block(line.start, words, level))
-    found[-1].close(text, len(text))
+    found.extend(filter(None, [found[-1].finish(text, len(text))]))
     return [block for block in found if text[block.start : block.end].strip()]
 
 
@@ -125,9 +154,15 @@ def split(text: str, found: list[Block], whole: Section, declared: bool) -> tupl
         parts = next((block.parts for block in lessons or found if block.parts), {})
         parts = parts if whole.kind in ("lesson", "decision") else {}
         return (_finished(text, whole, parts),)
-    sections, counts = [], dict[str, int]()
+    sections, counts = list[Section](), dict[str, int]()
+    owner: Block | None = None
     for block in found:
         is_lesson = bool(many and block.is_lesson)
+        if owner and not is_lesson and block.level > owner.level > 1:
+            # A deeper heading, such as an example, belongs to the lesson above it.
+            sections[-1] = sections[-1]._replace(end=block.end)
+            continue
+        owner = block if is_lesson else None
         title = block.title or (one_line(block.parts["guidance"].value) if is_lesson else whole.title)
         count = counts[title.casefold()] = counts.get(title.casefold(), 0) + 1
         name = title if count == 1 else f"{title} ({count})"
@@ -142,7 +177,7 @@ def _finished(text: str, section: Section, parts: dict[str, Part]) -> Section:
         words = [parts[name].value if name in parts else "" for name in ("premise", "guidance", "why")]
     else:
         words = [text[section.start : section.end]]
-    plain = "\0".join(" ".join(word.split()).rstrip(".。").casefold() for word in words)
+    plain = "\0".join(map(gist, words))
     check = parts["check"].value.partition("\n")[0].strip("` \r") if "check" in parts else section.check
     fingerprint = hashlib.blake2b(plain.encode(), digest_size=10).hexdigest()
     return section._replace(parts=parts, check=check, fingerprint=fingerprint)

@@ -67,6 +67,15 @@ def one_line(text: str, limit: int = 80) -> str:
     return line[: cut if cut > 0 else limit - 1].rstrip(",;:") + "…"
 
 
+def gist(text: str) -> str:
+    """Alike for texts that differ only in spacing and in the case of plain words. Code stays exact."""
+    text = text.strip().replace("\r\n", "\n")
+    if "\n " in text or "\n\t" in text or "```" in text:
+        return text
+    words = re.findall(r"`[^`\n]*`|\S+", text.rstrip(".。"))
+    return " ".join(word.casefold() if word.rstrip(".,;:!?").isalpha() else word for word in words)
+
+
 def _encoding_of(data: bytes) -> tuple[bytes, str]:
     for mark, encoding in _MARKS:
         if data.startswith(mark):

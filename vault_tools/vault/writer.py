@@ -168,9 +168,10 @@ class Writer:
             if problem := admission.objection(path, before, data, allow_secret or revision_of(data) in moved):
                 raise problem
             if base not in (NEW, committed[path], change.revision) and not sealing:
-                if held := admission.objection(path, before, old[path], allow_secret):
+                if held := admission.objection(path, before, old[path], allow_secret=False):
                     message = f"This would replace a hand edit that cannot be committed. {held.message}"
-                    raise VaultError("held_back", message, f"Mend the file by hand first. {held.hint}")
+                    hint = "Mend or delete the file by hand first, or seal it with `memory restricted seal`."
+                    raise VaultError("held_back", message, hint)
                 by_hand.append(path)
         return by_hand
 
