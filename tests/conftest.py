@@ -4,6 +4,7 @@ import subprocess
 from pathlib import Path
 from typing import NamedTuple
 
+import pygit2
 import pytest
 from filelock import FileLock
 
@@ -23,6 +24,9 @@ def home(tmp_path_factory, monkeypatch):
     for name in ("HOME", "USERPROFILE"):
         monkeypatch.setenv(name, str(folder))
     monkeypatch.setenv("WIN_PD_OVERRIDE_LOCAL_APPDATA", str(folder / "AppData"))
+    # libgit2 reads HOME once, when it is loaded.
+    pygit2.settings.search_path[pygit2.enums.ConfigLevel.GLOBAL] = str(folder)
+    pygit2.settings.search_path[pygit2.enums.ConfigLevel.XDG] = str(folder / ".config" / "git")
     return folder
 
 

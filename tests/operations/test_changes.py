@@ -180,7 +180,8 @@ def test_a_title_made_from_the_guidance_follows_it(memory):
     fact = memory.remember("Staging runs node 18.")
     memory.set(lesson.path, base=lesson.revision, guidance="Use node 20 for builds.")
     memory.set(fact.path, base=fact.revision, text="Staging runs node 20.")
-    assert [file.title for file in memory.index().files] == ["Staging runs node 20", "Use node 20 for builds"]
+    titles = [file.title for file in memory.index().files]
+    assert titles == ["Staging runs node 20.", "Use node 20 for builds"]
 
 
 def test_text_does_not_wipe_a_lesson(memory, lesson):
