@@ -83,7 +83,7 @@ def test_what_others_add_after_the_install_is_kept(run, put, home):
 def test_a_file_in_doubt_is_reported_and_never_rewritten(run, put, name, content):
     before = (file := put(name, content)).read_bytes()
     (skipped,) = run("install", "--yes", "--mcp", "--force", "--json").json["skipped"]
-    assert str(file) in skipped
+    assert skipped["item"] == str(file)
     assert file.read_bytes() == before
 
 
@@ -120,7 +120,7 @@ def test_force_never_touches_a_vault(run, put, home):
     result = run(
         "install", "--yes", "--force", "--client", "codex", "--vault", note.parents[1], "--json"
     ).json
-    assert "is part of a vault" in result["skipped"][0]
+    assert "is part of a vault" in result["skipped"][0]["reason"]
     assert note.read_text() == "Mine."
 
 
@@ -244,7 +244,7 @@ def test_verify_names_each_fault_with_its_fix_and_writes_nothing(run, put, snaps
     put(".claude/settings.json", "{}")
     (home / ".agents/skills/handoff/SKILL.md").unlink()
     before, ran = snapshot(everything=True), run("verify", "--json")
-    failed = {check["name"] for check in ran.json["checks"] if check["problem"] and check["fix"]}
+    failed = {check["name"] for check in ran.json["checks"] if check["problem"] and check["hint"]}
     assert failed == {"Claude Code: hooks, permission rules", "Codex: skill", "Codex: trust"}
     assert ran.code == 1
     assert snapshot(everything=True) == before

@@ -24,7 +24,7 @@ def test_a_second_machine_that_has_entries_joins(machine, remote):
     joined = two.sync(remote=remote)
     assert "private" in joined.warnings[0]
     assert {first.path, "global/typed.md"} <= set(joined.workspaces[0].arrived)
-    assert joined.workspaces[0].conflicts == {}
+    assert joined.workspaces[0].both_changed == {}
     assert one.sync().workspaces[0].arrived == [second.path]
     assert (
         machine("three").git("rev-parse", "HEAD")
@@ -47,7 +47,7 @@ def test_both_versions_of_an_entry_are_kept_and_the_choice_is_in_review(machine)
     save(two, "global/changed.md", "The second machine's.")
     save(two, "global/retired.md", "Still needed.")
     two.handoff_write(content="Left by the second.")
-    assert len(two.sync().workspaces[0].conflicts) == 3
+    assert len(two.sync().workspaces[0].both_changed) == 3
     one.sync()
     waiting = {candidate.action: candidate for candidate in one.review().candidates}
     assert (waiting["replace"].text, waiting["retire"].target) == (
@@ -68,7 +68,7 @@ def test_a_held_back_edit_is_neither_sent_nor_overwritten(machine):
     one.sync()
     two, held = machine("two"), "---\nconfidentiality: restricted\n---\nPrivate."
     two.write("global/a.md", held)
-    assert list(two.sync().workspaces[0].held) == ["global/a.md"]
+    assert [held.path for held in two.sync().workspaces[0].held] == ["global/a.md"]
     assert one.sync().workspaces[0].arrived == []
     save(one, "global/a.md", "Changed.")
     one.sync()

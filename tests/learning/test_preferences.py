@@ -58,7 +58,7 @@ def test_only_the_sentence_that_counts_is_quoted(memory):
 def test_five_events_make_a_candidate_and_four_do_not(memory, vault):
     assert memory.observe([used("rg")] * 4).candidates == []
     assert not vault.exists()
-    assert memory.prefs().observed[0].why.startswith("4 of the 5")
+    assert memory.prefs().observed[0].reason.startswith("4 of the 5")
     assert len(memory.observe(used("rg")).candidates) == 1
     [its] = memory.prefs().pending
     assert (its.key, its.value, its.basis, len(its.evidence)) == ("tool:search", "rg", "inference", 5)
@@ -109,7 +109,7 @@ def test_a_setting_outranks_a_statement_which_outranks_an_inference(memory, acce
     accept_all()
     assert memory.observe(said("Always give detailed answers.")).candidates == []
     assert [(its.value, its.basis) for its in memory.prefs().active] == [("concise", "setting")]
-    assert "outranked by a setting" in memory.prefs().observed[0].why
+    assert "outranked by a setting" in memory.prefs().observed[0].reason
 
 
 def test_behaviour_does_not_overrule_what_the_person_saved(memory):
@@ -147,7 +147,7 @@ def test_projects_do_not_share_evidence_unless_the_person_says_so(memory, home):
     blog = Memory(pwd=home, slug="blog")
     memory.observe([used("rg")] * 3)
     blog.observe([*[used("rg")] * 3, said("Always use pnpm."), said("In all my projects, always use uv.")])
-    assert [(its.scope, its.value) for its in memory.prefs().pending] == [("global", "uv")]
+    assert [(its.slug, its.value) for its in memory.prefs().pending] == [(None, "uv")]
 
 
 def test_secrets_are_never_kept(memory, home):

@@ -23,22 +23,22 @@ LESSON = {
 
 @pytest.fixture
 def saved(memory):
-    return memory.checkpoint(conversation="chat", key="1", turns=TURNS)
+    return memory.checkpoint(conversation="chat", idempotency_key="1", turns=TURNS)
 
 
 def test_a_checkpoint_is_searchable_readable_and_written_once(memory, saved):
-    again = memory.checkpoint(conversation="chat", key="1", turns=TURNS)
+    again = memory.checkpoint(conversation="chat", idempotency_key="1", turns=TURNS)
     assert (again.status, again.path, again.commit) == ("duplicate", saved.path, saved.commit)
     assert [hit.path for hit in memory.search("walrus", kinds=["conversation"]).hits] == [saved.path]
     assert "walrus" in memory.read(saved.id).files[0].text
     assert list(map(vars, memory.reflect_prepare("chat").turns)) == TURNS
     with pytest.raises(VaultError, match="other turns"):
-        memory.checkpoint(conversation="chat", key="1", turns=TURNS[:1])
+        memory.checkpoint(conversation="chat", idempotency_key="1", turns=TURNS[:1])
 
 
 def test_racing_retries_save_each_batch_once(memory):
     def save(key):
-        return memory.checkpoint(conversation="../a b", key=key, turns=TURNS).status
+        return memory.checkpoint(conversation="../a b", idempotency_key=key, turns=TURNS).status
 
     with ThreadPoolExecutor(4) as pool:
         assert sorted(pool.map(save, "1122")) == ["active", "active", "duplicate", "duplicate"]
@@ -47,7 +47,7 @@ def test_racing_retries_save_each_batch_once(memory):
 
 @pytest.mark.parametrize("turns", ["{", "[]", '[{"role": "user"}]', "[1]", '{"role": "user", "text": " "}'])
 def test_malformed_turns_are_refused(cli, vault, turns):
-    assert cli("checkpoint", "--conversation", "c", "--key", "1", "--turns", turns).code == 2
+    assert cli("checkpoint", "--conversation", "c", "--idempotency-key", "1", "--turns", turns).code == 2
     assert not vault.exists()
 
 
@@ -101,19 +101,19 @@ def test_another_project_cannot_review_it(home, saved):
 
 def test_packets_are_bounded_and_take_up_where_the_last_review_ended(memory):
     turns = [{"role": "user", "text": f"Turn {number} " + "x" * 300 * number} for number in range(10)]
-    assert memory.checkpoint(conversation="c", key="1", turns=turns).review_due
+    assert memory.checkpoint(conversation="c", idempotency_key="1", turns=turns).review_due
     seen = []
     while (packet := memory.reflect_prepare("c", budget=1_500)).turns:
         assert sum(len(turn.text) for turn in packet.turns) <= 1_500
         seen += [turn.text[:6] for turn in packet.turns]
         memory.reflect_apply("c", answer={"candidates": []})
     assert seen == [f"Turn {number}" for number in range(10)]
-    assert not memory.checkpoint(conversation="c", key="2", turns=TURNS).review_due
+    assert not memory.checkpoint(conversation="c", idempotency_key="2", turns=TURNS).review_due
 
 
 def test_counted_turns_make_a_review_due(memory, cli, saved):
     def record(turns):
-        task = {"type": "reflection.record", "input": {"conversation": "chat", "turns": turns}}
+        task = {"type": "reflection.record", "input": {"conversation": "chat", "count": turns}}
         return cli("task", "--task-json", json.dumps(task)).json["output"]["review_due"]
 
     assert [record(9), record(1)] == [False, True]

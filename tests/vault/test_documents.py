@@ -201,7 +201,7 @@ def test_any_bytes_parse_or_are_refused(data):
         code = error.code
     else:
         code = "parsed" if entry.sections else "no sections"
-    assert code in ("parsed", "empty", "not_text")
+    assert code in ("parsed", "bad_input")
 
 
 def test_a_field_is_spliced_in_and_every_other_line_stays():

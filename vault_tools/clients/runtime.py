@@ -108,7 +108,7 @@ def _run(
     if ran.returncode:
         said = " ".join((ran.stderr or ran.stdout).split())[-600:]
         raise VaultError(
-            "runtime_failed",
+            "install_failed",
             f"The runtime could not be built: {said}",
             f"{hint} What was installed still works.",
         )

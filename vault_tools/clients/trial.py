@@ -34,7 +34,7 @@ def call(command: list[str], *arguments: str, environment: Mapping[str, str] | N
         result: dict[str, Any] = json.loads(ran.stdout)
     except ValueError:
         message = f"`memory {arguments[0]}` exited with {ran.returncode} and no result."
-        raise VaultError("broken_runtime", message, "Run `python3 install` in a checkout again.") from None
+        raise VaultError("install_failed", message, "Run `python3 install` in a checkout again.") from None
     if not result["ok"]:
         raise VaultError(*(result["error"][key] for key in ("code", "message", "hint")))
     return result

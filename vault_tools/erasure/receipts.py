@@ -123,4 +123,4 @@ def _leaves(key: str, revisions: Collection[str]) -> set[str]:
 
 
 def _failed(problem: str, hint: str = f"Use an unchanged file from {FOLDER}/.") -> VaultError:
-    return VaultError("bad_receipt", f"The receipt does not hold: {problem}.", hint)
+    return VaultError("damaged", f"The receipt does not hold: {problem}.", hint)

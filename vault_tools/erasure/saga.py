@@ -42,7 +42,7 @@ def finish(vault: Vault, writer: Writer, plan: Plan, progress: Progress, approva
         plan.discard(vault)
     if left:
         message = f"What was shown is erased. There is no receipt, as more was found: {'; '.join(left[:20])}."
-        raise VaultError("residue", message, "Run the same `memory forget` again, or remove it by hand.")
+        raise VaultError("not_erased", message, "Run the same `memory forget` again, or remove it by hand.")
     return receipt if (vault.root / receipt).exists() else None
 
 

@@ -148,7 +148,7 @@ class Intake:
                 return self._writer.stow(self._spool, path, base, data)
             admission.require_fit(path, data)
         except VaultError as error:
-            if error.code in ("unsealed", "withheld"):
+            if error.code == "restricted":
                 error.hint = "Correct the source, or have it sealed with `memory save --content-file`."
             raise
         return Change(path, base, None)
@@ -194,4 +194,4 @@ def _stamped(item: Item, mark: Mark, kept: dict[str, str | None]) -> str:
 
 
 def _kept(message: str, hint: str) -> VaultError:
-    return VaultError("kept", message, hint)
+    return VaultError("exists", message, hint)

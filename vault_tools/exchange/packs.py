@@ -45,11 +45,11 @@ def opened(data: bytes, passphrase: str, name: str) -> dict[str, str]:
 
     header, cipher_text = data[:_HEADER_BYTES], data[_HEADER_BYTES:]
     if not header.startswith(MAGIC) or len(cipher_text) < _TAG_BYTES:
-        raise VaultError("bad_pack", f"{name} is not a pack, or is damaged.", _AGAIN)
+        raise VaultError("damaged", f"{name} is not a pack, or is damaged.", _AGAIN)
     if (version := header[len(MAGIC)]) != VERSION:
         message = f"{name} is damaged, or has pack format {version}; this version reads only {VERSION}."
         raise VaultError(
-            "bad_pack", message, "Nothing was written. Update Agent Memory, or get the file again."
+            "damaged", message, "Nothing was written. Update Agent Memory, or get the file again."
         )
     salt, nonce = header[len(MAGIC) + 1 : -_NONCE_BYTES], header[-_NONCE_BYTES:]
     try:
@@ -62,7 +62,7 @@ def opened(data: bytes, passphrase: str, name: str) -> dict[str, str]:
         listed = json.loads(zlib.decompressobj().decompress(packed, PLAIN_BYTES))["entries"]
         return {well_formed(entry["path"]): well_formed(entry["text"]) for entry in listed}
     except (zlib.error, ValueError, LookupError, TypeError, AttributeError, RecursionError):
-        raise VaultError("bad_pack", f"{name} opens, but does not hold a list of entries.", _AGAIN) from None
+        raise VaultError("damaged", f"{name} opens, but does not hold a list of entries.", _AGAIN) from None
 
 
 def items_of(entries: dict[str, str], source: Source, options: Options) -> Found:

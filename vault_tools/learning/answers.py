@@ -82,7 +82,7 @@ def items_of(answer: str) -> list[object]:
         or type(loaded["candidates"]) is not list
     ):
         raise VaultError(
-            "bad_answer",
+            "bad_input",
             'The answer is not a JSON object whose only field is the list "candidates".',
             "`memory reflect prepare` shows the schema. Nothing was written.",
         )

@@ -51,7 +51,7 @@ def unit_rows(rows: Floats) -> Floats:
 
 def damaged(where: object, cause: object) -> VaultError:
     return VaultError(
-        "model_damaged",
+        "damaged",
         f"The model in {where} cannot be loaded: {cause}.",
         "Run `memory model fetch` to get it again.",
     )

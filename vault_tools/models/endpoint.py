@@ -28,7 +28,7 @@ class EndpointEmbedder:
             host = None
         if not host or not self._model:
             raise VaultError(
-                "bad_model",
+                "bad_input",
                 "An embeddings endpoint needs a host and a model, and no user name or password.",
                 f"Write it as https://host/v1#model, and put any key in {KEY_VARIABLE}.",
             )
@@ -65,7 +65,7 @@ class EndpointEmbedder:
                 raise ValueError("its answer is not one vector for each text")
         except (OSError, HTTPException, ValueError, KeyError, TypeError, AttributeError) as error:
             raise VaultError(
-                "model_unreachable",
+                "model_failed",
                 f"The embeddings endpoint {self._url} failed: {error}.",
                 f"Check that it runs and that {KEY_VARIABLE} holds its key, or run `memory model fetch`.",
             ) from error

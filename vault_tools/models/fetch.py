@@ -30,7 +30,7 @@ def install(source: Path | str, slot: Path, *, as_onnx: bool, progress: Progress
             ready.rename(slot)
     except OSError as error:
         raise VaultError(
-            "model_not_stored",
+            "io",
             f"The model cannot be stored in {slot.parent}: {error.strerror}.",
             "Check that the folder is writable and the disk has room, then run the command again.",
         ) from error
@@ -39,7 +39,7 @@ def install(source: Path | str, slot: Path, *, as_onnx: bool, progress: Progress
 def _require_graph(source: Path | str, folder: Path) -> None:
     if onnx.graph_in(folder) is None:
         raise VaultError(
-            "bad_model",
+            "bad_input",
             f"{source} has no ONNX file, and cannot be used as a model2vec model here.",
             "Name a model2vec model, or export this one with `optimum-cli export onnx` and name that folder.",
         )
@@ -65,7 +65,7 @@ def _download(name: str, folder: Path, progress: Progress) -> Path:
     except Exception as error:  # the hub's client raises those of whichever HTTP library it uses
         cause = str(error).strip().partition("\n")[0]
         raise VaultError(
-            "model_refused",
+            "model_failed",
             f"{name} is not a folder, and the model hub did not give it: {cause}",
             "Check the name and the network, or copy the model here and run `memory model fetch FOLDER`.",
         ) from error

@@ -135,7 +135,7 @@ class OnnxReranker:
                 if logits.size > 2:
                     hint = "Name a cross-encoder, such as cross-encoder/ms-marco-MiniLM-L6-v2."
                     raise VaultError(
-                        "bad_model", "That model gives vectors, and a reranker gives scores.", hint
+                        "bad_input", "That model gives vectors, and a reranker gives scores.", hint
                     )
                 scores[position] = logits.flat[-1]
         return scores

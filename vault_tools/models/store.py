@@ -108,7 +108,7 @@ class ModelStore:
         if found := slot if os.path.isdir(slot) else _local(name.removeprefix(ONNX)):
             return found
         raise VaultError(
-            "model_missing", f"The model {name} is not on this machine.", f"Run `memory model fetch {name}`."
+            "unavailable", f"The model {name} is not on this machine.", f"Run `memory model fetch {name}`."
         )
 
     def _open(self, name: str) -> Embedder:

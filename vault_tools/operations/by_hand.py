@@ -9,6 +9,7 @@ from vault_tools.operations.requests import AllowSecret, Entry, Reason, Request
 from vault_tools.operations.results import Result, Written
 from vault_tools.operations.session import Session
 from vault_tools.vault import editing, hand_edits, paths
+from vault_tools.vault.hand_edits import Held
 from vault_tools.vault.text import decode, revision_of
 from vault_tools.vault.writer import ANYWHERE
 
@@ -19,12 +20,6 @@ class Edit(Request[Written]):
     _: KW_ONLY
     reason: Reason = ""
     allow_secret: AllowSecret = False
-
-
-@dataclass(frozen=True)
-class Held:
-    path: str
-    reason: str
 
 
 @dataclass(frozen=True)
@@ -57,7 +52,7 @@ def edit(session: Session, request: Edit) -> Written:
     data = editor.edited(shown, name)
     if data == shown and old is None:
         raise VaultError(
-            "unchanged", f"{path} was left blank, so it was not created.", "Fill it in and save it."
+            "cancelled", f"{path} was left blank, so it was not created.", "Fill it in and save it."
         )
     if data == shown:
         quick = time.monotonic() - started < 1

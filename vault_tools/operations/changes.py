@@ -171,7 +171,7 @@ def require_one_lesson(found: Located, otherwise: str = "") -> None:
 
 def require_open(path: str, data: bytes) -> None:
     if b"sealed:" in data and documents.parse(path, data).sealed:
-        raise VaultError("sealed", f"{path} is sealed.", f"Use `memory restricted edit {path}`.")
+        raise VaultError("restricted", f"{path} is sealed.", f"Use `memory restricted edit {path}`.")
 
 
 def writable_path(session: Session, typed: str) -> tuple[str, list[str]]:

@@ -26,10 +26,10 @@ _SHAPE = 'Pass a JSON list such as [{"role": "user", "text": "..."}, {"role": "a
 
 @dataclass(frozen=True)
 class Checkpointed(Written):
-    """`unreviewed` counts the whole conversation's turns since its last review."""
+    """`added` counts this call's new turns, and `unreviewed` all since the conversation's last review."""
 
     conversation: str
-    turns: int
+    added: int
     unreviewed: int
     review_due: bool
 
@@ -44,7 +44,9 @@ class Counted(Result):
 @dataclass(frozen=True, kw_only=True)
 class Checkpoint(Request[Checkpointed]):
     conversation: Conversation
-    key: Annotated[str, Arg("new for each batch of turns, and the same on a retry", "KEY", limit=500)]
+    idempotency_key: Annotated[
+        str, Arg("new for each batch of turns, and the same on a retry", "KEY", limit=500)
+    ]
     turns: Annotated[
         str, Arg('the new turns, as [{"role": "user", "text": "..."}]', "JSON", limit=limits.FILE_BYTES // 8)
     ]
@@ -54,7 +56,7 @@ class Checkpoint(Request[Checkpointed]):
 @dataclass(frozen=True, kw_only=True)
 class Count(Request[Counted]):
     conversation: Conversation
-    turns: Annotated[int, Arg("how many turns have passed since the last call", "N")] = 1
+    count: Annotated[int, Arg("how many turns have passed since the last call", "N")] = 1
 
 
 class Saved(NamedTuple):
@@ -69,15 +71,15 @@ class Saved(NamedTuple):
 def checkpoint(session: Session, request: Checkpoint) -> Checkpointed:
     slug, root = session.project(), session.vault.root
     turns, folder = _turns(request.turns, session.vault.rules().mask), _folder(slug, request.conversation)
-    ending = f"-{_digest(request.key)}.md"
+    ending = f"-{_digest(request.idempotency_key)}.md"
     with session.writer.locked() as repository:
         parts = _parts(session, folder)
         status: Status = "active"
         if earlier := next((path for path in parts if path.endswith(ending)), None):
             entry, commit, status = documents.load(root, earlier), repository.head_id(), "duplicate"
             if conversations.turns_of(entry.text) != turns:
-                message = f"The key {request.key[:100]!r} was used for other turns, which are in {earlier}."
-                raise VaultError("key_reused", message, "Pass a new --key to save these as well.")
+                message = f"This key was used for other turns, which are in {earlier}."
+                raise VaultError("exists", message, "Pass a new --idempotency-key to save these as well.")
         else:
             number = (
                 max((int(n) for path in parts for n in re.findall(r"/(\d{1,9})-[^/]*$", path)), default=0) + 1
@@ -98,7 +100,7 @@ def checkpoint(session: Session, request: Checkpoint) -> Checkpointed:
     return Checkpointed(
         *(session.vault.workspace, entry.path, entry.revision, commit, entry.id, status, []),
         conversation=request.conversation,
-        turns=len(turns),
+        added=len(turns) * (status == "active"),
         unreviewed=waiting,
         review_due=waiting >= progress.DUE_TURNS,
     )
@@ -108,7 +110,7 @@ def count(session: Session, request: Count) -> Counted:
     slug = session.project()
     folder = _folder(slug, request.conversation)
     now = progress.update(
-        session.vault, slug, folder, lambda p: p._replace(counted=p.counted + request.turns)
+        session.vault, slug, folder, lambda p: p._replace(counted=p.counted + request.count)
     )
     waiting = now.waiting(len(_read(session, session.view(), folder, _parts(session, folder)).turns))
     return Counted(request.conversation, waiting, waiting >= progress.DUE_TURNS)

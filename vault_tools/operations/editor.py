@@ -20,7 +20,7 @@ def edited(data: bytes, name: str) -> bytes:
     command = os.environ.get("VISUAL") or os.environ.get("EDITOR")
     if not command and not (sys.stdin and sys.stdin.isatty()):
         raise VaultError(
-            "no_editor", "There is no terminal to open an editor in.", "Use `memory set` or `save`."
+            "unavailable", "There is no terminal to open an editor in.", "Use `memory set` or `save`."
         )
     command = command or ("notepad" if os.name == "nt" else "vi")
     # Memory-backed where there is such a place, so that opened text never reaches the disk.
@@ -33,9 +33,11 @@ def edited(data: bytes, name: str) -> bytes:
         try:
             code = subprocess.run([*shlex.split(command, posix=os.name != "nt"), str(file)]).returncode
         except (OSError, ValueError) as error:
-            raise VaultError("no_editor", f"The editor `{command}` did not start: {error}.", _FIX) from None
+            raise VaultError("unavailable", f"The editor `{command}` did not start: {error}.", _FIX) from None
         if code:
-            raise VaultError("no_editor", f"The editor ended with code {code}, so nothing was changed.", _FIX)
+            raise VaultError(
+                "unavailable", f"The editor ended with code {code}, so nothing was changed.", _FIX
+            )
         return file.read_bytes()
 
 

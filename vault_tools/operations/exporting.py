@@ -8,7 +8,7 @@ from vault_tools.errors import NotFoundError, UsageError, VaultError
 from vault_tools.exchange import marks, packs
 from vault_tools.operations import reading
 from vault_tools.operations.passphrases import Passphrase, passphrase
-from vault_tools.operations.requests import AllProjects, Arg, Kinds, Request, Texts, texts
+from vault_tools.operations.requests import AllProjects, Arg, Kinds, Request, Tags, has_any_tag, words
 from vault_tools.operations.results import Result
 from vault_tools.operations.session import Session
 from vault_tools.vault import disk, layout, scan, secrets
@@ -35,7 +35,7 @@ class Export(Passphrase, Request[Exported]):
     file: Annotated[str, Arg("the pack to write", "FILE", limit=4096)]
     _: KW_ONLY
     kinds: Kinds = ()
-    tags: Annotated[Texts, Arg("only entries with this tag; may be repeated", "TAG", ("--tag",))] = ()
+    tags: Tags = ()
     all: AllProjects = False
 
 
@@ -55,10 +55,9 @@ def export(session: Session, request: Export) -> Exported:
 
 
 def _chosen(session: Session, request: Export) -> list[Document]:
-    kinds = [kind.lower() for kind in texts(request.kinds)] or _KINDS
+    kinds = [kind.lower() for kind in words(request.kinds)] or _KINDS
     if unknown := [kind for kind in kinds if kind not in _KINDS]:
         raise UsageError(f"A pack holds no {unknown[0][:100]!r}.", f"--kind is one of {', '.join(_KINDS)}.")
-    tags = {tag.lstrip("#").casefold() for tag in texts(request.tags)}
     root, view = session.vault.root, session.view(request.all, purpose="outbound")
     files = (
         path for folder in scan.folders(root, view, packs.AREAS) for path, _ in scan.markdown(root, folder)
@@ -66,7 +65,7 @@ def _chosen(session: Session, request: Export) -> list[Document]:
     entries = [
         entry
         for entry in reading.loaded(session, view, sorted(files))
-        if entry.kind in kinds and (not tags or tags.intersection(map(str.casefold, entry.tags)))
+        if entry.kind in kinds and has_any_tag(request.tags, entry.tags)
     ]
     if not entries:
         hint = "`memory index` lists the entries. Restricted and internal ones never go into a pack."

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import Annotated, Literal
 
 from vault_tools.errors import UsageError
-from vault_tools.operations.requests import Arg, Texts, texts
+from vault_tools.operations.requests import Arg, Texts, texts, words
 from vault_tools.operations.session import moment
 from vault_tools.vault import dates
 from vault_tools.vault.editing import FieldValue
@@ -45,7 +45,7 @@ class Fields:
         evidence = _listed(self.evidence)
         given: dict[str, FieldValue] = {
             "source": self.source,
-            "tags": _listed(self.tags and [tag for typed in texts(self.tags) for tag in typed.split(",")]),
+            "tags": _listed(self.tags and words(self.tags)),
             "aliases": _listed(self.aliases),
             "confidentiality": self.confidentiality,
             "confidence": self.confidence,

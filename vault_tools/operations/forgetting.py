@@ -53,8 +53,8 @@ class Forget(Request[Forgotten]):
         Texts, Arg("a topic and perhaps a time, in English or Chinese", "REQUEST", limit=limits.QUERY_CHARS)
     ] = ()
     _: KW_ONLY
-    path: Annotated[Texts, Arg("a file, even a retired or renamed one; may be repeated", "FILE")] = ()
-    text: Annotated[str | None, Arg("one exact string, to blank wherever it is", "STRING")] = None
+    path: Annotated[Texts, Arg("a file, even a retired or renamed one; may be repeated", "PATH")] = ()
+    text: Annotated[str | None, Arg("one exact string, to blank wherever it is")] = None
     all: Annotated[bool, Arg("every project, although one is named")] = False
     yes: Annotated[bool, Arg("erase it; without this, only show what would go")] = False
     plan: Annotated[str | None, Arg("the digest that the preview printed", "DIGEST")] = None

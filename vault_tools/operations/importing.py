@@ -14,18 +14,12 @@ from vault_tools.exchange.intake import Arrival, Intake
 from vault_tools.operations import inbox, verdicts
 from vault_tools.operations.passphrases import Passphrase, passphrase
 from vault_tools.operations.requests import Arg, Request
-from vault_tools.operations.results import Result
+from vault_tools.operations.results import Result, Skipped
 from vault_tools.operations.session import Session
 from vault_tools.vault import candidates, documents, layout, naming, projects
 from vault_tools.vault.git.spool import Spool
 
 Format = Literal["chatgpt", "claude-code", "codex", "grok", "rules", "adr", "notes", "file", "pack"]
-
-
-@dataclass(frozen=True)
-class Skipped:
-    item: str
-    reason: str
 
 
 @dataclass(frozen=True)

@@ -162,7 +162,7 @@ def named(session: Session, names: Sequence[str], everywhere: bool = False) -> l
         if session.slug and not everywhere and matches[0].proposal.slug not in (None, session.slug):
             message = f"The candidate {name} belongs to another project than {session.slug}."
             raise VaultError(
-                "wrong_project", message, "Decide on it from its own project, or in `memory review`."
+                "wrong_scope", message, "Decide on it from its own project, or in `memory review`."
             )
         found += matches
     return found

@@ -12,7 +12,7 @@ from vault_tools.clients.record import Choices, Record
 from vault_tools.errors import UsageError, VaultError
 from vault_tools.operations import provisions, setup_questions
 from vault_tools.operations.requests import Arg, Request, Texts, texts
-from vault_tools.operations.results import Result
+from vault_tools.operations.results import Result, Skipped
 from vault_tools.operations.session import Session
 from vault_tools.operations.table import SPELLINGS
 from vault_tools.vault import workspaces
@@ -37,7 +37,7 @@ class SetUp(Result):
     done: bool
     actions: list[str]
     changes: list[FileChange]
-    skipped: list[str]
+    skipped: list[Skipped]
     demonstration: str | None = None
     to_do: list[str] = field(default_factory=list)
 
@@ -60,7 +60,7 @@ class Install(Planned):
     ] = None
     work: Annotated[Texts, Arg("give its repositories their own vault; may be repeated", "FOLDER")] = ()
     claude_memory: Annotated[
-        Literal["keep", "off"] | None, Arg("keep Claude Code's own memory, or turn it off", "keep|off")
+        Literal["keep", "off"] | None, Arg("keep or off: what becomes of Claude Code's own memory", "MODE")
     ] = None
     model: Annotated[str | None, Arg("a hub name, a folder or `none`", "NAME")] = None
     extra: Annotated[Texts, Arg("add the libraries for onnx or documents; may be repeated", "NAME")] = ()
@@ -116,7 +116,7 @@ def install(session: Session, request: Install) -> SetUp:
         session.require_a_yes()
     if blocked := planned[0].problem:
         raise VaultError(
-            "in_the_way", f"Everything starts through the launcher, but {blocked.cause}", blocked.fix
+            "exists", f"Everything starts through the launcher, but {blocked.cause}", blocked.fix
         )
     if runtime.is_borrowed():
         python = runtime.build_from_this_package()
@@ -183,9 +183,15 @@ def _goes_ahead(session: Session, request: Planned, proposal: SetUp, agreed: boo
         session.warn(f"To go ahead, run `memory {session.operation.name}` at a terminal, or add --yes.")
         return False
     changes = (f"{change.action} {change.path} ({change.what})" for change in proposal.changes)
-    lines = ["The plan:", *proposal.actions, *changes, *proposal.skipped, *session.warnings]
+    lines = [
+        "The plan:",
+        *proposal.actions,
+        *changes,
+        *(its.reason for its in proposal.skipped),
+        *session.warnings,
+    ]
     if not setup_questions.agrees(session.caller.ask, "\n  ".join(lines) + "\nGo ahead?"):
-        raise VaultError("declined", "Nothing was changed.", "`--dry-run` shows the diffs.")
+        raise VaultError("cancelled", "Nothing was changed.", "`--dry-run` shows the diffs.")
     return True
 
 
@@ -205,7 +211,7 @@ def _described(done: bool, actions: list[str], steps: list[Step], diffs: bool) -
         for step in steps
         if step.action != "keep"
     ]
-    return SetUp(done, actions, changes, [str(step.problem) for step in steps if step.problem])
+    return SetUp(done, actions, changes, [Skipped(str(s.path), str(s.problem)) for s in steps if s.problem])
 
 
 def _vaults(session: Session) -> list[Path]:

@@ -29,7 +29,7 @@ def export_key(session: Session, request: KeyFile) -> Done:
             "bad_path", "A key inside a vault would be committed with it.", "Name a file elsewhere."
         )
     if file.exists():
-        raise VaultError("bad_path", f"{file} already exists.", "Name a new file.")
+        raise VaultError("exists", f"{file} already exists.", "Name a new file.")
     with open(file, "x", opener=lambda name, flags: os.open(name, flags, 0o600)) as stream:
         stream.write(keys.export())
     return Done(f"The key is in {file}. Whoever has it can read every sealed entry, so keep it safe.")

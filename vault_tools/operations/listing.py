@@ -6,7 +6,7 @@ from typing import Annotated
 
 from vault_tools.errors import UsageError, VaultError
 from vault_tools.operations.recall import known_kinds
-from vault_tools.operations.requests import AllProjects, Arg, AsOf, Budget, Kinds, Request, Texts, texts
+from vault_tools.operations.requests import AllProjects, Arg, AsOf, Budget, Kinds, Request, Tags, has_any_tag
 from vault_tools.operations.results import Recalled, capped
 from vault_tools.operations.session import Session, moment
 from vault_tools.vault import documents, layout, limits, scan
@@ -34,7 +34,7 @@ class Listing(Recalled):
 @dataclass(frozen=True, kw_only=True)
 class Index(Request[Listing]):
     kinds: Kinds = ()
-    tags: Annotated[Texts, Arg("only with this tag; may be repeated", "TAG", ("--tag",))] = ()
+    tags: Tags = ()
     since: Annotated[str | None, Arg("only those created at or after this time", "TIME")] = None
     retired: Annotated[bool, Arg("list what was removed and can be rolled back")] = False
     hidden: Annotated[bool, Arg("list what is expired, not yet valid or withheld, and why")] = False
@@ -49,14 +49,13 @@ def index(session: Session, request: Index) -> Listing:
         raise UsageError("--retired and --hidden are different lists.", "Pass one of them.")
     view = session.view(request.all, request.as_of)
     kinds = known_kinds(request.kinds) or list(layout.KINDS)
-    tags = {tag.lstrip("#").casefold() for tag in texts(request.tags)}
     since = moment(request.since, "--since") if request.since else None
     areas = layout.areas_holding(kinds)
     if request.rebuild:
         session.library.rebuild(view)
 
     def wanted(path: str, kind: str, its_tags: Collection[str], created: float | None) -> bool:
-        if kind not in kinds or not tags <= {tag.casefold() for tag in its_tags}:
+        if kind not in kinds or not has_any_tag(request.tags, its_tags):
             return False
         file = session.vault.root / path
         return since is None or (created or (file.stat().st_mtime if file.exists() else 0)) >= since

@@ -9,9 +9,9 @@ from typing import Annotated, Any
 from vault_tools.errors import VaultError
 from vault_tools.learning import events
 from vault_tools.learning.preferences import verdicts
-from vault_tools.operations.proposing import Proposed, Skipped, is_held
+from vault_tools.operations.proposing import Proposed, is_held
 from vault_tools.operations.requests import Arg, Request
-from vault_tools.operations.results import Result
+from vault_tools.operations.results import Result, Skipped
 from vault_tools.operations.session import Session
 from vault_tools.vault import limits
 
@@ -52,7 +52,7 @@ def observe(session: Session, request: Observe) -> Observed:
             skipped.append(Skipped(place, str(error)))
     if not arriving:
         problem = f"{skipped[0].item}: {skipped[0].reason}" if skipped else "the list is empty"
-        raise VaultError("bad_event", f"No event could be read ({problem}).", _SHAPES)
+        raise VaultError("bad_input", f"No event could be read ({problem}).", _SHAPES)
     if len(skipped) > _LISTED:
         session.warn(f"{len(skipped) - _LISTED} more could not be read.")
     ids = [event.id for event in arriving]

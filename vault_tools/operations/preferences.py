@@ -27,7 +27,7 @@ class Preference:
     """`basis` is setting, statement or inference. What a person saved themselves counts as a statement."""
 
     key: str
-    scope: str
+    slug: str | None
     text: str
     value: str | None
     basis: str
@@ -43,7 +43,7 @@ class Leaning:
 
     key: str
     value: str
-    why: str
+    reason: str
 
 
 @dataclass(frozen=True)
@@ -176,7 +176,7 @@ def _says(entry: Document, value: str, wording: str) -> bool:
 def _shown(entry: Document, target: str) -> Preference:
     return Preference(
         key=layout.preference_key(target) or "",
-        scope=layout.slug_of(target) or "global",
+        slug=layout.slug_of(target),
         text=entry.body.strip(),
         value=entry.field("value"),
         basis=_basis(entry),

@@ -25,7 +25,7 @@ def export(session: Session, request: ExportSkill) -> Done:
     entry = locating.locate(session, request.path, session.given_view(purpose="outbound")).document
     if entry.kind != "procedure" or not layout.is_guidance(entry.path):
         hint = "`memory index --kind procedure` lists them."
-        raise VaultError("not_a_procedure", f"{entry.path} is not an accepted procedure.", hint)
+        raise VaultError("bad_input", f"{entry.path} is not an accepted procedure.", hint)
     name = request.name or procedures.skill_name(entry)
     if not procedures.is_skill_name(name):
         raise UsageError(
@@ -40,7 +40,7 @@ def export(session: Session, request: ExportSkill) -> Done:
         raise VaultError("bad_path", f"{file} is inside a vault.", "Name a folder elsewhere.")
     if file.exists() and file.read_bytes() != data and not request.force:
         raise VaultError(
-            "bad_path", f"{file} exists, with other text.", "Pass --name, or --force to replace it."
+            "exists", f"{file} exists, with other text.", "Pass --name, or --force to replace it."
         )
     disk.replace(file, data)
     return Done(f"Wrote {file}. It is a copy: export it again after the procedure changes.")

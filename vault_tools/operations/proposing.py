@@ -29,12 +29,6 @@ class Proposed:
     target: str
 
 
-@dataclass(frozen=True)
-class Skipped:
-    item: str
-    reason: str
-
-
 def is_held(session: Session) -> bool:
     """Nothing is proposed in a paused project, or from evidence that is being erased."""
     if session.slug in projects.bindings(session.vault).paused:

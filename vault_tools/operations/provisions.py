@@ -80,7 +80,7 @@ def demonstration(python: Path) -> str:
         written, found = memory(*trial.CAPTURE), memory(*trial.SEARCH)
     if not found["hits"]:
         raise VaultError(
-            "broken_runtime", "A lesson was saved and not found again.", "This is a bug; report it."
+            "install_failed", "A lesson was saved and not found again.", "This is a bug; report it."
         )
     lines = [
         f"$ memory {shlex.join(trial.CAPTURE)}",

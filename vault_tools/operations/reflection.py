@@ -11,9 +11,9 @@ from vault_tools.learning.answers import Finding
 from vault_tools.operations import checkpoints, consulting, lessons, proposing
 from vault_tools.operations.checkpoints import Saved
 from vault_tools.operations.consulting import Sent, Timeout
-from vault_tools.operations.proposing import Proposed, Skipped
+from vault_tools.operations.proposing import Proposed
 from vault_tools.operations.requests import Arg, Budget, Request
-from vault_tools.operations.results import Recalled, Result, capped
+from vault_tools.operations.results import Recalled, Result, Skipped, capped
 from vault_tools.operations.session import Session
 from vault_tools.vault import layout, paths
 from vault_tools.vault.candidates import Proposal
@@ -58,7 +58,8 @@ class Reviewed(Result):
 @dataclass(frozen=True)
 class Named:
     conversation: Annotated[
-        str, Arg("its id in `checkpoint`, or a conversation file's path or id", "ID", limit=4096)
+        str,
+        Arg("its id in `checkpoint`, or a conversation file's path or id", "ID", ("--conversation",), 4096),
     ]
 
 
@@ -144,7 +145,7 @@ def _apply(session: Session, saved: Saved, answer: str, sent: Sent | None = None
     if skipped and not offers and not sent:
         reasons = "; ".join(f"{its.item}: {its.reason}" for its in skipped)
         raise VaultError(
-            "bad_answer", f"Nothing was proposed ({reasons}).", "Mend the answer, or send no candidates."
+            "bad_input", f"Nothing was proposed ({reasons}).", "Mend the answer, or send no candidates."
         )
     proposed = proposing.offer(
         session, [offer for offer in offers if not proposing.is_known(session, offer[0])]

@@ -3,7 +3,7 @@
 import dataclasses
 import json
 import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from functools import cache
 from typing import Annotated, Any, Generic, Literal, NamedTuple, TypeVar, Union, get_args, get_origin
 
@@ -71,6 +71,7 @@ AsOf = Annotated[str | None, Arg("judge validity at this time, not now", "TIME")
 Budget = Annotated[int, Arg("how many characters to return at most", "CHARS")]
 AllowSecret = Annotated[bool, Arg("write it although it looks like a secret")]
 Kinds = Annotated[Texts, Arg("only this kind; may be repeated", "KIND", ("--kind",))]
+Tags = Annotated[Texts, Arg("only with this tag; may be repeated", "TAG", ("--tag", "--tags"))]
 
 
 @cache
@@ -117,6 +118,16 @@ def build(name: str, request_type: Any, values: Mapping[str, object], way: str =
 
 def texts(value: Texts | None) -> list[str]:
     return [value] if isinstance(value, str) else list(value or ())
+
+
+def words(value: Texts | None) -> list[str]:
+    """Kinds and tags, whether the flag was repeated or they were joined by commas."""
+    return [word.strip() for typed in texts(value) for word in typed.split(",") if word.strip()]
+
+
+def has_any_tag(wanted: Texts, tags: Iterable[str]) -> bool:
+    asked = {tag.lstrip("#").casefold() for tag in words(wanted)}
+    return not asked or not asked.isdisjoint(map(str.casefold, tags))
 
 
 def _checked(parameter: Parameter, value: object, hint: str) -> Any:

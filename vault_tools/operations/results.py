@@ -35,6 +35,12 @@ class Done(Result):
 
 
 @dataclass(frozen=True)
+class Skipped:
+    item: str
+    reason: str
+
+
+@dataclass(frozen=True)
 class Conflict:
     path: str
     relation: Literal["duplicate", "contradicts", "refines"]

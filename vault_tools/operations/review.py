@@ -24,7 +24,7 @@ _WITHIN = (*layout.GUIDANCE, "logs", layout.INBOX, layout.RECORDS)
 
 @dataclass(frozen=True)
 class Outcome:
-    candidate: str
+    candidate_id: str
     path: str
     revision: str
 

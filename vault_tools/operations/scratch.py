@@ -30,10 +30,10 @@ class Jotted:
 
 @dataclass(frozen=True)
 class Scratched(Recalled):
-    """`added` says that `notes` holds the note just written, and not a listing."""
+    """`added` is 1 when `notes` holds the note just written, and 0 for a listing."""
 
     notes: list[Jotted]
-    added: bool
+    added: int
     candidates: list[Proposed]
 
 
@@ -51,14 +51,16 @@ def scratch(session: Session, request: Scratch) -> Scratched:
     if request.text is None:
         listed = notes.of(conversation)[::-1]
         kept = capped(listed, lambda note: len(note.text), request.budget)
-        return Scratched(list(map(_shown, kept)), False, [], omitted=len(listed) - len(kept))
+        return Scratched(list(map(_shown, kept)), 0, [], omitted=len(listed) - len(kept))
     from vault_tools.learning.cleaning import cleaned
 
     if not (text := cleaned(request.text, session.vault.rules().mask)):
-        raise VaultError("empty", "The note is empty, or only repeats injected context.", "Write it anew.")
+        raise VaultError(
+            "bad_input", "The note is empty, or only repeats injected context.", "Write it anew."
+        )
     note = notes.add(text, conversation)
     session.bind()
-    return Scratched([_shown(note)], True, [] if conversation else keep_useful(session))
+    return Scratched([_shown(note)], 1, [] if conversation else keep_useful(session))
 
 
 def keep_useful(session: Session) -> list[Proposed]:

@@ -202,7 +202,7 @@ class Session:
         owners = [name for name, space in spaces.items() if slug in projects.slugs(space.vault)]
         if owners and self.vault.workspace not in owners:
             raise VaultError(
-                "wrong_workspace",
+                "wrong_scope",
                 f"The project {slug} is in the workspace {owners[0]}, not in {self.vault.workspace}.",
                 f"Work from a folder of {owners[0]}, or use another slug. For a separate project of the same "
                 f"name, run `memory project bind --here --slug {slug}` first.",

@@ -21,7 +21,7 @@ class Injected:
 
     time: str
     event: str
-    size: int
+    characters: int
     paths: list[str]
 
 

@@ -65,7 +65,7 @@ def _sync(session: Session, request: Synchronise, report: Report) -> Report:
     vault, url = session.vault, None if request.remote is None else _address(request.remote)
     if not url and not _has_remote(vault):
         hint = "Create an empty private Git repository, then run `memory sync --remote URL`."
-        raise VaultError("no_remote", f"The workspace {vault.workspace} has no remote.", hint)
+        raise VaultError("unavailable", f"The workspace {vault.workspace} has no remote.", hint)
     with exclusively(session):
         if erasure := unfinished.of(vault.root):
             raise VaultError("unfinished", "Nothing is synced in the middle of an erasure.", erasure.notice)
@@ -74,7 +74,7 @@ def _sync(session: Session, request: Synchronise, report: Report) -> Report:
                 Remote(repository).set_url(url)
             session.warn("The remote must be private: it gets all history, in plain text unless sealed.")
         edits = by_hand.commit(session, by_hand.Commit())
-        report.committed, report.held = edits.paths, {held.path: held.reason for held in edits.held}
+        report.committed, report.held = edits.paths, edits.held
         curating.record_use(session)
         consent = Consent(request.rewrite_remote, request.yes, request.plan)
         Sync(vault, session.writer, consent, session.caller.progress).run(report)

@@ -53,15 +53,13 @@ class Verdicts:
         self._require_wording(candidate, other)
         if candidate.file.restricted or other.document.restricted:
             raise VaultError(
-                "sealed", "A restricted entry cannot be merged.", "Accept, supersede or reject it."
+                "restricted", "A restricted entry cannot be merged.", "Accept, supersede or reject it."
             )
         other = self._located(other.path, other.section and other.section.name)
         addition = documents.parse(candidate.file.path, candidate.text.encode())
         if obstacle := merging.obstacle(other.document, other.one_section(), addition):
             message = f"{candidate.file.path} cannot be merged into {other.path}: {obstacle}."
-            raise VaultError(
-                "cannot_merge", message, "Accept it beside that entry, supersede it, or edit it."
-            )
+            raise VaultError("bad_input", message, "Accept it beside that entry, supersede it, or edit it.")
         self._put(
             other.path, encode_like(other.data, merging.merged(other.document, other.one_section(), addition))
         )
@@ -117,7 +115,7 @@ class Verdicts:
         owners = {candidate.proposal.slug, layout.slug_of(other.path)} - {None}
         if not layout.is_guidance(other.path) or len(owners) > 1:
             message = f"{other.path} is not guidance of the candidate's project."
-            raise VaultError("wrong_project", message, "Name an entry of that project, or a global one.")
+            raise VaultError("wrong_scope", message, "Name an entry of that project, or a global one.")
 
     def _located(self, path: str, section: str | None) -> Located:
         data = self._bytes(path) or b""

@@ -20,11 +20,11 @@ _INSTALL = "Run `memory install`."
 
 @dataclass(frozen=True)
 class Outcome:
-    """`problem` and `fix` are None for a check that passed."""
+    """`problem` and `hint` are None for a check that passed."""
 
     name: str
     problem: str | None = None
-    fix: str | None = None
+    hint: str | None = None
 
 
 @dataclass(frozen=True)
@@ -109,7 +109,7 @@ def _vault(session: Session) -> Iterator[Outcome]:
 
     vault = session.vault
     if not (vault.exists and vault.has_history):
-        raise VaultError("no_vault", f"There is no vault in {vault.root}.", _INSTALL)
+        raise VaultError("unavailable", f"There is no vault in {vault.root}.", _INSTALL)
     vault.rules()
     Repository(vault.root).require_writable()
     if not all(os.access(folder, os.W_OK) for folder in (vault.root, vault.git_folder)):

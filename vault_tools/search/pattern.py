@@ -69,7 +69,7 @@ def _first_match(pattern: "regex.Pattern[str]", text: str, seconds: float) -> in
         found = pattern.search(text, timeout=max(seconds, 1e-6))
     except (TimeoutError, MemoryError) as error:
         raise VaultError(
-            "slow_regex",
+            "too_large",
             f"The pattern {pattern.pattern!r} takes too long to match.",
             "Avoid a repeat inside a repeat, such as (a+)+, or search by keywords.",
         ) from error

@@ -133,7 +133,7 @@ class Shard:
             except OSError:
                 continue
             except VaultError as error:
-                if error.code == "unreadable":  # this may pass with no change to the file
+                if error.code == "io":  # this may pass with no change to the file
                     continue
                 document = None
             shown = None if document is None or document.restricted else document

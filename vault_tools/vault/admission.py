@@ -62,9 +62,9 @@ def secret_in(name: str, text: str, known: str = "") -> VaultError | None:
 def unsealed(document: documents.Document) -> VaultError:
     if doubt := document.doubt:
         message = f"{document.path}, line {doubt.line}: {doubt.message}"
-        return VaultError("withheld", message, "Correct that line.")
+        return VaultError("restricted", message, "Correct that line.")
     hint = f"Run `memory restricted seal {document.path}`."
-    return VaultError("unsealed", f"{document.path} is marked restricted but is not sealed.", hint)
+    return VaultError("restricted", f"{document.path} is marked restricted but is not sealed.", hint)
 
 
 def _legible(data: bytes) -> str:

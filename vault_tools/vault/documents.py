@@ -94,9 +94,7 @@ def load(root: Root, path: str) -> Document:
     """Raises VaultError for a file that cannot be read as text."""
     data = paths.read(root, path)
     if data is None:
-        raise VaultError(
-            "unreadable", f"{path} is missing, or is a link to nothing.", "Restore or remove it."
-        )
+        raise VaultError("io", f"{path} is missing, or is a link to nothing.", "Restore or remove it.")
     return parse(path, data)
 
 
@@ -105,7 +103,7 @@ def parse(path: str, data: bytes) -> Document:
     if "\n" not in text:
         text = text.replace("\r", "\n")
     if not text.strip():
-        raise VaultError("empty", f"{path} is empty.", "Write something in it, or remove it.")
+        raise VaultError("bad_input", f"{path} is empty.", "Write something in it, or remove it.")
 
     from vault_tools.vault import front_matter
 

@@ -43,7 +43,7 @@ def with_fields(text: str, fields: Mapping[str, FieldValue]) -> str:
     """Set, or with None remove, front matter fields."""
     front, newline = front_matter.read(text), newline_of(text)
     if front.end and not front.body_start and fields:
-        raise VaultError("bad_front_matter", "The front matter has no closing ---.", "Add that line by hand.")
+        raise VaultError("bad_input", "The front matter has no closing ---.", "Add that line by hand.")
     block = text[front.start : front.end]
     for key, value in fields.items():
         lines = "" if value is None else _dump(key, value).replace("\n", newline)
@@ -61,9 +61,7 @@ def with_fields(text: str, fields: Mapping[str, FieldValue]) -> str:
         edited = text[front.body_start :]
     if front_matter.read(edited).problem and not front.problem:
         hint = "Write it as one `key: value` a line, or change the field by hand."
-        raise VaultError(
-            "bad_front_matter", "The front matter is in a form that cannot be edited safely.", hint
-        )
+        raise VaultError("bad_input", "The front matter is in a form that cannot be edited safely.", hint)
     return edited
 
 
@@ -76,7 +74,7 @@ def with_parts(document: Document, section: Section, values: Mapping[str, str]) 
     text, newline = document.text, newline_of(document.text)
     if missing := [name for name in values if name not in section.parts]:
         hint = "Use --text for a plain entry, or `memory edit` to add the part."
-        raise VaultError("no_such_part", f"{document.path} has no {missing[0]} to change.", hint)
+        raise VaultError("bad_input", f"{document.path} has no {missing[0]} to change.", hint)
     for name in sorted(values, key=lambda name: -section.parts[name].start):
         part = section.parts[name]
         before = text[: part.start]

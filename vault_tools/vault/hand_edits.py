@@ -1,5 +1,6 @@
 """Finds what was changed by hand since the last commit, and what of it has to be held back."""
 
+from dataclasses import dataclass
 from typing import NamedTuple
 
 from vault_tools.errors import VaultError
@@ -22,6 +23,12 @@ def belongs(path: str) -> bool:
     return path in _TRACKED_DOT_FILES or not (is_settings or layout.is_ignored(path))
 
 
+@dataclass(frozen=True)
+class Held:
+    path: str
+    reason: str
+
+
 def find(repository: Repository, allow_secret: bool = False) -> HandEdits:
     edits = HandEdits([], {})
     unstaged = set(repository.staged_as_deleted())
@@ -34,7 +41,7 @@ def find(repository: Repository, allow_secret: bool = False) -> HandEdits:
         try:
             if paths.real(repository.root, path) != path:
                 raise VaultError(
-                    "link", f"{path} is a link, and links are not committed.", "Copy the file in."
+                    "bad_path", f"{path} is a link, and links are not committed.", "Copy the file in."
                 )
             data = paths.read(repository.root, path)
         except VaultError as error:

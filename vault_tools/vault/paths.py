@@ -44,7 +44,7 @@ def real(root: Root, path: str) -> str:
 def read(root: Root, path: str) -> bytes | None:
     """The file's bytes, or None if there is none. Never blocks on a pipe or follows a link out of scope."""
     if not path.isascii() and re.search("[\ud800-\udfff]", path):
-        raise VaultError("unreadable", f"The name {path!a} is not UTF-8.", "Rename the file.")
+        raise VaultError("io", f"The name {path!a} is not UTF-8.", "Rename the file.")
     location = os.path.join(root, path)
     try:
         found = os.lstat(location)
@@ -52,7 +52,7 @@ def read(root: Root, path: str) -> bytes | None:
             _require_same_audience(path, real(root, path))
             found = os.stat(location)
         if not stat.S_ISREG(found.st_mode):
-            raise VaultError("unreadable", f"{path} is not a regular file.", "Remove or rename it.")
+            raise VaultError("io", f"{path} is not a regular file.", "Remove or rename it.")
         limits.require_within(path, found.st_size, limits.file_bytes(path), "bytes")
         with open(location, "rb") as file:
             return file.read()
@@ -60,7 +60,7 @@ def read(root: Root, path: str) -> bytes | None:
         return None
     except OSError as error:
         raise VaultError(
-            "unreadable", f"{path} cannot be read: {error.strerror}.", "Fix its permissions, or remove it."
+            "io", f"{path} cannot be read: {error.strerror}.", "Fix its permissions, or remove it."
         ) from None
 
 

@@ -111,5 +111,5 @@ def parse_keys(text: str, name: str) -> list[bytes]:
     ]
     if not keys or len(keys) < len(found):
         hint = "Use an unchanged file from `memory restricted key export`."
-        raise VaultError("bad_key", f"{name} does not hold a sealing key, or is damaged.", hint)
+        raise VaultError("damaged", f"{name} does not hold a sealing key, or is damaged.", hint)
     return keys

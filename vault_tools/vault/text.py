@@ -30,7 +30,7 @@ def decode(data: bytes, name: str) -> str:
     if not encoding.startswith("utf") and len(re.findall("[\x01-\x08\x0e-\x1a]", text)) * 50 > len(text):
         text = "\0"
     if "\0" in text:
-        raise VaultError("not_text", f"{name} is binary, not text.", "Rename it, or save it as UTF-8 text.")
+        raise VaultError("bad_input", f"{name} is binary, not text.", "Rename it, or save it as UTF-8 text.")
     return text
 
 

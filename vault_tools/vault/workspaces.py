@@ -4,7 +4,7 @@ import os
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from vault_tools.errors import VaultError
+from vault_tools.errors import NotFoundError, VaultError
 from vault_tools.vault import places
 from vault_tools.vault.projects import Checkout
 from vault_tools.vault.vault import Vault
@@ -53,13 +53,11 @@ def choose(vault: str | None, checkout: Checkout | None, name: str | None) -> Va
         return next(same, Vault(root, PERSONAL))
     if name and name not in spaces:
         hint = f"Use one of {', '.join(spaces)}, or run `memory workspace add {name} --under FOLDER`."
-        raise VaultError("no_such_workspace", f"There is no workspace named {name}.", hint)
+        raise NotFoundError(f"There is no workspace named {name}.", hint)
     bound = checkout and bound_to(checkout, spaces)
     if checkout and bound and name not in (None, bound.name):
         message = f"{checkout.root} belongs to the workspace {bound.name}, not {name}."
-        raise VaultError(
-            "wrong_workspace", message, "Leave out --workspace, or use a folder of that workspace."
-        )
+        raise VaultError("wrong_scope", message, "Leave out --workspace, or use a folder of that workspace.")
     return (bound or spaces[name or PERSONAL]).vault
 
 

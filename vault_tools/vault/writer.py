@@ -90,7 +90,7 @@ class Writer:
         except OSError as error:
             message = f"The vault at {self._root} could not be written: {error.strerror or error}."
             hint = "Check that the disk has room, and that no sandbox makes the vault or its .git read-only."
-            raise WriteError("write_failed", message, hint) from error
+            raise WriteError("io", message, hint) from error
         finally:
             self._held = None
 

@@ -88,7 +88,7 @@ def drive(scratch: Path, npm: Path) -> int:
 def checks(memory: Memory, client: str, home: Path) -> Iterator[tuple[str, bool]]:
     for level in ("personal", "internal", "restricted"):
         memory.remember(f"The walrus-{level} eats at noon.", confidentiality=level)
-    memory.checkpoint(conversation="one", key="1", turns=[{"role": "user", "text": SAID}])
+    memory.checkpoint(conversation="one", idempotency_key="1", turns=[{"role": "user", "text": SAID}])
     memory.config_set("llm", client)
     heard.clear()
     yield "ask returns the model's answer", memory.ask("When does the walrus eat?").answer == "ok"

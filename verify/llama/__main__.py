@@ -101,13 +101,13 @@ def exercise(memory: Memory, vault: Vault, question: str) -> bool:
     slots.erase(vault, slot)
     cold = memory.ask(question, budget=500, max_tokens=1, timeout=SECONDS).sent
     said = "The tests hung because the port was taken. From now on stop the old server first."
-    memory.checkpoint(conversation="one", key="1", turns=[{"role": "user", "text": said}])
+    memory.checkpoint(conversation="one", idempotency_key="1", turns=[{"role": "user", "text": said}])
     try:
         reviewed = memory.reflect_run("one", budget=500, timeout=SECONDS)
         print(f"reflect run: {len(reviewed.candidates)} proposed, {len(reviewed.skipped)} refused.")
     except VaultError as error:
         # So small a model may ramble until it is cut off. Any other failure is ours.
-        if error.code != "bad_answer":
+        if error.code != "bad_input":
             raise
         print(f"reflect run: refused. {error.message}")
     checks = {

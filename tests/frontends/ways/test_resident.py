@@ -69,7 +69,7 @@ def test_status_stop_and_a_second_copy(resident, cli):
     status = cli("serve", "--status", "--json").json
     modes = [path.stat().st_mode & 0o777 for path in (Path(wire.folder()), Path(status["socket"]))]
     assert (status["pid"], modes) == (resident.pid, [0o700, 0o600])
-    assert cli("serve", "--json").json["error"]["code"] == "already_running"
+    assert cli("serve", "--json").json["error"]["code"] == "locked"
     assert cli("search", "pnpm").code == 0
     assert wire.tell("restart")
     while not (restarted := wire.tell("status")):

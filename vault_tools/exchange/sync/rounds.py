@@ -12,6 +12,7 @@ from vault_tools.exchange.sync import merging
 from vault_tools.vault.git import purging, references
 from vault_tools.vault.git.remote import Remote
 from vault_tools.vault.git.repository import Repository
+from vault_tools.vault.hand_edits import Held
 from vault_tools.vault.text import NEW
 from vault_tools.vault.vault import Vault
 from vault_tools.vault.writer import Writer
@@ -29,7 +30,8 @@ class Consent(NamedTuple):
 class Erasure:
     """What following an erasure takes here. `plan` pins it for `--yes`."""
 
-    targets: dict[str, str]
+    targets: list[str]
+    details: dict[str, str]
     also: list[str]
     plan: str
     done: bool = False
@@ -37,14 +39,14 @@ class Erasure:
 
 @dataclass
 class Report:
-    """`conflicts` says, by path, where the other version is. `waits_for` names the flags still needed."""
+    """`both_changed` says, by path, where the other version is. `waits_for` names the flags still needed."""
 
     workspace: str
     committed: list[str] = field(default_factory=list)
-    held: dict[str, str] = field(default_factory=dict)
+    held: list[Held] = field(default_factory=list)
     arrived: list[str] = field(default_factory=list)
     removed: list[str] = field(default_factory=list)
-    conflicts: dict[str, str] = field(default_factory=dict)
+    both_changed: dict[str, str] = field(default_factory=dict)
     refused: list[str] = field(default_factory=list)
     sent: int = 0
     rewrote_remote: bool = False
@@ -70,7 +72,7 @@ class Sync:
             if self._round(report):
                 return
         message = f"The remote changed during each of {ATTEMPTS} attempts to push."
-        raise VaultError("remote_busy", message, "Everything is committed here. Run `memory sync` again.")
+        raise VaultError("remote_failed", message, "Everything is committed here. Run `memory sync` again.")
 
     def _round(self, report: Report) -> bool:
         self._progress("Fetching", 0, 0)
@@ -83,7 +85,7 @@ class Sync:
                 revisions, kept, refused = merging.merge(self._vault, repository, theirs)
                 report.arrived += [p for p, r in revisions.items() if r != NEW and p not in kept.values()]
                 report.removed += [path for path, revision in revisions.items() if revision == NEW]
-                report.conflicts |= kept
+                report.both_changed |= kept
                 report.refused += refused
                 remote.note_shared(theirs)
             head, replaced = repository.head_id(), fetched if theirs != fetched else None
@@ -106,7 +108,8 @@ class Sync:
         references.require_reachable(repository)
         census = Census(self._vault, repository, self._progress)
         draft, changes_remote, needs_a_yes = following.follow(census, sides, pairs)
-        report.erasure = shown = Erasure(draft.targets(), draft.others(), draft.digest)
+        targets = draft.targets()
+        report.erasure = shown = Erasure(list(targets), targets, draft.others(), draft.digest)
         is_stale = needs_a_yes and consent.plan not in (None, shown.plan)
         report.waits_for = ["--rewrite-remote"] * (changes_remote and not consent.rewrite_remote)
         report.waits_for += ["--yes"] * (needs_a_yes and not consent.yes)

@@ -9,14 +9,18 @@ from vault_tools.vault.vault import Vault
 
 @dataclass(frozen=True)
 class Standing:
-    """`synced` is in POSIX seconds. `unsynced` counts commits that the remote has not got."""
+    """`unsynced` counts commits that the remote has not got."""
 
-    synced: float | None
+    synced: str | None
     unsynced: int
     must_rewrite: bool
 
     def __str__(self) -> str:
-        age = "never synced" if self.synced is None else f"last synced {dates.age(time.time() - self.synced)}"
+        age = (
+            f"last synced {dates.age(time.time() - dates.parse(self.synced))}"
+            if self.synced
+            else "never synced"
+        )
         if self.must_rewrite:
             return f"{age}; the remote still holds erased text: `memory sync --rewrite-remote`"
         if self.unsynced:
@@ -33,4 +37,5 @@ def of(vault: Vault) -> Standing | None:
     from vault_tools.vault.git.repository import Repository
 
     remote = Remote(Repository(vault.root))
-    return Standing(places.read_json(remote.record).get("time"), remote.unsynced(), remote.must_be_rewritten)
+    synced = places.read_json(remote.record).get("time")
+    return Standing(dates.iso(synced) if synced else None, remote.unsynced(), remote.must_be_rewritten)

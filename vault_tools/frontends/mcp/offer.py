@@ -28,7 +28,7 @@ _ADVICE = {
     "scratch": "Nobody reviews it, and it is not guidance. Without text it lists the notes.",
     "observe": "Pass the person's own words, or what they accepted or refused.",
     "prefs": "Follow only the active ones.",
-    "checkpoint": "Use a new key for each batch of turns, and the same key on a retry.",
+    "checkpoint": "Use a new idempotency_key for each batch of turns, and the same one on a retry.",
     "log write": "For a choice between real alternatives that may be questioned later. It is never changed.",
     "handoff write": "Only when asked. It replaces the slot: pass the revision you read as base, or `new`.",
     "diff": "`history` has the version numbers.",

@@ -11,7 +11,7 @@ from mcp import MCPError, types
 from mcp.server.lowlevel import Server
 from mcp.server.request_state import RequestStateBoundary, RequestStateSecurity
 
-from vault_tools.errors import VaultError
+from vault_tools.errors import UsageError, VaultError
 from vault_tools.frontends import output, plain, views
 from vault_tools.frontends.blocks import inert
 from vault_tools.frontends.mcp import consent, resources
@@ -63,9 +63,7 @@ class _Handlers:
     ) -> types.CallToolResult | types.InputRequiredResult:
         if (operation := self._offer.operations.get(call.name)) is None:
             known = ", ".join(self._offer.operations)
-            return _failed(
-                VaultError("usage", f"There is no tool {call.name[:100]!r}.", f"There are: {known}.")
-            )
+            return _failed(UsageError(f"There is no tool {call.name[:100]!r}.", f"There are: {known}."))
         name, caller = operation.name, Caller("mcp", _source(context))
         try:
             with boundary(name):

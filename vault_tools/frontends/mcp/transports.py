@@ -108,7 +108,7 @@ class _Token:
         is_open = sys.platform != "win32" and self.file.stat().st_mode & 0o077
         if is_open or len(self._secret) < 16:
             problem = "can be read by other users" if is_open else "is too short to be a token"
-            raise VaultError("bad_token", f"{self.file} {problem}.", "Delete it, and a new one is made.")
+            raise VaultError("bad_settings", f"{self.file} {problem}.", "Delete it, and a new one is made.")
 
     async def verify_token(self, token: str) -> AccessToken | None:
         is_right = hmac.compare_digest(token.encode(errors="replace"), self._secret)

@@ -27,7 +27,7 @@ GO_SECONDS = 1.0
 
 def run(idle: int | None) -> None:
     if sys.platform == "win32":
-        raise VaultError("unsupported", "`serve` needs Unix sockets.", "Every command works without it.")
+        raise VaultError("unavailable", "`serve` needs Unix sockets.", "Every command works without it.")
     environment = dict(os.environ)
     with _listening() as listener:
         server = Server(listener)
@@ -160,7 +160,7 @@ def _listening() -> Iterator[socket.socket]:
         lock.acquire(timeout=0)
     except Timeout:
         hint = "`memory serve --status` shows it, and `memory serve --stop` ends it."
-        raise VaultError("already_running", "A resident process is already running.", hint) from None
+        raise VaultError("locked", "A resident process is already running.", hint) from None
     try:
         address.unlink(missing_ok=True)
         places.write_private(folder / "pid", b"%d\n" % os.getpid())

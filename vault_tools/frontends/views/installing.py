@@ -17,7 +17,7 @@ def setup(result: SetUp) -> Iterator[Block]:
     for change in result.changes:
         yield Line(f"  {change.action} {change.path} ({change.what})")
     yield from (Quote(c.path, (), c.diff, is_diff=True) for c in result.changes if c.diff)
-    yield from (Line(f"Skipped: {problem}", "yellow") for problem in result.skipped)
+    yield from (Line(f"Skipped: {its.reason}", "yellow") for its in result.skipped)
     if result.demonstration:
         yield Quote("Tried in a temporary vault", (), result.demonstration)
     if result.to_do:

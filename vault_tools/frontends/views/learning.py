@@ -14,8 +14,9 @@ if TYPE_CHECKING:
     from vault_tools.operations.observing import Observed
     from vault_tools.operations.policies import Policy
     from vault_tools.operations.preferences import Preferences
-    from vault_tools.operations.proposing import Proposed, Skipped
+    from vault_tools.operations.proposing import Proposed
     from vault_tools.operations.reflection import Packet, Reviewed
+    from vault_tools.operations.results import Skipped
     from vault_tools.operations.runs import Learned
     from vault_tools.operations.scratch import Scratched
 
@@ -43,13 +44,13 @@ def preferences(result: Preferences) -> Iterator[Block]:
     for state, listed in (("active", result.active), ("pending", result.pending)):
         for its in listed:
             sure = f", confidence {its.confidence}" * bool(its.confidence)
-            facts = (state, its.scope, f"{its.basis}{sure}", its.path)
+            facts = (state, its.slug or "global", f"{its.basis}{sure}", its.path)
             yield Quote(its.key, facts, "\n".join([its.text, *(f"  evidence: {e}" for e in its.evidence)]))
     if not result.active and not result.pending:
         yield Line("No preference is active or pending.")
     if result.observed:
         yield Line("Observed, and not proposed:")
-        yield Table(("key", "value", "why"), [(its.key, its.value, its.why) for its in result.observed])
+        yield Table(("key", "value", "why"), [(its.key, its.value, its.reason) for its in result.observed])
 
 
 def learned(result: Learned) -> Iterator[Block]:
@@ -62,8 +63,8 @@ def learned(result: Learned) -> Iterator[Block]:
 
 
 def checkpointed(result: Checkpointed) -> Iterator[Block]:
-    verb = "Already saved" if result.status == "duplicate" else "Saved"
-    yield Line(f"{verb}: {result.turns} turn{'s' * (result.turns != 1)} in {result.path}", "green")
+    said = f"Saved {result.added} turn{'s' * (result.added != 1)} in" if result.added else "Already there:"
+    yield Line(f"{said} {result.path}", "green")
     yield from counted(result)
 
 

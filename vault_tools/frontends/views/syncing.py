@@ -38,8 +38,8 @@ def _changes(report: Report) -> Iterator[Block]:
         more = len(paths) - _MOST_NAMED
         if paths:
             yield Line(f"{label}: {', '.join(paths[:_MOST_NAMED])}" + f" and {more} more" * (more > 0))
-    yield from (Line(f"Held back: {reason}", "red") for reason in report.held.values())
-    for path, other in report.conflicts.items():
+    yield from (Line(f"Held back: {held.reason}", "red") for held in report.held)
+    for path, other in report.both_changed.items():
         if other.startswith("inbox/") and not path.startswith("inbox/"):
             outcome = f"Choose with `memory review`: {other}"
         else:
@@ -51,7 +51,7 @@ def _erasure(report: Report) -> Iterator[Block]:
     erasure = report.erasure
     if erasure and (erasure.targets or erasure.also):
         yield Line("An erasure was applied:" if erasure.done else "Following an erasure would take:", "bold")
-        yield from listed(list(erasure.targets), erasure.targets, erasure.also)
+        yield from listed(erasure.targets, erasure.details, erasure.also)
     if "--rewrite-remote" in report.waits_for:
         yield Line(
             "The remote holds text that was erased, so its history has to be rewritten. Everyone's other "

@@ -18,6 +18,7 @@ if TYPE_CHECKING:
 
 def overview(result: Overview) -> Iterator[Block]:
     given, failure = result.last_injected, result.last_hook_failure
+    paths = ", ".join(given.paths) if given and given.paths else "no entries"
     yield _facts(
         vault=f"{result.vault} ({result.workspace})",
         project=result.slug and result.slug + " (paused)" * result.paused,
@@ -31,8 +32,7 @@ def overview(result: Overview) -> Iterator[Block]:
         sync=result.sync,
         review=result.review,
         model="none (keywords only): `memory model fetch`" if result.model == "none" else result.model,
-        last_injected=given
-        and f"{given.time}, {given.event}, {given.size} characters: {', '.join(given.paths) or 'no entries'}",
+        last_injected=given and f"{given.time}, {given.event}, {given.characters} characters: {paths}",
         last_hook_failure=failure and f"{failure.time}, {failure.event}: {failure.message}",
     )
 

@@ -15,7 +15,7 @@ def verification(result: Verification) -> Iterator[Block]:
     for check in result.checks:
         if check.problem:
             yield Line(f"FAIL  {check.name}: {check.problem}", "red")
-            yield Line(f"      Fix: {check.fix}")
+            yield Line(f"      Fix: {check.hint}")
         else:
             yield Line(f"ok    {check.name}", "green")
     failed = sum(bool(check.problem) for check in result.checks)

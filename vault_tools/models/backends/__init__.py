@@ -54,4 +54,4 @@ def backend_for(setting: str | None) -> Backend | None:
 
 
 def failure(name: str, problem: str, hint: str) -> VaultError:
-    return VaultError("llm_failed", f"The model {name} {problem}.", f"{hint} --no-llm works without it.")
+    return VaultError("model_failed", f"The model {name} {problem}.", f"{hint} --no-llm works without it.")

@@ -35,7 +35,7 @@ class ChatServer:
             plain = False
         if not plain or not parts.hostname:
             raise VaultError(
-                "bad_llm",
+                "bad_input",
                 "A language model is `claude`, `codex`, `none`, or a URL with no password or query in it.",
                 f"Write it as http://127.0.0.1:8080/v1#MODEL, and put any key in {KEY_VARIABLE}.",
             )

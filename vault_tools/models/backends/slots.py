@@ -56,7 +56,7 @@ def erase(vault: Vault, slot: Slot) -> None:
     except (OSError, HTTPException, ValueError) as error:
         if not isinstance(getattr(error, "reason", None), ConnectionRefusedError):
             raise VaultError(
-                "slot_not_erased",
+                "not_erased",
                 f"Slot {slot.number} of {slot.server} could not be erased: {explained(error)}.",
                 "Stop llama-server, or start it again with --slot-save-path FOLDER, which allows erasing.",
             ) from None

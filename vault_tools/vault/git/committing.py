@@ -183,4 +183,4 @@ def _content(file: Path) -> bytes:
 
 def _locked(lock: Path) -> WriteError:
     hint = f"Finish any Git command that is running in the vault. If there is none, delete {lock}."
-    return WriteError("git_locked", f"Git's lock {lock.name} is held in the vault.", hint)
+    return WriteError("locked", f"Git's lock {lock.name} is held in the vault.", hint)

@@ -32,7 +32,7 @@ def require_reachable(repository: Repository) -> None:
     """Refuse a repository of which a part is somewhere that an erasure cannot change."""
 
     def refuse(problem: str, fix: str) -> VaultError:
-        return VaultError("out_of_reach", f"Nothing was erased, since the vault {problem}.", fix)
+        return VaultError("not_erased", f"Nothing was erased, since the vault {problem}.", fix)
 
     folder, run = repository.folder, repository.command
     if not (repository.root / ".git").is_dir():

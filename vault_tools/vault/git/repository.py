@@ -53,14 +53,14 @@ class Repository:
     def _explain(self, said: str) -> VaultError:
         if "object format" in said or "objectformat" in said:
             return WriteError(
-                "unsupported_repository",
+                "git_failed",
                 f"The repository at {self.root} uses SHA-256, which is not supported.",
                 "Copy its files, without .git, to a new folder and use that as the vault.",
             )
         for sign, (problem, fix) in _UNSUPPORTED.items():
             if sign in said.lower():
                 message = f"The repository at {self.root} {problem}, which is not supported."
-                return WriteError("unsupported_repository", message, f"Run `{self.command(fix)}`.")
+                return WriteError("git_failed", message, f"Run `{self.command(fix)}`.")
         hint = f"Check that the disk has room and is writable, then run `{self.command('fsck')}`."
         return WriteError("git_failed", f"Git failed in {self.root}: {said}.", hint)
 
