@@ -9,6 +9,7 @@ import pytest
 from vault_tools import VaultError
 from vault_tools.operations.dispatch import question
 from vault_tools.operations.session import Caller, Scope
+from vault_tools.search import segment
 from vault_tools.vault.ledger import Ledger
 from vault_tools.vault.sealing import Keys
 from vault_tools.vault.vault import Vault
@@ -311,3 +312,19 @@ def test_a_receipt_is_checked_against_the_vault(memory, vault, tmp_path, git, by
     by_hand("global/restored.md", old)
     with pytest.raises(VaultError, match="is back"):
         memory.forget(verify=first)
+
+
+def test_a_search_that_overlaps_it_leaves_nothing_in_the_index(
+    memory, vault, home, by_hand, traces, monkeypatch
+):
+    memory.commit()
+    path, build = by_hand("global/deal.md", f"The {MARKER} deal."), segment.build
+
+    def build_after_the_erasure(*arguments):
+        monkeypatch.setattr(segment, "build", build)
+        assert memory.forget(path=path, yes=True).receipt
+        return build(*arguments)
+
+    monkeypatch.setattr(segment, "build", build_after_the_erasure)
+    assert memory.search(MARKER).hits == []
+    assert traces(home, MARKER[:-1]) == []

@@ -144,7 +144,17 @@ class Shard:
     def _build(self, sources: list[Source]) -> Slice:
         built = segment.build(self._cache / (os.urandom(8).hex() + SUFFIX), sources)
         self._segments[built.path.name] = built
+        # An erasure may have cleared the cache since these files were read.
+        if built.stored and not all(map(self._is_as_read, sources)):
+            bundle.remove(built.path)
+            built.stored = False
         return Slice(built, np.ones(len(sources), bool))
+
+    def _is_as_read(self, source: Source) -> bool:
+        try:
+            return _stamp(os.stat(os.path.join(self._root, source.path))) == source.stamp
+        except OSError:
+            return False
 
     def _discard(self, name: str) -> None:
         self._segments.pop(name, None)

@@ -79,6 +79,8 @@ class Vectors:
                 self._embed(segment, missing, stored)
             finally:
                 bundle.save(path, stored)
+                if not segment.path.exists():  # An erasure may have taken it meanwhile.
+                    bundle.remove(path)
         segment.vectors, segment.texts = stored, None
         return stored
 
