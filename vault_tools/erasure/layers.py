@@ -1,5 +1,6 @@
 """The places that keep a user's text, each with the step that erases it there. Any step may be repeated."""
 
+import os
 import shutil
 from collections.abc import Callable
 from contextlib import suppress
@@ -17,10 +18,12 @@ from vault_tools.vault.git.remote import Remote
 from vault_tools.vault.git.repository import Repository
 from vault_tools.vault.text import revision_of
 from vault_tools.vault.vault import Vault
+from vault_tools.vault.writer import Writer
 
 
 class Job(NamedTuple):
     vault: Vault
+    writer: Writer
     repository: Repository
     plan: Plan
     progress: Progress
@@ -59,7 +62,7 @@ def _notes(job: Job) -> None:
 
 
 def _history(job: Job) -> None:
-    vault, repository, plan, progress = job
+    vault, _, repository, plan, progress = job
     if committing.holds_our_token(repository.folder / "index.lock"):
         references.clear_locks(repository)
     with committing.index_locked(repository, vault.workshop):
@@ -85,9 +88,14 @@ def _packs(job: Job) -> None:
 
 def _index(job: Job) -> None:
     """Segments and vectors hold deleted entries until they are merged, so all of them go."""
-    wire.tell("restart")
-    if job.vault.cache.exists():
-        shutil.rmtree(job.vault.cache)
+    # The resident process first finishes the command in hand, which may be a write.
+    with job.writer.released():
+        wire.tell("restart")
+    shutil.rmtree(job.vault.cache, ignore_errors=True)
+    # Reads go on adding files, so the folders may stay. A file that cannot be removed is an error.
+    for folder, _, names in os.walk(job.vault.cache):
+        for name in names:
+            Path(folder, name).unlink(missing_ok=True)
 
 
 def _slots(job: Job) -> None:

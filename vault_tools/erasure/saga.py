@@ -28,7 +28,7 @@ def finish(vault: Vault, writer: Writer, plan: Plan, progress: Progress, approva
                 references.require_reachable(repository)
                 for done, (name, step) in enumerate(LAYERS.items()):
                     progress(f"Erasing: {name}", done, len(LAYERS))
-                    step(Job(vault, repository, plan, progress))
+                    step(Job(vault, writer, repository, plan, progress))
                 tombstones.remember_sources(vault, plan.sources)
             census = Census(vault, repository, progress)
             left = [] if (vault.root / receipt).exists() else _residue(census, plan)

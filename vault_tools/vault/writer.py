@@ -66,6 +66,7 @@ class Writer:
     def __init__(self, vault: Vault) -> None:
         self._vault, self._root = vault, vault.root
         self._held: Repository | None = None
+        self._lock = FileLock(vault.workshop / "write.lock")
 
     @contextmanager
     def locked(self, seconds: float = LOCK_SECONDS) -> Iterator[Repository]:
@@ -75,7 +76,7 @@ class Writer:
             return
         try:
             self._vault.prepare_workshop()
-            with FileLock(self._vault.workshop / "write.lock", timeout=seconds):
+            with self._lock.acquire(seconds):
                 exists = (self._vault.git_folder / "HEAD").exists()
                 self._held = Repository(self._root) if exists else Repository.create(self._root)
                 with self._held.explained():
@@ -93,6 +94,17 @@ class Writer:
             raise WriteError("io", message, hint) from error
         finally:
             self._held = None
+
+    @contextmanager
+    def released(self) -> Iterator[None]:
+        """Inside `locked`: lets others write, while waiting for something that may be waiting for the lock."""
+        assert self._held
+        self._lock.release()
+        try:
+            yield
+        finally:
+            self._lock.acquire(LOCK_SECONDS)
+        self._replay(self._held)
 
     def stow(self, spool: Spool, path: str, base: str, data: bytes) -> Change:
         """A change that does not keep `data` in memory. It needs no lock, and alters nothing yet."""

@@ -172,3 +172,21 @@ def test_input_is_read_by_the_client(resident, cli, shop):
     assert run("observe", "-", "--pwd", shop, "--slug", "shop", input=event).returncode == 0
     assert "missing.md cannot be read" in cli("handoff", "write", "--content-file", "missing.md").err
     assert served() == 1
+
+
+def test_an_erasure_restarts_it_although_a_write_is_in_hand(resident, memory, shop, monkeypatch):
+    memory.remember("Acme pays late.")
+    link, tell = wire.connect(60), wire.tell
+
+    def tell_behind_a_write(verb):
+        wire.send(link, *client.Call([*DECISION, f"--pwd={shop}", "--slug=shop"])._request())
+        assert wire.receive(link) == [b"ready", b"A"]
+        wire.send(link, b"go")
+        return tell(verb)
+
+    monkeypatch.setattr(wire, "tell", tell_behind_a_write)
+    receipt = memory.forget(text="Acme pays", yes=True).receipt
+    assert wire.receive(link)[:2] == [b"done", b"0"]
+    link.close()
+    assert memory.forget(verify=receipt).verified
+    assert memory.log_search("Postgres").hits
