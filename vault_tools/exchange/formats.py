@@ -1,7 +1,6 @@
 """Recognises what each file is, and hands it to the reader of that format."""
 
 import zipfile
-import zlib
 from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import IO, NamedTuple
@@ -73,7 +72,7 @@ class Reading:
             yield from self._read(source, alone)
         except VaultError as error:
             yield Skipped(source.origin, str(error), True)
-        except (zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError) as error:
+        except sources.ARCHIVE_ERRORS as error:
             reason = f"The archive is cut off or damaged ({error}). Download or copy it again."
             yield Skipped(source.origin, reason, True)
         except OSError as error:

@@ -4,6 +4,7 @@ import itertools
 import os
 import re
 import unicodedata
+from collections.abc import Iterator
 from pathlib import Path
 
 from vault_tools.exchange.items import Item
@@ -32,6 +33,7 @@ class Places:
     def __init__(self, root: Path) -> None:
         self._root = root
         self._listings: dict[str, dict[str, str]] = {}
+        self._numbers: dict[str, Iterator[int]] = {}
 
     def claim(self, path: str, has_original: bool) -> str:
         """A free path for the note. An original goes to the same path without `.md`."""
@@ -41,7 +43,8 @@ class Places:
             folder += self._listing(folder).setdefault(paths.folded(part), part) + "/"
         taken = self._listing(folder)
         stem, suffix = os.path.splitext(name) if has_original else (name, "")
-        numbered = (f"{stem}-{number}{suffix}" for number in itertools.count(2))
+        numbers = self._numbers.setdefault(folder + name, itertools.count(2))
+        numbered = (f"{stem}-{number}{suffix}" for number in numbers)
         for free in itertools.chain([name], numbered):
             needed = {paths.folded(file): file for file in (f"{free}.md", *[free] * has_original)}
             if taken.keys().isdisjoint(needed):

@@ -5,6 +5,7 @@ import re
 import stat
 import time
 import zipfile
+import zlib
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from datetime import UTC, datetime
@@ -15,9 +16,11 @@ from typing import IO, NamedTuple
 from vault_tools.errors import VaultError
 from vault_tools.exchange.items import Skipped, damaged
 from vault_tools.vault import paths
-from vault_tools.vault.text import decode, well_formed
+from vault_tools.vault.text import decode, well_formed, with_line_feeds
 
 MAX_RATIO = 500
+ARCHIVE_ERRORS = (zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError)
+READ_ERRORS = (OSError, *ARCHIVE_ERRORS)
 
 _UNDATED = datetime(1980, 1, 3, tzinfo=UTC).timestamp()
 _HARMLESS_BYTES = 8 * 1024 * 1024
@@ -45,6 +48,9 @@ class Source(NamedTuple):
     def suffix(self) -> str:
         return os.path.splitext(self.name)[1].lower()
 
+    def is_below(self, folders: set[tuple[str, ...]]) -> bool:
+        return any(self.parts[:end] in folders for end in range(len(self.parts)))
+
     def head(self, size: int) -> bytes:
         with self.open() as stream:
             return stream.read(size)
@@ -59,7 +65,7 @@ def text_of(data: bytes) -> str:
     text = decode(data, "It")
     if (text.count("\ufffd") - data.count("\ufffd".encode())) * 20 > len(text):
         raise damaged("Its encoding is unknown.", "Save it as UTF-8.")
-    return text
+    return with_line_feeds(text)
 
 
 def shown(path: Path) -> str:

@@ -62,7 +62,7 @@ def described() -> dict[str, Any]:
 
 def _parsed(text: str) -> dict[str, Any]:
     try:
-        task = json.loads(text)
+        task = json.loads(text.lstrip("\ufeff"))
     except (ValueError, RecursionError) as error:
         raise UsageError(f"The task is not JSON: {error}.", _SHAPE) from None
     if not isinstance(task, dict):
@@ -76,7 +76,7 @@ def _operation(name: object) -> Operation:
     if not isinstance(name, str):
         raise UsageError('The task needs a "type".', _SHAPE)
     if name not in TASKS:
-        close = difflib.get_close_matches(name[:100], TASKS, 1)
+        close = difflib.get_close_matches(name[:100].lower(), TASKS, 1)
         hint = f"Did you mean {close[0]}? " if close else ""
         raise UsageError(
             f"There is no task type {name[:100]!r}.", f"{hint}`memory task --schema` has them all."

@@ -1,12 +1,13 @@
 """Say whether a lesson's premise still holds, by looking at a project's files and running nothing."""
 
-import codecs
 import posixpath
 import re
 from typing import Literal, NamedTuple
+from unicodedata import normalize
 
 from vault_tools.guards import declarations
 from vault_tools.guards.trees import FolderTree, Listing, Tree, Unreadable, is_foreign
+from vault_tools.vault.text import encoding_of, with_line_feeds
 
 __all__ = ["FolderTree", "Listing", "Tree", "Unreadable", "Verdict", "evaluate", "problem"]
 
@@ -72,8 +73,10 @@ def _normal(path: str) -> str:
 
 
 def _text(content: bytes) -> str:
-    wide = content.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
-    return content.decode("utf-16" if wide else "utf-8-sig", errors="replace").replace("\r\n", "\n")
+    """Only Unicode: a code page would be a guess, and a wrong one would call a good lesson stale."""
+    mark, encoding = encoding_of(content)
+    encoding = encoding if encoding.startswith("utf") else "utf-8"
+    return with_line_feeds(content[len(mark) :].decode(encoding, "replace")).replace("\r\n", "\n")
 
 
 def _file(subject: str, tree: Tree) -> Verdict:
@@ -84,7 +87,7 @@ def _file(subject: str, tree: Tree) -> Verdict:
     if not text:
         return Verdict("holds", f"{path} exists")
     content = _text(tree.read(path))
-    if text in content:
+    if normalize("NFC", text) in normalize("NFC", content):
         return Verdict("holds", f"{path} contains {text}")
     if "\ufffd" in content and not text.isascii():
         return Verdict("unchecked", f"{path} is not UTF-8")

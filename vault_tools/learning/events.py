@@ -5,23 +5,33 @@ import json
 import re
 import time
 from collections.abc import Collection, Iterator, Mapping, Sequence
+from itertools import islice
 from typing import Any, NamedTuple
 
+from vault_tools.errors import VaultError
 from vault_tools.learning.cleaning import cleaned
 from vault_tools.learning.preferences import conduct
 from vault_tools.learning.preferences.signals import Signal
 from vault_tools.vault import naming, secrets, unfinished
 from vault_tools.vault.ledger import Ledger
-from vault_tools.vault.text import one_line
+from vault_tools.vault.text import one_line, with_line_feeds
 from vault_tools.vault.vault import Vault
 
 KEEP_DAYS = 30
 # For each source, so that a busy day of tool calls does not push out what the person said.
 KEEP_EVENTS = 2_000
+MOST_AT_ONCE = 10_000
 
 _READ_CHARS = 20_000
 _SUMMARY_CHARS = 300
 _SOURCES = {"tool": "tool", "tool_result": "tool", "behaviour": "behaviour", "behavior": "behaviour"}
+# One line, or an object that is indented over several, as jq and PowerShell print it.
+_VALUE = re.compile(r"\{[ \t\r]*\n(?:[ \t].*\n)*+\}|[^\s\ufeff].*")
+# `exit_code` is `exitCode` in JavaScript and `ExitCode` in PowerShell.
+_FIELDS = {
+    name.replace("_", ""): name
+    for name in ("id", "source", "tool", "command", "exit_code", "user_action", "text", "key", "value")
+}
 _SECRET_KEY = re.compile(r"(?i)secret|passw|credential|(?:token|api.?key|private.?key|auth)$")
 
 
@@ -45,22 +55,24 @@ class Event(NamedTuple):
         return next(sentences, self.summary) if self.source == "behaviour" else self.summary
 
 
-def items_of(text: str) -> Iterator[tuple[str, object]]:
+def items_of(text: str) -> list[tuple[str, object]]:
     """Each value of a JSON object, a JSON array or JSON Lines, with its place. What is not JSON is None."""
-    whole = _parsed(text)
-    if isinstance(whole, list):
-        yield from ((f"event {number}", item) for number, item in enumerate(whole, 1))
-    elif whole is not None:
-        yield "event 1", whole
+    if (whole := _parsed(text)) is None:
+        items = _by_line(with_line_feeds(text))
     else:
-        lines = enumerate(text.split("\n"), 1)
-        yield from ((f"line {number}", _parsed(line)) for number, line in lines if line.strip())
+        values = enumerate(whole if isinstance(whole, list) else [whole], 1)
+        items = ((f"event {number}", item) for number, item in values)
+    if len(found := list(islice(items, MOST_AT_ONCE + 1))) > MOST_AT_ONCE:
+        message = f"There are more events than the limit of {MOST_AT_ONCE:,} for one call."
+        raise VaultError("too_large", message, "Send them in several calls.")
+    return found
 
 
 def event_of(item: object, slug: str | None, mask: Collection[str]) -> Event:
     """Raises ValueError, saying why, for anything that is not an event."""
     if not isinstance(item, dict):
         raise ValueError("it is not a JSON object")
+    item = {_FIELDS.get(re.sub("[ _-]", "", key.lower())): value for key, value in item.items()}
 
     def text(name: str, needed: bool = False) -> str:
         value = item.get(name)
@@ -110,12 +122,12 @@ def add(vault: Vault, arriving: Sequence[Event]) -> tuple[list[Event], int]:
 
 
 def _of_tool(item: Mapping[str, object], tool: str, command: str, action: str) -> tuple[str, list[Signal]]:
-    code = item.get("exit_code")
-    if code is not None and not re.fullmatch(r"-?\d{1,10}", str(code)):
+    code = None if item.get("exit_code") in (None, "") else str(item["exit_code"]).removesuffix(".0")
+    if code is not None and not re.fullmatch(r"-?\d{1,10}", code):
         raise ValueError('its "exit_code" is not a whole number')
     outcome = ", ".join(filter(None, (None if code is None else f"exit {code}", action)))
     summary = one_line(command or tool, 200) + f" ({outcome})" * bool(outcome)
-    return summary, conduct.of_tool(tool, command, failed=int(str(code or 0)) != 0, action=action)
+    return summary, conduct.of_tool(tool, command, failed=int(code or 0) != 0, action=action)
 
 
 def _id(given: object) -> str:
@@ -136,8 +148,15 @@ def _unexpired(events: list[Event]) -> list[Event]:
     return newest_first[::-1]
 
 
+def _by_line(text: str) -> Iterator[tuple[str, object]]:
+    line, counted = 1, 0
+    for found in _VALUE.finditer(text):
+        line, counted = line + text.count("\n", counted, found.start()), found.start()
+        yield f"line {line}", _parsed(found[0])
+
+
 def _parsed(text: str) -> object:
     try:
-        return json.loads(text)
+        return json.loads(text.lstrip("\ufeff"))
     except (ValueError, RecursionError):
         return None

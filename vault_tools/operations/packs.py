@@ -12,7 +12,7 @@ from vault_tools.vault.text import one_line
 
 OPEN, CLOSE = "<agent-memory>", "</agent-memory>"
 
-_MARKER = re.compile(r"<(?=\W*agent\W?memory)", re.I)
+_MARKER = re.compile(r"<(?=[^\w<]*+agent\W?memory)", re.I)
 _CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069]")
 
 

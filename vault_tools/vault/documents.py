@@ -8,7 +8,7 @@ from vault_tools.errors import VaultError
 from vault_tools.vault import layout, paths, sections
 from vault_tools.vault.scan import Root
 from vault_tools.vault.sections import Section
-from vault_tools.vault.text import decode, one_line, revision_of
+from vault_tools.vault.text import decode, one_line, revision_of, with_line_feeds
 from vault_tools.vault.visibility import CONFIDENTIALITIES, Standing
 
 if TYPE_CHECKING:
@@ -99,9 +99,7 @@ def load(root: Root, path: str) -> Document:
 
 
 def parse(path: str, data: bytes) -> Document:
-    text = decode(data, path)
-    if "\n" not in text:
-        text = text.replace("\r", "\n")
+    text = with_line_feeds(decode(data, path))
     if not text.strip():
         raise VaultError("bad_input", f"{path} is empty.", "Write something in it, or remove it.")
 

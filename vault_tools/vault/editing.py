@@ -93,7 +93,7 @@ def with_parts(document: Document, section: Section, values: Mapping[str, str]) 
 def with_body(document: Document, section: Section, body: str) -> str:
     """Replace what stands below the section's heading."""
     old, newline = document.text[section.start : section.end], newline_of(document.text)
-    heading = re.match(r"\s*#{1,6}[ \t].*\n(?:[ \t\r]*\n)*", old)
+    heading = re.match(r"\s*#{1,6}[^\S\n].*\n(?:[ \t\r]*\n)*", old)
     is_title = heading and section.title in heading[0] and not body.lstrip().startswith("#")
     start = section.start + (heading.end() if heading and is_title else 0)
     end = max(start, section.start + len(old.rstrip()))

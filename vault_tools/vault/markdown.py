@@ -6,7 +6,8 @@ from typing import NamedTuple
 
 _LINE = re.compile(r"([^\n]*)\n?")
 _FENCE = re.compile(r"[ \t]*(?:[-*+] +|\d+\. +)?(`{3,}(?=[^`]*$)|~{3,})(.*)")
-_HEADING = re.compile(r" {0,3}(#{1,6})[ \t]+(\S.*)")
+# A Mac types a no-break space while Option is still held for `#`, and a Chinese keyboard a wide one.
+_HEADING = re.compile(r" {0,3}(#{1,6})[ \t\xa0\u3000]+(\S.*)")
 _VERBATIM = re.compile(r"(`{3,})verbatim\r?\n(.*)\n\1", re.DOTALL)
 
 

@@ -23,7 +23,7 @@ _INLINE = re.compile(
     rf"[ \t>]*(?:[-*+] +|\d+[.)] +)?(\*\*|__|\*|_|){_WORD}(?: ?[:：]\1|\1 ?[:：]|(?<=\w)(?=[*_])\1$)[ \t]*",
     re.I,
 )
-_HEADED = re.compile(rf" *#+[ \t]+[*_]*{_WORD}[*_]*(?:\??[ \t#]*$| ?[:：][*_]*[ \t]*)", re.I)
+_HEADED = re.compile(rf" *#+\s+[*_]*{_WORD}[*_]*(?:\??[ \t#]*$| ?[:：][*_]*[ \t]*)", re.I)
 _RULE = re.compile(r" {0,3}(?:-{3,}|\*{3,}|_{3,})$")
 _BLANK = re.compile(r"\n[ \t\r]*\n")
 _BLANK_ABOVE = re.compile(r"\n[ \t\r]*\n\Z")

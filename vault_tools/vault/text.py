@@ -25,8 +25,9 @@ def revision_of(data: bytes | None) -> str:
 
 
 def decode(data: bytes, name: str) -> str:
-    mark, encoding = _encoding_of(data)
-    text = data[len(mark) :].decode(encoding, "replace")
+    mark, encoding = encoding_of(data)
+    # A program that adds a byte order mark may be given a file that has one already.
+    text = data[len(mark) :].decode(encoding, "replace").lstrip("\ufeff")
     if not encoding.startswith("utf") and len(re.findall("[\x01-\x08\x0e-\x1a]", text)) * 50 > len(text):
         text = "\0"
     if "\0" in text:
@@ -36,12 +37,12 @@ def decode(data: bytes, name: str) -> str:
 
 def encode_like(original: bytes, text: str) -> bytes:
     """`text` in the encoding that `original` was saved in, or in UTF-8 where that cannot hold it."""
-    mark, encoding = _encoding_of(original)
+    mark, encoding = encoding_of(original)
     try:
         encoded = mark + text.encode(encoding)
     except UnicodeEncodeError:
         return text.encode()
-    return encoded if _encoding_of(encoded)[1] == encoding else text.encode()
+    return encoded if encoding_of(encoded)[1] == encoding else text.encode()
 
 
 def well_formed(text: str) -> str:
@@ -52,6 +53,11 @@ def well_formed(text: str) -> str:
         return text.encode("utf-8", "surrogateescape").decode()
     except UnicodeError:
         return text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
+
+
+def with_line_feeds(text: str) -> str:
+    """Lines that end in a lone CR are given LF. CRLF stays, and so does a CR inside a line."""
+    return text if "\n" in text else text.replace("\r", "\n")
 
 
 def newline_of(text: str) -> str:
@@ -76,13 +82,15 @@ def gist(text: str) -> str:
     return " ".join(word.casefold() if word.rstrip(".,;:!?").isalpha() else word for word in words)
 
 
-def _encoding_of(data: bytes) -> tuple[bytes, str]:
+def encoding_of(data: bytes) -> tuple[bytes, str]:
+    """The byte order mark, if there is one, and the codec for what follows it."""
     for mark, encoding in _MARKS:
         if data.startswith(mark):
             return mark, encoding
     head = data[:2000]
     for zeros, others, encoding in ((1, 0, "utf-16-le"), (0, 1, "utf-16-be")):
-        if head[zeros::2].count(0) * 4 > len(head) > 3 and not head[others::2].count(0):
+        # The other byte is zero in only a few characters, such as 一 and 😀.
+        if (head[zeros::2].count(0) - 4 * head[others::2].count(0)) * 4 > len(head) > 3:
             return b"", encoding
     try:
         data.decode()

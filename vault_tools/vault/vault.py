@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from vault_tools.errors import VaultError
 from vault_tools.vault import layout, paths, places
-from vault_tools.vault.text import decode
+from vault_tools.vault.text import decode, with_line_feeds
 
 FORMAT = 1
 REVIEW_MODES = ("ask", "strict")
@@ -75,13 +75,13 @@ class Vault:
 
     def require_known_format(self) -> None:
         """Every command asks this, so it is done without loading a YAML parser."""
-        found = re.search(r"""(?im)^["']?format["']?\s*:\s*["']?(\d{1,9})""", self.settings_text())
-        if found and int(found[1]) > FORMAT:
-            message = f"The vault at {self.root} has format {found[1]}, and this version knows only {FORMAT}."
+        typed = re.findall(_key("format") + r"""\s*["']?v?(\d{1,9})""", self._uncommented_settings())
+        if (found := max(map(int, typed), default=FORMAT)) > FORMAT:
+            message = f"The vault at {self.root} has format {found}, and this version knows only {FORMAT}."
             raise VaultError("newer_format", message, "Update Agent Memory; the vault was not touched.")
 
     def settings_text(self) -> str:
-        return decode(paths.read(self.root, layout.SETTINGS) or b"", layout.SETTINGS)
+        return with_line_feeds(decode(paths.read(self.root, layout.SETTINGS) or b"", layout.SETTINGS))
 
     def rules(self) -> Rules:
         """A vault.yaml that is in doubt is an error: guessing could switch strict review off."""
@@ -89,26 +89,42 @@ class Vault:
 
         from vault_tools.vault import front_matter
 
-        text = self.settings_text()
         try:
-            fields = front_matter.load(text)
+            fields = front_matter.load(self.settings_text())
         except yaml.YAMLError as error:
             raise self._bad_settings(
                 "does not parse at line {}: {}".format(*front_matter.explain(error))
             ) from None
-        if len(re.findall(r"(?im)^\s*review\s*[:：]", text)) > ("review" in fields):
-            raise self._bad_settings("has a `review` that is repeated or indented")
-        review, typed = str(fields.get("review") or "ask").lower(), fields.get("mask") or []
-        mask = re.findall(r"[^\s,]+", (typed if isinstance(typed, str) else " ".join(typed)).lower())
+        for key in fields.keys() - {"format", *Rules._fields}:
+            from difflib import get_close_matches
+
+            if meant := get_close_matches(key.partition("_")[0], Rules._fields, 1, 0.8):
+                raise self._bad_settings(f"has `{key[:100]}`, where `{meant[0]}` seems to be meant")
+        for key in Rules._fields:
+            if len(re.findall(_key(key), self._uncommented_settings())) > (key in fields):
+                raise self._bad_settings(f"has a `{key}` that is repeated or indented")
+        review, typed = str(fields.get("review") or "ask").strip().lower(), fields.get("mask") or []
+        words = re.findall(r"[^\s,，、]+", (typed if isinstance(typed, str) else " ".join(typed)).lower())
+        mask = [word for word in words if word not in ("null", "~", "none")]
         for key, values, known in (("review", [review], REVIEW_MODES), ("mask", mask, MASKABLE)):
             if unknown := [value for value in values if value not in known]:
-                raise self._bad_settings(f"has `{key}: {unknown[0]}`, which is not one of {', '.join(known)}")
+                raise self._bad_settings(
+                    f"has `{key}: {unknown[0][:100]}`, which is not one of {', '.join(known)}"
+                )
         return Rules(review, tuple(mask))
+
+    def _uncommented_settings(self) -> str:
+        return re.sub(r"(?<!\S)#.*", "", self.settings_text())
 
     def _bad_settings(self, problem: str) -> VaultError:
         return VaultError(
             "bad_settings", f"{self.root / layout.SETTINGS} {problem}.", "Mend it in an editor."
         )
+
+
+def _key(name: str) -> str:
+    """Wherever YAML could take it for a key."""
+    return rf"""(?i)\b{name}["']?[ \t]*[:：]"""
 
 
 def git_folder_of(checkout: Path) -> Path:

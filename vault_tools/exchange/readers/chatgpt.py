@@ -1,14 +1,12 @@
 """ChatGPT's export: of each conversation, the branch that the person last saw."""
 
-import json
 import re
 from collections.abc import Iterator
 
 from vault_tools.exchange.items import Found, Options, Skipped
 from vault_tools.exchange.readers import chats, records
-from vault_tools.exchange.readers.records import at, moment, string
+from vault_tools.exchange.readers.records import at, keyword, moment, string
 from vault_tools.exchange.sources import Source
-from vault_tools.vault import limits
 from vault_tools.vault.conversations import Turn
 
 MANIFEST = "export_manifest.json"
@@ -31,24 +29,16 @@ def accessories(files: list[Source]) -> set[tuple[str, ...]]:
     """All else in an export: the same chats as a web page, account data, and media."""
     signed = {file.parts[:-1] for file in files if file.name in _SIGNS or not file.on_disk}
     exports = signed & {file.parts[:-1] for file in files if _NAME.fullmatch(file.name)}
-    return {
-        file.parts
-        for file in files
-        if any(file.parts[: len(export)] == export for export in exports) and not _NAME.fullmatch(file.name)
-    }
+    return {file.parts for file in files if file.is_below(exports) and not _NAME.fullmatch(file.name)}
 
 
 def missing_parts(files: list[Source]) -> Iterator[Skipped]:
     """The files that a split export's manifest lists, and that are not there."""
     present = {file.name for file in files}
     for manifest in (file for file in files if file.name == MANIFEST):
-        try:
-            listed = at(json.loads(manifest.head(limits.FILE_BYTES)), "logical_files", "conversations.json")
-            absent = [name for name in listed["files"] if name.rpartition("/")[2] not in present]
-        except Exception:
-            # The manifest is only a cross-check; the chats are read without it.
-            continue
-        for name in absent:
+        listed = at(records.of_file(manifest), "logical_files", "conversations.json", "files")
+        names = map(str, listed) if isinstance(listed, list) else ()
+        for name in (name for name in names if name.rpartition("/")[2] not in present):
             reason = "The export's manifest lists it, but it is missing. Import the export's other parts too."
             yield Skipped(manifest.origin.removesuffix(MANIFEST) + name, reason, True)
 
@@ -95,11 +85,11 @@ def _branch(nodes: dict[str, object], current: str) -> list[object] | None:
 
 
 def _turn(message: object) -> Turn | None:
-    speaker, parts = string(message, "author", "role"), at(message, "content", "parts")
+    speaker, parts = keyword(message, "author", "role"), at(message, "content", "parts")
     is_shown = (
         speaker in ("user", "assistant")
-        and string(message, "recipient") in ("", "all")
-        and string(message, "content", "content_type") in ("", "text", "multimodal_text")
+        and keyword(message, "recipient") in ("", "all")
+        and keyword(message, "content", "content_type") in ("", "text", "multimodal_text")
         and not at(message, "metadata", "is_visually_hidden_from_conversation")
     )
     if not is_shown or not isinstance(parts, list):

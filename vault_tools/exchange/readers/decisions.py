@@ -17,8 +17,8 @@ _PARTS = {
     "Why": re.compile("(?i)context.*|problem.*|decision drivers|rationale|background|why|背景|原因"),
     "Instead of": re.compile("(?i).*(options|alternatives).*|instead of|备选方案"),
 }
-_DECIDES = re.compile(r"(?im)^#{1,3} +(decision|decision outcome|决策)\s*$")
-_DATE = re.compile(r"(?im)^[ *_-]*(?:date|日期)[*_]*[:：][*_ ]*(.+?)\s*$")
+_DECIDES = re.compile(r"(?im)^#{1,3}[ \t\xa0]+(decision|decision outcome|决策)[ \t\r]*$")
+_DATE = re.compile(r"(?im)^[ *_-]*(?:date|日期)[*_]*[:：][*_ ]*(.+)")
 
 
 def recognises(source: Source) -> bool:
@@ -58,7 +58,7 @@ def _rearranged(sections: list[tuple[str, str]]) -> list[str]:
     parts = []
     for label, names in _PARTS.items():
         matching = [section for section in sections if names.fullmatch(section[0])]
-        sections = [section for section in sections if section not in matching]
+        sections = [section for section in sections if not names.fullmatch(section[0])]
         texts = [f"### {name}\n{text}" if len(matching) > 1 else text for name, text in matching]
         parts.append(f"## {label}\n" + ("\n\n".join(texts) or "Not recorded."))
     return [*parts, *(f"## {name}\n{text}" for name, text in sections)]

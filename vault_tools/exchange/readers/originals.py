@@ -18,7 +18,7 @@ from vault_tools.vault import admission, limits, markdown, secrets
 from vault_tools.vault.text import one_line, well_formed
 
 _EXTRA = "`pip install 'agent-memory-vault[documents]'`"
-_SPECIAL = re.compile(r"(?m)^\s*(```|~~~|#)")
+_SPECIAL = re.compile(r"(?m)^[^\S\n]*+(```|~~~|#)")
 
 
 class Content(NamedTuple):

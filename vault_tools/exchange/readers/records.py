@@ -1,6 +1,5 @@
 """Streams the records of a JSON list or of JSON Lines, and picks values out of them without trusting them."""
 
-import codecs
 import io
 import json
 import re
@@ -8,13 +7,18 @@ from collections.abc import Iterator
 from contextlib import suppress
 from typing import IO, Any
 
+from vault_tools.errors import VaultError
 from vault_tools.exchange.items import damaged
-from vault_tools.vault import dates
+from vault_tools.exchange.sources import READ_ERRORS, Source, text_of
+from vault_tools.vault import dates, limits
+from vault_tools.vault.text import encoding_of
 
 RECORD_CHARS = 32_000_000
 
 _CHUNK_CHARS = 1 << 20
 _GAP = re.compile(r"[\s,]*")
+# A character that is cut in two must not make UTF-8 look like another encoding.
+_NOT_ASCII = bytes(range(128, 256))
 _DECODER = json.JSONDecoder(strict=False)
 
 
@@ -52,10 +56,17 @@ def of_lines(stream: IO[bytes]) -> Iterator[object]:
     while line := text.readline(RECORD_CHARS):
         record = None
         with suppress(ValueError, RecursionError):
-            record = _DECODER.decode(line) if line.strip() else {}
+            record = _DECODER.decode(line.lstrip("\ufeff")) if line.strip() else {}
         while line and not line.endswith("\n"):
             line = text.readline(_CHUNK_CHARS)
         yield record
+
+
+def of_file(source: Source) -> object:
+    """A small file that only describes others. None if it cannot be read, since they are read without it."""
+    with suppress(VaultError, ValueError, RecursionError, *READ_ERRORS):
+        return _DECODER.decode(text_of(source.read(limits.FILE_BYTES)))
+    return None
 
 
 def at(record: object, *keys: str) -> Any:
@@ -68,17 +79,23 @@ def string(record: object, *keys: str) -> str:
     return value if isinstance(value := at(record, *keys), str) else ""
 
 
+def keyword(record: object, *keys: str) -> str:
+    return string(record, *keys).strip().lower()
+
+
 def moment(value: object) -> float | None:
     """A time given as text, or in seconds or milliseconds."""
     with suppress(ValueError, TypeError, OverflowError):
-        seconds = dates.parse(value) if isinstance(value, str) and "-" in value else float(str(value))
+        is_spelled = isinstance(value, str) and not value.replace(".", "").isdigit()
+        seconds = dates.parse(str(value)) if is_spelled else float(str(value))
         seconds = seconds / 1000 if seconds > 1e11 else seconds
         return seconds if 0 < seconds < 1e11 else None
     return None
 
 
 def _decoded(stream: IO[bytes]) -> IO[str]:
-    """Windows PowerShell saves as UTF-16."""
-    is_wide = stream.read(2) in (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
-    stream.seek(0)
-    return io.TextIOWrapper(stream, "utf-16" if is_wide else "utf-8-sig", "replace")
+    """Windows PowerShell saves as UTF-16, or in the system's code page. The start of the file decides."""
+    head = stream.read(65_536)
+    mark, encoding = encoding_of(head[:3] + head[3:].rstrip(_NOT_ASCII))
+    stream.seek(len(mark))
+    return io.TextIOWrapper(stream, encoding, "replace")

@@ -8,9 +8,10 @@ from typing import NamedTuple
 from vault_tools.exchange.items import Found, Item, Options, Skipped
 from vault_tools.exchange.readers import notes
 from vault_tools.exchange.sources import Source
-from vault_tools.vault import conversations, editing, front_matter, projects, secrets
+from vault_tools.vault import conversations, editing, front_matter, limits, projects, secrets
 from vault_tools.vault.text import one_line
 
+MOST_LINES = 20_000
 NAMES = re.compile(r"(?i)(claude|agents|gemini|grok)(\.local|\.override)?\.md|copilot-instructions\.md")
 
 _NATIVE = re.compile(
@@ -18,13 +19,16 @@ _NATIVE = re.compile(
 )
 _WORKING_FILES = re.compile(r"/(rollout_summaries/|raw_memories\.md|_inbox/)")
 _OUR_BLOCK = re.compile(r"(?s)<!-- agent-memory:begin -->.*?(<!-- agent-memory:end -->|\Z)")
-_COMMENT = re.compile(r"(?s)<!--.*?-->")
+_COMMENT = re.compile(r"(?s)<!--(?:(?!<!--).)*?-->")
 _MARKER = re.compile(r" *(?:[-*+]|\d+[.)])\s")
 # An include, or a line of a memory folder's index: the file that it names is read by itself.
 _POINTER = re.compile(r"(@\S+\s*)+|\[[^\]\n]*\]\([^)/\n]+\.md\)(\s*[-—–:].*)?")
 _STEPS = re.compile(r"(?i)step|workflow|process|how to|setup|order|releas|步骤|流程")
 _SENTENCE_END = r"(?<=\w\w[\w`)])[.!?]\s+(?=[A-Z])|[。！？]"
 _FRAGMENT_CHARS = 16
+# What introduces a list is repeated in each of its rules.
+_LEAD_CHARS = 2_000
+_HEADING_CHARS = 200
 
 
 class Block(NamedTuple):
@@ -53,6 +57,7 @@ def recognises(source: Source) -> bool:
 
 def read(source: Source, options: Options) -> Found:
     text = conversations.without_injected(_OUR_BLOCK.sub("", notes.text(source))).replace("\r\n", "\n")
+    limits.require_within("It", text.count("\n") + text.count("\r"), MOST_LINES, "lines")
     front = front_matter.read(text)
     body = text[front.body_start :].strip()
     if (name := front.fields.get("name")) and "description" in front.fields:
@@ -60,7 +65,7 @@ def read(source: Source, options: Options) -> Found:
         context = str(front.fields["description"])
         rules = [(str(name), f"{context}\n\n{body}".strip(), source.origin)]
     else:
-        scope = ", ".join(filter(None, (_subfolder(source), *_globs(front.fields))))
+        scope = one_line(", ".join(filter(None, (_subfolder(source), *_globs(front.fields)))), _LEAD_CHARS)
         rules = [(_title(rule), _in_context(rule, scope), "") for rule in split(body)]
     if not rules:
         yield Skipped(source.origin, "It holds no rules of its own.")
@@ -89,7 +94,8 @@ def _rules(section: list[Block], headings: list[str]) -> list[Rule]:
     rules: list[Rule] = []
     is_open = False
     for block in section:
-        leads = is_open and rules[-1].text.rstrip("*_").endswith((":", "："))
+        last = rules[-1].text if is_open else ""
+        leads = len(last) <= _LEAD_CHARS and last.rstrip("*_").endswith((":", "："))
         are_steps = block.kind == "ol" and (leads or _STEPS.search("".join(headings[-1:])))
         are_fragments = sum(len(item.encode()) for item in block.items) < _FRAGMENT_CHARS * len(block.items)
         if block.items and not are_steps and not (leads and are_fragments):
@@ -97,7 +103,7 @@ def _rules(section: list[Block], headings: list[str]) -> list[Rule]:
             rules += [Rule(headings, lead, item) for item in block.items if item]
             is_open = False
         elif leads or (is_open and block.kind in ("code", "table")):
-            rules[-1] = rules[-1]._replace(text=f"{rules[-1].text}\n\n{block.text}")
+            rules[-1] = rules[-1]._replace(text=f"{last}\n\n{block.text}")
         else:
             rules.append(Rule(headings, "", block.text))
             is_open = True
@@ -118,7 +124,7 @@ def _blocks(body: str) -> Iterator[Block]:
 
     for node in SyntaxTreeNode(MarkdownIt().enable("table").disable("inline").parse(body)).children:
         if node.type == "heading":
-            yield Block(node.tag, node.children[0].content, [])
+            yield Block(node.tag, one_line(secrets.mask(node.children[0].content), _HEADING_CHARS), [])
         elif node.tag in ("ul", "ol"):
             yield Block(node.tag, words(node), [unmarked(words(item)) for item in node.children])
         elif node.type == "html_block":

@@ -1,9 +1,7 @@
 """The transcripts of Claude Code, Codex and Grok: what the person and the model said, and nothing else."""
 
-import json
 import os
 from collections.abc import Callable, Iterator
-from contextlib import suppress
 from dataclasses import dataclass, field
 from itertools import islice
 from pathlib import Path
@@ -12,8 +10,8 @@ from urllib.parse import unquote
 
 from vault_tools.exchange.items import Found, Options, Skipped, damaged
 from vault_tools.exchange.readers import chats, records
-from vault_tools.exchange.readers.records import at, moment, string
-from vault_tools.exchange.sources import Source
+from vault_tools.exchange.readers.records import at, keyword, moment, string
+from vault_tools.exchange.sources import Source, file_at
 from vault_tools.vault.conversations import Turn
 
 _SNIFFED_LINES = 100
@@ -32,9 +30,18 @@ class Transcript:
     id: str = ""
     folder: str = ""
     title: str = ""
-    turns: list[Turn] = field(default_factory=list)
+    said: list[tuple[str, list[str]]] = field(default_factory=list)
     seen: set[str] = field(default_factory=set)
     last_kind: str = ""
+
+    @property
+    def turns(self) -> list[Turn]:
+        return [Turn(speaker, "".join(chunks)) for speaker, chunks in self.said]
+
+    def add(self, speaker: str, text: str, continues: bool = False) -> None:
+        if not continues:
+            self.said.append((speaker, []))
+        self.said[-1][1].append(text)
 
     def is_repeat(self, record_id: str) -> bool:
         known = record_id in self.seen
@@ -97,15 +104,11 @@ def accessories(files: list[Source]) -> set[tuple[str, ...]]:
     grok = {file.parts[:-1] for file in files if file.name == "updates.jsonl"}
     claude = {(*file.parts[:-1], file.name[:-6]) for file in files if file.suffix == ".jsonl"}
     own = grok | {(*session, name) for session in claude for name in ("subagents", "tool-results")}
-    return {
-        file.parts
-        for file in files
-        if file.name != "updates.jsonl" and any(file.parts[:end] in own for end in range(len(file.parts)))
-    }
+    return {file.parts for file in files if file.name != "updates.jsonl" and file.is_below(own)}
 
 
 def _claude(transcript: Transcript, record: object) -> bool:
-    kind, content = string(record, "type"), at(record, "message", "content")
+    kind, content = keyword(record, "type"), at(record, "message", "content")
     transcript.title = string(record, "customTitle") or transcript.title or string(record, "aiTitle")
     transcript.folder = transcript.folder or string(record, "cwd")
     if kind not in ("user", "assistant") or content is None:
@@ -115,10 +118,9 @@ def _claude(transcript: Transcript, record: object) -> bool:
     if not any(at(record, flag) for flag in _CLAUDE_FLAGS) and not transcript.is_repeat(
         string(record, "uuid")
     ):
-        texts = _texts(content)
-        transcript.turns += [
-            Turn(kind, text) for text in texts if not text.lstrip().startswith(_CLAUDE_NOISE)
-        ]
+        for text in _texts(content):
+            if not text.lstrip().startswith(_CLAUDE_NOISE):
+                transcript.add(kind, text)
     return True
 
 
@@ -129,9 +131,9 @@ def _codex(transcript: Transcript, record: object) -> bool:
         transcript.id, transcript.folder = string(payload, "id"), string(payload, "cwd")
     item = at(payload, "item") if string(payload, "type") == "item_completed" else payload
     if kind == "event_msg" and (speaker := _CODEX_SPEAKERS.get(string(item, "type"))):
-        turn = Turn(speaker, string(item, "message") or "\n".join(_texts(at(item, "content"))))
-        if transcript.turns[-1:] != [turn]:
-            transcript.turns.append(turn)
+        text = string(item, "message") or "\n".join(_texts(at(item, "content")))
+        if transcript.said[-1:] != [(speaker, [text])]:
+            transcript.add(speaker, text)
     return kind in ("session_meta", "event_msg", "response_item") and payload is not None
 
 
@@ -142,8 +144,8 @@ def _grok(transcript: Transcript, record: object) -> bool:
         return bool(kind)
     transcript.id = transcript.id or string(record, "params", "sessionId")
     if speaker := _GROK_SPEAKERS.get(kind):
-        start = transcript.turns.pop().text if kind == transcript.last_kind else ""
-        transcript.turns.append(Turn(speaker, start + string(record, "params", "update", "content", "text")))
+        chunk = string(record, "params", "update", "content", "text")
+        transcript.add(speaker, chunk, continues=kind == transcript.last_kind)
     transcript.last_kind = kind
     return True
 
@@ -152,14 +154,14 @@ def _texts(content: object) -> Iterator[str]:
     if isinstance(content, str):
         yield content
     elif isinstance(content, list):
-        yield from (string(block, "text") for block in content if string(block, "type").lower() == "text")
+        yield from (string(block, "text") for block in content if keyword(block, "type") == "text")
 
 
 def _grok_summary(source: Source) -> object:
-    with suppress(OSError, ValueError):
-        if source.on_disk and source.name == "updates.jsonl":
-            return json.loads(source.on_disk.with_name("summary.json").read_bytes())
-    return None
+    if source.on_disk is None or source.name != "updates.jsonl":
+        return None
+    summary = file_at(source.on_disk.with_name("summary.json"), ())
+    return records.of_file(summary) if isinstance(summary, Source) else None
 
 
 def _grok_title(source: Source) -> str:
