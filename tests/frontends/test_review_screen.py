@@ -1,4 +1,5 @@
 import os
+import re
 import subprocess
 import sys
 
@@ -48,3 +49,26 @@ def test_an_agents_terminal_is_not_a_persons_yes(memory, mark):
     memory.config_set("review", "strict")
     code, screen = at_a_terminal(["remember", "A fact.", "--global"], **({mark: "1"} if mark else {}))
     assert (code, "Proposed" in screen, len(memory.index().files)) == (0, bool(mark), 0 if mark else 1)
+
+
+@pytest.mark.parametrize("flags", [[], ["--no-llm"]], ids=["with a model", "without"])
+def test_no_llm_holds_for_every_decision(memory, home, flags):
+    memory.remember("Deploys happen on Tuesday mornings.")
+    memory.propose(text="Deploys need a second reviewer.")
+    client, called = home / "bin" / "claude", home / "called"
+    client.parent.mkdir()
+    client.write_text(f"#!/bin/sh\n: > '{called}'\n")
+    client.chmod(0o755)
+    code, _ = at_a_terminal(["review", *flags], "a.q", AGENT_MEMORY_LLM="claude", PATH=str(client.parent))
+    assert (code, memory.inbox().candidates, called.exists()) == (0, [], not flags)
+
+
+def test_lines_break_between_words_and_commands_stay_whole(memory, shop):
+    memory.remember("The walrus sleeps.")
+    scope = ["--pwd", str(shop), "--slug", "shop"]
+    for arguments in (["forget", "walrus"], ["read", "nothing"], ["remember", "Seals swim."]):
+        screen = at_a_terminal([*arguments, *scope], COLUMNS="60", NO_COLOR="1", TERM="vt100")[1]
+        lines = re.sub(r"\x1b\[\d*m", "", screen).splitlines()
+        long = [line.strip() for line in lines if len(line) > 60]
+        assert len(long) == (arguments[0] == "forget"), long
+        assert all(line.startswith("memory forget") and "--plan" in line for line in long)

@@ -158,3 +158,11 @@ def test_a_long_note_does_not_crowd_out_the_rest(memory, by_hand):
     short = by_hand("global/b.md", "Short.")
     result = memory.read()
     assert ([file.path for file in result.files], result.omitted) == ([short], 1)
+
+
+def test_a_tag_selects_the_same_entries_in_every_command(memory, home):
+    paths = [memory.remember(f"About {tag}.", tags=tag).path for tag in ("ci", "js", "ops")]
+    for tags in (["CI", "#js"], "ci, js"):
+        assert [file.path for file in memory.index(tags=tags).files] == paths[:2]
+    packed = memory.export(home / "pack", password="x", tags="ci, js", kinds="fact,lesson")
+    assert [entry.path for entry in packed.entries] == paths[:2]

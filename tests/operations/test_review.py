@@ -153,3 +153,26 @@ def test_merge_drops_neither_words_nor_an_expiry(memory):
     assert memory.read(old.path).files[0].text.endswith("port 8080\n\nStaging listens on port 80\n")
     with pytest.raises(VaultError, match="different times"):
         memory.review_merge(memory.propose(text="A freeze.", valid_until="2999-01-01").id, target=old.path)
+
+
+def test_only_a_real_commit_is_marked_as_seen(memory):
+    first, second = memory.remember("One fact."), memory.remember("Another thing.")
+    with pytest.raises(VaultError, match="no commit"):
+        memory.review_done(commit="nonsense")
+    memory.review_done(commit=first.commit[:8])
+    assert [change.path for change in memory.review().captured] == [second.path]
+
+
+def test_a_revision_as_a_terminal_shortens_it_is_a_base(memory):
+    def short(written):
+        return written.revision[:8].upper()
+
+    proposed = memory.propose(text="Deploys are on Tuesday.")
+    entry = memory.review_accept(proposed.id, base=short(proposed))
+    changed = memory.set(entry.path, base=short(entry), text="Deploys are on Friday.")
+    for base in (short(entry), changed.revision[:3]):
+        with pytest.raises(StaleError):
+            memory.rollback(entry.path, "1", base=base)
+    assert memory.rollback(entry.path, "1", base=short(changed)).revision == entry.revision
+    handoff = memory.handoff_write(content="Next.", base=short(memory.handoff_write(content="First.")))
+    assert memory.handoff_clear(base=short(handoff)).status == "retired"

@@ -1,6 +1,7 @@
 """Reads a command line into an operation's values, from the fields of its request."""
 
 import argparse
+from collections.abc import Sequence
 from functools import cache
 from typing import Any, NoReturn
 
@@ -23,6 +24,21 @@ SCOPE_FLAGS = (
 
 
 class _Parser(argparse.ArgumentParser):
+    positional: Sequence[Parameter] = ()
+
+    def format_help(self) -> str:
+        page = argparse.ArgumentParser(
+            self.prog,
+            self.usage,
+            self.description,
+            parents=[self],
+            formatter_class=self.formatter_class,
+            add_help=False,
+        )
+        for parameter in self.positional:
+            page.add_argument(parameter.label, help=parameter.arg.help)
+        return page.format_help()
+
     def error(self, message: str) -> NoReturn:
         raise UsageError(f"{message[0].upper()}{message[1:]}.", f"See `{self.prog} --help`.")
 
@@ -56,10 +72,12 @@ def parser_for(operation: Operation) -> argparse.ArgumentParser:
     )
     for parameter in parameters:
         if not parameter.positional or parameter.arg.flags:
-            parser.add_argument(
-                *parameter.flags, dest=parameter.name, help=parameter.arg.help, **_kind(parameter)
-            )
+            meaning = f"the same as {parameter.label}" if parameter.positional else parameter.arg.help
+            parser.add_argument(*parameter.flags, dest=parameter.name, help=meaning, **_kind(parameter))
         if parameter is long_text(operation):
+            if parameter.is_json:
+                meaning = f"the same as {parameter.label}"
+                parser.add_argument("--content", dest=parameter.name, metavar="TEXT", help=meaning)
             parser.add_argument(
                 "--content-file", metavar="FILE", help="a file with the text; - is standard input"
             )
@@ -69,7 +87,7 @@ def parser_for(operation: Operation) -> argparse.ArgumentParser:
         scope.add_argument(flag, help=text, **shape)
     if "all" not in (parameter.name for parameter in parameters):
         scope.add_argument("--all", dest="accepted", action="store_true", help=argparse.SUPPRESS)
-    parser.epilog = " ".join(f"{p.label}: {p.arg.help}." for p in parameters if p.positional)
+    parser.positional = [parameter for parameter in parameters if parameter.positional]
     return parser
 
 
@@ -101,7 +119,13 @@ def parse(
         if parameter.positional and words and parameter.name not in values:
             values[parameter.name], words = (words, []) if parameter.many else (words[0], words[1:])
     if words:
-        hint = f"Put quotes around text with spaces. See `memory {operation.name} --help`."
+        hint = f"See `memory help {operation.name.partition(' ')[0]}`."
+        if any(
+            p.positional or p.arg.metavar == "TEXT"
+            for p in requests.parameters(operation.request_type())
+            if p.kind is str
+        ):
+            hint = f"Put quotes around text with spaces. See `memory {operation.name} --help`."
         raise UsageError(f"`{operation.name}` does not expect {words[0][:100]!r}.", hint)
     if text := long_text(operation):
         if (file := values.pop("content_file", None)) is not None:
@@ -122,8 +146,13 @@ def _kind(parameter: Parameter) -> dict[str, Any]:
     return {
         "action": "append" if parameter.many else "store",
         "metavar": parameter.arg.metavar,
-        "type": parameter.kind,
+        "type": _number if parameter.kind is int else str,
     }
+
+
+def _number(typed: str) -> int | str:
+    """Anything else is left for the request's own check to refuse."""
+    return int(typed) if typed.isdecimal() else typed
 
 
 def _separated(parser: argparse.ArgumentParser, argv: list[str]) -> tuple[list[str], list[str]]:
@@ -144,11 +173,19 @@ def _separated(parser: argparse.ArgumentParser, argv: list[str]) -> tuple[list[s
         elif flag in actions:
             options.append(word)
         elif word.startswith("-") and len(word) > 1 and not any(character.isspace() for character in word):
-            hint = f"If it is your text, put `--` before it, after all options. See `{parser.prog} --help`."
-            raise UsageError(f"`{parser.prog}` has no option {flag[:100]}.", hint)
+            raise _unknown_option(parser, flag[:100])
         else:
             words.append(word)
     return options, words
+
+
+def _unknown_option(parser: argparse.ArgumentParser, flag: str) -> UsageError:
+    import difflib
+
+    close = difflib.get_close_matches(flag, parser._option_string_actions, 1, cutoff=0.8)
+    hint = f"Did you mean {close[0]}?" if close else f"`{parser.prog} --help` lists them."
+    message = f"`{parser.prog.removeprefix('memory ')}` has no option {flag}."
+    return UsageError(message, f"{hint} If it is your text, put `--` before it, after all options.")
 
 
 def read_text(file: str, flag: str, data: bytes | None = None) -> str:
@@ -159,6 +196,8 @@ def read_text(file: str, flag: str, data: bytes | None = None) -> str:
         raise VaultError("io", message, f"Check the path, or pass the text with {flag}.") from None
     if len(data) > limits.FILE_BYTES:
         raise VaultError(
-            "too_large", f"{file} is over the limit of {limits.FILE_BYTES:,} bytes.", "Split it."
+            "too_large",
+            f"{file} is over the limit of {limits.FILE_BYTES:,} bytes.",
+            "Shorten it, or split it into several.",
         )
     return decode(data, file)

@@ -5,6 +5,8 @@ from typing import NamedTuple
 
 # Escape codes, other controls, and the marks that reorder text on screen.
 _ACTIVE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069]")
+# What a person would copy: a quoted command, a command that ends the line, or any other word.
+_UNBROKEN = re.compile(r"(?:^ +|(?<=:) )memory .*| *(?:`[^`]*`|\S)+")
 
 
 class Line(NamedTuple):
@@ -31,11 +33,22 @@ Block = Line | Table | Quote
 
 
 def inert(text: str) -> str:
-    return _ACTIVE.sub(lambda found: f"\\u{ord(found[0]):04x}", text.replace("\r\n", "\n"))
+    return inert_json(text.replace("\r\n", "\n"))
 
 
 def inert_line(text: str) -> str:
     return inert(text).replace("\n", " ")
+
+
+def wrapped(line: str, width: int) -> str:
+    """Broken only between words, and never inside a command. One that is too long is left to the terminal."""
+    rows, indent = [""], " " * len(re.split("[^ -]", line, maxsplit=1)[0][:8])
+    for unit in _UNBROKEN.findall(line):
+        if rows[-1].strip(" -") and len(rows[-1] + unit) > width:
+            rows.append(indent + unit.lstrip())
+        else:
+            rows[-1] += unit
+    return "\n".join(rows)
 
 
 def inert_json(line: str) -> str:

@@ -31,10 +31,10 @@ def without_leading_flag(argv: list[str]) -> list[str]:
 
 
 def _run(argv: list[str], as_json: bool, content: bytes | None, problem: VaultError | None) -> int:
-    if argv[:1] == ["completion"]:
+    if argv[:1] == ["completion"] or argv == ["help", "completion"]:
         from vault_tools.frontends import completion
 
-        return completion.main(argv[1:])
+        return completion.main(["--help"] if argv[0] == "help" else argv[1:])
     if (page := help_pages.asked_for(argv)) is not None:
         print(page)
         return 0

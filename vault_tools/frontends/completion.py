@@ -6,18 +6,20 @@ from typing import Any
 import shtab
 
 from vault_tools.errors import UsageError
-from vault_tools.frontends import arguments
+from vault_tools.frontends import arguments, help_pages
 from vault_tools.operations.table import SPELLINGS
 
 
 def main(argv: list[str]) -> int:
-    usage = f"memory completion {'|'.join(shtab.SUPPORTED_SHELLS)}"
     if argv in (["-h"], ["--help"]):
-        print(f"usage: {usage}\n\nPrint a completion script for that shell.")
+        print(f"usage: memory completion {'|'.join(shtab.SUPPORTED_SHELLS)}\n\n{help_pages.COMPLETION}.")
     elif len(argv) == 1 and argv[0] in shtab.SUPPORTED_SHELLS:
         print(shtab.complete(_tree(), argv[0]))
     else:
-        raise UsageError("`completion` needs the name of a shell.", f"Run `{usage}`.")
+        raise UsageError(
+            "`completion` needs the name of a shell.",
+            f"Run `memory completion bash`, or name one of {', '.join(shtab.SUPPORTED_SHELLS)}.",
+        )
     return 0
 
 

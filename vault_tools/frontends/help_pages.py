@@ -17,6 +17,8 @@ EVERYDAY = {
     "status": "memory status",
 }
 
+COMPLETION = "Print a completion script for a shell"
+
 _COMMANDS = [spelling for spelling, row in SPELLINGS.items() if "cli" in row.ways]
 _HELP = ("-h", "--help")
 
@@ -30,10 +32,9 @@ def asked_for(argv: list[str]) -> str | None:
 
         return f"memory {version('agent-memory-vault')}"
     if argv[0] in ("help", *_HELP) and argv[1:] == ["--all"]:
-        return (
-            _listing([name for name, row in OPERATIONS.items() if "cli" in row.ways])
-            + "\n\nR reads. A adds something that is not guidance. P needs a person."
-        )
+        rows = _listing([name for name in OPERATIONS if name in _COMMANDS])
+        levels = "R reads. A adds something that is not guidance. P needs a person."
+        return f"{rows}\n{'completion':<24} {COMPLETION}\n\n{levels}"
     if argv[0] != "help" and argv[-1] not in _HELP:
         return None
     name = " ".join(argv[1:] if argv[0] == "help" else argv[:-1])
@@ -59,7 +60,7 @@ def unknown(argv: list[str]) -> UsageError:
             f"{argv[0][:100]} comes after the command.", "For example: `memory search pnpm --here`."
         )
     typed = argv[1] if argv[0] == "help" else argv[0]
-    close = difflib.get_close_matches(typed, _COMMANDS, 1)
+    close = difflib.get_close_matches(typed, [*_COMMANDS, "completion"], 1)
     hint = f"Did you mean `memory {close[0]}`?" if close else "`memory help --all` lists the commands."
     return UsageError(f"There is no command {typed[:100]!r}.", hint)
 

@@ -31,8 +31,14 @@ def show(result: Any, as_json: bool) -> None:
 def show_error(error: VaultError, as_json: bool) -> None:
     if as_json:
         print(json_line(error_fields(error)))
-    else:
-        print(f"Error: {blocks.inert_line(error.message)}\n{blocks.inert(error.hint)}", file=sys.stderr)
+        return
+    lines = [f"Error: {blocks.inert_line(error.message)}", *blocks.inert(error.hint).split("\n")]
+    if sys.stderr.isatty():
+        import shutil
+
+        # Any further lines are a person's own text, given back as it was.
+        lines[:2] = [blocks.wrapped(line, shutil.get_terminal_size().columns) for line in lines[:2]]
+    print(*lines, sep="\n", file=sys.stderr)
 
 
 def result_fields(result: Any) -> dict[str, object]:

@@ -38,7 +38,7 @@ class _Screen:
         self._console, self._caller = Console(highlight=False), caller
         self._agenda: Agenda = dispatch("review", {"budget": _EVERYTHING}, scope, caller)
         # The folder chooses the workspace; the review then covers all of its projects.
-        self._scope = Scope(scope.vault, self._agenda.workspace)
+        self._scope = Scope(scope.vault, self._agenda.workspace, no_llm=scope.no_llm)
         self._position = 0
         self._steps: list[tuple[int, str | None]] = []
         self._said = Line("")

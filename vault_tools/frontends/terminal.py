@@ -1,5 +1,6 @@
 """Blocks as a person sees them. Stored text only ever goes in as `Text`, so none is taken for markup."""
 
+import re
 from collections.abc import Iterable
 
 from rich import box
@@ -8,7 +9,8 @@ from rich.panel import Panel
 from rich.table import Table as RichTable
 from rich.text import Text
 
-from vault_tools.frontends.blocks import Block, Line, Quote, inert, inert_line
+from vault_tools.frontends.blocks import Block, Line, Quote, inert, inert_line, wrapped
+from vault_tools.operations.results import SHORT_REVISION
 
 _DIFF_STYLES = {"+": "green", "-": "red", "@": "cyan"}
 _SHORTENED = ("revision", "commit")
@@ -17,8 +19,11 @@ _SHORTENED = ("revision", "commit")
 def show(blocks: Iterable[Block], console: Console | None = None) -> None:
     console = console or Console(highlight=False)
     for block in blocks:
-        # A line is left for the terminal to wrap, so that a path or a command in it can be copied whole.
-        console.print(drawn(block), soft_wrap=isinstance(block, Line))
+        if isinstance(block, Line):
+            text = _shortened(block.text) if block.style == "dim" else block.text
+            console.print(Text(wrapped(inert_line(text), console.width), block.style), soft_wrap=True)
+        else:
+            console.print(drawn(block))
 
 
 def drawn(block: Block) -> RenderableType:
@@ -34,7 +39,7 @@ def drawn(block: Block) -> RenderableType:
         table.add_column(column, overflow="fold", style="dim" if column in _SHORTENED else "")
     for row in block.rows:
         cells = (
-            cell[:8] if column in _SHORTENED else cell
+            cell[:SHORT_REVISION] if column in _SHORTENED else cell
             for column, cell in zip(block.columns, row, strict=True)
         )
         table.add_row(*(Text(inert_line(cell)) for cell in cells))
@@ -47,7 +52,11 @@ def panel(quote: Quote, border: str = "dim") -> Panel:
         style = _DIFF_STYLES.get(line[:1], "") if quote.is_diff else "bold" if line.startswith("#") else ""
         body.append(f"{line}\n", style)
     body.rstrip()
-    notes = [(" · ".join(quote.facts), "dim"), (quote.alert, "bold red")]
+    notes = [(_shortened(" · ".join(quote.facts)), "dim"), (quote.alert, "bold red")]
     head = [Text(inert_line(note), style, overflow="fold") for note, style in notes if note]
     title = Text(inert_line(quote.heading), "bold cyan not dim")
     return Panel(Group(*head, body), title=title, title_align="left", border_style=border)
+
+
+def _shortened(facts: str) -> str:
+    return re.sub(r"(?<=revision )[0-9a-f]{40}", lambda found: found[0][:SHORT_REVISION], facts)

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated
 
+from vault_tools.errors import NotFoundError
 from vault_tools.guards import branches
 from vault_tools.guards.premises import evaluate
 from vault_tools.guards.trees import FolderTree
@@ -79,7 +80,10 @@ def agenda(session: Session, request: Review) -> Agenda:
 
 def done(session: Session, request: MarkSeen) -> Done:
     with session.writer.locked() as repository, places.editing_json(_marker(session)) as marker:
-        marker["commit"] = request.commit or repository.head_id()
+        if request.commit and not (steps := history.steps_of(repository, request.commit)):
+            hint = "Pass the `commit` of `memory review --json`, or leave it out to mark everything."
+            raise NotFoundError(f"The vault has no commit {request.commit[:100]!r}.", hint)
+        marker["commit"] = steps[0].commit if request.commit else repository.head_id()
     return Done("Marked as seen. The next review lists only what is captured from now on.")
 
 

@@ -50,7 +50,7 @@ def ask(session: Session, request: Ask) -> Answered:
     if backend is None:
         if not session.scope.no_llm:
             session.warn(
-                "No language model is set, so this is the context alone. See `memory config set llm`."
+                "No language model is set, so this is only the context: `memory config set llm VALUE`."
             )
         return Answered(None, pack.text, pack.sources, None, omitted=omitted)
     named = [card.path for card in session.library.cards(view, layout.GUIDANCE) if card.path in pack.text]

@@ -28,9 +28,7 @@ from vault_tools.vault.writer import Change
 
 @dataclass(frozen=True)
 class Save(Fields, Request[Written]):
-    path: Annotated[
-        str, Arg("where, such as projects/shop/testing.md; also as --path", "PATH", ("--path",), 4096)
-    ]
+    path: Annotated[str, Arg("where, such as projects/shop/testing.md", "PATH", ("--path",), 4096)]
     _: KW_ONLY
     base: Base = None
     content: Content
@@ -131,7 +129,9 @@ def move(session: Session, request: Move) -> Written:
     if found.section:
         name, data = f"{naming.stem(found.title)}.md", _alone(found, found.section)
     elif f"{folder}/{name}" == found.path:
-        raise UsageError(f"{found.path} is already there.", "Name another destination.")
+        raise UsageError(
+            f"{found.path} is already there.", "Name another project with --to, or pass --global."
+        )
     path = f"{folder}/{name}"
     if not layout.preference_key(path):
         path = naming.free_path(root, path.rpartition("/")[0], name.rpartition("/")[2][:-3])

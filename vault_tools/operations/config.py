@@ -39,7 +39,8 @@ class SetValue(Request[Settings]):
     value: Annotated[
         str,
         Arg(
-            "ask or strict; email, phone or none; a folder; a fetched model; claude, codex or URL#MODEL",
+            "for review, ask or strict; for mask, email, phone or none; for vault, a folder; for model, "
+            "a fetched one; for llm, claude, codex, URL#MODEL or none",
             "VALUE",
         ),
     ]
@@ -80,7 +81,9 @@ def set_value(session: Session, request: SetValue) -> Settings:
         ]
         known = MASKABLE if is_mask else REVIEW_MODES
         if not set(words) <= set(known) or (not is_mask and len(words) != 1):
-            raise UsageError(f"{request.key} cannot be {request.value[:100]!r}.", f"Use: {', '.join(known)}.")
+            raise UsageError(
+                f"{request.key} cannot be {request.value[:100]!r}.", f"Use {' or '.join(known)}."
+            )
         _set_in_vault(session, request.key, words if is_mask else words[0])
     return get(session, Get(request.key))
 

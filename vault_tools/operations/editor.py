@@ -20,7 +20,9 @@ def edited(data: bytes, name: str) -> bytes:
     command = os.environ.get("VISUAL") or os.environ.get("EDITOR")
     if not command and not (sys.stdin and sys.stdin.isatty()):
         raise VaultError(
-            "unavailable", "There is no terminal to open an editor in.", "Use `memory set` or `save`."
+            "unavailable",
+            "There is no terminal to open an editor in.",
+            "Set EDITOR, or pass the text to `memory set` or `memory save`.",
         )
     command = command or ("notepad" if os.name == "nt" else "vi")
     # Memory-backed where there is such a place, so that opened text never reaches the disk.

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Annotated
 
 from vault_tools.errors import NotFoundError, StaleError, VaultError
+from vault_tools.operations import locating
 from vault_tools.operations.fields import Fields
 from vault_tools.operations.requests import AllProjects, Arg, Content, Request
 from vault_tools.operations.results import Recalled, Written
@@ -84,7 +85,9 @@ def write(session: Session, request: WriteHandoff) -> Written:
     limits.require_within("The handoff", len(request.content), limits.ENTRY_CHARS)
     path = _path(session, request.name)
     if request.confidentiality == "restricted":
-        session.warn("A sealed handoff takes no slot. Read it with `restricted read`, and then `retire` it.")
+        session.warn(
+            "A sealed handoff takes no slot. `memory restricted read` shows it; `memory retire` ends it."
+        )
     here = session.checkout and str(session.checkout.root)
     fields = {"source": session.caller.source, "pwd": here}
     if here:
@@ -97,7 +100,8 @@ def write(session: Session, request: WriteHandoff) -> Written:
         if request.base is None and old and old.strip() and documents.parse(path, old).field("pwd") != here:
             hint = f"Read it, then replace it with `--base {revision_of(old)}`, or take a slot with --name."
             raise StaleError(f"{path} holds a handoff from another folder.", hint, revision_of(old))
-        base, folder = request.base or revision_of(old), path.rpartition("/")[0]
+        base = locating.checked_base(session, path, request.base, revision_of(old), needed=False)
+        folder = path.rpartition("/")[0]
         title = documents.parse(path, text.encode()).title
         title = folder.partition("/")[2] if title == "handoff" else title
         return storing.store(session, path, base, text.encode(), [folder], verb="handoff", title=title)
@@ -127,7 +131,8 @@ def clear(session: Session, request: ClearHandoff) -> Written:
             f"There is no handoff in {path}.", "`memory handoff list` shows the slots in use."
         )
     subject = f"clear handoff: {path.removeprefix('handoffs/').removesuffix('.md').removesuffix('/handoff')}"
-    commit = session.write([Change(path, request.base or revision_of(old), None)], subject, [path])
+    base = locating.checked_base(session, path, request.base, revision_of(old), needed=False)
+    commit = session.write([Change(path, base, None)], subject, [path])
     return Written(session.vault.workspace, path, NEW, commit, None, "retired", [])
 
 

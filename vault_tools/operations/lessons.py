@@ -69,7 +69,7 @@ def remember(session: Session, request: Remember) -> Written:
 def propose(session: Session, request: Propose) -> Written:
     parts = _procedure(request) if request.steps else _lesson_or_fact(request)
     if session.slug in projects.bindings(session.vault).paused:
-        hint = "Carry on without it. The person can run `memory project pause --off`."
+        hint = f"Carry on without it. The person can run `memory project pause {session.slug} --off`."
         raise VaultError("paused", f"The project {session.slug} is paused, so nothing is proposed.", hint)
     session.only_proposes = True
     return _add(

@@ -4,11 +4,11 @@ import re
 from typing import NamedTuple
 
 from vault_tools.errors import NotFoundError, UsageError, VaultError
+from vault_tools.operations.results import SHORT_REVISION
 from vault_tools.operations.session import AT_A_TERMINAL, Session
 from vault_tools.vault import documents, layout, paths
 from vault_tools.vault.documents import Document
 from vault_tools.vault.sections import Section
-from vault_tools.vault.text import NEW
 from vault_tools.vault.visibility import Standing, View, visible
 
 
@@ -71,7 +71,7 @@ def paths_for(session: Session, name: str, view: View) -> list[str]:
             session.project()
         return [path] if path.lower().endswith(".md") else []
     owners = [view.slug, None] if view.slug else [None]
-    is_key = re.fullmatch(r"\w[\w.-]*(:\w[\w.-]*)*", name) and len(name) < 200
+    is_key = layout.is_preference_key(name)
     keyed = (
         [paths.real(root, layout.preference_path(slug, name.lower())) for slug in owners] if is_key else []
     )
@@ -86,14 +86,19 @@ def paths_for(session: Session, name: str, view: View) -> list[str]:
     return [card.path for card in cards] or [*keyed, *sealed]
 
 
-def checked_base(session: Session, path: str, base: str | None, current: str) -> str:
+def in_full(base: str, current: str) -> str:
+    """A terminal shows only the start of a revision, and that stands for the whole."""
+    return current if len(base) >= SHORT_REVISION and current.startswith(base.lower()) else base.lower()
+
+
+def checked_base(session: Session, path: str, base: str | None, current: str, needed: bool = True) -> str:
     """`current`, once the caller has shown that it is what they saw."""
     from vault_tools.vault.writer import stale
 
-    if base is None and session.caller.confirmed != AT_A_TERMINAL:
+    if base is None and needed and session.caller.confirmed != AT_A_TERMINAL:
         hint = "Pass the revision that `memory read` shows, or `--base new` for a new file."
         raise UsageError(f"`{session.operation.name}` needs --base.", hint)
-    if base is not None and base.lower() != current:
+    if base is not None and in_full(base, current) != current:
         raise stale(path, base.lower(), current)
     return current
 
@@ -101,10 +106,6 @@ def checked_base(session: Session, path: str, base: str | None, current: str) ->
 def not_found(typed: str) -> VaultError:
     hint = "`memory index` lists the entries; with --retired those removed, with --hidden those withheld."
     return NotFoundError(f"There is no entry {typed[:200]!r} in view.", hint)
-
-
-def is_new(base: str | None) -> bool:
-    return base is not None and base.lower() == NEW
 
 
 def _naming_hint(document: Document) -> str:

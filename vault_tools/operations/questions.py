@@ -3,7 +3,7 @@
 from typing import Any, NamedTuple
 
 from vault_tools.errors import VaultError
-from vault_tools.operations import inbox, requests, review, versions
+from vault_tools.operations import requests, review, versions
 from vault_tools.operations.past import Past
 from vault_tools.operations.session import Session
 from vault_tools.vault import layout
@@ -29,7 +29,7 @@ def of_values(session: Session, request: Any) -> Question:
 
 
 def accept(session: Session, request: review.Accept) -> Question:
-    chosen = inbox.named(session, requests.texts(request.ids))
+    chosen = review.named_by(session, request)
     parts = [f"Accept this in the workspace {session.vault.workspace}?"]
     for candidate in chosen:
         if candidate.file.restricted:
@@ -38,7 +38,8 @@ def accept(session: Session, request: review.Accept) -> Question:
         section = f"#{proposal.section}" if proposal.section else ""
         parts.append(f"{proposal.action.capitalize()} {request.target or proposal.target}{section}:")
         parts.append(candidate.text)
-    return Question("\n\n".join(parts), {"base": request.base or [c.file.revision for c in chosen]})
+    paths, revisions = [c.file.path for c in chosen], [c.file.revision for c in chosen]
+    return Question("\n\n".join(parts), {"ids": paths, "base": revisions, "batch": None})
 
 
 def rollback(session: Session, request: versions.Rollback) -> Question:

@@ -62,10 +62,11 @@ class Parameter(NamedTuple):
 Entry = Annotated[str, Arg("an entry's path or id, or a preference's key", "PATH", limit=4096)]
 SectionName = Annotated[str | None, Arg("one section of a long or many-lesson file", "NAME")]
 Base = Annotated[str | None, Arg("the revision you last read, or `new`; optional at a terminal", "REVISION")]
+OptionalBase = Annotated[str | None, Arg("only if it still has this revision", "REVISION")]
 Reason = Annotated[str, Arg("why; it goes into the commit")]
-Content = Annotated[
-    str, Arg("the whole text; --content-file FILE reads it from a file", limit=limits.FILE_BYTES)
-]
+Content = Annotated[str, Arg("the whole text", limit=limits.FILE_BYTES)]
+NewText = Annotated[str | None, Arg("the new text; without it, your editor opens", limit=limits.FILE_BYTES)]
+Limit = Annotated[int, Arg("how many entries at most", "N")]
 AllProjects = Annotated[bool, Arg("look in every project of the workspace")]
 AsOf = Annotated[str | None, Arg("judge validity at this time, not now", "TIME")]
 Budget = Annotated[int, Arg("how many characters to return at most", "CHARS")]
@@ -108,11 +109,10 @@ def build(name: str, request_type: Any, values: Mapping[str, object], way: str =
     if unknown := [key for key in values if key not in known]:
         raise UsageError(f"`{name}` takes no {unknown[0]!r}.", f"It takes: {', '.join(known) or 'nothing'}.")
     given = {known[key].name: _checked(known[key], v, hint) for key, v in values.items() if v is not None}
-    blank = [
-        p.label for p in known.values() if p.required and not "".join(texts(given.get(p.name, ""))).strip()
-    ]
+    blank = [p for p in known.values() if p.required and not "".join(texts(given.get(p.name, ""))).strip()]
     if blank:
-        raise UsageError(f"`{name}` needs {', '.join(blank)}.", hint)
+        meanings = " ".join(f"{p.label}: {p.arg.help}." for p in blank)
+        raise UsageError(f"`{name}` needs {', '.join(p.label for p in blank)}.", f"{meanings} {hint}")
     return request_type(**given)
 
 

@@ -10,7 +10,19 @@ from vault_tools.operations.listing import Listed, Listing
 from vault_tools.operations.premises import Premises
 from vault_tools.operations.reading import Files
 from vault_tools.operations.recall import Hit, Hits
-from vault_tools.operations.requests import AllProjects, Arg, Base, Budget, Entry, Request, Texts, texts
+from vault_tools.operations.requests import (
+    AllProjects,
+    Arg,
+    Base,
+    Budget,
+    Entry,
+    Limit,
+    NewText,
+    OptionalBase,
+    Request,
+    Texts,
+    texts,
+)
 from vault_tools.operations.results import Written, capped
 from vault_tools.operations.session import Session
 from vault_tools.vault import candidates, documents, editing, layout, limits, scan, sealing
@@ -33,7 +45,7 @@ class ReadSealed(Request[Files]):
 class SearchSealed(Request[Hits]):
     query: Annotated[Texts, Arg("keywords, any of which may match", "QUERY", limit=limits.QUERY_CHARS)]
     _: KW_ONLY
-    limit: Annotated[int, Arg("how many entries at most", "N")] = 5
+    limit: Limit = 5
     all: AllProjects = False
     budget: Budget = limits.OUTPUT_CHARS
 
@@ -42,14 +54,13 @@ class SearchSealed(Request[Hits]):
 class Seal(Request[Written]):
     path: Entry
     _: KW_ONLY
-    base: Base = None
+    base: OptionalBase = None
 
 
 @dataclass(frozen=True, kw_only=True)
 class EditSealed(Seal):
-    content: Annotated[
-        str | None, Arg("the new text; without it, your editor opens", limit=limits.FILE_BYTES)
-    ] = None
+    base: Base = None
+    content: NewText = None
 
 
 def list_sealed(session: Session, request: ListSealed) -> Listing:
@@ -85,9 +96,12 @@ def search(session: Session, request: SearchSealed) -> Hits:
 def edit(session: Session, request: EditSealed) -> Written:
     file, keys = _named(session, request.path), sealing.Keys(session.vault)
     if not layout.is_guidance(file.path):
-        raise VaultError("bad_path", f"{file.path} is not guidance, and is never edited.", "Write a new one.")
-    if request.content or request.base:
-        locating.checked_base(session, file.path, request.base, file.revision)
+        raise VaultError(
+            "bad_path",
+            f"{file.path} is not guidance, and is never edited.",
+            "Write a new one with `--confidentiality restricted`.",
+        )
+    locating.checked_base(session, file.path, request.base, file.revision, needed=bool(request.content))
     name, old = keys.unseal(file)
     text = request.content or decode(editor.edited(old, "restricted.md"), file.path)
     documents.parse(file.path, text.encode())
@@ -101,10 +115,9 @@ def seal(session: Session, request: Seal) -> Written:
         session, request.path, session.given_view(not session.slug, purpose="maintenance")
     )
     if found.document.sealed or found.path == layout.README or found.section:
-        raise UsageError(f"{request.path} is sealed already, or is not a whole entry.", "Name a plain entry.")
-    base = locating.checked_base(
-        session, found.path, request.base or found.document.revision, found.document.revision
-    )
+        hint = "Name a plain file; `memory index` lists them. For a section, `memory move` it out first."
+        raise UsageError(f"{request.path} is sealed already, or is not a whole entry.", hint)
+    base = locating.checked_base(session, found.path, request.base, found.document.revision, needed=False)
     marked = (
         found.data
         if found.document.restricted

@@ -7,6 +7,8 @@ from typing import Literal, TypeVar
 T = TypeVar("T")
 
 NOTICE = "From memory: secondary, unverified evidence. Check it before you rely on it."
+# How much of a revision or a commit a terminal shows.
+SHORT_REVISION = 8
 
 Status = Literal["active", "candidate", "duplicate", "retired", "rejected"]
 CheckState = Literal["holds", "fails", "unchecked"]

@@ -7,7 +7,16 @@ from typing import Annotated
 from vault_tools.errors import NotFoundError, StaleError, UsageError
 from vault_tools.operations import changes, conflicts, editor, inbox, locating
 from vault_tools.operations.locating import Located
-from vault_tools.operations.requests import AllowSecret, Arg, Reason, Request, SectionName, Texts, texts
+from vault_tools.operations.requests import (
+    AllowSecret,
+    Arg,
+    NewText,
+    Reason,
+    Request,
+    SectionName,
+    Texts,
+    texts,
+)
 from vault_tools.operations.results import Conflict, Done, Status, Written
 from vault_tools.operations.session import Session
 from vault_tools.operations.verdicts import Verdicts, batch_note
@@ -67,7 +76,7 @@ class Combine(Reject):
 class Reword(Request[Written]):
     id: Annotated[str, Arg("a candidate's id or path", "ID")]
     _: KW_ONLY
-    content: Annotated[str | None, Arg("the new text; without it, your editor opens")] = None
+    content: NewText = None
 
 
 @dataclass(frozen=True)
@@ -106,7 +115,8 @@ def undo(session: Session, request: Undo) -> Done:
         steps = history.steps_of(repository, request.commit)
         if not steps or steps[0].subject.partition(":")[0] not in VERBS:
             raise NotFoundError(
-                f"{request.commit[:100]} is not a review decision.", "`git log` in the vault has them."
+                f"{request.commit[:100]} is not a review decision.",
+                "Pass the commit that the decision printed; `git log` in the vault has it too.",
             )
         back = [Change(step.path, step.after, repository.blob(step.before)) for step in steps]
         if steps[0].subject.startswith("accept") and any(map(_is_decision, back)):
@@ -125,9 +135,10 @@ def _is_decision(change: Change) -> bool:
 
 def _decide(session: Session, request: Reject, apply: Callable[[Verdicts, Candidate], str]) -> Decided:
     verb, verdicts = session.operation.name.removeprefix("review "), Verdicts(session)
-    _chosen(session, request)
+    # A request that names no candidate must not create a vault by taking its lock.
+    named_by(session, request)
     with session.writer.locked():
-        chosen = _chosen(session, request)
+        chosen = named_by(session, request)
         results = [apply(verdicts, candidate) for candidate in chosen]
         verdicts.pin([(candidate.file.path, candidate.file.revision) for candidate in chosen])
         written = {path: change.data for path, change in verdicts.changes.items()}
@@ -153,7 +164,8 @@ def _decide(session: Session, request: Reject, apply: Callable[[Verdicts, Candid
     )
 
 
-def _chosen(session: Session, request: Reject) -> list[Candidate]:
+def named_by(session: Session, request: Reject) -> list[Candidate]:
+    """The candidates that a decision is about, each still as the caller saw it."""
     names, bases = texts(request.ids), texts(request.base)
     if bool(names) == bool(request.batch):
         problem = f"`{session.operation.name}` needs either ID or --batch."
@@ -165,7 +177,7 @@ def _chosen(session: Session, request: Reject) -> list[Candidate]:
         raise UsageError("A candidate is named twice.", "Name each once.")
     for position, candidate in enumerate(chosen):
         path, revision = candidate.file.path, candidate.file.revision
-        if bases[position] != revision if bases else not candidate.is_as_proposed:
+        if locating.in_full(bases[position], revision) != revision if bases else not candidate.is_as_proposed:
             hint = f"Show it again with `memory inbox {path}`, then pass `--base {revision}`."
             raise StaleError(
                 f"{path} has changed since it was {'shown' if bases else 'proposed'}.", hint, revision
@@ -189,5 +201,5 @@ def _other(session: Session, request: Combine, candidate: Candidate) -> Located:
     view = session.given_view(not session.slug, purpose="maintenance")
     other = locating.locate(session, request.target or proposal.target, view, request.section)
     seen = request.target_base or (None if request.target else proposal.base)
-    locating.checked_base(session, other.path, seen or other.document.revision, other.document.revision)
+    locating.checked_base(session, other.path, seen, other.document.revision, needed=False)
     return other

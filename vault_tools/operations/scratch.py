@@ -56,7 +56,9 @@ def scratch(session: Session, request: Scratch) -> Scratched:
 
     if not (text := cleaned(request.text, session.vault.rules().mask)):
         raise VaultError(
-            "bad_input", "The note is empty, or only repeats injected context.", "Write it anew."
+            "bad_input",
+            "The note is empty, or only repeats injected context.",
+            "Pass the note in your own words.",
         )
     note = notes.add(text, conversation)
     session.bind()

@@ -59,7 +59,10 @@ class Session:
         if scope.here and scope.pwd:
             raise UsageError("--here and --pwd both name the folder.", "Pass one of them.")
         if scope.pwd is not None and (not os.path.isabs(scope.pwd) or "\0" in scope.pwd):
-            raise UsageError(f"--pwd must be an absolute path, not {scope.pwd!r}.", "Or pass --here.")
+            raise UsageError(
+                f"--pwd must be an absolute path, not {scope.pwd!r}.",
+                "Write it out from the root, or pass --here for the current folder.",
+            )
         pwd = os.getcwd() if scope.here else scope.pwd
         self.checkout = projects.checkout_of(Path(pwd)) if pwd else None
         self.vault = workspaces.choose(

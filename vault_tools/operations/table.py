@@ -124,7 +124,7 @@ _ROWS = (
         "learn",
         "A",
         "runs:learn",
-        "Record a finished task; three that agree make a candidate",
+        "Record a finished task; three alike make a candidate",
         tasks=("loop.coordinate",),
     ),
     Operation(
@@ -172,9 +172,9 @@ _ROWS = (
     Operation(
         "reflect run", "P", "reflection:run", "Review a conversation through the configured model", LOCAL
     ),
-    Operation("ask", "P", "asking:ask", "Answer a question from memory, through the configured model", LOCAL),
+    Operation("ask", "P", "asking:ask", "Answer from memory, through the configured model", LOCAL),
     Operation(
-        "curate", "A", "curating:curate", "Propose merging duplicates and retiring what is outdated", SCRIPTS
+        "curate", "A", "curating:curate", "Propose merging duplicates and retiring what is stale", SCRIPTS
     ),
     Operation("procedure export", "P", "procedures:export", "Write a procedure as a skill's SKILL.md", LOCAL),
     Operation("check", "R", "checks:check", "Test the premises of the entries; exits 1 if one fails"),
@@ -202,7 +202,7 @@ _ROWS = (
     _guarded(
         "workspace add",
         "workspaces:add",
-        "Give the repositories below a folder a vault of their own",
+        "Give the repositories below a folder their own vault",
         SCRIPTS,
     ),
     _guarded("workspace remove", "workspaces:remove", "Unbind a workspace; its vault stays on disk", SCRIPTS),

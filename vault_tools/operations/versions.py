@@ -5,8 +5,18 @@ from dataclasses import KW_ONLY, dataclass
 from typing import Annotated
 
 from vault_tools.errors import VaultError
+from vault_tools.operations import locating
 from vault_tools.operations.past import Past
-from vault_tools.operations.requests import AllProjects, Arg, AsOf, Base, Budget, Entry, Reason, Request
+from vault_tools.operations.requests import (
+    AllProjects,
+    Arg,
+    AsOf,
+    Budget,
+    Entry,
+    OptionalBase,
+    Reason,
+    Request,
+)
 from vault_tools.operations.results import Recalled, Written, capped
 from vault_tools.operations.session import Session
 from vault_tools.vault import dates, layout, limits
@@ -66,7 +76,7 @@ class Rollback(Request[Written]):
     path: Entry
     version: Annotated[str, Arg(_VERSION, "VERSION")]
     _: KW_ONLY
-    base: Base = None
+    base: OptionalBase = None
     reason: Reason = ""
 
 
@@ -111,9 +121,11 @@ def rollback(session: Session, request: Rollback) -> Written:
     past = Past(session, request.path, session.given_view(purpose="maintenance"))
     if layout.area_of(past.path) not in (*layout.GUIDANCE, layout.README, "imports", "handoffs"):
         raise VaultError(
-            "bad_path", f"{past.path} is a record, and is never rolled back.", "Write a new one."
+            "bad_path",
+            f"{past.path} is a record, and is never rolled back.",
+            "Write a new one, as with `memory log write`.",
         )
     _, data = past.version(request.version)
     reason = f"Back to version {request.version}. {request.reason}"
-    base = request.base or revision_of(past.on_disk)
+    base = locating.checked_base(session, past.path, request.base, revision_of(past.on_disk), needed=False)
     return storing.store(session, past.path, base, data, [past.path], reason=reason)

@@ -1,5 +1,7 @@
 """What each folder of a vault means."""
 
+import re
+
 GUIDANCE = ("global", "projects")
 PROJECT_AREAS = ("projects", "logs", "handoffs", "conversations", "imports", "runs")
 AREAS = ("global", *PROJECT_AREAS)
@@ -55,6 +57,10 @@ def guidance_folder(slug: str | None) -> str:
 def below_folder(path: str) -> str:
     """`path` without its area and project."""
     return path.split("/", 2 if slug_of(path) else 1)[-1]
+
+
+def is_preference_key(name: str) -> bool:
+    return len(name) <= 200 and bool(re.fullmatch(r"\w[\w.-]*(:\w[\w.-]*)*", name))
 
 
 def preference_path(slug: str | None, key: str) -> str:

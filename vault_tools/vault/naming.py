@@ -6,7 +6,7 @@ import unicodedata
 from collections.abc import Collection
 
 from vault_tools.errors import UsageError
-from vault_tools.vault import paths
+from vault_tools.vault import layout, paths
 from vault_tools.vault.scan import Root
 from vault_tools.vault.text import one_line
 
@@ -28,7 +28,7 @@ def slug(typed: str, what: str = "slug") -> str:
 
 
 def preference_key(typed: str) -> str:
-    if len(typed) > 200 or not re.fullmatch(r"\w[\w.-]*(:\w[\w.-]*)*", typed):
+    if not layout.is_preference_key(typed):
         hint = "Use words joined by colons, such as output:style."
         raise UsageError(f"{typed[:100]!r} is not a preference key.", hint)
     return typed.lower()

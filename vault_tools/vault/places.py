@@ -12,6 +12,8 @@ import platformdirs
 
 from vault_tools.errors import VaultError
 
+LOCK_SECONDS = 30
+
 _APP = "agent-memory"
 
 
@@ -70,11 +72,21 @@ def read_json(file: Path) -> dict[str, Any]:
 
 
 @contextmanager
+def locked(lock: Path) -> Iterator[None]:
+    from filelock import FileLock, Timeout
+
+    try:
+        with FileLock(make_private(lock.parent) / lock.name, timeout=LOCK_SECONDS):
+            yield
+    except Timeout:
+        message = f"Another command has held {lock} for over {LOCK_SECONDS} seconds."
+        raise VaultError("locked", message, "Let it finish, then try again.") from None
+
+
+@contextmanager
 def editing_json(file: Path) -> Iterator[dict[str, Any]]:
     """Read, change and write back a JSON object, with other processes kept out meanwhile."""
-    from filelock import FileLock
-
-    with FileLock(make_private(file.parent) / f"{file.name}.lock", timeout=30):
+    with locked(file.with_name(f"{file.name}.lock")):
         content = read_json(file)
         yield content
         write_private(file, json.dumps(content, indent=2, sort_keys=True).encode() + b"\n")

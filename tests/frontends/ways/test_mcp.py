@@ -84,6 +84,26 @@ def test_a_yes_does_not_cover_text_that_changed_meanwhile(client, memory, vault,
     assert memory.search("deploys").hits == []
 
 
+@both_protocols
+def test_a_batch_is_shown_in_full_before_it_is_accepted(client, memory, shop, mode):
+    rules = ["Always run the linter before a commit.", "Never deploy on a Friday."]
+    (shop / "AGENTS.md").write_text("".join(f"- {rule}\n" for rule in rules))
+    batch, asked = memory.import_(shop / "AGENTS.md").batch, []
+    accepted = client(lambda text: asked.append(text) or YES, mode=mode).use("review_accept", batch=batch)
+    assert len(accepted["outcomes"]) == 2
+    assert all(rule in asked[0] for rule in rules)
+
+
+@pytest.mark.parametrize("no_llm", [False, True])
+def test_no_llm_holds_for_every_tool_call(client, memory, shop, no_llm, monkeypatch):
+    memory.remember("Deploys happen on Tuesday mornings.")
+    # It is no model's address, so each attempt to use it leaves a warning and sends nothing.
+    monkeypatch.setenv("AGENT_MEMORY_LLM", "nonsense")
+    tools = client(lambda text: YES, Scope(pwd=str(shop), slug="shop", no_llm=no_llm))
+    warnings = tools.use("remember", text="Deploys need a second reviewer.")["warnings"]
+    assert ("language model" in str(warnings)) is not no_llm
+
+
 def test_a_yes_satisfies_strict_review(client, memory, lesson, by_hand):
     memory.remember("A fact.")
     by_hand("vault.yaml", "format: 1\nreview: strict\n")

@@ -38,7 +38,7 @@ _ADVICE = {
 class Offer:
     def __init__(self, session: Session, read_only: bool) -> None:
         self._vault, self._checkout = session.vault, session.checkout
-        self.slug = session.slug
+        self.slug, self._no_llm = session.slug, session.scope.no_llm
         self.operations = {
             name.replace(" ", "_"): row
             for name, row in OPERATIONS.items()
@@ -75,7 +75,9 @@ class Offer:
 
     def scope(self, slug: str | None = None) -> Scope:
         slug = self.slug or slug
-        return Scope(str(self._vault.root), None, self._folder(slug), slug, global_ok=True)
+        return Scope(
+            str(self._vault.root), None, self._folder(slug), slug, global_ok=True, no_llm=self._no_llm
+        )
 
     def _folder(self, slug: str | None) -> str | None:
         """The server's own folder, unless that is another project's; else one that is bound to `slug`."""

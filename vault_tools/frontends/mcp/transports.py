@@ -13,7 +13,6 @@ from typing import Any, cast
 
 import anyio
 import uvicorn
-from filelock import FileLock
 from mcp import types
 from mcp.server.auth.provider import AccessToken
 from mcp.server.auth.settings import AuthSettings
@@ -100,8 +99,8 @@ async def _requests(refuse: Refuse) -> AsyncIterator[str]:
 
 class _Token:
     def __init__(self) -> None:
-        self.file = places.make_private(places.config_home()) / "mcp-token"
-        with FileLock(f"{self.file}.lock"):
+        self.file = places.config_home() / "mcp-token"
+        with places.locked(self.file.with_suffix(".lock")):
             if not self.file.exists():
                 places.write_private(self.file, secrets.token_urlsafe(32).encode() + b"\n")
         self._secret = self.file.read_bytes().strip()

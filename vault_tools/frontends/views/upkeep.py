@@ -64,9 +64,8 @@ def spaces(result: Spaces) -> Iterator[Block]:
 
 def settings(result: Settings) -> Iterator[Block]:
     for key, value in result.settings.items():
-        yield Line(
-            f"{key}: {(', '.join(value) or 'none') if isinstance(value, list) else value or 'default'}"
-        )
+        shown = ", ".join(value) if isinstance(value, list) else value
+        yield Line(f"{key}: {shown or ('default' if key == 'model' else 'none')}")
 
 
 def model(result: Model) -> Iterator[Block]:

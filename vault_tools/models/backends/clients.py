@@ -98,7 +98,7 @@ def _run(program: str, arguments: list[str], prompt: Prompt, folder: str) -> str
     """The text goes by standard input. The clients retry by themselves, so this runs them once."""
     if (found := shutil.which(program)) is None:
         raise failure(
-            program, "is not on the PATH", "Install it, or choose another with `memory config set llm`."
+            program, "is not on the PATH", "Install it, or choose another with `memory config set llm VALUE`."
         )
     pipe = subprocess.PIPE
     with subprocess.Popen(
