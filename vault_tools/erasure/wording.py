@@ -91,7 +91,7 @@ def _time(text: str, now: float) -> tuple[tuple[float, float] | None, str]:
         if first := _period(f"in {opening}", last.end - 1):
             if stated:
                 last = _period(f"in {found['last'] or found['end']}", first.start + 364 * periods.DAY) or last
-            return (first.start, last.end), text.replace(found[0], " ")
+            return (min(first.start, last.start), max(first.end, last.end)), text.replace(found[0], " ")
     text = re.sub("(?<=[^个]月)(?=[之以]?前)", " ", _BOUND.sub(r"\1 in ", text))
     if (period := _period(text, now)) is None:
         return None, text
