@@ -7,6 +7,8 @@ import threading
 from collections.abc import Mapping
 from typing import Any
 
+from vault_tools.vault.limits import FILE_BYTES
+
 EVENTS = {"session-start": "SessionStart", "prompt": "UserPromptSubmit"}
 DEADLINE_SECONDS = {"session-start": 8.0, "prompt": 3.0, "observe": 3.0}
 PROMPT_CHARS = 20_000
@@ -96,7 +98,10 @@ def _input() -> bytes:
     """Unbuffered, so that a host that never closes the pipe leaves no lock held at the deadline."""
     try:
         with open(sys.stdin.fileno(), "rb", buffering=0, closefd=False) as stream:
-            return b"" if stream.isatty() else stream.readall()
+            data = bytearray()
+            while not stream.isatty() and (piece := stream.read(min(1 << 16, FILE_BYTES - len(data)))):
+                data += piece
+            return bytes(data)
     except (OSError, AttributeError):
         return b""
 
