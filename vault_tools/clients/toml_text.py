@@ -8,10 +8,12 @@ from typing import Any
 
 from vault_tools.clients.parts import Keys, UnusableError
 
+_MARK = "\ufeff"
+
 
 def load(text: str) -> dict[str, Any]:
     try:
-        return tomllib.loads(text)
+        return tomllib.loads(text.removeprefix(_MARK))
     except (ValueError, RecursionError) as error:
         raise UnusableError(f"is not valid TOML ({error})") from None
 
@@ -23,7 +25,7 @@ def put(text: str, keys: Keys, value: Any) -> str:
             parent.append(value)
         else:
             parent[keys[-1]] = _item(value)
-        return str(document.as_string())
+        return _saved(document, text)
 
 
 def remove(text: str, keys: Keys) -> str:
@@ -31,7 +33,7 @@ def remove(text: str, keys: Keys) -> str:
         # A table with no header of its own is gone with its last member.
         if isinstance(keys[-1], int) or keys[-1] in parent:
             del parent[keys[-1]]
-        old, new = text.splitlines(keepends=True), document.as_string().splitlines(keepends=True)
+        old, new = text.splitlines(keepends=True), _saved(document, text).splitlines(keepends=True)
     # tomlkit counts the comments above the next table as part of the one that it removes.
     kept: list[str] = []
     for change, start, end, new_start, new_end in difflib.SequenceMatcher(
@@ -40,6 +42,10 @@ def remove(text: str, keys: Keys) -> str:
         kept += new[new_start:new_end]
         kept += [line for line in old[start:end] if change == "delete" and line.lstrip().startswith("#")]
     return "".join(kept)
+
+
+def _saved(document: Any, original: str) -> str:
+    return _MARK * original.startswith(_MARK) + str(document.as_string())
 
 
 def _item(value: Any) -> Any:
@@ -54,7 +60,7 @@ def _opened(text: str, keys: Keys) -> Iterator[tuple[Any, Any]]:
     import tomlkit
 
     try:
-        parent: Any = tomlkit.parse(text)
+        parent: Any = tomlkit.parse(text.removeprefix(_MARK))
         document = parent
         for key in keys[:-1]:
             parent = parent.get(key, {})

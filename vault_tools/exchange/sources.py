@@ -19,7 +19,7 @@ from vault_tools.vault import paths
 from vault_tools.vault.text import decode, well_formed, with_line_feeds
 
 MAX_RATIO = 500
-ARCHIVE_ERRORS = (zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError)
+ARCHIVE_ERRORS = (zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError, UnicodeDecodeError)
 READ_ERRORS = (OSError, *ARCHIVE_ERRORS)
 
 _UNDATED = datetime(1980, 1, 3, tzinfo=UTC).timestamp()

@@ -195,7 +195,7 @@ def _standing(text: str, front: "FrontMatter") -> tuple[Standing, list[Problem]]
         return withheld(mention[0], f"its broken front matter mentions `{mention[0]}`")
     for key in _GUARDED:
         spelled = key.replace("_", "[_ -]?")
-        count = len(re.findall(rf"""(?m)(?:^|[{{,])[ \t-]*["']?{spelled}["']?[ \t]*[:：=]""", block))
+        count = len(re.findall(rf"""(?m)(?:^|[{{,])(?:[^\S\n]|-)*+["']?{spelled}["']?\s*[:：=]""", block))
         if count > (key in front.fields):
             return withheld(key, f"`{key}` is repeated, nested or mistyped")
     level = (_text(front.fields, "confidentiality") or "personal").lower()

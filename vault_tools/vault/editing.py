@@ -9,11 +9,13 @@ from string import Template
 from vault_tools.errors import VaultError
 from vault_tools.vault import dates, front_matter, markdown, naming, sections, shipped
 from vault_tools.vault.documents import Document
-from vault_tools.vault.sections import Section
+from vault_tools.vault.sections import Part, Section
 from vault_tools.vault.text import newline_of, one_line
 
 FieldValue = str | bool | Sequence[str] | None
 
+# A value goes on through indented lines, list items and closing brackets, and what lies between them.
+_RUNS_ON = r"(?:(?:[ \t\r]*(?:#.*)?\n)*+(?:[ \t]+\S|-(?=\s)|[\]}]).*\n)*"
 _ISO = re.compile(r"\d{4}-\d\d-\d\d(T[\d:]+Z)?")
 
 
@@ -22,18 +24,18 @@ def compose(kind: str, title: str, parts: Mapping[str, str], fields: Mapping[str
     template = Template(shipped.template(f"{kind}.md"))
     title = one_line(title, 500)
     headed = "title" in template.get_identifiers()
-    plain_title = headed and [block.title for block in sections.blocks(f"# {title}\n", 0)] == [title]
+    plain_title = headed and _is_plain(title)
     values = {name: value if name == "text" else protected(value) for name, value in parts.items()}
     heading = title if plain_title else kind.capitalize()
     text = template.substitute(values, id=naming.new_id(), created=dates.iso(time.time()), title=heading)
     return with_fields(text, {**({} if plain_title else {"title": title or None}), **fields})
 
 
-def protected(value: str, label: str = "## {}\n") -> str:
-    """`value`, fenced if its own lines would otherwise be read as structure under such a label."""
+def protected(value: str) -> str:
+    """`value`, fenced if its own lines would otherwise be read as structure."""
     parts = {"guidance": value, "why": "end"}
     for order in (("guidance", "why"), ("why", "guidance")):
-        found = sections.blocks("\n\n".join(label.format(name) + parts[name] for name in order), 0)
+        found = sections.blocks("\n\n".join(f"## {name}\n{parts[name]}" for name in order), 0)
         if [{name: part.value for name, part in block.parts.items()} for block in found] != [parts]:
             return markdown.verbatim(value)
     return value
@@ -48,11 +50,8 @@ def with_fields(text: str, fields: Mapping[str, FieldValue]) -> str:
     for key, value in fields.items():
         lines = "" if value is None else _dump(key, value).replace("\n", newline)
         name = key.replace("_", "[_ -]")
-        # A value runs on through indented lines and list items, and through blank lines between them.
-        span = re.search(
-            rf"""(?im)^["']?{name}["']?[ \t]*:.*\n(?:(?:[ \t\r]*\n)*(?:[ \t]+\S|- ).*\n)*""", block
-        )
-        block = block[: span.start()] + lines + block[span.end() :] if span else block + lines
+        head, *tails = re.split(rf"""(?im)^["']?{name}["']?[^\S\n]*:.*\n{_RUNS_ON}""", block)
+        block = head + lines + "".join(tails)
     if not front.body_start:
         edited = f"---{newline}{block}---{newline}{text}" if block else text
     elif block.strip() or not fields:
@@ -71,22 +70,12 @@ def under_fields(body: str, fields: Mapping[str, FieldValue]) -> str:
 
 
 def with_parts(document: Document, section: Section, values: Mapping[str, str]) -> str:
-    text, newline = document.text, newline_of(document.text)
     if missing := [name for name in values if name not in section.parts]:
         hint = "Use --text for a plain entry, or `memory edit` to add the part."
         raise VaultError("bad_input", f"{document.path} has no {missing[0]} to change.", hint)
+    text = document.text
     for name in sorted(values, key=lambda name: -section.parts[name].start):
-        part = section.parts[name]
-        before = text[: part.start]
-        is_headed = before.rstrip().rpartition("\n")[2].lstrip().startswith("#")
-        value = protected(values[name]) if is_headed else protected(values[name], "{}: ")
-        line = before.rpartition("\n")[2]
-        if value != values[name] or "\r" in value:
-            value = newline + value if line.strip() else value
-        else:
-            bare_heading = line.lstrip().startswith("#") and not line.rstrip("*_ ").endswith((":", "："))
-            value = (newline if bare_heading else "") + value.replace("\n", newline)
-        text = before + value + text[part.end :]
+        text = _with_part(document._replace(text=text), section.parts[name], values[name])
     return text
 
 
@@ -102,19 +91,54 @@ def with_body(document: Document, section: Section, body: str) -> str:
 
 
 def with_title(document: Document, section: Section, title: str) -> str:
-    title = one_line(title, 500)
-    if section.name or not document.field("title"):
-        for line in markdown.prose_lines(document.text[: section.end], section.start):
-            if (found := markdown.heading(line.text)) and found[1] == section.title:
-                rest = document.text[line.start + len(line.text) :]
-                return f"{document.text[: line.start]}{'#' * found[0]} {title}{rest}"
-    if section.name:
-        return f"{document.text[: section.start]}## {title}\n{document.text[section.start :]}"
-    return with_fields(document.text, {"title": title})
+    text, title = document.text, one_line(title, 500)
+    headings = (
+        (line, markdown.heading(line.text))
+        for line in markdown.prose_lines(text[: section.end], section.start)
+    )
+    own = next(((line, found[0]) for line, found in headings if found and found[1] == section.title), None)
+    if own and _is_plain(title) and (section.name or not document.field("title")):
+        line, level = own
+        return f"{text[: line.start]}{'#' * level} {title}{text[line.start + len(line.text) :]}"
+    if not section.name:
+        return with_fields(text, {"title": title})
+    if not _is_plain(title):
+        raise VaultError("bad_input", f"{title!r} would not be read as a heading.", "Choose another title.")
+    return f"{text[: section.start]}## {title}{newline_of(text)}{text[section.start :]}"
 
 
 def without(document: Document, section: Section) -> str:
     return document.text[: section.start] + document.text[section.end :]
+
+
+def _is_plain(title: str) -> bool:
+    """Whether it reads back as a heading, and not, like `Why`, as a label."""
+    return [block.title for block in sections.blocks(f"# {title}\n", 0)] == [title]
+
+
+def _with_part(document: Document, part: Part, value: str) -> str:
+    """Plain if every part of the file then reads as it should, and else fenced."""
+    text, newline = document.text, newline_of(document.text)
+
+    def parts_of(version: str) -> list[Part]:
+        return [p for block in sections.blocks(version, document.body_start) for p in block.parts.values()]
+
+    before, old = text[: part.start], parts_of(text)
+    line = before.rpartition("\n")[2].strip()
+    is_bare_heading = line.startswith("#") and not line.rstrip("*_ ").endswith((":", "："))
+    plain = value if "\r" in value else value.replace("\n", newline)
+    for typed, meant in (
+        (newline * is_bare_heading + plain, plain),
+        (newline * bool(line) + markdown.verbatim(value), value),
+    ):
+        edited = before + typed + text[part.end :]
+        if [p.value for p in parts_of(edited)] == [meant if p == part else p.value for p in old]:
+            return edited
+    raise VaultError(
+        "bad_input",
+        f"{document.path} is laid out in a way that cannot be edited safely.",
+        "Use `memory edit`.",
+    )
 
 
 def _dump(key: str, value: str | bool | Sequence[str]) -> str:

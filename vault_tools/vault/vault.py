@@ -95,17 +95,18 @@ class Vault:
             raise self._bad_settings(
                 "does not parse at line {}: {}".format(*front_matter.explain(error))
             ) from None
-        for key in fields.keys() - {"format", *Rules._fields}:
-            from difflib import get_close_matches
-
-            if meant := get_close_matches(key.partition("_")[0], Rules._fields, 1, 0.8):
-                raise self._bad_settings(f"has `{key[:100]}`, where `{meant[0]}` seems to be meant")
+        words = {
+            key: re.findall(r"[^\s,，、]+", (value if isinstance(value, str) else " ".join(value)).lower())
+            for key, value in fields.items()
+        }
+        for key in words.keys() - Rules._fields:
+            if words[key] and {"strict", *MASKABLE}.issuperset(words[key]):
+                raise self._bad_settings(f"has `{key[:100]}`, where `review` or `mask` seems to be meant")
         for key in Rules._fields:
             if len(re.findall(_key(key), self._uncommented_settings())) > (key in fields):
                 raise self._bad_settings(f"has a `{key}` that is repeated or indented")
-        review, typed = str(fields.get("review") or "ask").strip().lower(), fields.get("mask") or []
-        words = re.findall(r"[^\s,，、]+", (typed if isinstance(typed, str) else " ".join(typed)).lower())
-        mask = [word for word in words if word not in ("null", "~", "none")]
+        review = " ".join(words.get("review", [])) or "ask"
+        mask = [word for word in words.get("mask", []) if word not in ("null", "~", "none")]
         for key, values, known in (("review", [review], REVIEW_MODES), ("mask", mask, MASKABLE)):
             if unknown := [value for value in values if value not in known]:
                 raise self._bad_settings(

@@ -1,0 +1,197 @@
+import io
+import json
+import zipfile
+import zlib
+from pathlib import Path
+
+import pytest
+from cryptography.hazmat.primitives.ciphers.aead import AESGCM
+from hypothesis import given
+from hypothesis import strategies as st
+
+from tests.properties.drawing import JSON, MARKDOWN, PROSE, TEXT, UNICODE, WORDS, mutated, outcome, seeded
+from vault_tools import VaultError
+from vault_tools.exchange import formats, packs, sources
+from vault_tools.exchange.items import Item, Options
+from vault_tools.exchange.readers import records
+from vault_tools.vault import conversations, layout
+
+SAID = st.lists(PROSE.map(str.strip), min_size=1, max_size=3)
+LINE_ENDS = st.sampled_from(["\n", "\r\n", "\r"])
+NAMES = st.sampled_from(["note.md", "CLAUDE.md", "adr/0001-a.md", "notes.txt"])
+
+
+def turns(texts):
+    return [(("user", "assistant")[number % 2], text) for number, text in enumerate(texts)]
+
+
+def chatgpt(texts):
+    nodes = {
+        f"n{n}": {"parent": f"n{n - 1}", "message": {"author": {"role": who}, "content": {"parts": [text]}}}
+        for n, (who, text) in enumerate(turns(texts))
+    }
+    return [{"id": "c", "title": "T", "create_time": 1.7e9, "mapping": nodes}]
+
+
+def claude(texts):
+    place = {"sessionId": "s", "cwd": "/code", "timestamp": "2025-03-01T10:00:00Z"}
+    return [{"type": who, "message": {"content": text}, **place} for who, text in turns(texts)]
+
+
+def codex(texts):
+    said = [{"type": f"{who.replace('assistant', 'agent')}_message", "message": t} for who, t in turns(texts)]
+    return [{"type": "event_msg", "timestamp": 1_700_000_000_000, "payload": payload} for payload in said]
+
+
+def grok(texts):
+    updates = [
+        {"sessionUpdate": f"{who.replace('assistant', 'agent')}_message_chunk", "content": {"text": chunk}}
+        for who, text in turns(texts)
+        for chunk in (text[:3], text[3:])
+    ]
+    return [{"params": {"sessionId": "s", "update": update}} for update in updates]
+
+
+CLIENTS = st.sampled_from([chatgpt, claude, codex, grok])
+
+
+def saved(client, values, newline="\n", ascii_only=True):
+    if client is chatgpt:
+        return "conversations.json", json.dumps(values, indent=1, ensure_ascii=ascii_only).replace(
+            "\n", newline
+        )
+    listed = values if isinstance(values, list) else [values]
+    return "log.jsonl", "".join(json.dumps(value, ensure_ascii=ascii_only) + newline for value in listed)
+
+
+def read(name, data):
+    source = sources.Source(tuple(name.split("/")), f"~/{name}", len(data), 1.7e9, lambda: io.BytesIO(data))
+    return list(formats.Reading(None, Options(), lambda *progress: None).of_file(source))
+
+
+def rehearsed(memory, name, data):
+    """A dry run goes through the whole gate, and says where each item would be."""
+    file = Path.home() / "in" / name
+    file.parent.mkdir(parents=True, exist_ok=True)
+    file.write_bytes(data)
+    result = outcome(memory.import_, file, dry_run=True)
+    if not isinstance(result, VaultError):
+        assert all(skipped.reason for skipped in result.skipped)
+        assert all(layout.area_of(item.path) not in (*layout.GUIDANCE, "records") for item in result.items)
+    return result
+
+
+@seeded(100)
+@given(CLIENTS, SAID, UNICODE, LINE_ENDS, st.booleans())
+def test_what_was_said_is_imported_however_the_file_was_saved(client, texts, encoding, newline, ascii_only):
+    name, text = saved(client, client(texts), newline, ascii_only)
+    [item] = read(name, text.encode(encoding))
+    assert conversations.turns_of(item.text) == turns(texts)
+
+
+@pytest.mark.parametrize(("said", "encoding"), [("Un café — naïve?", "cp1252"), ("数据库每天备份", "gbk")])
+@pytest.mark.parametrize("client", [chatgpt, claude])
+def test_an_export_in_a_windows_code_page_keeps_its_letters(client, said, encoding):
+    name, text = saved(client, client([said]), ascii_only=False)
+    assert conversations.turns_of(read(name, text.encode(encoding))[0].text) == turns([said])
+
+
+@pytest.mark.parametrize("plain", range(65_531, 65_536))
+def test_a_character_at_the_edge_of_what_decides_the_encoding_changes_nothing(plain):
+    line = '"' + "a" * plain + '数据"'
+    assert list(records.of_lines(io.BytesIO(line.encode()))) == [line[1:-1]]
+
+
+@seeded(150)
+@given(CLIENTS, st.data())
+def test_a_chat_with_any_value_in_any_place_is_imported_or_explained(memory, client, data):
+    name, text = saved(client, data.draw(mutated(client(["Which port?", "5433"]))))
+    result = rehearsed(memory, name, text.encode())
+    assert isinstance(result, VaultError) or result.items or result.skipped or text == "[]"
+
+
+@seeded(100)
+@given(st.lists(st.dictionaries(TEXT, st.integers() | TEXT), max_size=4), st.integers(1, 9), st.data())
+def test_a_list_gives_its_whole_records_wherever_it_is_cut(monkeypatch, values, chunk, data):
+    monkeypatch.setattr(records, "_CHUNK_CHARS", chunk)
+    text, found = json.dumps(values), []
+    cut = data.draw(st.integers(1, len(text)))
+    refusal = outcome(found.extend, records.of_list(io.BytesIO(text[:cut].encode()), "conversations"))
+    assert found == [value for n, value in enumerate(values, 1) if len(json.dumps(values[:n])) <= cut + 1]
+    assert (refusal is None) == (cut == len(text))
+
+
+@seeded(100)
+@given(NAMES, st.lists(WORDS, min_size=4, max_size=4), UNICODE, LINE_ENDS)
+def test_markdown_is_imported_alike_however_it_was_saved(name, words, encoding, newline):
+    text = "# The title {}\n\n## Context\n\n- One rule of {}\n- Another of {}\n\n## Decision\n\n{}\n"
+    text = text.format(*words)
+
+    def seen(data):
+        return [(item.area, item.name, item.text.replace("\r\n", "\n")) for item in read(name, data)]
+
+    assert seen(text.replace("\n", newline).encode(encoding)) == seen(text.encode())
+
+
+@seeded(200)
+@given(NAMES, MARKDOWN, MARKDOWN)
+def test_no_paragraph_of_a_markdown_file_is_lost(name, before, after):
+    text = f"Start\n\n{before}\n\nThe needle is here.\n\n{after}".replace("<!--", "")
+    items = [item for item in read(name, text.encode()) if isinstance(item, Item)]
+    assert any("The needle is here." in item.text for item in items)
+
+
+@seeded(100)
+@given(NAMES, MARKDOWN.map(str.encode) | st.binary(max_size=30))
+def test_any_file_is_imported_or_explained(memory, name, data):
+    result = rehearsed(memory, name, data)
+    assert isinstance(result, VaultError) or result.items or result.skipped
+
+
+@seeded(150)
+@given(st.lists(st.sampled_from(["..", "a", "CON", ".git", "C:", "\\", ""]) | TEXT, max_size=3), st.data())
+def test_an_archive_with_any_name_and_any_damaged_byte_stays_inside_its_folder(memory, parts, data):
+    with zipfile.ZipFile(stream := io.BytesIO(), "w", zipfile.ZIP_DEFLATED) as archive:
+        archive.writestr(zipfile.ZipInfo("/".join([*parts, "a.md"])), "Some words.", zipfile.ZIP_DEFLATED)
+    damaged = bytearray(stream.getvalue())
+    damaged[data.draw(st.integers(0, len(damaged) - 1))] ^= data.draw(st.sampled_from([0, 1, 8, 128, 255]))
+    for item in getattr(rehearsed(memory, "notes.zip", damaged), "items", ()):
+        assert item.path.startswith("imports/shop/notes/")
+        assert not {"..", ".git"} & set(item.path.split("/"))
+
+
+@pytest.fixture
+def cipher(monkeypatch):
+    """Deriving the real key is slow on purpose."""
+    quick = AESGCM(bytes(32))
+    monkeypatch.setattr(packs, "_cipher", lambda passphrase, salt: quick)
+    return quick
+
+
+@seeded(100)
+@given(st.dictionaries(TEXT, MARKDOWN, max_size=3), st.data())
+def test_a_pack_gives_back_its_entries_and_no_changed_pack_opens(cipher, entries, data):
+    pack = packs.sealed(entries, "word")
+    assert packs.opened(pack, "word", "team.pack") == entries
+    at = data.draw(st.integers(0, 400)) % len(pack)
+    for changed in (pack[:at], pack[:at] + bytes([pack[at] ^ 1]) + pack[at + 1 :], pack + b"\n"):
+        assert outcome(packs.opened, changed, "word", "team.pack").code in ("damaged", "bad_passphrase")
+
+
+@seeded(100)
+@given(
+    st.builds(
+        lambda path, text: {"entries": [{"path": path, "text": text}]},
+        st.builds("{}{}.md".format, st.sampled_from(["global/", "logs/", "projects/", "projects/a/"]), TEXT),
+        MARKDOWN,
+    ).flatmap(lambda content: st.just(content) | mutated(content))
+    | JSON
+)
+def test_whatever_a_pack_holds_it_makes_only_candidates(memory, home, cipher, content):
+    header = packs.MAGIC + b"\1" + bytes(28)
+    plain = zlib.compress(json.dumps(content).encode())
+    (home / "team.pack").write_bytes(header + cipher.encrypt(bytes(12), plain, header))
+    result = outcome(memory.import_, home / "team.pack", password="word", dry_run=True)
+    for item in getattr(result, "items", ()):
+        assert item.path.startswith("inbox/")
+        assert item.target.startswith(("global/", "projects/shop/", "logs/shop/"))
