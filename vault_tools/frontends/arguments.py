@@ -21,15 +21,23 @@ SCOPE_FLAGS = (
     ("--no-llm", None, "call no language model"),
     ("--json", None, "print one line of JSON"),
 )
+_WIDTH = 80
 
 
-class _Parser(argparse.ArgumentParser):
+class Parser(argparse.ArgumentParser):
     positional: Sequence[Parameter] = ()
 
+    @property
+    def flags(self) -> set[str]:
+        return set(self._option_string_actions)
+
     def format_help(self) -> str:
+        import textwrap
+
+        width = _WIDTH - len("usage: ")
         page = argparse.ArgumentParser(
             self.prog,
-            self.usage,
+            "\n         ".join(textwrap.wrap(self.usage or "", width, break_on_hyphens=False)),
             self.description,
             parents=[self],
             formatter_class=self.formatter_class,
@@ -58,17 +66,17 @@ def operation_of(argv: list[str]) -> tuple[Operation | None, list[str]]:
 
 
 @cache
-def parser_for(operation: Operation) -> argparse.ArgumentParser:
+def parser_for(operation: Operation) -> Parser:
     """For help and for the options. `parse` hands out the positional words itself."""
     parameters = requests.parameters(operation.request_type())
-    parser = _Parser(
+    parser = Parser(
         prog=f"memory {operation.name}",
         usage=usage(operation),
         description=f"{operation.summary}.",
         allow_abbrev=False,
         argument_default=argparse.SUPPRESS,
         # The default formatter imports shutil to ask for the width, even when no help is shown.
-        formatter_class=lambda prog: argparse.HelpFormatter(prog, max_help_position=26, width=80),
+        formatter_class=lambda prog: argparse.HelpFormatter(prog, max_help_position=26, width=_WIDTH),
     )
     for parameter in parameters:
         if not parameter.positional or parameter.arg.flags:
@@ -155,7 +163,7 @@ def _number(typed: str) -> int | str:
     return int(typed) if typed.isdecimal() else typed
 
 
-def _separated(parser: argparse.ArgumentParser, argv: list[str]) -> tuple[list[str], list[str]]:
+def _separated(parser: Parser, argv: list[str]) -> tuple[list[str], list[str]]:
     """Options, each joined to its value so that text may start with a dash, and the positional words."""
     actions = parser._option_string_actions
     options, words, rest = list[str](), list[str](), iter(argv)
@@ -179,10 +187,10 @@ def _separated(parser: argparse.ArgumentParser, argv: list[str]) -> tuple[list[s
     return options, words
 
 
-def _unknown_option(parser: argparse.ArgumentParser, flag: str) -> UsageError:
+def _unknown_option(parser: Parser, flag: str) -> UsageError:
     import difflib
 
-    close = difflib.get_close_matches(flag, parser._option_string_actions, 1, cutoff=0.8)
+    close = difflib.get_close_matches(flag, parser.flags, 1, cutoff=0.8)
     hint = f"Did you mean {close[0]}?" if close else f"`{parser.prog} --help` lists them."
     message = f"`{parser.prog.removeprefix('memory ')}` has no option {flag}."
     return UsageError(message, f"{hint} If it is your text, put `--` before it, after all options.")

@@ -39,18 +39,14 @@ class Offer:
     def __init__(self, session: Session, read_only: bool) -> None:
         self._vault, self._checkout = session.vault, session.checkout
         self.slug, self._no_llm = session.slug, session.scope.no_llm
-        self.operations = {
-            name.replace(" ", "_"): row
-            for name, row in OPERATIONS.items()
-            if "mcp" in row.ways and (row.level == "R" or not read_only)
-        }
+        self.operations = operations(read_only)
 
     def tools(self) -> list[types.Tool]:
         return [
             types.Tool(
                 name=name,
                 description=f"{row.summary}. {_ADVICE.get(row.name, '')}".strip(),
-                input_schema=self._schema(row),
+                input_schema=input_schema(row, bool(self.slug)),
                 output_schema=schemas.of_result(row),
                 annotations=types.ToolAnnotations(
                     read_only_hint=row.level == "R",
@@ -64,7 +60,7 @@ class Offer:
 
     def checked(self, operation: Operation, given: dict[str, Any]) -> tuple[dict[str, Any], Scope]:
         """A call's values, and where it acts."""
-        values, known = dict(given), self._schema(operation)["properties"]
+        values, known = dict(given), input_schema(operation, bool(self.slug))["properties"]
         if unknown := values.keys() - known.keys():
             raise UsageError(f"This tool takes no {min(unknown)[:100]!r}.", f"It takes: {', '.join(known)}.")
         if str(values.get("check")).partition(":")[0].strip().lower() == "cmd":
@@ -86,16 +82,26 @@ class Offer:
             return str(self._checkout.root)
         return next((folder for folder in bound if bound[folder] == slug and Path(folder).is_dir()), None)
 
-    def _schema(self, operation: Operation) -> schemas.Schema:
-        schema = schemas.of_request(operation, (*_WITHHELD, *["all"] * bool(self.slug)))
-        if check := schema["properties"].get("check"):
-            check["description"] = (
-                "how to test the premise in the project: file:PATH[#TEXT], absent:PATH or test:NAME"
-            )
-        if not self.slug:
-            text = "the project, as `status` lists them; without it, only what is global"
-            schema["properties"]["slug"] = {"type": "string", "description": text}
-        return schema
+
+def operations(read_only: bool) -> dict[str, Operation]:
+    """By the name of their tool."""
+    return {
+        name.replace(" ", "_"): row
+        for name, row in OPERATIONS.items()
+        if "mcp" in row.ways and (row.level == "R" or not read_only)
+    }
+
+
+def input_schema(operation: Operation, has_project: bool) -> schemas.Schema:
+    schema = schemas.of_request(operation, (*_WITHHELD, *["all"] * has_project))
+    if check := schema["properties"].get("check"):
+        check["description"] = (
+            "how to test the premise in the project: file:PATH[#TEXT], absent:PATH or test:NAME"
+        )
+    if not has_project:
+        text = "the project, as `status` lists them; without it, only what is global"
+        schema["properties"]["slug"] = {"type": "string", "description": text}
+    return schema
 
 
 def _only_adds(operation: Operation) -> bool:

@@ -45,7 +45,7 @@ def _in_context(one: Statement, other: Statement) -> bool:
     """A later clause speaks of what the clauses before it spoke of."""
     if one.leading and other.leading:
         return True
-    framed = [
+    ours, theirs = [
         Statement(
             "must",
             [term for term in side.setting + side.terms if term.role in ("subject", "scope")],
@@ -57,7 +57,7 @@ def _in_context(one: Statement, other: Statement) -> bool:
     tool = any(term.kind == "name" and term.families for term in found.shared) or any(
         family.kind == "tools" for *_, family in rivals(one.terms, other.terms)
     )
-    return not overlap(*framed).contrasted and (
+    return not overlap(ours, theirs).contrasted and (
         found.common > 1 or tool or weight(found.left + found.right) < TELLING
     )
 
