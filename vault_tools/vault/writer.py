@@ -97,7 +97,7 @@ class Writer:
 
     @contextmanager
     def released(self) -> Iterator[None]:
-        """Inside `locked`: lets others write, while waiting for something that may be waiting for the lock."""
+        """Inside `locked`: lets others write while we wait for a process that may need the lock."""
         assert self._held
         self._lock.release()
         try:
