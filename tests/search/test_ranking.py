@@ -38,6 +38,22 @@ def test_one_entry_is_found_by_meaning_but_not_by_an_absent_topic(hybrid, lesson
     assert [asked for asked in ABSENT if hybrid.names(asked) or hybrid.names(*asked.split())] == []
 
 
+def test_a_shared_subject_finds_what_the_model_alone_would_miss(hybrid):
+    hybrid.put("schema", lesson("Alembic heads", "Merge alembic heads before you deploy."))
+    hybrid.put("colour", lesson("Palette", "Take every colour from the brand palette."))
+    found = hybrid.search("flyway or prisma backfill", explain=True).hits
+    assert [hit.title for hit in found] == ["Alembic heads"]
+    assert "subject 0.00" not in found[0].explanation
+
+
+def test_a_chat_that_stays_on_a_topic_comes_before_one_that_mentions_it(hybrid):
+    for name, further in (("passing", "My tax return is due."), ("staying", "The kitten purrs at night.")):
+        turns = f"## user\nI adopted a kitten.\n## user\n{further}\n"
+        year = 2024 if name == "passing" else 2020
+        hybrid.put(name, f"---\ndate: {year}-01-01\n---\n{turns}", "conversations/shop")
+    assert hybrid.names("pet cat") == ["staying", "passing"]
+
+
 def test_an_absent_topic_finds_nothing_among_ten_thousand(hybrid, lessons):
     chance = random.Random(0)
     lines = [line for text in lessons for line in text.splitlines() if line and line[0] != "#"]

@@ -1,6 +1,5 @@
 """An OpenAI-compatible embeddings endpoint, named as `https://host/v1#model`."""
 
-import ipaddress
 import json
 import os
 import urllib.request
@@ -12,6 +11,7 @@ import numpy as np
 
 from vault_tools.errors import VaultError
 from vault_tools.models.embedder import Floats, unit_rows
+from vault_tools.models.hosts import is_loopback
 
 KEY_VARIABLE = "AGENT_MEMORY_EMBEDDINGS_KEY"
 BATCH = 64
@@ -34,7 +34,7 @@ class EndpointEmbedder:
             )
         self._url = address.rstrip("/").removesuffix("/embeddings") + "/embeddings"
         self.identity = name
-        self.remote = not _is_loopback(host)
+        self.remote = not is_loopback(host)
 
     def embed(self, texts: Sequence[str]) -> Floats:
         batches = [self._request(texts[start : start + BATCH]) for start in range(0, len(texts), BATCH)]
@@ -70,10 +70,3 @@ class EndpointEmbedder:
                 f"Check that it runs and that {KEY_VARIABLE} holds its key, or run `memory model fetch`.",
             ) from error
         return rows
-
-
-def _is_loopback(host: str) -> bool:
-    try:
-        return ipaddress.ip_address(host).is_loopback
-    except ValueError:
-        return host == "localhost"

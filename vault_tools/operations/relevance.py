@@ -7,11 +7,11 @@ is then judged on a scale that does not depend on the ranking: shared meaning pl
 import math
 from statistics import median
 
-from vault_tools.clients import topics
-from vault_tools.clients.topics import Reading
 from vault_tools.models.embedder import Embedder
 from vault_tools.operations.session import Session
+from vault_tools.search import topics
 from vault_tools.search.results import Hit
+from vault_tools.search.topics import Reading
 from vault_tools.vault import layout
 from vault_tools.vault.visibility import View
 
@@ -34,7 +34,7 @@ def judged(session: Session, view: View, prompt: str) -> list[tuple[float, Hit]]
     asked = topics.read(prompt)
     if not asked.words:
         return []
-    subjects = sorted(asked.topics, key=lambda topic: (-asked.topics[topic], topic))[:3]
+    subjects = asked.main_topics
     widened = [*(word for topic in subjects for word in topics.leading_words(topic)), *asked.words.values()]
     hits = [
         hit
@@ -73,9 +73,7 @@ def _wording(asked: Reading, entry: Reading) -> float:
 def _subjects(asked: Reading, entry: Reading) -> float:
     both = ((weight, entry.topics.get(topic, 0)) for topic, weight in asked.topics.items())
     shared = math.hypot(*(ours / (ours + 1) * theirs / (theirs + 1) for ours, theirs in both))
-    # A word is more of what a prompt is about, the fewer there are beside it.
-    focus = math.pow(max(len(asked.words), 2), -0.25)
-    return 1.41 * shared * focus * _brevity(asked, PROMPT_WORDS) * _brevity(entry, ENTRY_WORDS)
+    return 1.41 * shared * asked.focus * _brevity(asked, PROMPT_WORDS) * _brevity(entry, ENTRY_WORDS)
 
 
 def _brevity(reading: Reading, usual: int) -> float:

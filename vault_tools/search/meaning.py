@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from vault_tools.search import keywords
+from vault_tools.search import keywords, subjects
 from vault_tools.search.analysis import terms_of, whole_terms
 from vault_tools.search.corpus import Corpus
 from vault_tools.search.keywords import Scores
@@ -21,15 +21,17 @@ class Meaning(NamedTuple):
 
     `familiarity` is the share of it in words that the model or the vault knows. Any other word is
     embedded from its fragments, and what is close to those is chance.
+    `subjects` is, for each entry, how much it shares the query's subjects, which a small model cannot tell.
     """
 
     passages: Scores
     coverage: float
     familiarity: float
+    subjects: Scores
 
 
 def absent(corpus: Corpus) -> Meaning:
-    return Meaning(np.zeros(corpus.passage_count), 0, 0)
+    return Meaning(np.zeros(corpus.passage_count), 0, 0, np.zeros(corpus.entry_count))
 
 
 def measure(corpus: Corpus, query: Query, vectors: Vectors, view: View) -> Meaning:
@@ -47,4 +49,4 @@ def measure(corpus: Corpus, query: Query, vectors: Vectors, view: View) -> Meani
     words = query.text.split()
     known = [w for w in words if embedder.knows(w) or all(len(corpus.holders(t)) for t in whole_terms(w))]
     familiarity = sum(map(rarity, known)) / max(sum(map(rarity, words)), 1e-9)
-    return Meaning(cosines * voices * coverage, coverage, familiarity)
+    return Meaning(cosines * voices * coverage, coverage, familiarity, subjects.shared(corpus, query))

@@ -18,6 +18,10 @@ from vault_tools.search.periods import DAY, Period
 from vault_tools.search.query import Query
 
 MEANING_WEIGHT = 1.5
+# What an entry is about comes up more than once in it, so its second closest passage counts too.
+SECOND_SHARE = 0.25
+# Sharing a subject wholly is worth this much of a cosine.
+SUBJECT_SHARE = 0.5
 TIME_WEIGHT = 0.5
 # Things are written down when they happen or some days after, and seldom before.
 HALF_LIFE_BEFORE, HALF_LIFE_AFTER = DAY, 5 * DAY
@@ -46,7 +50,8 @@ class Ranking:
         self._signals = {
             "words in the entry": self._words.entries,
             "words in its best passage": corpus.best(self._words.passages),
-            "meaning": MEANING_WEIGHT * corpus.best(meaning.passages),
+            "meaning": MEANING_WEIGHT * _closest_two(corpus, meaning.passages),
+            "subject": MEANING_WEIGHT * SUBJECT_SHARE * meaning.subjects,
         }
         if query.period:
             self._signals[f"date near {query.period.words!r}"] = TIME_WEIGHT * _nearness(corpus, query.period)
@@ -62,6 +67,7 @@ class Ranking:
         in_period = _nearness(corpus, query.period) == 1 if query.period else np.zeros(len(held), bool)
         clues = (held + in_period - 1).clip(0, 2)
         closeness = corpus.best(meaning.passages) * meaning.familiarity**0.5
+        closeness += SUBJECT_SHARE * meaning.subjects
         chance = CHANCE + CHANCE_GROWTH * math.log(corpus.passage_count + 2)
         # Words alone must cover over half of the query, or a quarter where the model cannot help.
         enough_words = held / len(query.words) > 0.24 + 0.26 * meaning.coverage
@@ -104,6 +110,14 @@ class Ranking:
         shares = " + ".join(f"{name} {values[entry]:.2f}" for name, values in self._signals.items())
         reasons += [f"score {score:.2f} = {shares}", f"terms found: {', '.join(found[:20]) or 'none'}"]
         return Ranked(span.start + int(within.argmax()), matched, score, "; ".join(reasons))
+
+
+def _closest_two(corpus: Corpus, cosines: Scores) -> Scores:
+    first: Scores = corpus.best(cosines)
+    if corpus.entry_count == corpus.passage_count:
+        return first
+    second = corpus.best(np.where(cosines < first[corpus.entry_of], cosines, -np.inf))
+    return first - SECOND_SHARE * np.where(np.isfinite(second), first - second, 0)
 
 
 def _nearness(corpus: Corpus, period: Period) -> Scores:
