@@ -8,11 +8,9 @@ from contextlib import ExitStack, suppress
 from pathlib import Path
 from typing import Any
 
-from filelock import FileLock
-
 from vault_tools.erasure.census import files_in, read_file
 from vault_tools.erasure.sought import Sought
-from vault_tools.vault import dates, disk, ledger
+from vault_tools.vault import dates, disk, ledger, places
 from vault_tools.vault.vault import Vault
 
 # Git's history and settings are other layers' concern. Slots are erased on their server, not from the list.
@@ -53,7 +51,7 @@ def erase(vault: Vault, sought: Sought, digests: Collection[str]) -> None:
 
             with ExitStack() as stack:
                 if (lock := file.with_name(f"{file.name}.lock")).exists():
-                    stack.enter_context(FileLock(lock, timeout=ledger.LOCK_SECONDS))
+                    stack.enter_context(places.locked(lock))
                 if (data := _sifted(file, judge)) is not None:
                     disk.replace(file, data, mode=0o600) if data else file.unlink()
 

@@ -3,8 +3,8 @@
 import re
 from typing import NamedTuple
 
-# Escape codes, other controls, and the marks that reorder text on screen.
-_ACTIVE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069]")
+from vault_tools.vault.text import escaped
+
 # What a person would copy: a quoted command, a command that ends the line, or any other word.
 _UNBROKEN = re.compile(r"(?:^ +|(?<=:) )memory .*| *(?:`[^`]*`|\S)+")
 
@@ -33,7 +33,7 @@ Block = Line | Table | Quote
 
 
 def inert(text: str) -> str:
-    return inert_json(text.replace("\r\n", "\n"))
+    return escaped(text.replace("\r\n", "\n"))
 
 
 def inert_line(text: str) -> str:
@@ -51,5 +51,5 @@ def wrapped(line: str, width: int) -> str:
     return "\n".join(rows)
 
 
-def inert_json(line: str) -> str:
-    return _ACTIVE.sub(lambda found: f"\\u{ord(found[0]):04x}", line)
+def place(path: str, section: str | None) -> str:
+    return f"{path}#{section}" if section else path

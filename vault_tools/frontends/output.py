@@ -10,6 +10,7 @@ from typing import Any
 
 from vault_tools.errors import StaleError, VaultError
 from vault_tools.frontends import blocks
+from vault_tools.vault.text import escaped
 
 _QUIET_SECONDS = 0.5
 
@@ -53,11 +54,11 @@ def error_fields(error: VaultError) -> dict[str, object]:
 
 
 def json_line(fields: dict[str, object]) -> str:
-    return blocks.inert_json(json.dumps(fields, ensure_ascii=False))
+    return escaped(json.dumps(fields, ensure_ascii=False))
 
 
 def canonical_line(fields: dict[str, object]) -> str:
-    return blocks.inert_json(json.dumps(fields, ensure_ascii=False, sort_keys=True, separators=(",", ":")))
+    return escaped(json.dumps(fields, ensure_ascii=False, sort_keys=True, separators=(",", ":")))
 
 
 def ask(question: str, hidden: bool) -> str:

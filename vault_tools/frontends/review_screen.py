@@ -11,7 +11,7 @@ from rich.text import Text
 
 from vault_tools.errors import VaultError
 from vault_tools.frontends import terminal
-from vault_tools.frontends.blocks import Line, Quote
+from vault_tools.frontends.blocks import Line, Quote, place
 from vault_tools.frontends.views import trust
 from vault_tools.operations.agenda import Agenda
 from vault_tools.operations.dispatch import dispatch
@@ -137,8 +137,8 @@ class _Screen:
         ]
         if others:
             relation = trust.RELATIONS[others[0].relation].capitalize()
-            place = others[0].path + (f"#{others[0].section}" if others[0].section else "")
-            panels.append(terminal.panel(Quote(relation, (place,), _compact(others[0].text)), "yellow"))
+            where = place(others[0].path, others[0].section)
+            panels.append(terminal.panel(Quote(relation, (where,), _compact(others[0].text)), "yellow"))
         sides = Table.grid(expand=True)
         for _ in panels:
             sides.add_column(ratio=1)

@@ -1,17 +1,13 @@
 """Run an approved `cmd:` check, within limits of time and output."""
 
-import contextlib
-import os
 import re
-import signal
 import subprocess
-import sys
 import threading
 from collections import deque
 from pathlib import Path
 
 from vault_tools.guards.premises import Verdict
-from vault_tools.vault import secrets
+from vault_tools.vault import processes, secrets
 
 _DETAIL_CHARS = 400
 # What a shell returns when it could not start the program, which says nothing about the premise.
@@ -41,7 +37,7 @@ def run(command: str, root: Path, seconds: float) -> Verdict:
     except subprocess.TimeoutExpired:
         return Verdict("unchecked", f"stopped after {seconds:g} seconds")
     finally:
-        _end_group(process)
+        processes.end_group(process)
         # A process that left the group can hold the pipe open for ever.
         reader.join(1)
     if code == 0:
@@ -61,12 +57,3 @@ def _last_words(output: bytes) -> str:
     text = re.sub(r"\x1b\[[0-9;]*[A-Za-z]|[\x00-\x1f\x7f-\x9f]", " ", output.decode(errors="replace"))
     # Masked before it is cut, since half a key is no longer recognised.
     return " ".join(secrets.mask(text).split())[-_DETAIL_CHARS:]
-
-
-def _end_group(process: subprocess.Popen[bytes]) -> None:
-    if sys.platform == "win32":
-        subprocess.run(["taskkill", "/F", "/T", "/PID", str(process.pid)], capture_output=True, check=False)
-    else:
-        with contextlib.suppress(ProcessLookupError, PermissionError):
-            os.killpg(process.pid, signal.SIGKILL)
-    process.wait()

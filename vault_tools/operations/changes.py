@@ -134,7 +134,7 @@ def move(session: Session, request: Move) -> Written:
         )
     path = f"{folder}/{name}"
     if not layout.preference_key(path):
-        path = naming.free_path(root, path.rpartition("/")[0], name.rpartition("/")[2][:-3])
+        path = naming.free_path(root, path)
     within, reason = [folder, found.path], request.reason or f"From {found.path}."
     return storing.store(session, path, NEW, data, within, reason=reason, also=[removal(found)])
 

@@ -35,7 +35,7 @@ class Checkpointed(Written):
 
 
 @dataclass(frozen=True)
-class Counted(Result):
+class Tally(Result):
     conversation: str
     unreviewed: int
     review_due: bool
@@ -54,7 +54,7 @@ class Checkpoint(Request[Checkpointed]):
 
 
 @dataclass(frozen=True, kw_only=True)
-class Count(Request[Counted]):
+class Count(Request[Tally]):
     conversation: Conversation
     count: Annotated[int, Arg("how many turns have passed since the last call", "N")] = 1
 
@@ -106,14 +106,14 @@ def checkpoint(session: Session, request: Checkpoint) -> Checkpointed:
     )
 
 
-def count(session: Session, request: Count) -> Counted:
+def count(session: Session, request: Count) -> Tally:
     slug = session.project()
     folder = _folder(slug, request.conversation)
     now = progress.update(
         session.vault, slug, folder, lambda p: p._replace(counted=p.counted + request.count)
     )
     waiting = now.waiting(len(_read(session, session.view(), folder, _parts(session, folder)).turns))
-    return Counted(request.conversation, waiting, waiting >= progress.DUE_TURNS)
+    return Tally(request.conversation, waiting, waiting >= progress.DUE_TURNS)
 
 
 def saved_as(session: Session, name: str, view: View) -> Saved:

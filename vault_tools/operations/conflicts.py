@@ -2,9 +2,8 @@
 
 from collections.abc import Collection
 from dataclasses import dataclass
-from typing import Literal
 
-from vault_tools.guards.conflicts import Claim, relate
+from vault_tools.guards.conflicts import Claim, Relation, relate
 from vault_tools.models.embedder import Embedder
 from vault_tools.operations import reading
 from vault_tools.operations.requests import AllProjects, AsOf, Budget, Request
@@ -34,7 +33,7 @@ class Side:
 class Pair:
     """`a` is the newer of the two."""
 
-    relation: Literal["duplicate", "contradicts", "refines"]
+    relation: Relation
     a: Side
     b: Side
 
@@ -102,6 +101,12 @@ def of_entry(
 
         found += arbitration.by_model(session, view, entry, undecided)
     return sorted(dict.fromkeys(found), key=lambda conflict: _GRAVITY.index(conflict.relation))
+
+
+def of_draft(session: Session, entry: Document) -> list[Conflict]:
+    """For an entry that is not written yet. The path that it would like may be that of its twin."""
+    apart = entry._replace(path=f"{entry.path.rpartition('/')[0]}/{entry.revision}.md")
+    return of_entry(session, apart, by_model=False)
 
 
 def claim_of(entry: Document, section: Section) -> Claim | None:

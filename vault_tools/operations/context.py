@@ -4,7 +4,6 @@ from collections.abc import Callable, Iterator
 from dataclasses import KW_ONLY, dataclass
 from typing import Annotated
 
-from vault_tools.learning import usage
 from vault_tools.operations import packs, reading, scratch
 from vault_tools.operations.packs import Pack, Piece, Source
 from vault_tools.operations.premises import Premises
@@ -65,7 +64,6 @@ def context(session: Session, request: Context) -> Packed:
         scratch.give_week(pack, session, " ".join(query), request.conversation, sparing)
 
     omitted = fill(pack, session, view, query, add_notes)
-    usage.note(session.vault, (source.path for source in pack.sources))
     if pack.room < 0:
         session.warn(f"A budget of {request.budget} has room for nothing; {omitted} entries were left out.")
     return Packed(pack.text if pack.room >= 0 else "", pack.sources, omitted)

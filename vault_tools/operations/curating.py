@@ -5,7 +5,8 @@ from dataclasses import dataclass
 from typing import Annotated
 
 from vault_tools.learning import usage
-from vault_tools.operations import agenda, conflicts, inbox, proposing, reading, scratch
+from vault_tools.operations import conflicts, inbox, proposing, reading, retirements, scratch
+from vault_tools.operations.inbox import Offer
 from vault_tools.operations.proposing import Proposed
 from vault_tools.operations.requests import AllProjects, Arg, Request
 from vault_tools.operations.results import Result
@@ -24,8 +25,6 @@ STALE_DAYS, RETIRE_DAYS = 30, 90
 MOST = 20
 
 _LISTED = 100
-
-Offer = tuple[Document, Proposal]
 
 
 @dataclass(frozen=True)
@@ -130,8 +129,8 @@ def _findings(
     by_path = {entry.path: entry for entry in entries}
     for entry in entries:
         if (end := entry.standing.valid_until) is not None and end < view.as_of:
-            yield [proposing.retirement(entry, None, f"It expired on {dates.iso(end)[:10]}.", "curate")]
-    yield from ([offer] for offer in agenda.failed_premises(session) if offer[1].target in by_path)
+            yield [retirements.of(entry, None, f"It expired on {dates.iso(end)[:10]}.", "curate")]
+    yield from ([offer] for offer in retirements.failed_premises(session) if offer[1].target in by_path)
     pairs = conflicts.conflicts(
         session, conflicts.Conflicts(all=request.all, as_of=request.as_of, budget=10**9)
     )
@@ -140,7 +139,7 @@ def _findings(
             yield _merger(*sorted((by_path[pair.b.path], by_path[pair.a.path]), key=lambda e: not e.pinned))
     for its in (its for its in stale if its.days >= RETIRE_DAYS):
         note = f"No machine has used it for {RETIRE_DAYS} days or more."
-        yield [proposing.retirement(by_path[its.path], None, note, "curate")]
+        yield [retirements.of(by_path[its.path], None, note, "curate")]
 
 
 def _merger(kept: Document, other: Document) -> list[Offer]:
@@ -159,7 +158,7 @@ def _merger(kept: Document, other: Document) -> list[Offer]:
     ):
         return []
     merged = documents.parse(kept.path, merging.merged(kept, kept.sections[0], other).encode())
-    offers = [proposing.retirement(other, None, f"It repeats {kept.path}.", "curate")]
+    offers = [retirements.of(other, None, f"It repeats {kept.path}.", "curate")]
     if merged.text != kept.text:
         offers.insert(
             0, (merged, Proposal("replace", kept.path, kept.revision, note=f"Merges in {other.path}."))

@@ -29,5 +29,5 @@ def write(session: Session, request: WriteDecision) -> Written:
     )
     name = f"{dates.iso(time.time())[:10]}-{naming.stem(request.title)}"
     with session.writer.locked():
-        path = naming.free_path(session.vault.root, folder, name)
+        path = naming.free_path(session.vault.root, f"{folder}/{name}.md")
         return storing.store(session, path, NEW, text.encode(), [folder], verb="decide")

@@ -11,7 +11,7 @@ from vault_tools.operations.passphrases import Passphrase, passphrase
 from vault_tools.operations.requests import AllProjects, Arg, Kinds, Request, Tags, has_any_tag, words
 from vault_tools.operations.results import Result
 from vault_tools.operations.session import Session
-from vault_tools.vault import disk, layout, scan, secrets
+from vault_tools.vault import disk, layout, secrets
 from vault_tools.vault.documents import Document
 
 _KINDS = (*layout.GUIDANCE_KINDS, "decision")
@@ -58,13 +58,10 @@ def _chosen(session: Session, request: Export) -> list[Document]:
     kinds = [kind.lower() for kind in words(request.kinds)] or _KINDS
     if unknown := [kind for kind in kinds if kind not in _KINDS]:
         raise UsageError(f"A pack holds no {unknown[0][:100]!r}.", f"--kind is one of {', '.join(_KINDS)}.")
-    root, view = session.vault.root, session.view(request.all, purpose="outbound")
-    files = (
-        path for folder in scan.folders(root, view, packs.AREAS) for path, _ in scan.markdown(root, folder)
-    )
+    view = session.view(request.all, purpose="outbound")
     entries = [
         entry
-        for entry in reading.loaded(session, view, sorted(files))
+        for entry in reading.loaded(session, view, reading.paths_in(session, view, packs.AREAS))
         if entry.kind in kinds and has_any_tag(request.tags, entry.tags)
     ]
     if not entries:

@@ -5,17 +5,17 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated
 
-from vault_tools.errors import NotFoundError, StaleError, VaultError
-from vault_tools.operations import locating
+from vault_tools.errors import NotFoundError, StaleError
+from vault_tools.operations import locating, reading
 from vault_tools.operations.fields import Fields
 from vault_tools.operations.requests import AllProjects, Arg, Content, Request
 from vault_tools.operations.results import Recalled, Written
 from vault_tools.operations.session import Session
-from vault_tools.vault import dates, documents, editing, limits, naming, paths, scan
+from vault_tools.vault import dates, documents, editing, limits, naming, paths
 from vault_tools.vault.documents import Document
 from vault_tools.vault.git import checkouts
 from vault_tools.vault.text import NEW, revision_of
-from vault_tools.vault.visibility import View, visible
+from vault_tools.vault.visibility import View
 
 Name = Annotated[str, Arg("another slot, for parallel work", "NAME")]
 SlotBase = Annotated[str | None, Arg("the revision of the handoff that is in the slot", "REVISION")]
@@ -109,7 +109,7 @@ def write(session: Session, request: WriteHandoff) -> Written:
 
 def read(session: Session, request: ReadHandoff) -> Handoffs:
     path = _path(session, request.name)
-    waiting = in_view(session, session.view())
+    waiting = _in_view(session, session.view())
     found = [
         Handoff(**vars(_slot(session, entry)), text=entry.text) for entry in waiting if entry.path == path
     ]
@@ -119,7 +119,7 @@ def read(session: Session, request: ReadHandoff) -> Handoffs:
 
 
 def list_slots(session: Session, request: ListHandoffs) -> Slots:
-    return Slots([_slot(session, entry) for entry in in_view(session, session.view(request.all))])
+    return Slots([_slot(session, entry) for entry in _in_view(session, session.view(request.all))])
 
 
 def clear(session: Session, request: ClearHandoff) -> Written:
@@ -136,15 +136,8 @@ def clear(session: Session, request: ClearHandoff) -> Written:
     return Written(session.vault.workspace, path, NEW, commit, None, "retired", [])
 
 
-def in_view(session: Session, view: View) -> list[Document]:
-    root, found = session.vault.root, []
-    for folder in scan.folders(root, view, ["handoffs"]):
-        for path in sorted(path for path, _ in scan.markdown(root, folder)):
-            try:
-                found.append(documents.load(root, path))
-            except VaultError:
-                continue
-    return [entry for entry in found if visible(view, entry.path, entry.standing)]
+def _in_view(session: Session, view: View) -> list[Document]:
+    return list(reading.loaded(session, view, reading.paths_in(session, view, ["handoffs"])))
 
 
 def _path(session: Session, name: str) -> str:

@@ -14,6 +14,7 @@ from vault_tools.operations.requests import Arg, Request
 from vault_tools.operations.results import Result
 from vault_tools.operations.session import Session
 from vault_tools.vault import projects
+from vault_tools.vault.text import counted
 
 # Claude Code cuts a hook's text at 10,000 characters, and Codex at about as many bytes.
 START_BYTES = 9_000
@@ -115,19 +116,17 @@ def _closing(session: Session, conversation: str) -> Iterator[str]:
 
 def _waiting(session: Session) -> str:
     from vault_tools.operations import scratch
-    from vault_tools.vault import candidates, scan
+    from vault_tools.vault import candidates
 
     view, root = session.given_view(), session.vault.root
-    slots = [
-        path for folder in scan.folders(root, view, ["handoffs"]) for path, _ in scan.markdown(root, folder)
-    ]
+    slots = reading.paths_in(session, view, ["handoffs"])
     proposed = [c for c in candidates.waiting(root) if c.proposal.slug in (None, session.slug)]
     counts = (
         (len(list(reading.loaded(session, view, slots))), "handoff", "handoff read"),
         (len(proposed), "candidate", "inbox"),
         (scratch.count(session), "scratch note", "scratch"),
     )
-    return ", ".join(f"{n} {noun}{'s' * (n > 1)} (`memory {command}`)" for n, noun, command in counts if n)
+    return ", ".join(f"{counted(n, noun)} (`memory {command}`)" for n, noun, command in counts if n)
 
 
 def _is_paused(session: Session) -> bool:

@@ -18,6 +18,8 @@ from vault_tools.vault.visibility import View
 if TYPE_CHECKING:
     from vault_tools.vault.writer import Change
 
+Offer = tuple[Document, Proposal]
+
 
 @dataclass(frozen=True)
 class Related:
@@ -101,7 +103,7 @@ def queue(
 
 
 def queue_all(
-    session: Session, proposed: Sequence[tuple[Document, Proposal]], allow_secret: bool = False
+    session: Session, proposed: Sequence[Offer], allow_secret: bool = False
 ) -> tuple[list[Queued], str]:
     """One commit for all that are neither waiting already nor rejected before."""
     with session.writer.locked() as repository:
@@ -114,9 +116,7 @@ def queue_all(
         return queued, session.write(changes, subject, [layout.INBOX], allow_secret=allow_secret)
 
 
-def prepare(
-    session: Session, proposed: Sequence[tuple[Document, Proposal]]
-) -> "tuple[list[Queued], list[Change]]":
+def prepare(session: Session, proposed: Sequence[Offer]) -> "tuple[list[Queued], list[Change]]":
     """The changes that would queue these, for a caller that holds the lock and writes them itself."""
     from vault_tools.vault.writer import Change
 
@@ -125,8 +125,7 @@ def prepare(
     targets = {other.proposal.target for other in waiting.values()}
     for entry, proposal in proposed:
         if proposal.action == "add" and not layout.preference_key(proposal.target):
-            folder, _, name = proposal.target.rpartition("/")
-            proposal = proposal._replace(target=naming.free_path(root, folder, name[:-3], targets))
+            proposal = proposal._replace(target=naming.free_path(root, proposal.target, targets))
         candidate, data = candidates.make(entry, proposal)
         key = candidates.rejection_path(candidate)
         if rejection := paths.read(root, key):

@@ -15,7 +15,6 @@ from vault_tools.operations.requests import Arg, Request, Texts, texts
 from vault_tools.operations.results import Result, Skipped
 from vault_tools.operations.session import Session
 from vault_tools.operations.table import SPELLINGS
-from vault_tools.vault import workspaces
 
 EXTRAS = ("onnx", "documents")
 
@@ -103,7 +102,7 @@ def install(session: Session, request: Install) -> SetUp:
 
     def steps() -> list[Step]:
         parts = wanted.parts(python, choices, rules.of(SPELLINGS))
-        return plan.steps(parts, installed, [vault.root, *_vaults(session)], request.force)
+        return plan.steps(parts, installed, [vault.root, *session.vault_roots], request.force)
 
     proposal = _described(False, actions, planned := steps(), request.dry_run)
     if not _goes_ahead(session, request, proposal, request.agreed):
@@ -153,13 +152,13 @@ def uninstall(session: Session, request: Uninstall) -> SetUp:
         parts = wanted.parts(launcher.python() or Path(sys.executable), choices, rules.of(SPELLINGS))
     actions = [f"remove the runtime in {runtime.home()}"] * (runtime.home().exists() and not is_partial)
     actions.append(f"keep the vault in {session.vault.root}, and all settings, keys and models")
-    proposal = _described(False, actions, plan.steps(parts, installed, _vaults(session)), request.dry_run)
+    proposal = _described(False, actions, plan.steps(parts, installed, session.vault_roots), request.dry_run)
     if not _goes_ahead(session, request, proposal):
         return proposal
     if old.service and not choices.service:
         service.stop()
     installed.choices = choices
-    result = _carried_out(actions, plan.steps(parts, installed, _vaults(session)), installed)
+    result = _carried_out(actions, plan.steps(parts, installed, session.vault_roots), installed)
     is_foreign = not (is_partial or Path(sys.prefix).is_relative_to(runtime.home()))
     return replace(
         result, to_do=[f"Remove {runtime.DISTRIBUTION} with the tool that installed it."] * is_foreign
@@ -212,7 +211,3 @@ def _described(done: bool, actions: list[str], steps: list[Step], diffs: bool) -
         if step.action != "keep"
     ]
     return SetUp(done, actions, changes, [Skipped(str(s.path), str(s.problem)) for s in steps if s.problem])
-
-
-def _vaults(session: Session) -> list[Path]:
-    return [session.vault.root, *(space.root for space in workspaces.known().values())]

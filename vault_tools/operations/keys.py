@@ -21,10 +21,7 @@ def export_key(session: Session, request: KeyFile) -> Done:
     keys, file = sealing.Keys(session.vault), workspaces.absolute(request.file)
     if not keys.keys:
         raise keys.missing("This vault has no sealing key on this machine.")
-    if any(
-        file.is_relative_to(root)
-        for root in (session.vault.root, *(s.root for s in workspaces.known().values()))
-    ):
+    if any(map(file.is_relative_to, session.vault_roots)):
         raise VaultError(
             "bad_path", "A key inside a vault would be committed with it.", "Name a file elsewhere."
         )

@@ -5,7 +5,7 @@ from dataclasses import KW_ONLY, dataclass
 from typing import Annotated
 
 from vault_tools.errors import UsageError, VaultError
-from vault_tools.operations import conflicts, storing
+from vault_tools.operations import conflicts, reading, storing
 from vault_tools.operations.fields import Check, Fields, Title, check_field
 from vault_tools.operations.requests import AllowSecret, Arg, Request, Texts, texts
 from vault_tools.operations.results import Conflict, Written
@@ -93,7 +93,7 @@ def draft(
     path = f"{layout.guidance_folder(slug)}/{naming.stem(title)}.md"
     if key is not None:
         path = layout.preference_path(slug, naming.preference_key(key))
-        if (earlier := _existing(session, path)) and not earlier.restricted:
+        if (earlier := next(reading.readable(session, [path]), None)) and not earlier.restricted:
             # A new value changes the words, not who may read them.
             is_current = visible(session.given_view(), path, earlier.standing)
             lasting = [*_LASTING, *["valid_until"] * is_current]
@@ -137,8 +137,7 @@ def _add(session: Session, entry: Document, allow_secret: bool = False) -> Writt
             )
         path, base = entry.path, NEW
         if entry.kind != "preference":
-            folder, _, name = path.rpartition("/")
-            path = naming.free_path(session.vault.root, folder, name[:-3])
+            path = naming.free_path(session.vault.root, path)
         else:
             base = revision_of(paths.read(session.vault.root, paths.real(session.vault.root, path)))
         entry = entry._replace(path=path)
@@ -163,17 +162,10 @@ def _twin(session: Session, entry: Document) -> Document | None:
         found = [
             card.path for card in session.library.lookup(everything, layout.GUIDANCE, fingerprint=fingerprint)
         ]
-    for other in filter(None, (_existing(session, path) for path in found)):
+    for other in reading.readable(session, found):
         in_force = visible(view, other.path, other.standing) or other.standing == entry.standing
         if in_force and any(section.fingerprint == fingerprint for section in other.sections):
             if not entry.restricted:
                 return other
             session.warn(f"{other.path} says the same in plain text. `memory restricted seal` seals it.")
     return None
-
-
-def _existing(session: Session, path: str) -> Document | None:
-    try:
-        return documents.load(session.vault.root, path)
-    except VaultError:
-        return None

@@ -4,12 +4,13 @@ from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from typing import Annotated
 
-from vault_tools.errors import UsageError, VaultError
+from vault_tools.errors import UsageError
+from vault_tools.operations import reading
 from vault_tools.operations.recall import known_kinds
 from vault_tools.operations.requests import AllProjects, Arg, AsOf, Budget, Kinds, Request, Tags, has_any_tag
 from vault_tools.operations.results import Recalled, capped
 from vault_tools.operations.session import Session, moment
-from vault_tools.vault import documents, layout, limits, scan
+from vault_tools.vault import layout, limits
 from vault_tools.vault.documents import Document
 from vault_tools.vault.visibility import View, visible
 
@@ -85,18 +86,9 @@ def _retired(session: Session, view: View) -> Iterator[tuple[Document, str]]:
 
 
 def _hidden(session: Session, view: View, areas: Collection[str]) -> Iterator[tuple[Document, str]]:
-    root = session.vault.root
-    for folder in scan.folders(root, view, areas):
-        for path, _ in scan.markdown(root, folder):
-            try:
-                entry = documents.load(root, path)
-            except VaultError:
-                continue
-            if entry.restricted:
-                yield (
-                    entry,
-                    entry.doubt.message if entry.doubt else "sealed" if entry.sealed else "restricted",
-                )
-            elif not visible(view, path, entry.standing):
-                early = entry.standing.valid_from is not None and view.as_of < entry.standing.valid_from
-                yield entry, f"valid from {entry.field('valid_from')}" if early else "expired"
+    for entry in reading.readable(session, reading.paths_in(session, view, areas)):
+        if entry.restricted:
+            yield entry, entry.doubt.message if entry.doubt else "sealed" if entry.sealed else "restricted"
+        elif not visible(view, entry.path, entry.standing):
+            early = entry.standing.valid_from is not None and view.as_of < entry.standing.valid_from
+            yield entry, f"valid from {entry.field('valid_from')}" if early else "expired"

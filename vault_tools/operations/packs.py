@@ -8,12 +8,11 @@ from typing import NamedTuple
 from vault_tools.operations.premises import Premises
 from vault_tools.operations.results import NOTICE
 from vault_tools.vault.documents import Document
-from vault_tools.vault.text import one_line
+from vault_tools.vault.text import escaped, fenced, one_line
 
 OPEN, CLOSE = "<agent-memory>", "</agent-memory>"
 
 _MARKER = re.compile(r"<(?=[^\w<]*+agent\W?memory)", re.I)
-_CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069]")
 
 
 @dataclass(frozen=True)
@@ -43,8 +42,7 @@ class Piece(NamedTuple):
             return f"STALE, do not follow: {self.place}{title}. Its premise fails: {self.failure}".replace(
                 "\n", " "
             )
-        fence = "`" * max(3, max(map(len, re.findall("`+", self.text)), default=0) + 1)
-        return f"{one_line(self.place, 500)}\n{fence}\n{self.text}\n{fence}"
+        return f"{one_line(self.place, 500)}\n{fenced(self.text)}"
 
 
 def pieces(entry: Document, premises: Premises, only: str | None = None) -> list[Piece]:
@@ -87,7 +85,7 @@ class Pack:
     def say(self, text: str, heading: str = "", sparing: int = 0) -> bool:
         """Add `text`, under `heading` the first time, if `sparing` of the room is left afterwards."""
         lines = [f"\n## {heading}"] * bool(heading and heading not in self._headings)
-        lines.append(_MARKER.sub("&lt;", _CONTROL.sub(lambda found: f"\\u{ord(found[0]):04x}", text)))
+        lines.append(_MARKER.sub("&lt;", escaped(text)))
         size = sum(self._measure(line) + 1 for line in lines)
         if size > self.room - sparing:
             return False

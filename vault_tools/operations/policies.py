@@ -1,18 +1,16 @@
 """Where each piece of advice from a project's runs stands, and the lesson that it becomes."""
 
 from collections.abc import Iterator
-from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Literal
 
-from vault_tools.errors import VaultError
 from vault_tools.learning import advice, runs
 from vault_tools.learning.advice import Group
 from vault_tools.operations import conflicts, inbox, lessons, past, proposing, reading
 from vault_tools.operations.proposing import Proposed
 from vault_tools.operations.session import Session
-from vault_tools.vault import candidates, dates, documents, layout, scan
+from vault_tools.vault import candidates, dates, layout, scan
 from vault_tools.vault.candidates import Proposal
 from vault_tools.vault.documents import Document
 from vault_tools.vault.git import history
@@ -93,9 +91,9 @@ class _Evidence:
         for status, entry in self._decided():
             if set(entry.evidence) & set(paths):
                 return replace(policy, status=status, path=entry.path)
-        lesson = _lesson(self._session, group)
-        apart = lesson._replace(path=f"{layout.guidance_folder(self._session.slug)}/{lesson.revision}.md")
-        related = {c.relation: c.path for c in conflicts.of_entry(self._session, apart, by_model=False)}
+        related = {
+            c.relation: c.path for c in conflicts.of_draft(self._session, _lesson(self._session, group))
+        }
         if opposed_by or "contradicts" in related:
             rules = [related["contradicts"]] if "contradicts" in related else []
             return replace(policy, status="opposed", opposed_by=[*opposed_by, *rules])
@@ -127,9 +125,10 @@ class _Evidence:
         tagged = [card.path for card in session.library.cards(view, layout.GUIDANCE) if TAG in card.tags]
         found: list[tuple[Stage, Document]] = [("accepted", e) for e in reading.loaded(session, view, tagged)]
         found += [("waiting", candidate.file) for candidate in inbox.in_scope(session)]
-        for path, _ in scan.markdown(session.vault.root, candidates.rejections_folder(session.slug)):
-            with suppress(VaultError):
-                found.append(("rejected", documents.load(session.vault.root, path)))
+        rejections = scan.markdown(session.vault.root, candidates.rejections_folder(session.slug))
+        found += [
+            ("rejected", entry) for entry in reading.readable(session, (path for path, _ in rejections))
+        ]
         return found
 
     @cached_property

@@ -21,14 +21,11 @@ class Premises:
 
         return self._session.checkout and FolderTree(self._session.checkout.root)
 
-    def applies_to(self, path: str) -> bool:
-        return layout.slug_of(path) in (None, self._session.slug)
-
     def test(self, path: str, check: str | None) -> tuple[CheckState | None, str | None]:
         """The state and its reason; both None for an entry with no check."""
         if not check:
             return None, None
-        if not self.applies_to(path):
+        if layout.slug_of(path) not in (None, self._session.slug):
             return "unchecked", "it belongs to another project"
         if self._tree is None:
             return "unchecked", "no --pwd was given"

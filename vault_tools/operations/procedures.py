@@ -33,10 +33,7 @@ def export(session: Session, request: ExportSkill) -> Done:
         )
     file = workspaces.absolute(request.folder) / name / "SKILL.md"
     data = secrets.mask(procedures.skill(entry, name)).encode()
-    if any(
-        file.is_relative_to(root)
-        for root in (session.vault.root, *(s.root for s in workspaces.known().values()))
-    ):
+    if any(map(file.is_relative_to, session.vault_roots)):
         raise VaultError("bad_path", f"{file} is inside a vault.", "Name a folder elsewhere.")
     if file.exists() and file.read_bytes() != data and not request.force:
         raise VaultError(

@@ -131,9 +131,7 @@ def _moves(session: Session, old: str, new: str) -> tuple[list[Change], dict[str
                 source, target = f"{area}/{top.name}/{below}", f"{area}/{new}/{below}"
                 data, other = paths.read(root, source), paths.read(root, target)
                 if other != data:
-                    folder, _, name = target.rpartition("/")
-                    stem, dot, suffix = name.rpartition(".") if "." in name else (name, "", "")
-                    if (free := naming.free_path(root, folder, stem, taken, dot + suffix)) != target:
+                    if (free := naming.free_path(root, target, taken)) != target:
                         session.warn(f"Both had {below}; the one from {old} is now {free}.")
                     changes.append(Change(target := free, NEW, data))
                 changes.append(Change(source, revision_of(data), None))

@@ -9,11 +9,9 @@ from vault_tools.operations.session import Session
 from vault_tools.vault import layout, projects, unfinished
 
 if TYPE_CHECKING:
-    from vault_tools.vault.candidates import Candidate, Proposal
+    from vault_tools.operations.inbox import Offer
+    from vault_tools.vault.candidates import Candidate
     from vault_tools.vault.documents import Document
-    from vault_tools.vault.sections import Section
-
-    Offer = tuple[Document, Proposal]
 
 Conversation = Annotated[str, Arg("the conversation's id", "ID", limit=500)]
 
@@ -70,25 +68,4 @@ def is_known(session: Session, entry: "Document") -> bool:
     same = session.library.lookup(
         session.given_view(), layout.GUIDANCE, fingerprint=entry.sections[0].fingerprint
     )
-    # The entry's own path may be that of its twin, which a comparison would pass over.
-    apart = entry._replace(path=f"{entry.path.rpartition('/')[0]}/{entry.revision}.md")
-    return bool(same) or any(
-        c.relation == "duplicate" for c in conflicts.of_entry(session, apart, by_model=False)
-    )
-
-
-def retirement(entry: "Document", section: "Section | None", note: str, source: str) -> "Offer":
-    """Shows what would go: the section, or the whole entry."""
-    from vault_tools.vault import documents, editing
-    from vault_tools.vault.candidates import Proposal
-
-    part = section or entry
-    fields = {
-        "kind": part.kind,
-        "title": f"Retire: {part.title}",
-        "source": source,
-        "confidentiality": entry.field("confidentiality"),
-    }
-    shown = editing.under_fields(entry.text[section.start : section.end] if section else entry.body, fields)
-    proposal = Proposal("retire", entry.path, entry.revision, section and section.name, note)
-    return documents.parse(entry.path, shown.encode()), proposal
+    return bool(same) or any(c.relation == "duplicate" for c in conflicts.of_draft(session, entry))

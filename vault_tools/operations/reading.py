@@ -1,6 +1,6 @@
 """Whole files, as they are on disk or as they once were."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterable, Iterator
 from dataclasses import KW_ONLY, dataclass
 from typing import Annotated
 
@@ -10,7 +10,7 @@ from vault_tools.operations.premises import Premises
 from vault_tools.operations.requests import AllProjects, Arg, AsOf, Budget, Request, SectionName
 from vault_tools.operations.results import CheckState, Recalled, capped
 from vault_tools.operations.session import Session
-from vault_tools.vault import documents, layout, limits
+from vault_tools.vault import documents, layout, limits, scan
 from vault_tools.vault.documents import Document
 from vault_tools.vault.sections import Section
 from vault_tools.vault.visibility import View, visible
@@ -82,15 +82,27 @@ def guidance_paths(session: Session, view: View) -> list[str]:
     return [card.path for card in cards if not overruled(card.path)]
 
 
-def loaded(session: Session, view: View, paths: list[str]) -> Iterator[Document]:
-    """The files that are still readable and in view now that they are opened."""
+def paths_in(session: Session, view: View, areas: Collection[str]) -> list[str]:
+    """From the disk and not the index: every file in the folders that `view` can see into, hidden or not."""
+    root = session.vault.root
+    return sorted(
+        path for folder in scan.folders(root, view, areas) for path, _ in scan.markdown(root, folder)
+    )
+
+
+def readable(session: Session, paths: Iterable[str]) -> Iterator[Document]:
+    """One bad file never stops a read; `doctor` reports it."""
     for path in paths:
         try:
             entry = documents.load(session.vault.root, path)
         except VaultError:
             continue
-        if visible(view, path, entry.standing):
-            yield entry
+        yield entry
+
+
+def loaded(session: Session, view: View, paths: Iterable[str]) -> Iterator[Document]:
+    """The files that are still readable and in view now that they are opened."""
+    return (entry for entry in readable(session, paths) if visible(view, entry.path, entry.standing))
 
 
 def file_of(entry: Document, section: Section | None, premises: Premises) -> File:

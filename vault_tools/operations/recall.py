@@ -7,7 +7,17 @@ from vault_tools.errors import UsageError, VaultError
 from vault_tools.models.embedder import Reranker
 from vault_tools.models.store import ModelStore
 from vault_tools.operations.premises import Premises
-from vault_tools.operations.requests import AllProjects, Arg, AsOf, Budget, Kinds, Request, Texts, texts
+from vault_tools.operations.requests import (
+    AllProjects,
+    Arg,
+    AsOf,
+    Budget,
+    Kinds,
+    Limit,
+    Request,
+    Texts,
+    texts,
+)
 from vault_tools.operations.results import CheckState, Recalled, capped
 from vault_tools.operations.session import Session
 from vault_tools.vault import layout, limits, places, workspaces
@@ -40,7 +50,7 @@ class Query(Request[Hits]):
     ]
     _: KW_ONLY
     regex: Annotated[bool, Arg("take each argument as a regular expression")] = False
-    limit: Annotated[int, Arg("how many entries at most", "N")] = 5
+    limit: Limit = 5
     all: AllProjects = False
     as_of: AsOf = None
     explain: Annotated[bool, Arg("say why each hit ranks where it does")] = False

@@ -5,7 +5,7 @@ from dataclasses import KW_ONLY, dataclass
 from typing import Annotated
 
 from vault_tools.errors import NotFoundError, UsageError, VaultError
-from vault_tools.operations import editor, locating, reading, storing
+from vault_tools.operations import editor, inbox, locating, reading, storing
 from vault_tools.operations.listing import Listed, Listing
 from vault_tools.operations.premises import Premises
 from vault_tools.operations.reading import Files
@@ -25,7 +25,7 @@ from vault_tools.operations.requests import (
 )
 from vault_tools.operations.results import Written, capped
 from vault_tools.operations.session import Session
-from vault_tools.vault import candidates, documents, editing, layout, limits, scan, sealing
+from vault_tools.vault import documents, editing, layout, limits, sealing
 from vault_tools.vault.documents import Document
 from vault_tools.vault.text import decode, revision_of
 from vault_tools.vault.writer import Change
@@ -128,15 +128,9 @@ def seal(session: Session, request: Seal) -> Written:
 
 def _sealed(session: Session, everywhere: bool) -> Iterator[Document]:
     """With no project named, the whole workspace's."""
-    root, view = session.vault.root, session.given_view(everywhere or not session.slug)
-    for folder in scan.folders(root, view, (*layout.AREAS, layout.UNFILED)):
-        for path in sorted(path for path, _ in scan.markdown(root, folder)):
-            try:
-                entry = documents.load(root, path)
-            except VaultError:
-                continue
-            if entry.sealed:
-                yield entry
+    view = session.given_view(everywhere or not session.slug)
+    listed = reading.paths_in(session, view, (*layout.AREAS, layout.UNFILED))
+    return (entry for entry in reading.readable(session, listed) if entry.sealed)
 
 
 def _opened(session: Session, everywhere: bool) -> list[Document]:
@@ -153,12 +147,7 @@ def _opened(session: Session, everywhere: bool) -> list[Document]:
 
 
 def _named(session: Session, name: str) -> Document:
-    waiting = (
-        c.file
-        for c in candidates.waiting(session.vault.root)
-        if not session.slug or c.proposal.slug in (None, session.slug)
-    )
-    for file in (*_sealed(session, False), *waiting):
+    for file in (*_sealed(session, False), *(candidate.file for candidate in inbox.in_scope(session))):
         if file.sealed and name in (file.path, file.id):
             return file
     raise NotFoundError(

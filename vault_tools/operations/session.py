@@ -138,6 +138,11 @@ class Session:
     def guidance_folders(self) -> list[str]:
         return ["global", *([layout.guidance_folder(self.project())] if self.slug else [])]
 
+    @property
+    def vault_roots(self) -> list[Path]:
+        """This vault's, and those of all workspaces."""
+        return [self.vault.root, *(space.root for space in workspaces.known().values())]
+
     @cached_property
     def model_name(self) -> str | None:
         return os.environ.get("AGENT_MEMORY_MODEL") or workspaces.settings().get("model")

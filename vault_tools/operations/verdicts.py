@@ -77,8 +77,7 @@ class Verdicts:
                 raise UsageError(
                     f"The candidate would replace {target}.", "Name that preference as the --target."
                 )
-            folder, _, name = target.rpartition("/")
-            target = naming.free_path(self._root, folder, name[:-3], self.changes)
+            target = naming.free_path(self._root, target, self.changes)
         if not candidate.file.sealed and target != other.path:
             text = editing.with_fields(text, {"supersedes": other.path})
         self._put(target, text.encode())
@@ -99,7 +98,9 @@ class Verdicts:
             )
         if not (typed := elsewhere or proposal.target):
             folder = layout.guidance_folder(self._session.project())
-            typed = naming.free_path(self._root, folder, naming.stem(candidate.file.title), self.changes)
+            typed = naming.free_path(
+                self._root, f"{folder}/{naming.stem(candidate.file.title)}.md", self.changes
+            )
         target = paths.real(self._root, typed)
         foreign = self._session.slug and layout.slug_of(target) not in (None, self._session.slug)
         is_decision = may_decide and candidate.file.field("kind") == "decision"

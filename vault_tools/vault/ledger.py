@@ -3,34 +3,23 @@
 import json
 import os
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import AbstractContextManager, contextmanager, suppress
 from pathlib import Path
 from typing import Generic, TypeVar
 
-from vault_tools.errors import VaultError
 from vault_tools.vault import places
 from vault_tools.vault.vault import Vault
 
 T = TypeVar("T", bound=tuple[object, ...])
-
-LOCK_SECONDS = 30
 
 
 def folder(vault: Vault) -> Path:
     return vault.state / "learning"
 
 
-@contextmanager
-def locked(vault: Vault) -> Iterator[None]:
+def locked(vault: Vault) -> AbstractContextManager[None]:
     """One lock for all ledgers. Whoever also needs the writer's takes that first."""
-    from filelock import FileLock, Timeout
-
-    try:
-        with FileLock(places.make_private(folder(vault)) / "lock", timeout=LOCK_SECONDS):
-            yield
-    except Timeout:
-        message = f"Another command has held {folder(vault)} for over {LOCK_SECONDS} seconds."
-        raise VaultError("locked", message, "Let it finish, then try again.") from None
+    return places.locked(folder(vault) / "lock")
 
 
 class Ledger(Generic[T]):

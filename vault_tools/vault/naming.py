@@ -54,10 +54,11 @@ def stem(title: str) -> str:
     return f"{name}-entry" if paths.is_device(name) else name or "entry"
 
 
-def free_path(root: Root, folder: str, name: str, taken: Collection[str] = (), suffix: str = ".md") -> str:
-    """`folder/name.md`, numbered if that or a look-alike exists or is among the `taken` paths."""
-    existing = paths.names_in(os.path.join(root, folder))
-    number, file = 1, name + suffix
+def free_path(root: Root, wanted: str, taken: Collection[str] = ()) -> str:
+    """`wanted`, numbered if that or a look-alike exists or is among the `taken` paths."""
+    folder, _, file = wanted.rpartition("/")
+    existing, number = paths.names_in(os.path.join(root, folder)), 1
+    name, suffix = os.path.splitext(file)
     while paths.folded(file) in existing or f"{folder}/{file}" in taken:
         number += 1
         file = f"{name}-{number}{suffix}"

@@ -92,7 +92,7 @@ class Reconciler:
         stem, dot, suffix = name.lstrip(".").rpartition(".")
         stem, suffix = (stem, dot + suffix) if dot else (suffix, "")
         taken = {f"{folder}/{other.removeprefix(f'{folder}/')}" for other in self._taken}
-        free = naming.free_path(self._repository.root, folder, f"{stem}-2", taken, suffix).lstrip("/")
+        free = naming.free_path(self._repository.root, f"{folder}/{stem}-2{suffix}", taken).lstrip("/")
         self._taken.add(free)
         self._result.revisions[free] = revision
         return free

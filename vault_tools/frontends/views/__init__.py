@@ -14,6 +14,7 @@ _MODULES = {
     **dict.fromkeys(("status", "doctor", "projects", "workspaces", "config", "models"), "upkeep"),
     **dict.fromkeys(("scratch", "observing", "preferences", "runs", "checkpoints"), "learning"),
     **dict.fromkeys(("reflection", "asking", "curating"), "learning"),
+    "hooks": "context",
 }
 
 

@@ -9,7 +9,11 @@ from vault_tools.frontends.blocks import Block, Line
 
 if TYPE_CHECKING:
     from vault_tools.operations.context import Packed
+    from vault_tools.operations.hooks import Injection
 
 
-def packed(result: Packed) -> Iterator[Block]:
+def packed(result: Packed | Injection) -> Iterator[Block]:
     return map(Line, result.text.split("\n"))
+
+
+injection = packed

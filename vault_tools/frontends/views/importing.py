@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 
 from vault_tools.frontends.blocks import Block, Line, Table
 from vault_tools.operations.importing import Importable, Imported
+from vault_tools.vault.text import counted
 
 _FILES, _CANDIDATES, _SKIPPED = 10, 100, 30
 _PLANS = {"added": "add", "updated": "replace"}
@@ -50,8 +51,7 @@ def _capped(columns: tuple[str, ...], rows: Sequence[tuple[str, ...]], limit: in
 
 def _found(found: list[Importable]) -> Iterator[Block]:
     for find in found:
-        unit = _UNITS.get(find.format, f"{find.format} transcript") + "s" * (find.count > 1)
-        yield Line(f"{find.count} {unit}:", "bold")
+        yield Line(counted(find.count, _UNITS.get(find.format, f"{find.format} transcript")) + ":", "bold")
         yield Line(f"  {find.command}")
     yield Line("Nothing was imported." if found else "Nothing was found for this project.")
     yield Line("`memory import PATH` also takes a ChatGPT export, a folder of notes, or any file.", "dim")

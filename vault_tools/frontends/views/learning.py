@@ -6,10 +6,11 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 from vault_tools.frontends.blocks import Block, Line, Quote, Table
+from vault_tools.vault.text import counted
 
 if TYPE_CHECKING:
     from vault_tools.operations.asking import Answered
-    from vault_tools.operations.checkpoints import Checkpointed, Counted
+    from vault_tools.operations.checkpoints import Checkpointed, Tally
     from vault_tools.operations.curating import Curated
     from vault_tools.operations.observing import Observed
     from vault_tools.operations.policies import Policy
@@ -35,7 +36,7 @@ def scratched(result: Scratched) -> Iterator[Block]:
 
 def observed(result: Observed) -> Iterator[Block]:
     repeats = f", and passed over {result.duplicates} seen before" * bool(result.duplicates)
-    yield Line(f"Kept {result.added} event{'s' * (result.added != 1)}{repeats}.")
+    yield Line(f"Kept {counted(result.added, 'event')}{repeats}.")
     yield from _skipped(result.skipped)
     yield from _proposed(result.candidates)
 
@@ -63,12 +64,12 @@ def learned(result: Learned) -> Iterator[Block]:
 
 
 def checkpointed(result: Checkpointed) -> Iterator[Block]:
-    said = f"Saved {result.added} turn{'s' * (result.added != 1)} in" if result.added else "Already there:"
+    said = f"Saved {counted(result.added, 'turn')} in" if result.added else "Already there:"
     yield Line(f"{said} {result.path}", "green")
-    yield from counted(result)
+    yield from tally(result)
 
 
-def counted(result: Counted | Checkpointed) -> Iterator[Block]:
+def tally(result: Tally | Checkpointed) -> Iterator[Block]:
     if result.review_due:
         yield Line(f"{result.unreviewed} turns are unreviewed, so `memory reflect prepare` is due.", "yellow")
 
@@ -91,7 +92,7 @@ def reviewed(result: Reviewed) -> Iterator[Block]:
     yield from _proposed(result.candidates) if result.candidates else [Line("Nothing was proposed.")]
     yield from _skipped(result.skipped)
     if result.remaining:
-        yield Line(f"{result.remaining} turns are still unreviewed; the next review takes them up.")
+        yield Line(f"Left for the next review: {counted(result.remaining, 'turn')}.")
     if result.sent:
         yield Line(str(result.sent), "dim")
 
@@ -116,7 +117,7 @@ def curated(result: Curated) -> Iterator[Block]:
 
 def _policy(policy: Policy) -> Quote:
     needed = f" of the {policy.needed} that it takes" * (policy.support < policy.needed)
-    facts = [f"{policy.support} distinct run{'s' * (policy.support != 1)}{needed}", policy.path or ""]
+    facts = [counted(policy.support, "distinct run") + needed, policy.path or ""]
     if policy.before and policy.after:
         facts.append(
             f"before {policy.accepted}: {policy.before.passed} passed, {policy.before.failed} failed"

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
-from vault_tools.frontends.blocks import Block, Line, Quote, Table
+from vault_tools.frontends.blocks import Block, Line, Quote, Table, place
 
 if TYPE_CHECKING:
     from vault_tools.operations.handoffs import Handoffs, Slot, Slots
@@ -75,8 +75,7 @@ def _entry(entry: Hit | File, extra: str = "") -> Quote:
     premise = {"holds": "premise holds", "unchecked": f"premise unchecked ({entry.check_detail})"}
     facts = (entry.kind, f"revision {entry.revision}", premise.get(entry.check or "", ""), extra)
     alert = f"STALE: its premise fails ({entry.check_detail}). Do not follow it without asking." * fails
-    heading = f"{entry.path}#{entry.section}" if entry.section else entry.path
-    return Quote(heading, tuple(filter(None, facts)), entry.text, alert)
+    return Quote(place(entry.path, entry.section), tuple(filter(None, facts)), entry.text, alert)
 
 
 def _movement(slot: Slot) -> str:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
-from vault_tools.frontends.blocks import Block, Line, Quote, Table
+from vault_tools.frontends.blocks import Block, Line, Quote, Table, place
 
 if TYPE_CHECKING:
     from vault_tools.operations.agenda import Agenda, Direct
@@ -52,23 +52,20 @@ def candidate(waiting: Waiting) -> Quote:
 
 
 def related(entry: Related) -> Quote:
-    heading = f"{entry.path}#{entry.section}" if entry.section else entry.path
-    return Quote(
-        heading, (f"{RELATIONS[entry.relation]} this entry", f"revision {entry.revision}"), entry.text
-    )
+    facts = (f"{RELATIONS[entry.relation]} this entry", f"revision {entry.revision}")
+    return Quote(place(entry.path, entry.section), facts, entry.text)
 
 
 def checks(result: Checks) -> Iterator[Block]:
     rows: list[tuple[str, ...]] = [
-        (c.check, f"{c.path}#{c.section}" if c.section else c.path, c.test, c.check_detail)
-        for c in result.checks
+        (c.check, place(c.path, c.section), c.test, c.check_detail) for c in result.checks
     ]
     yield Table(("premise", "entry", "check", "detail"), rows) if rows else Line("No entry has a check.")
 
 
 def pairs(result: Pairs) -> Iterator[Block]:
     for pair in result.pairs:
-        a, b = (f"{side.path}#{side.section}" if side.section else side.path for side in (pair.a, pair.b))
+        a, b = (place(side.path, side.section) for side in (pair.a, pair.b))
         yield Quote(pair.relation, (), f"{a}\n  {pair.a.text}\n{b}\n  {pair.b.text}")
     if not result.pairs:
         yield Line("No conflicts found.")

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 from vault_tools.frontends.blocks import Block, Line, Table
+from vault_tools.vault.text import counted
 
 if TYPE_CHECKING:
     from vault_tools.operations.config import Settings
@@ -23,8 +24,7 @@ def overview(result: Overview) -> Iterator[Block]:
         vault=f"{result.vault} ({result.workspace})",
         project=result.slug and result.slug + " (paused)" * result.paused,
         projects=not result.slug and ", ".join(result.projects),
-        entries=", ".join(f"{count} {kind}{'s' * (count > 1)}" for kind, count in result.entries.items())
-        or "none",
+        entries=", ".join(counted(count, kind) for kind, count in result.entries.items()) or "none",
         inbox=result.candidates and f"{result.candidates} waiting: `memory review`",
         uncommitted=result.uncommitted and f"{result.uncommitted} edited by hand: `memory commit`",
         unfiled=", ".join(result.unfiled),

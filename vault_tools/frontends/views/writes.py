@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
-from vault_tools.frontends.blocks import Block, Line
+from vault_tools.frontends.blocks import Block, Line, place
 
 if TYPE_CHECKING:
     from vault_tools.operations.by_hand import Committed
@@ -35,8 +35,7 @@ def written(result: Written) -> Iterator[Block]:
         yield Line(" · ".join(filter(None, facts)), "dim")
     for conflict in result.conflicts if result.status != "duplicate" else ():
         verb = "repeats" if conflict.relation == "duplicate" else conflict.relation
-        section = f"#{conflict.section}" if conflict.section else ""
-        yield Line(f"It {verb} {conflict.path}{section}, which stays as it is.", "yellow")
+        yield Line(f"It {verb} {place(conflict.path, conflict.section)}, which stays as it is.", "yellow")
 
 
 def decided(result: Decided) -> Iterator[Block]:

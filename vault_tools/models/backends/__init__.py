@@ -53,5 +53,10 @@ def backend_for(setting: str | None) -> Backend | None:
     return ChatServer(where, model)
 
 
+def too_slow(name: str, prompt: Prompt) -> VaultError:
+    problem = f"did not answer within {prompt.seconds:g} seconds"
+    return failure(name, problem, "Raise --timeout, or lower --budget.")
+
+
 def failure(name: str, problem: str, hint: str) -> VaultError:
     return VaultError("model_failed", f"The model {name} {problem}.", f"{hint} --no-llm works without it.")

@@ -12,7 +12,7 @@ from urllib.error import HTTPError
 from urllib.parse import urlsplit
 
 from vault_tools.errors import VaultError
-from vault_tools.models.backends import Prompt, Reply, failure
+from vault_tools.models.backends import Prompt, Reply, failure, too_slow
 from vault_tools.models.hosts import is_loopback
 from vault_tools.vault import secrets
 from vault_tools.vault.text import one_line, well_formed
@@ -52,8 +52,7 @@ class ChatServer:
             try:
                 return _reply(self.call(f"{self._api}/chat/completions", body, deadline - time.monotonic()))
             except TimeoutError:
-                problem = f"did not answer within {prompt.seconds:g} seconds"
-                raise failure(self.name, problem, "Raise --timeout, or lower --budget.") from None
+                raise too_slow(self.name, prompt) from None
             except (OSError, HTTPException) as error:
                 passing = not isinstance(error, HTTPError) or error.code in _PASSING
                 if not passing or not pauses or time.monotonic() + pauses[0] > deadline:

@@ -3,14 +3,13 @@
 import json
 import os
 import shutil
-import signal
 import subprocess
 import tempfile
 from contextlib import suppress
 from pathlib import Path
 
-from vault_tools.models.backends import SETTING_VARIABLE, Prompt, Reply, failure
-from vault_tools.vault import secrets
+from vault_tools.models.backends import SETTING_VARIABLE, Prompt, Reply, failure, too_slow
+from vault_tools.vault import processes, secrets
 from vault_tools.vault.text import one_line, well_formed
 
 _CLAUDE = "-p --safe-mode --tools= --strict-mcp-config --no-session-persistence --output-format json"
@@ -113,14 +112,11 @@ def _run(program: str, arguments: list[str], prompt: Prompt, folder: str) -> str
         try:
             out, err = process.communicate(f"{prompt.system}\n\n{prompt.user}".encode(), prompt.seconds)
         except subprocess.TimeoutExpired:
-            problem = f"did not answer within {prompt.seconds:g} seconds"
-            raise failure(program, problem, "Raise --timeout, or lower --budget.") from None
+            raise too_slow(program, prompt) from None
         finally:
             if process.poll() is None:
                 # npm's launcher starts the real client as its child.
-                with suppress(AttributeError, OSError):
-                    os.killpg(process.pid, signal.SIGKILL)
-                process.kill()
+                processes.end_group(process)
     if process.returncode:
         last = (out.strip() or err.strip()).decode(errors="replace").rpartition("\n")[2]
         problem = f"exited with {process.returncode}: {_said(last)}"
