@@ -34,7 +34,7 @@ class Transformer:
             raise VaultError(
                 "missing_extra",
                 "This model needs ONNX Runtime, which is not installed.",
-                "Install the `onnx` extra: pip install 'agent-memory-vault[onnx]'.",
+                "Add the `onnx` extra: `memory install --extra onnx`, or `pip install onnxruntime`.",
             ) from error
         onnxruntime.disable_telemetry_events()
         options = onnxruntime.SessionOptions()

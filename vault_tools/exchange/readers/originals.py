@@ -17,7 +17,7 @@ from vault_tools.exchange.sources import Source
 from vault_tools.vault import admission, limits, markdown, secrets
 from vault_tools.vault.text import one_line, well_formed
 
-_EXTRA = "`pip install 'agent-memory-vault[documents]'`"
+_EXTRA = "`memory install --extra documents`"
 _SPECIAL = re.compile(r"(?m)^[^\S\n]*+(```|~~~|#)")
 
 

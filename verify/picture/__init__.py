@@ -1,0 +1,1 @@
+"""The picture of `memory review` in the README."""
