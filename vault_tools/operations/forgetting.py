@@ -240,6 +240,8 @@ def _verify(session: Session, typed: str) -> Forgotten:
         raise NotFoundError(
             f"There is no receipt {typed[:200]!r}.", f"The vault keeps them in {receipts.FOLDER}/."
         )
+    if file.stat().st_size > limits.ORIGINAL_BYTES:
+        raise VaultError("too_large", f"{file} is too large to be a receipt.", "Name the receipt's own file.")
     repository = Repository(root)
     with repository.explained():
         checked = receipts.check(
