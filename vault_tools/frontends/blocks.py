@@ -42,7 +42,7 @@ def inert_line(text: str) -> str:
 
 def wrapped(line: str, width: int) -> str:
     """Broken only between words, and never inside a command. One that is too long is left to the terminal."""
-    rows, indent = [""], " " * len(re.split("[^ -]", line, maxsplit=1)[0][:8])
+    rows, indent = [""], " " * min(8, len(line) - len(line.lstrip().removeprefix("- ")))
     for unit in _UNBROKEN.findall(line):
         if rows[-1].strip(" -") and len(rows[-1] + unit) > width:
             rows.append(indent + unit.lstrip())
