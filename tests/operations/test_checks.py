@@ -71,6 +71,13 @@ def test_a_command_runs_only_under_run_checks_and_once_approved(memory, shop, le
         memory.run_checks(approve="echo > other")
 
 
+def test_a_note_with_an_example_is_not_a_rule_but_a_plain_one_is(memory, by_hand):
+    for name, verb in (("a", "Always"), ("b", "Never")):
+        by_hand(f"projects/shop/plain-{name}.md", f"{verb} squash commits.\n")
+        by_hand(f"projects/shop/example-{name}.md", f"{verb} run it twice.\n\n```sh\nmake {name}\n```\n")
+    assert [pair.a.text.split()[1] for pair in memory.conflicts().pairs] == ["squash"]
+
+
 def test_conflicts_are_listed_and_nothing_is_removed(memory, home):
     for text in (
         "Always squash commits.",

@@ -46,6 +46,15 @@ def test_a_shared_subject_finds_what_the_model_alone_would_miss(hybrid):
     assert "subject 0.00" not in found[0].explanation
 
 
+def test_a_lesson_comes_before_a_note_that_says_the_same_but_not_before_a_better_one(either):
+    text = "Tag the release, then publish the wheel.\n"
+    either.put("a", f"---\nkind: fact\ncreated: 2020-01-01\n---\n{text}")
+    either.put("b", f"---\nkind: note\ncreated: 2024-01-01\n---\n{text}")
+    either.put("c", "Wheel alignment: the mechanic adjusts camber and toe.")
+    assert either.names("publish a release") == ["a", "b"]
+    assert either.names("wheel camber and toe")[0] == "c"
+
+
 def test_a_chat_that_stays_on_a_topic_comes_before_one_that_mentions_it(hybrid):
     for name, further in (("passing", "My tax return is due."), ("staying", "The kitten purrs at night.")):
         turns = f"## user\nI adopted a kitten.\n## user\n{further}\n"

@@ -41,8 +41,12 @@ class ModelStore:
         if name is None:
             try:
                 return self.fetch(DEFAULT, progress)
-            except VaultError:
-                return self.fetch(DISTILLED, progress)
+            except VaultError as refusal:
+                try:
+                    return self.fetch(DISTILLED, progress)
+                except VaultError as error:
+                    message = f"{refusal.message} Distilling {DISTILLED} instead failed too. {error.message}"
+                    raise VaultError(error.code, message, error.hint) from error
         if name == NONE:
             return name
         if not _is_endpoint(name):

@@ -1,5 +1,6 @@
 """Advice on entries that repeat, contradict or refine each other. Nothing here removes anything."""
 
+import re
 from collections.abc import Collection
 from dataclasses import dataclass
 
@@ -18,6 +19,8 @@ _SECTIONS = 20
 _CLAIM_CHARS = 2_000
 # Longer prose is an account of something, and not a rule.
 _RULE_CHARS = 400
+# So is a note with examples, links or a table.
+_REFERENCE_MATTER = re.compile(r"```|~~~|\[\[|\]\(|<!--|^\s*\|", re.MULTILINE)
 _GRAVITY = ("contradicts", "duplicate", "refines")
 
 
@@ -115,6 +118,8 @@ def claim_of(entry: Document, section: Section) -> Claim | None:
         return Claim(section.parts["guidance"].value[:_CLAIM_CHARS], premise[:_CLAIM_CHARS])
     text = entry.text[section.start : section.end].strip()
     text = text.partition("\n")[2].strip() if markdown.heading(text.partition("\n")[0]) else text
+    if section.kind == "note" and _REFERENCE_MATTER.search(text):
+        return None
     return Claim(text) if 0 < len(text) <= _RULE_CHARS else None
 
 

@@ -16,6 +16,7 @@ from vault_tools.search.keywords import Scores
 from vault_tools.search.meaning import Meaning
 from vault_tools.search.periods import DAY, Period
 from vault_tools.search.query import Query
+from vault_tools.vault import layout
 
 MEANING_WEIGHT = 1.5
 # What an entry is about comes up more than once in it, so its second closest passage counts too.
@@ -23,6 +24,8 @@ SECOND_SHARE = 0.25
 # Sharing a subject wholly is worth this much of a cosine.
 SUBJECT_SHARE = 0.5
 TIME_WEIGHT = 0.5
+# A lesson or a fact was kept because it matters, and has far fewer words than a note to match by chance.
+KEPT_KINDS, KEPT_WEIGHT = ("lesson", "fact", "preference", "procedure"), 0.2
 # Things are written down when they happen or some days after, and seldom before.
 HALF_LIFE_BEFORE, HALF_LIFE_AFTER = DAY, 5 * DAY
 # The cosine that an unrelated passage seldom passes. The more there are, the closer the closest is by chance.
@@ -50,12 +53,15 @@ class Ranking:
         self._signals = {
             "words in the entry": self._words.entries,
             "words in its best passage": corpus.best(self._words.passages),
-            "meaning": MEANING_WEIGHT * _closest_two(corpus, meaning.passages),
+            "meaning": MEANING_WEIGHT * _in_meaning(corpus, meaning),
             "subject": MEANING_WEIGHT * SUBJECT_SHARE * meaning.subjects,
         }
         if query.period:
             self._signals[f"date near {query.period.words!r}"] = TIME_WEIGHT * _nearness(corpus, query.period)
-        self._scores: Scores = np.sum(list(self._signals.values()), axis=0)
+        self._evidence: Scores = np.sum(list(self._signals.values()), axis=0)
+        is_kept = np.array([kind in KEPT_KINDS for kind in layout.KINDS])
+        self._signals["kind"] = KEPT_WEIGHT * is_kept[corpus.of_entries("kind")]
+        self._scores = self._evidence + self._signals["kind"]
         self._matched = np.zeros(corpus.entry_count, np.intp)
         for keyword in query.keywords:
             self._matched += keywords.count_held(corpus, keyword, {}) == len(keyword)
@@ -78,12 +84,12 @@ class Ranking:
             clear |= in_period
         elif len(query.keywords) <= 1 and clear.any():
             plausible = (self._words.entries > 0) | (closeness > SHARE_OF_CHANCE * chance)
-            clear |= plausible & (self._scores >= SHARE_OF_BEST * self._scores.max())
+            clear |= plausible & (self._evidence >= SHARE_OF_BEST * self._evidence.max())
         return clear
 
     def related(self) -> NDArray[np.bool_]:
         """The entries that have anything at all in common with the query."""
-        return self._scores > 0
+        return self._evidence > 0
 
     def best(self, among: NDArray[np.bool_], limit: int) -> list[Ranked]:
         """By keywords matched, then by score; of two that are level, the newer."""
@@ -112,12 +118,15 @@ class Ranking:
         return Ranked(span.start + int(within.argmax()), matched, score, "; ".join(reasons))
 
 
-def _closest_two(corpus: Corpus, cosines: Scores) -> Scores:
+def _in_meaning(corpus: Corpus, meaning: Meaning) -> Scores:
+    """The cosines of an entry's two closest passages, less what having many passages adds by chance."""
+    cosines = meaning.passages
     first: Scores = corpus.best(cosines)
     if corpus.entry_count == corpus.passage_count:
         return first
     second = corpus.best(np.where(cosines < first[corpus.entry_of], cosines, -np.inf))
-    return first - SECOND_SHARE * np.where(np.isfinite(second), first - second, 0)
+    luck = CHANCE_GROWTH * meaning.coverage * np.log(np.bincount(corpus.entry_of))
+    return first - SECOND_SHARE * np.where(np.isfinite(second), first - second, 0) - luck
 
 
 def _nearness(corpus: Corpus, period: Period) -> Scores:
