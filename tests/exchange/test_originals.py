@@ -60,7 +60,7 @@ def test_without_the_extra_a_document_is_kept_and_read_later(memory, home, sourc
         patch.setitem(sys.modules, "pypdf", None)
         patch.setitem(sys.modules, "docx", None)
         result = memory.import_(home / "in")
-    assert "[documents]" in result.warnings[0]
+    assert "--extra documents" in result.warnings[0]
     assert [skipped.item for skipped in result.skipped] == ["~/in/b.docx (the original)"]
     assert memory.import_(home / "in").updated == 2
     assert memory.search("numbat").hits

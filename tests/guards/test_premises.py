@@ -7,7 +7,8 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from vault_tools.guards import premises, trees
-from vault_tools.guards.premises import FolderTree, evaluate, problem
+from vault_tools.guards.premises import evaluate, problem
+from vault_tools.guards.trees import FolderTree
 
 FILES = {
     "package.json": '{"packageManager": "pnpm@9.1.0", "color": "#fff"}',

@@ -5,7 +5,8 @@ from hypothesis import strategies as st
 
 from tests.properties.drawing import MARKDOWN, TEXT, UNICODE, WORDS, seeded
 from vault_tools.guards import declarations
-from vault_tools.guards.premises import FolderTree, evaluate, problem
+from vault_tools.guards.premises import evaluate, problem
+from vault_tools.guards.trees import FolderTree
 
 PATHS = st.lists(
     st.sampled_from(["a.txt", "src", "out", "..", ".", "/", "\\", "~", "C:", " ", "*", "x" * 300]) | TEXT,

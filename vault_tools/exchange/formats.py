@@ -98,7 +98,7 @@ class Reading:
         elif is_hidden and name in ("notes", "file"):
             yield Skipped(source.origin, "It is hidden. To keep it, import it by itself.")
         elif not alone and not source.name.lower().endswith(FORMATS[name].suffixes) and self._forced:
-            yield Skipped(source.origin, f"It is not in the format {name}.")
+            yield Skipped(source.origin, f"It is not in the format {name}. Leave out --format to take it.")
         else:
             yield from self._watched(source, FORMATS[name])
 

@@ -124,7 +124,7 @@ class Intake:
         self._require_not_erased(target, text.encode())
         admission.require_fit(target, text.encode())
         if (entry := documents.parse(target, text.encode())).sealed:
-            raise _kept("It is sealed.", "Only the vault that sealed it can open it.")
+            raise _kept("It is sealed.", "Open it with `memory restricted read` in the vault that sealed it.")
         if base == NEW and layout.preference_key(target):
             base = revision_of(paths.read(self._root, target))
         proposal = Proposal("add" if base == NEW else "replace", target, base)

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 from vault_tools.errors import VaultError
 from vault_tools.exchange.items import Found, Item, Options, Skipped
 from vault_tools.exchange.sources import Source
-from vault_tools.vault import front_matter, layout, limits, paths
+from vault_tools.vault import front_matter, layout, paths
 from vault_tools.vault.text import well_formed
 
 if TYPE_CHECKING:
@@ -34,10 +34,18 @@ def sealed(entries: dict[str, str], passphrase: str) -> bytes:
     """`entries` maps a path in the vault to the file's text."""
     listed = [{"path": path, "text": text} for path, text in entries.items()]
     plain = json.dumps({"entries": listed}, ensure_ascii=False).encode()
-    limits.require_within("The pack", len(plain), PLAIN_BYTES, "bytes")
+    if len(plain) > PLAIN_BYTES:
+        raise _too_large("The pack")
     salt, nonce = os.urandom(_SALT_BYTES), os.urandom(_NONCE_BYTES)
     header = MAGIC + bytes([VERSION]) + salt + nonce
     return header + _cipher(passphrase, salt).encrypt(nonce, zlib.compress(plain), header)
+
+
+def read(source: Source, passphrase: str, options: Options) -> Found:
+    # Text never grows by half when it is compressed.
+    if source.size > PLAIN_BYTES * 1.5:
+        raise _too_large(source.origin)
+    return _items_of(opened(source.head(source.size), passphrase, source.origin), source, options)
 
 
 def opened(data: bytes, passphrase: str, name: str) -> dict[str, str]:
@@ -48,9 +56,8 @@ def opened(data: bytes, passphrase: str, name: str) -> dict[str, str]:
         raise VaultError("damaged", f"{name} is not a pack, or is damaged.", _AGAIN)
     if (version := header[len(MAGIC)]) != VERSION:
         message = f"{name} is damaged, or has pack format {version}; this version reads only {VERSION}."
-        raise VaultError(
-            "damaged", message, "Nothing was written. Update Agent Memory, or get the file again."
-        )
+        hint = "Nothing was written. Update Agent Memory, or get the file again."
+        raise VaultError("damaged", message, hint)
     salt, nonce = header[len(MAGIC) + 1 : -_NONCE_BYTES], header[-_NONCE_BYTES:]
     try:
         packed = _cipher(passphrase, salt).decrypt(nonce, cipher_text, header)
@@ -59,13 +66,15 @@ def opened(data: bytes, passphrase: str, name: str) -> dict[str, str]:
         hint = "Nothing was written. Check the passphrase, or get the file again."
         raise VaultError("bad_passphrase", message, hint) from None
     try:
-        listed = json.loads(zlib.decompressobj().decompress(packed, PLAIN_BYTES))["entries"]
+        if len(plain := zlib.decompressobj().decompress(packed, PLAIN_BYTES + 1)) > PLAIN_BYTES:
+            raise _too_large(name)
+        listed = json.loads(plain)["entries"]
         return {well_formed(entry["path"]): well_formed(entry["text"]) for entry in listed}
     except (zlib.error, ValueError, LookupError, TypeError, AttributeError, RecursionError):
         raise VaultError("damaged", f"{name} opens, but does not hold a list of entries.", _AGAIN) from None
 
 
-def items_of(entries: dict[str, str], source: Source, options: Options) -> Found:
+def _items_of(entries: dict[str, str], source: Source, options: Options) -> Found:
     """What was global is proposed as global. All else goes to the project that imports it."""
     for path, text in entries.items():
         origin = f"{source.origin}#{path}"
@@ -82,6 +91,11 @@ def items_of(entries: dict[str, str], source: Source, options: Options) -> Found
 def identity_of(text: str) -> str:
     """An entry is the same in every vault that it has been passed to."""
     return f"entry {front_matter.read(text).fields.get('id') or text}"
+
+
+def _too_large(name: str) -> VaultError:
+    message = f"{name} holds more than the limit of {PLAIN_BYTES:,} bytes."
+    return VaultError("too_large", message, "Export several packs, choosing with --kind or --tag.")
 
 
 def _is_entry(path: str) -> bool:

@@ -6,10 +6,8 @@ from typing import Literal, NamedTuple
 from unicodedata import normalize
 
 from vault_tools.guards import declarations
-from vault_tools.guards.trees import FolderTree, Listing, Tree, Unreadable, is_foreign
+from vault_tools.guards.trees import Tree, Unreadable, is_foreign
 from vault_tools.vault.text import encoding_of, with_line_feeds
-
-__all__ = ["FolderTree", "Listing", "Tree", "Unreadable", "Verdict", "evaluate", "problem"]
 
 SEARCHED_FILES = 5_000
 SEARCHED_BYTES = 32 * 1024 * 1024

@@ -72,7 +72,7 @@ def event_of(item: object, slug: str | None, mask: Collection[str]) -> Event:
     """Raises ValueError, saying why, for anything that is not an event."""
     if not isinstance(item, dict):
         raise ValueError("it is not a JSON object")
-    item = {_FIELDS.get(re.sub("[ _-]", "", key.lower())): value for key, value in item.items()}
+    item = {_FIELDS.get(re.sub("[ _-]", "", key.lower()), ""): value for key, value in item.items()}
 
     def text(name: str, needed: bool = False) -> str:
         value = item.get(name)

@@ -94,7 +94,7 @@ def import_path(session: Session, request: Import) -> Imported:
         skipped = intake.skipped
         if skipped and not (intake.arrivals or intake.unchanged) and all(s.is_damage for s in skipped):
             faults = " ".join(f"{item}: {reason}" for item, reason, _ in skipped[:10])
-            raise VaultError("bad_input", faults, "Nothing was imported.")
+            raise VaultError("bad_input", faults, "Nothing was imported. Mend that, and import it again.")
         if intake.masked:
             session.warn(f"Secrets or personal data were masked in {intake.masked} of the items.")
         is_read_only = request.dry_run or not intake.arrivals
@@ -126,10 +126,7 @@ def _read(session: Session, request: Import, path: Path) -> items.Found:
     if isinstance(source, items.Skipped):
         return iter([source])
     if is_pack or (not request.format and packs.recognises(source)):
-        entries = packs.opened(
-            source.head(2 * packs.PLAIN_BYTES), passphrase(session, request), source.origin
-        )
-        return packs.items_of(entries, source, options)
+        return packs.read(source, passphrase(session, request), options)
     return reading.of_file(source)
 
 

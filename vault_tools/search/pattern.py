@@ -57,11 +57,11 @@ def _compile(source: str) -> "regex.Pattern[str]":
     repeats = [max(1, int(count[:9])) for count in re.findall(r"\{(\d+)", source)]
     nested = [max(1, int(count[:9])) for count in re.findall(r"\)\s*\{(\d+)", source)]
     if math.prod(nested) * max(repeats, default=1) > MOST_REPEATS * (10 if nested else 1):
-        raise UsageError(f"The pattern {source!r} repeats too many times.", hint)
+        raise UsageError(f"The pattern {source[:200]!r} repeats too many times.", hint)
     try:
         return regex.compile(source, regex.IGNORECASE | regex.MULTILINE)
     except (regex.error, RecursionError, OverflowError, ValueError, KeyError) as error:
-        raise UsageError(f"{source!r} is not a regular expression: {error}.", hint) from error
+        raise UsageError(f"{source[:200]!r} is not a regular expression: {error}.", hint) from error
 
 
 def _first_match(pattern: "regex.Pattern[str]", text: str, seconds: float) -> int | None:
@@ -70,7 +70,7 @@ def _first_match(pattern: "regex.Pattern[str]", text: str, seconds: float) -> in
     except (TimeoutError, MemoryError) as error:
         raise VaultError(
             "too_large",
-            f"The pattern {pattern.pattern!r} takes too long to match.",
+            f"The pattern {pattern.pattern[:200]!r} takes too long to match.",
             "Avoid a repeat inside a repeat, such as (a+)+, or search by keywords.",
         ) from error
     return found.start() if found else None

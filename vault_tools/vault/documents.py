@@ -5,7 +5,7 @@ from contextlib import suppress
 from typing import TYPE_CHECKING, NamedTuple
 
 from vault_tools.errors import VaultError
-from vault_tools.vault import layout, paths, sections
+from vault_tools.vault import layout, limits, paths, sections
 from vault_tools.vault.scan import Root
 from vault_tools.vault.sections import Section
 from vault_tools.vault.text import decode, one_line, revision_of, with_line_feeds
@@ -118,6 +118,9 @@ def parse(path: str, data: bytes) -> Document:
         problems.insert(0, Problem(front.problem[0], f"The front matter is broken: {front.problem[1]}."))
     if (marker := f"\n{text}".find("\n<<<<<<< ")) >= 0 and text.find("\n>>>>>>> ", marker) > 0:
         problems.append(Problem(text.count("\n", 0, marker) + 1, "It has Git conflict markers."))
+    if found and found[-1].title == sections.THE_REST and len(found) >= limits.SECTIONS:
+        message = f"It has over {limits.SECTIONS:,} sections, so from here on it counts as one. Split it."
+        problems.append(Problem(text.count("\n", 0, found[-1].start) + 1, message))
     pieces = sections.split(text, found, whole, declared)
     return Document(
         path,

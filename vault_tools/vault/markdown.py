@@ -4,6 +4,8 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from vault_tools.vault.text import fenced
+
 _LINE = re.compile(r"([^\n]*)\n?")
 _FENCE = re.compile(r"[ \t]*(?:[-*+] +|\d+\. +)?(`{3,}(?=[^`]*$)|~{3,})(.*)")
 # A Mac types a no-break space while Option is still held for `#`, and a Chinese keyboard a wide one.
@@ -44,8 +46,7 @@ def heading(line: str) -> tuple[int, str] | None:
 
 def verbatim(text: str) -> str:
     """`text` in a fence that nothing inside it can close."""
-    fence = "`" * max(3, max(map(len, re.findall("`+", text)), default=0) + 1)
-    return f"{fence}verbatim\n{text}\n{fence}"
+    return fenced(text, "verbatim")
 
 
 def value_of(span: str) -> str:

@@ -4,10 +4,11 @@ import hashlib
 import re
 from typing import NamedTuple
 
-from vault_tools.vault import markdown
+from vault_tools.vault import limits, markdown
 from vault_tools.vault.text import gist, one_line
 
 LONG_CHARS = 4_000
+THE_REST = "The rest of the file"
 
 _NAMES = {
     "premise": "premise|premises|前提|前提条件",
@@ -116,6 +117,7 @@ class Block:
 
 
 def blocks(text: str, start: int) -> list[Block]:
+    """Past the limit on sections, all the rest is one more block."""
     found = [Block(start)]
 
     def begin(block: Block) -> Block:
@@ -123,6 +125,9 @@ def blocks(text: str, start: int) -> list[Block]:
         return block
 
     for line in markdown.prose_lines(text, start):
+        if len(found) > limits.SECTIONS:
+            found[-1] = Block(found[-1].start, THE_REST, 1)
+            break
         block = found[-1]
         level, words = markdown.heading(line.text) or (0, "")
         label = (_HEADED if level else _INLINE).match(line.text)

@@ -2,8 +2,6 @@
 
 import argparse
 import json
-import os
-import subprocess
 import sys
 import tempfile
 import time
@@ -11,9 +9,11 @@ from pathlib import Path
 from typing import NamedTuple
 
 from verify.imports import export
+from verify.limits import capped
 
 MEMORY_LIMIT_MB = 500
 SLOWDOWN_LIMIT = 1.5
+CAPS = capped.Caps(megabytes=4 * MEMORY_LIMIT_MB, cpu_seconds=3_600)
 
 
 class Run(NamedTuple):
@@ -25,22 +25,12 @@ class Run(NamedTuple):
 
 
 def imported(archive: Path, home: Path) -> Run:
-    """In a process of its own, whose figures include those of any program that it starts."""
-    environment = {k: v for k, v in os.environ.items() if not k.startswith(("XDG_", "AGENT_MEMORY_"))}
-    command = [sys.executable, "-m", "vault_tools", "import", str(archive), "--json"]
-    started = time.monotonic()
-    with subprocess.Popen(
-        [*command, "--pwd", str(home), "--slug", "bench"],
-        env={**environment, "HOME": str(home)},
-        stdout=subprocess.PIPE,
-    ) as process:
-        result = json.loads(process.stdout.read() if process.stdout else b"")
-        usage = os.wait4(process.pid, 0)[2]
-    if not result["ok"] or result["skipped"]:
-        sys.exit(f"The import failed: {result.get('error') or result['skipped'][:3]}")
-    peak = usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024) / 1e6
-    cpu = usage.ru_utime + usage.ru_stime
-    return Run(result["added"], result["unchanged"], time.monotonic() - started, cpu, peak)
+    started, ran = time.monotonic(), capped.run(home, ("import", str(archive)), CAPS)
+    result = json.loads(ran.output or "{}")
+    if ran.code or result["skipped"]:
+        sys.exit(f"The import failed with exit code {ran.code}: {ran.output[:1000]}")
+    seconds = time.monotonic() - started
+    return Run(result["added"], result["unchanged"], seconds, ran.cpu_seconds, ran.peak_megabytes)
 
 
 def main() -> int:

@@ -30,7 +30,7 @@ def item_of(source: Source, name: str, text: str) -> Item:
 def text(source: Source) -> str:
     found = text_of(source.read(limits.FILE_BYTES))
     if not found.strip():
-        raise damaged("It is empty.", "There is nothing to import.")
+        raise damaged("It is empty.", "Write something in it, or leave it out.")
     return found
 
 

@@ -1,0 +1,1 @@
+"""The stated limits, and how cost grows with size."""
