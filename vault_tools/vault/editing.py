@@ -16,7 +16,10 @@ FieldValue = str | bool | Sequence[str] | None
 
 # A value goes on through indented lines, list items and closing brackets, and what lies between them.
 _RUNS_ON = r"(?:(?:[ \t\r]*(?:#.*)?\n)*+(?:[ \t]+\S|-(?=\s)|[\]}]).*\n)*"
-_ISO = re.compile(r"\d{4}-\d\d-\d\d(T[\d:]+Z)?")
+# Dates and plain words need no quotes, so most writes need not load a YAML writer.
+_BARE = re.compile(
+    r"\d{4}-\d\d-\d\d(T[\d:]+Z)?|(?!(?i:true|false|null)$)[^\W\d_][\w./@+=-]*+( [\w./@+=-]++)*"
+)
 
 
 def compose(kind: str, title: str, parts: Mapping[str, str], fields: Mapping[str, FieldValue]) -> str:
@@ -142,7 +145,7 @@ def _with_part(document: Document, part: Part, value: str) -> str:
 
 
 def _dump(key: str, value: str | bool | Sequence[str]) -> str:
-    if isinstance(value, str) and _ISO.fullmatch(value):
+    if isinstance(value, str) and _BARE.fullmatch(value):
         return f"{key}: {value}\n"
 
     from ruamel.yaml import YAML
