@@ -69,7 +69,8 @@ def test_what_is_close_only_in_meaning_goes_only_if_it_is_added(memory, vault, m
     monkeypatch.setenv("AGENT_MEMORY_MODEL", str(model))
     target = memory.remember("My salary was raised.")
     close = memory.remember("Wages and pay go up in spring.")
-    memory.remember("Run the linter before a commit.")
+    for unrelated in ("Run the linter before a commit.", "Use tabs.", "Answer briefly.", "Tag releases."):
+        memory.remember(unrelated)
     preview = memory.forget("my salary")
     assert (preview.targets, preview.related) == ([target.path], [close.path])
     assert erase("my salary", path=close.path).targets == [target.path, close.path]

@@ -72,3 +72,11 @@ def test_lines_break_between_words_and_commands_stay_whole(memory, shop):
         long = [line.strip() for line in lines if len(line) > 60]
         assert len(long) == (arguments[0] == "forget"), long
         assert all(line.startswith("memory forget") and "--plan" in line for line in long)
+
+
+@pytest.mark.parametrize("columns", [60, 200])
+def test_a_path_in_a_table_stays_whole(memory, shop, columns):
+    path = memory.remember("Never mock the database in an integration test.").path
+    arguments = ["index", "--pwd", str(shop), "--slug", "shop"]
+    screen = at_a_terminal(arguments, COLUMNS=str(columns), NO_COLOR="1", TERM="vt100")[1]
+    assert (path in screen, "───" in screen) == (True, columns == 200)

@@ -22,7 +22,7 @@ RELEVANT = 8
 # A vault may hold thousands of entries: stop opening them once this many in a row did not fit.
 MISFITS = 12
 
-_LEFT_OUT = "\nNot given in full: {}; not listed either: {}. `memory search` finds them."
+_LEFT_OUT = "\nEntries not given in full: {} ({} of them unlisted). `memory search` finds them."
 
 
 @dataclass(frozen=True)

@@ -183,7 +183,7 @@ def _preview(session: Session, request: Forget, draft: Draft, understood: str) -
         view, topic = session.given_view(not draft.sought.slug), " ".join(draft.sought.words)
         library, limit = session.library, _MOST_RELATED + len(draft.taken)
         found = library.search(view, [topic], kinds=layout.KINDS, limit=limit).hits
-        for hit in (*found, *library.neighbours(view, topic, limit)):
+        for hit in (*found, *library.neighbours(view, topic, limit, plausible=True)):
             draft.spared.setdefault(hit.path, "it is close, but does not have all the words")
     if draft.unopened:
         session.warn(" ".join(_unopened(draft)))

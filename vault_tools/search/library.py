@@ -93,7 +93,7 @@ class Library:
         slices = self._slices(view, layout.areas_holding(list(kinds)))
         return Corpus(slices if view.all_projects else _without_overridden(slices), kinds)
 
-    def neighbours(self, view: View, text: str, limit: int) -> list[Hit]:
+    def neighbours(self, view: View, text: str, limit: int, plausible: bool = False) -> list[Hit]:
         """The guidance closest to `text`, which never leaves this machine: it may be confidential."""
         corpus = Corpus(self._slices(view, layout.GUIDANCE), layout.GUIDANCE_KINDS)
         asked = query.of_text(well_formed(text[:NEIGHBOUR_CHARS]))
@@ -102,7 +102,8 @@ class Library:
         is_remote = self._vectors and self._vectors.embedder.remote
         closeness = meaning.absent(corpus) if is_remote else self._meaning(view, corpus, asked)[0]
         ranking = Ranking(corpus, asked, closeness)
-        return self._hits(corpus, ranking.best(ranking.related(), limit), explain=False)
+        among = ranking.plausible() if plausible else ranking.related()
+        return self._hits(corpus, ranking.best(among, limit), explain=False)
 
     def rebuild(self, view: View) -> None:
         """Delete the whole index, and build what `view` can see of it again."""

@@ -62,6 +62,9 @@ class Ranking:
         is_kept = np.array([kind in KEPT_KINDS for kind in layout.KINDS])
         self._signals["kind"] = KEPT_WEIGHT * is_kept[corpus.of_entries("kind")]
         self._scores = self._evidence + self._signals["kind"]
+        self._closeness: Scores = corpus.best(meaning.passages) * meaning.familiarity**0.5
+        self._closeness += SUBJECT_SHARE * meaning.subjects
+        self._chance = CHANCE + CHANCE_GROWTH * math.log(corpus.passage_count + 2)
         self._matched = np.zeros(corpus.entry_count, np.intp)
         for keyword in query.keywords:
             self._matched += keywords.count_held(corpus, keyword, {}) == len(keyword)
@@ -72,20 +75,20 @@ class Ranking:
         held = keywords.count_held(corpus, query.words, query.parts)
         in_period = _nearness(corpus, query.period) == 1 if query.period else np.zeros(len(held), bool)
         clues = (held + in_period - 1).clip(0, 2)
-        closeness = corpus.best(meaning.passages) * meaning.familiarity**0.5
-        closeness += SUBJECT_SHARE * meaning.subjects
-        chance = CHANCE + CHANCE_GROWTH * math.log(corpus.passage_count + 2)
         # Words alone must cover over half of the query, or a quarter where the model cannot help.
         enough_words = held / len(query.words) > 0.24 + 0.26 * meaning.coverage
-        clear: NDArray[np.bool_] = enough_words | (closeness + CLUE * clues > chance)
+        clear: NDArray[np.bool_] = enough_words | (self._closeness + CLUE * clues > self._chance)
         for keyword in query.keywords:
             clear |= keywords.count_held(corpus, keyword, query.parts) == len(keyword)
         if query.is_only_time:
             clear |= in_period
         elif len(query.keywords) <= 1 and clear.any():
-            plausible = (self._words.entries > 0) | (closeness > SHARE_OF_CHANCE * chance)
-            clear |= plausible & (self._evidence >= SHARE_OF_BEST * self._evidence.max())
+            clear |= self.plausible() & (self._evidence >= SHARE_OF_BEST * self._evidence.max())
         return clear
+
+    def plausible(self) -> NDArray[np.bool_]:
+        """The entries that share a word with the query, or are somewhat close to it in meaning."""
+        return (self._words.entries > 0) | (self._closeness > SHARE_OF_CHANCE * self._chance)
 
     def related(self) -> NDArray[np.bool_]:
         """The entries that have anything at all in common with the query."""

@@ -52,7 +52,7 @@ def difference(result: Difference) -> Iterator[Block]:
 def handoffs(result: Handoffs) -> Iterator[Block]:
     for file in result.files:
         facts = (
-            f"written {file.age} by {file.source or 'hand'}",
+            f"written {file.age} by {'hand' if file.source in (None, '', 'manual') else file.source}",
             _movement(file),
             f"revision {file.revision}",
         )
