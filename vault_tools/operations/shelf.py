@@ -61,8 +61,8 @@ class _Resident:
     def __init__(self, vault: Vault, embedder: Embedder | None, model: str | None) -> None:
         self._recipe = (vault.root, vault.cache, places.models_folder(), model)
         self._watcher = Watcher(vault.root)
-        self._library = Library(vault.root, vault.cache, embedder, self._progress)
-        self._library._shards = _WatchedShards(self._watcher)
+        self._shards = _WatchedShards(self._watcher)
+        self._library = Library(vault.root, vault.cache, embedder, self._progress, self._shards)
         self._builds_here = False
 
     def __getattr__(self, name: str) -> Any:
@@ -75,14 +75,14 @@ class _Resident:
     def _call(self, name: str, method: Callable[..., Any], /, *arguments: object, **options: object) -> Any:
         if unfinished.of(self._recipe[0]):
             # An erasure hides its targets before it changes any file that is watched.
-            self._library._shards.clear()
+            self._shards.clear()
         self._watcher.catch_up()
         with suppress(_LargeBuild):
             return method(*arguments, **options)
         # The child asks the same, and so leaves on disk what the answer needs. The rest is built here.
         job = pickle.dumps((self._recipe, name, arguments, options))
         child = subprocess.run([sys.executable, "-P", "-m", __name__], input=job, capture_output=True)
-        self._library._shards.clear()
+        self._shards.clear()
         if name == "rebuild" and child.returncode == 0:
             return None
         self._builds_here = True

@@ -29,11 +29,17 @@ NEIGHBOUR_CHARS = 2_000
 
 class Library:
     def __init__(
-        self, root: Path, cache: Path, embedder: Embedder | None, progress: Progress = silent
+        self,
+        root: Path,
+        cache: Path,
+        embedder: Embedder | None,
+        progress: Progress = silent,
+        shards: dict[str, Shard] | None = None,
     ) -> None:
+        """`shards` is where the index of each folder is kept open, for a caller that watches them."""
         self._root, self._cache, self._progress = root, cache, progress
         self._vectors = Vectors(root, embedder, progress) if embedder else None
-        self._shards: dict[str, Shard] = {}
+        self._shards = {} if shards is None else shards
 
     def cards(self, view: View, areas: Collection[str]) -> list[Card]:
         """One card for each visible file, by path."""
