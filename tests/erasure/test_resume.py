@@ -57,7 +57,7 @@ def test_killed_at_any_step_it_hides_its_targets_and_resumes_to_the_same_state(
             sorted(
                 re.sub(r"/\w{10}\.json$", "/ID.json", name)
                 for name in names
-                if not re.search(r"\.cache|uses", name)
+                if not re.search(r"\.cache|uses|busy", name)
             ),
             git(vault, "log", "--format=%H", "HEAD~", "refs/stash"),
             git(vault, "status", "--short") + git(vault, "diff", "--stat", "HEAD~", ":!records"),
@@ -89,9 +89,10 @@ def test_killed_at_any_step_it_hides_its_targets_and_resumes_to_the_same_state(
             with pytest.raises(VaultError):
                 memory.read(target.path, at="1")
             receipt, resumed = memory.forget(resume=notice[1]).receipt, resumed + 1
-        else:
-            assert step == 0
+        elif step == 0:
             receipt = erase().receipt
+        else:
+            [receipt] = (vault / "records/receipts").iterdir()
         assert state() == undisturbed, step
         assert memory.forget(verify=receipt).verified
     assert resumed > 15

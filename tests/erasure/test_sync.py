@@ -5,6 +5,7 @@ import pytest
 
 from vault_tools import VaultError
 from vault_tools.exchange.sync import standing
+from vault_tools.vault import disk
 from vault_tools.vault.git.remote import Remote
 from vault_tools.vault.vault import Vault
 
@@ -189,3 +190,36 @@ def test_three_clones_converge_and_lose_no_text(machine, seed):
     assert len(owed) > 3
     assert [word for word in owed if word not in clones[0].text()] == []
     assert "<<<<<<<" not in clones[0].text()
+
+
+@pytest.mark.parametrize(
+    "lock",
+    ["config", "refs/agent-memory/incoming", "refs/agent-memory/synced/main", "refs/remotes/origin/main"],
+)
+def test_the_locks_that_a_killed_sync_left_do_not_stop_the_next(machine, remote, lock):
+    one = machine("one")
+    one.remember("Deploy on Mondays.")
+    for name in ("agent-memory/busy", f"{lock}.lock"):
+        (one.vault / ".git" / name).touch()
+    assert one.sync(remote=remote.rename(remote.with_name("moved.git"))).workspaces[0].sent
+
+
+def test_an_interrupted_merge_is_finished_with_one_copy_of_each_version(machine, monkeypatch):
+    one, place_all = machine("one"), disk.place_all
+    save(one, "global/a.md", "As it was.")
+    one.sync()
+    two = machine("two")
+    save(one, "global/a.md", "The first machine's.")
+    one.sync()
+    save(two, "global/a.md", "The second machine's.")
+
+    def place_one(root, files):
+        monkeypatch.setattr(disk, "place_all", place_all)
+        place_all(root, [next(files)])
+        raise KeyboardInterrupt
+
+    monkeypatch.setattr(disk, "place_all", place_one)
+    with pytest.raises(KeyboardInterrupt):
+        two.sync()
+    assert two.sync().exit_code == 0
+    assert [two.text().count(text) for text in ("first machine's", "second machine's")] == [1, 1]

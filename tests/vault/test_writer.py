@@ -9,7 +9,7 @@ import pytest
 
 from vault_tools import Memory, StaleError, VaultError, WriteError
 from vault_tools.vault import disk
-from vault_tools.vault.git import committing, program
+from vault_tools.vault.git import committing, locks, program
 
 TOKEN = "ghp_" + "aB3dE6gH9jK2mN5pQ8sT1vW4yZ7cF0iL3oR6"
 
@@ -209,7 +209,7 @@ def test_a_file_left_staged_as_deleted_is_seen_and_restored(memory, vault, git):
 
 def test_someone_elses_index_lock_is_left_and_the_text_kept(memory, vault, monkeypatch):
     save(memory, "global/a.md", "x")
-    monkeypatch.setattr(committing, "_PATIENCE_SECONDS", 0.05)
+    monkeypatch.setattr(locks, "_PATIENCE_SECONDS", 0.05)
     (vault / ".git/index.lock").touch()
     with pytest.raises(WriteError, match=r"index\.lock") as raised:
         memory.remember("Words worth keeping.")
@@ -240,7 +240,7 @@ CRASH = """
 import os, sys
 from vault_tools import Memory
 from vault_tools.vault import disk
-from vault_tools.vault.git import committing
+from vault_tools.vault.git import committing, locks
 module, name = {"disk": disk, "committing": committing}[sys.argv[1]], sys.argv[2]
 real = getattr(module, name)
 def die(*arguments, **keywords):
@@ -336,3 +336,10 @@ def test_secrets_are_refused_without_being_repeated(memory, vault):
     allowed = memory.remember(f"The sample token is\n{TOKEN}", allow_secret=True)
     assert memory.set(allowed.path, base=allowed.revision, tags=["sample"]).status == "active"
     assert memory.doctor().problems == []
+
+
+def test_a_repository_whose_creation_was_killed_is_created_again(memory, vault):
+    (vault / ".git").mkdir(parents=True)
+    for name in ("config.lock", "HEAD.lock"):
+        (vault / ".git" / name).touch()
+    assert memory.remember("Tea is at four.").status == "active"

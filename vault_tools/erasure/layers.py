@@ -13,7 +13,7 @@ from vault_tools.erasure.census import Progress, read_file
 from vault_tools.erasure.plan import Plan
 from vault_tools.models.backends import slots
 from vault_tools.vault import disk, places, wire
-from vault_tools.vault.git import committing, purging, references, rewriting
+from vault_tools.vault.git import locks, purging, references, rewriting
 from vault_tools.vault.git.remote import Remote
 from vault_tools.vault.git.repository import Repository
 from vault_tools.vault.text import revision_of
@@ -63,9 +63,7 @@ def _notes(job: Job) -> None:
 
 def _history(job: Job) -> None:
     vault, _, repository, plan, progress = job
-    if committing.holds_our_token(repository.folder / "index.lock"):
-        references.clear_locks(repository)
-    with committing.index_locked(repository, vault.workshop):
+    with locks.index_locked(repository, vault.workshop):
         for data in plan.blobs.values():
             repository.store(data)
         report = partial(progress, "Rewriting history")

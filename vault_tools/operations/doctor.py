@@ -22,7 +22,7 @@ from vault_tools.vault import (
     unfinished,
 )
 from vault_tools.vault.documents import Document
-from vault_tools.vault.git import committing, history
+from vault_tools.vault.git import history, locks
 from vault_tools.vault.git.remote import Remote
 from vault_tools.vault.git.repository import Repository
 from vault_tools.vault.text import well_formed
@@ -142,7 +142,7 @@ def _git(session: Session) -> Iterator[_Found]:
         return
     repository = Repository(session.vault.root)
     repository.require_writable()
-    if lock := committing.foreign_lock(repository):
+    if lock := locks.foreign_lock(repository):
         yield _problem(None, lock)
     if Remote(repository).must_be_rewritten:
         message = "The remote still holds text that was erased here."

@@ -2,20 +2,17 @@
 
 import shlex
 import time
-from collections.abc import Iterator
-from contextlib import contextmanager
 from dataclasses import KW_ONLY, dataclass, field, replace
 from pathlib import Path
 from typing import Annotated
 
-from filelock import FileLock, Timeout
-
 from vault_tools.erasure import blanking, planning, receipts, saga, wording
 from vault_tools.erasure.census import Census
 from vault_tools.erasure.draft import Draft
+from vault_tools.erasure.exclusion import exclusively
 from vault_tools.erasure.plan import Plan
 from vault_tools.erasure.sought import BLANK, Sought
-from vault_tools.errors import NotFoundError, StaleError, UsageError, VaultError, WriteError
+from vault_tools.errors import NotFoundError, StaleError, UsageError, VaultError
 from vault_tools.operations import locating
 from vault_tools.operations.questions import Question
 from vault_tools.operations.requests import Arg, Request, Texts, texts
@@ -25,7 +22,6 @@ from vault_tools.vault import layout, limits, paths, unfinished, workspaces
 from vault_tools.vault.git import references
 from vault_tools.vault.git.remote import Remote
 from vault_tools.vault.git.repository import Repository
-from vault_tools.vault.writer import LOCK_SECONDS
 
 _MOST_RELATED = 8
 
@@ -88,7 +84,7 @@ def forget(session: Session, request: Forget) -> Forgotten:
         raise UsageError(
             "Erasing by topic needs --plan.", "Run it without --yes: the preview prints the command."
         )
-    with exclusively(session), session.writer.locked() as repository:
+    with exclusively(session.vault, session.writer), session.writer.locked() as repository:
         draft = _draft(session, request, sought, repository)
         if request.plan not in (None, draft.digest):
             hint = "Nothing was erased. Run it without --yes to see them again."
@@ -115,22 +111,6 @@ def question(session: Session, request: Forget) -> Question:
     head = f"Erase this from the workspace {session.vault.workspace}, with its history? It cannot be undone."
     text = "\n".join([head, f"Understood as {shown.understood}.", *lines])
     return Question(text, {"yes": True, "plan": shown.plan})
-
-
-@contextmanager
-def exclusively(session: Session) -> Iterator[None]:
-    """Keeps a fetch from bringing back objects while they are being dropped."""
-    session.vault.prepare_workshop()
-    try:
-        with FileLock(session.vault.workshop / "history.lock", timeout=LOCK_SECONDS):
-            yield
-    except Timeout:
-        raise VaultError(
-            "locked", "Another sync or erasure is running.", "Let it finish, then try again."
-        ) from None
-    except WriteError as error:
-        # As a WriteError, it would have the request's text saved as a draft.
-        raise VaultError(error.code, error.message, error.hint) from error
 
 
 def _sought(session: Session, request: Forget) -> tuple[Sought, str]:
@@ -210,7 +190,7 @@ def _unopened(draft: Draft) -> tuple[str, str]:
 
 def _resume(session: Session, its_id: str) -> Forgotten:
     vault = session.vault
-    with exclusively(session):
+    with exclusively(session.vault, session.writer):
         erasure = unfinished.of(vault.root)
         if erasure is None and (vault.root / paths.clean(receipts.path_of(its_id))).exists():
             return _done(session, Forgotten(), receipts.path_of(its_id))

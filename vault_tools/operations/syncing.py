@@ -4,10 +4,10 @@ import os
 from dataclasses import dataclass
 from typing import Annotated
 
+from vault_tools.erasure.exclusion import exclusively
 from vault_tools.errors import UsageError, VaultError
 from vault_tools.exchange.sync.rounds import Consent, Report, Sync
 from vault_tools.operations import by_hand, curating
-from vault_tools.operations.forgetting import exclusively
 from vault_tools.operations.requests import Arg, Request
 from vault_tools.operations.results import Result
 from vault_tools.operations.session import Scope, Session
@@ -66,7 +66,7 @@ def _sync(session: Session, request: Synchronise, report: Report) -> Report:
     if not url and not _has_remote(vault):
         hint = "Create an empty private Git repository, then run `memory sync --remote URL`."
         raise VaultError("unavailable", f"The workspace {vault.workspace} has no remote.", hint)
-    with exclusively(session):
+    with exclusively(vault, session.writer):
         if erasure := unfinished.of(vault.root):
             raise VaultError("unfinished", "Nothing is synced in the middle of an erasure.", erasure.notice)
         if url:

@@ -8,7 +8,7 @@ from filelock import FileLock, Timeout
 
 from vault_tools.errors import StaleError, VaultError, WriteError
 from vault_tools.vault import admission, disk, journal, layout, limits, paths, shipped
-from vault_tools.vault.git import committing
+from vault_tools.vault.git import committing, locks
 from vault_tools.vault.git.repository import Repository
 from vault_tools.vault.git.spool import Spool
 from vault_tools.vault.journal import Intent, Move
@@ -77,12 +77,13 @@ class Writer:
         try:
             self._vault.prepare_workshop()
             with self._lock.acquire(seconds):
-                exists = (self._vault.git_folder / "HEAD").exists()
-                self._held = Repository(self._root) if exists else Repository.create(self._root)
+                self._held = self._opened()
                 with self._held.explained():
                     self._held.require_writable()
-                    self._held.ignore_global_ignores()
                     self._replay(self._held)
+                    if self._held.obeys_global_ignores:
+                        with locks.index_locked(self._held, self._vault.workshop):
+                            self._held.ignore_global_ignores()
                     self._furnish()
                     yield self._held
         except Timeout:
@@ -123,7 +124,7 @@ class Writer:
             )
         if not allow_secret and (secret := admission.secret_in("The title or reason", str(message))):
             raise secret
-        with self.locked() as repository, committing.index_locked(repository, self._vault.workshop):
+        with self.locked() as repository, locks.index_locked(repository, self._vault.workshop):
             repository.require_writable()
             committed = repository.committed([change.path for change in changes])
             # Every base is checked, but only bytes that Git does not have are kept.
@@ -143,6 +144,12 @@ class Writer:
             except BaseException:
                 self._undo(repository, moves, old)
                 raise
+
+    def _opened(self) -> Repository:
+        if self._vault.has_history:
+            return Repository(self._root)
+        locks.clear_stale(self._vault.git_folder)
+        return Repository.create(self._root)
 
     def _permitted(self, path: str, within: Collection[str]) -> str:
         real = paths.real(self._root, path)
@@ -212,8 +219,8 @@ class Writer:
                 committing.unstage(repository, self._vault.workshop, moves)
 
     def _replay(self, repository: Repository) -> None:
-        if self._vault.journal.exists() or committing.holds_our_token(repository.folder / "index.lock"):
-            with committing.index_locked(repository, self._vault.workshop):
+        if self._vault.journal.exists() or locks.holds_our_token(repository.folder / "index.lock"):
+            with locks.index_locked(repository, self._vault.workshop):
                 intent = journal.recall(self._vault.journal)
                 if intent and all(move.new == NEW or repository.has(move.new) for move in intent.moves):
                     self._finish(repository, intent, resumed=True)

@@ -1,7 +1,7 @@
 """Brings a fetched commit into the branch and the working files.
 
-Files come first and the branch last. Killed in between, what has arrived looks like hand edits that agree
-with the remote, and the next sync goes on from there.
+Files come first and the branch last. Killed in between, the next command commits the files from the journal,
+and the next sync finds that they agree with the remote.
 """
 
 import os
@@ -9,8 +9,8 @@ import os
 from vault_tools.erasure.census import read_file
 from vault_tools.errors import VaultError
 from vault_tools.exchange.sync.reconciling import Reconciled, Reconciler, is_welcome
-from vault_tools.vault import disk
-from vault_tools.vault.git import committing, joining
+from vault_tools.vault import disk, journal
+from vault_tools.vault.git import committing, joining, locks
 from vault_tools.vault.git.objects import Objects
 from vault_tools.vault.git.repository import Repository
 from vault_tools.vault.text import NEW, revision_of
@@ -19,7 +19,7 @@ from vault_tools.vault.vault import Vault
 
 def merge(vault: Vault, repository: Repository, theirs: str) -> Reconciled:
     """The caller holds the write lock."""
-    with committing.index_locked(repository, vault.workshop):
+    with locks.index_locked(repository, vault.workshop):
         head = repository.head_id()
         if (base := joining.merge_base(repository, head, theirs)) == theirs:
             return Reconciled({}, {}, [])
@@ -34,14 +34,16 @@ def merge(vault: Vault, repository: Repository, theirs: str) -> Reconciled:
         merged = joining.join(repository, theirs, result.revisions, base == head or is_just_started)
         # Our side of a dispute is on disk in its new place before theirs takes the old one.
         order = sorted(due, key=lambda path: (path not in result.kept.values(), path not in leaving))
+        old = {path: ours.get(path, joining.ABSENT).revision for path in order}
+        moves = [journal.Move(path, old[path], old[path], due[path]) for path in order]
+        journal.record(vault.journal, journal.Intent(moves, "sync: finish an interrupted merge\n\n"))
         disk.place_all(vault.root, ((path, repository.blob(due[path])) for path in order))
         for path in due.keys() - leaving:
             if (mode := (vault.root / path).stat().st_mode) & 0o111:
                 (vault.root / path).chmod(mode & 0o666)
-        committing.stage(
-            repository, vault.workshop, {path: result.revisions[path] for path in order} | result.revisions
-        )
+        committing.stage(repository, vault.workshop, {path: due[path] for path in order} | result.revisions)
         joining.advance(repository, merged)
+        vault.journal.unlink()
     return result
 
 

@@ -2,58 +2,19 @@
 
 import os
 import shutil
-import time
-from collections.abc import Iterator, Mapping
-from contextlib import contextmanager, suppress
+from collections.abc import Mapping
 from pathlib import Path
 
 import pygit2
 from pygit2.enums import FileMode
 
-from vault_tools.errors import WriteError
-from vault_tools.vault import disk
+from vault_tools.vault.git import locks
 from vault_tools.vault.git.repository import Repository
 from vault_tools.vault.journal import Move
 from vault_tools.vault.text import NEW
 
 COMMITTER = ("Agent Memory", "memory@localhost")
 LISTED_PATHS = 20
-
-_TOKEN = b"held by the memory command\n"
-_PATIENCE_SECONDS = 5.0
-
-
-@contextmanager
-def index_locked(repository: Repository, workshop: Path) -> Iterator[None]:
-    """Hold Git's index lock. The caller holds the vault's write lock, so a lock with our token is stale."""
-    lock, token = repository.folder / "index.lock", workshop / "token"
-    if _content(token) != _TOKEN:
-        disk.replace(token, _TOKEN)
-    if holds_our_token(lock):
-        _clear_reference_lock(repository)
-    else:
-        deadline = time.monotonic() + _PATIENCE_SECONDS
-        while not _claim(token, lock):
-            if time.monotonic() > deadline:
-                raise _locked(lock)
-            time.sleep(0.002)
-    try:
-        yield
-    finally:
-        lock.unlink(missing_ok=True)
-
-
-def holds_our_token(lock: Path) -> bool:
-    return _content(lock) == _TOKEN
-
-
-def foreign_lock(repository: Repository) -> WriteError | None:
-    """An index lock that someone else has held for longer than a writer would wait."""
-    lock = repository.folder / "index.lock"
-    with suppress(FileNotFoundError):
-        if not holds_our_token(lock) and time.time() - lock.stat().st_mtime > _PATIENCE_SECONDS:
-            return _locked(lock)
-    return None
 
 
 def commit(repository: Repository, workshop: Path, revisions: Mapping[str, str], message: str) -> str:
@@ -62,7 +23,7 @@ def commit(repository: Repository, workshop: Path, revisions: Mapping[str, str],
     pygit2.settings.enable_fsync_gitdir(True)
     committer = pygit2.Signature(*COMMITTER)
     with git.transaction() as transaction:
-        _lock_reference(repository, transaction)
+        locks.lock_branch(repository, transaction)
         parent = repository.head()
         tree = _with_files(git, parent.tree if parent else None, revisions).write()
         stage(repository, workshop, revisions)
@@ -136,51 +97,3 @@ def _author(git: pygit2.Repository) -> pygit2.Signature:
         return git.default_signature
     except (KeyError, ValueError, pygit2.GitError):
         return pygit2.Signature(*COMMITTER)
-
-
-def _lock_reference(repository: Repository, transaction: "pygit2.transaction.ReferenceTransaction") -> None:
-    deadline = time.monotonic() + _PATIENCE_SECONDS
-    while True:
-        try:
-            return transaction.lock_ref(repository.branch)
-        except (OSError, ValueError, pygit2.GitError) as error:
-            if "lock" not in str(error):
-                raise
-            if time.monotonic() > deadline:
-                raise _locked(repository.folder / f"{repository.branch}.lock") from error
-            time.sleep(0.002)
-
-
-def _clear_reference_lock(repository: Repository) -> None:
-    """A writer that was killed may have left this too. Git itself holds it for a moment only."""
-    lock = repository.folder / f"{repository.branch}.lock"
-    for _ in range(100):
-        if not lock.exists():
-            return
-        time.sleep(0.01)
-    lock.unlink(missing_ok=True)
-
-
-def _claim(token: Path, lock: Path) -> bool:
-    """A link appears together with its content, so no crash leaves a lock that is not recognisably ours."""
-    with suppress(FileExistsError):
-        try:
-            os.link(token, lock)
-        except OSError:
-            with open(lock, "xb") as file:
-                file.write(_TOKEN)
-        return True
-    return False
-
-
-def _content(file: Path) -> bytes:
-    try:
-        with open(file, "rb") as stream:
-            return stream.read(len(_TOKEN) + 1)
-    except FileNotFoundError:
-        return b""
-
-
-def _locked(lock: Path) -> WriteError:
-    hint = f"Finish any Git command that is running in the vault. If there is none, delete {lock}."
-    return WriteError("locked", f"Git's lock {lock.name} is held in the vault.", hint)

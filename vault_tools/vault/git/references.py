@@ -69,13 +69,6 @@ def logged(repository: Repository) -> Iterator[tuple[str, str]]:
     return ((new, message) for log in _logs(repository) for _, new, _, message in _lines(log))
 
 
-def clear_locks(repository: Repository) -> None:
-    """For when the last holder of Git's index lock was one of our commands, and was killed."""
-    folder = repository.folder
-    for lock in (*folder.glob("refs/**/*.lock"), *folder.glob("logs/**/*.lock"), folder / "packed-refs.lock"):
-        lock.unlink(missing_ok=True)
-
-
 def move(
     repository: Repository,
     images: Mapping[str, str],

@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from pathlib import Path
 
 import pygit2
@@ -24,6 +24,7 @@ _UNSUPPORTED = {
     "'link'": ("has a split index", "update-index --no-split-index"),
     "'sdir'": ("has a sparse index", "sparse-checkout disable"),
 }
+_DAMAGED_INDEX = ("invalid data in index", "corrupted index")
 
 
 class Repository:
@@ -39,35 +40,15 @@ class Repository:
 
     @classmethod
     def create(cls, root: Path) -> "Repository":
-        pygit2.init_repository(root, flags=RepositoryInitFlag.MKPATH, initial_head="main")
+        with explained(root):
+            pygit2.init_repository(root, flags=RepositoryInitFlag.MKPATH, initial_head="main")
         return cls(root)
 
-    @contextmanager
-    def explained(self) -> Iterator[None]:
-        """Turns libgit2's errors into ones that name the way out."""
-        try:
-            yield
-        except pygit2.GitError as error:
-            raise self._explain(str(error)) from error
-
-    def _explain(self, said: str) -> VaultError:
-        if "object format" in said or "objectformat" in said:
-            return WriteError(
-                "git_failed",
-                f"The repository at {self.root} uses SHA-256, which is not supported.",
-                "Copy its files, without .git, to a new folder and use that as the vault.",
-            )
-        for sign, (problem, fix) in _UNSUPPORTED.items():
-            if sign in said.lower():
-                message = f"The repository at {self.root} {problem}, which is not supported."
-                return WriteError("git_failed", message, f"Run `{self.command(fix)}`.")
-        hint = f"Check that the disk has room and is writable, then run `{self.command('fsck')}`."
-        return WriteError("git_failed", f"Git failed in {self.root}: {said}.", hint)
+    def explained(self) -> AbstractContextManager[None]:
+        return explained(self.root)
 
     def command(self, arguments: str) -> str:
-        import shlex
-
-        return f"git -C {shlex.quote(str(self.root))} {arguments}"
+        return _command(self.root, arguments)
 
     def require_writable(self) -> None:
         for marker, action in _UNFINISHED.items():
@@ -81,10 +62,13 @@ class Repository:
             hint = f"Run `{self.command('switch main')}`."
             raise WriteError("git_busy", "The vault is on a detached HEAD.", hint)
 
+    @property
+    def obeys_global_ignores(self) -> bool:
+        return _setting(self.git, "core.excludesFile") != os.devnull
+
     def ignore_global_ignores(self) -> None:
         """A pattern meant for code repositories, such as `logs/`, must not hide part of the vault."""
-        if _setting(self.git, "core.excludesFile") != os.devnull:
-            self.git.config["core.excludesFile"] = os.devnull
+        self.git.config["core.excludesFile"] = os.devnull
 
     @property
     def branch(self) -> str:
@@ -150,6 +134,39 @@ class Repository:
             deltas = list(head.tree.diff_to_index(self.git.index).deltas) if head else []
         gone = (delta.old_file.path for delta in deltas if delta.status == DeltaStatus.DELETED)
         return [path for path in gone if (self.root / path).is_file()]
+
+
+@contextmanager
+def explained(root: Path) -> Iterator[None]:
+    """Turns libgit2's errors into ones that name the way out."""
+    try:
+        yield
+    except pygit2.GitError as error:
+        raise _explain(root, str(error)) from error
+
+
+def _explain(root: Path, said: str) -> VaultError:
+    if "object format" in said or "objectformat" in said:
+        return WriteError(
+            "git_failed",
+            f"The repository at {root} uses SHA-256, which is not supported.",
+            "Copy its files, without .git, to a new folder and use that as the vault.",
+        )
+    for sign, (problem, fix) in _UNSUPPORTED.items():
+        if sign in said.lower():
+            message = f"The repository at {root} {problem}, which is not supported."
+            return WriteError("git_failed", message, f"Run `{_command(root, fix)}`.")
+    if any(sign in said.lower() for sign in _DAMAGED_INDEX):
+        hint = f"Delete {root / '.git' / 'index'}, which holds only what was staged, and try again."
+        return WriteError("git_failed", f"Git's index in {root} is damaged: {said}.", hint)
+    hint = f"Check that the disk has room and is writable, then run `{_command(root, 'fsck')}`."
+    return WriteError("git_failed", f"Git failed in {root}: {said}.", hint)
+
+
+def _command(root: Path, arguments: str) -> str:
+    import shlex
+
+    return f"git -C {shlex.quote(str(root))} {arguments}"
 
 
 def revision_in(tree: pygit2.Tree | None, path: str) -> str:
