@@ -19,7 +19,7 @@ from vault_tools.models.store import ModelStore
 
 MEMORY = (sys.executable, "-P", "-m", "vault_tools")
 
-_NOT_INHERITED = ("XDG_", "GIT_", "AGENT_MEMORY_", "CLAUDE", "CODEX_", "GROK_")
+_NOT_INHERITED = ("XDG_", "GIT_", "AGENT_MEMORY_", "CLAUDE", "CODEX_", "GROK_", "PYTHONDONTWRITE")
 
 Answer = dict[str, Any]
 
@@ -100,7 +100,7 @@ class Machine(NamedTuple):
     def is_served(self, seconds: float = 60) -> bool:
         """Waits for a resident process that is starting."""
         deadline = time.monotonic() + seconds
-        while code_of(self.call("project", "list", served=True)) == NO_SERVER:
+        while code_of(self.call("inbox", "--all", served=True)) == NO_SERVER:
             if time.monotonic() > deadline:
                 return False
             time.sleep(0.02)
