@@ -1,6 +1,8 @@
 import pytest
 
 from vault_tools import Memory, NotFoundError, UsageError, VaultError
+from vault_tools.operations.dispatch import dispatch
+from vault_tools.operations.session import Caller, Scope
 
 
 def test_the_first_write_binds_the_repository_and_its_worktrees(memory, cli, shop, git, home, monkeypatch):
@@ -36,7 +38,7 @@ def test_bind_unbind_and_pause(memory, shop):
     memory.project_pause(off=True)
     assert memory.propose(text="An idea.").status == "candidate"
     memory.project_unbind()
-    assert memory.project_list().projects == []
+    assert [project.folders for project in memory.project_list().projects] == [[]]
 
 
 def test_a_rename_onto_an_existing_slug_merges_and_loses_nothing(memory, shop, home, vault, git):
@@ -106,3 +108,61 @@ def test_config_keeps_comments_and_refuses_nonsense(memory, vault):
     with pytest.raises(UsageError):
         memory.config_set("review", "sometimes")
     assert memory.config_unset("mask").settings == {"mask": []}
+
+
+def test_what_this_machine_keeps_follows_a_rename(memory, shop):
+    accepted = '{"tool":"rg","exit_code":0,"user_action":"accept"}'
+    memory.remember("Git is there.", check="cmd:git --version")
+    memory.run_checks(approve="git --version")
+    memory.scratch("Port 5433 is the test database.")
+    memory.observe("\n".join([accepted] * 4))
+    memory.checkpoint(conversation="chat", idempotency_key="1", turns=[{"role": "user", "text": "Hello."}])
+    memory.reflect_prepare("chat")
+    memory.reflect_apply("chat", answer={"candidates": []})
+    memory.project_rename("shop", "store")
+    renamed = Memory(pwd=shop, slug="store")
+    assert (len(renamed.scratch().notes), memory.scratch().notes) == (1, [])
+    assert [its.title for its in renamed.observe(accepted).candidates] == ["tool:search"]
+    assert renamed.run_checks().checks[0].check == "holds"
+    assert renamed.reflect_prepare("chat").turns == []
+
+
+def test_a_rename_keeps_what_became_of_learned_advice(memory, shop):
+    def learned(advice):
+        for number in range(3):
+            result = memory.learn(task=f"{advice} {number}", result="No", outcome="fail", next_change=advice)
+        return result.candidates[0].id
+
+    memory.review_accept(learned("Prune images before building"))
+    memory.review_reject(learned("Cache the wheels"))
+    gone = memory.review_accept(learned("Sign the tags"))
+    memory.retire(gone.path, base=gone.revision, reason="No longer.")
+    learned("Use buildx")
+    memory.project_rename("shop", "store")
+    again = Memory(pwd=shop, slug="store").learn()
+    assert again.candidates == []
+    assert {its.status for its in again.policies} == {"accepted", "rejected", "retired", "waiting"}
+    assert any(its.accepted for its in Memory(pwd=shop, slug="store").learn(report=True).policies)
+
+
+def test_a_merge_leaves_one_value_in_force_and_every_candidate_acceptable(memory, home, by_hand):
+    store = Memory(pwd=home, slug="store")
+    store.remember("Long.", key="style")
+    store.remember("Theirs.", title="Same")
+    memory.remember("Brief.", key="style")
+    memory.propose(text="Ours.", title="Same")
+    by_hand("inbox/d.md", "---\nkind: decision\ncandidate_target: logs/shop/d.md\n---\nWe chose SQLite.\n")
+    memory.commit()
+    memory.project_rename("shop", "store")
+    assert [its.text for its in store.prefs().active] == ["Long."]
+    written = {store.review_accept(c.path, base=c.revision).path for c in store.inbox().candidates}
+    assert written == {"projects/store/preferences/style.md", "projects/store/same-2.md", "logs/store/d.md"}
+    assert [its.text for its in store.prefs().active] == ["Brief."]
+
+
+@pytest.mark.parametrize("command", ["propose", "scratch"])
+def test_a_project_with_no_folder_and_no_entry_can_be_renamed(memory, command):
+    dispatch(command, {"text": "An idea."}, Scope(slug="shpo"), Caller("mcp", "mcp"))
+    assert [project.slug for project in memory.project_list().projects] == ["shpo"]
+    memory.project_rename("shpo", "shop")
+    assert len(memory.inbox().candidates) + len(memory.scratch().notes) == 1

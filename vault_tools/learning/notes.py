@@ -81,5 +81,11 @@ class Notes:
         return note.conversation == conversation and bool(conversation or note.slug == self._slug)
 
 
+def slugs(vault: Vault) -> set[str]:
+    """The projects that have notes."""
+    now = time.time()
+    return {note.slug for note in Ledger(vault, "scratch", Note).read() if note.slug and note.expires > now}
+
+
 def _plain(text: str) -> str:
     return " ".join(text.casefold().split()).rstrip(".。")

@@ -1,6 +1,7 @@
 """Tests every premise at once: `check` looks at files, `run-checks` also runs what was approved."""
 
 from collections.abc import Iterator
+from contextlib import AbstractContextManager
 from dataclasses import dataclass, replace
 from typing import Annotated
 
@@ -13,6 +14,7 @@ from vault_tools.operations.session import Session
 from vault_tools.vault import layout, limits, places
 from vault_tools.vault.documents import Document
 from vault_tools.vault.sections import Section
+from vault_tools.vault.vault import Vault
 from vault_tools.vault.visibility import View
 
 
@@ -74,7 +76,7 @@ def run_checks(session: Session, request: RunChecks) -> Checks:
         raise UsageError(f"No entry of {slug} has the check `cmd:{min(unknown)}`.", hint)
     if approve:
         session.require_a_yes()
-    with places.editing_json(session.vault.state / "approved-commands.json") as approvals:
+    with editing_approvals(session.vault) as approvals:
         approved = approvals[slug] = sorted({*approvals.get(slug, ()), *approve} - revoke)
     verdicts: dict[str, tuple[CheckState, str]] = {}
     for position, checked in enumerate(tested):
@@ -88,6 +90,11 @@ def run_checks(session: Session, request: RunChecks) -> Checks:
                 verdicts[command] = commands.run(command, session.checkout.root, request.timeout)
             tested[position] = replace(checked, check=verdicts[command][0], check_detail=verdicts[command][1])
     return _report(tested, request.budget)
+
+
+def editing_approvals(vault: Vault) -> AbstractContextManager[dict[str, list[str]]]:
+    """The commands that may run on this machine, by project."""
+    return places.editing_json(vault.state / "approved-commands.json")
 
 
 def with_checks(session: Session, view: View) -> Iterator[tuple[Document, Section, str]]:

@@ -1,5 +1,6 @@
 """Where each piece of advice from a project's runs stands, and the lesson that it becomes."""
 
+import os
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -89,7 +90,7 @@ class _Evidence:
             return replace(policy, status="opposed") if opposed_by else policy
         # The runs that an entry cites identify it, however the person has reworded it.
         for status, entry in self._decided():
-            if set(entry.evidence) & set(paths):
+            if self._cited(entry) & set(paths):
                 return replace(policy, status=status, path=entry.path)
         related = {
             c.relation: c.path for c in conflicts.of_draft(self._session, _lesson(self._session, group))
@@ -107,12 +108,22 @@ class _Evidence:
         repository = Repository(self._session.vault.root)
         for step in history.versions(repository, policy.path):
             text = (repository.blob(step.after) or b"").decode(errors="replace")
-            if any(path in text for path in policy.runs):
-                later = [run for run in self._runs if run.created >= step.time and run.path not in text]
+            cited = [run for run in self._runs if f"/{layout.below_folder(run.path)}" in text]
+            if any(run.path in policy.runs for run in cited):
+                later = [run for run in self._runs if run.created >= step.time and run not in cited]
                 earlier = [run for run in self._runs if run not in later]
                 when = dates.iso(step.time)
                 return replace(policy, accepted=when, before=_outcomes(earlier), after=_outcomes(later))
         return policy
+
+    def _cited(self, entry: Document) -> set[str]:
+        """A run keeps its file's name when its project is renamed."""
+        root, slug = self._session.vault.root, self._session.slug
+        return {
+            path if os.path.exists(root / path) else f"runs/{slug}/{layout.below_folder(path)}"
+            for path in entry.evidence
+            if layout.area_of(path) == "runs"
+        }
 
     def _decided(self) -> Iterator[tuple[Stage, Document]]:
         """The costliest to find come last."""
@@ -133,9 +144,9 @@ class _Evidence:
 
     @cached_property
     def _retired(self) -> list[Document]:
-        return [
-            entry for entry, _ in past.retired(self._session, self._view) if layout.is_guidance(entry.path)
-        ]
+        """Of every project, since what was retired before a rename stays under the old slug."""
+        removed = past.retired(self._session, self._view._replace(all_projects=True))
+        return [entry for entry, _ in removed if layout.is_guidance(entry.path)]
 
 
 def _lesson(session: Session, group: Group) -> Document:

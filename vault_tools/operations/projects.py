@@ -1,16 +1,15 @@
-"""Projects: their folders on this machine, and their names."""
+"""Projects: their folders on this machine, and whether they are paused."""
 
 from collections import Counter
 from dataclasses import KW_ONLY, dataclass
 from typing import Annotated
 
 from vault_tools.errors import NotFoundError, UsageError
+from vault_tools.learning import notes
 from vault_tools.operations.requests import Arg, Request
 from vault_tools.operations.results import Done, Result
 from vault_tools.operations.session import Session
-from vault_tools.vault import candidates, layout, naming, paths, projects
-from vault_tools.vault.text import NEW, revision_of
-from vault_tools.vault.writer import ANYWHERE, Change
+from vault_tools.vault import candidates, layout, naming, projects
 
 
 @dataclass(frozen=True)
@@ -37,12 +36,6 @@ class Binding(Request[Done]):
 
 
 @dataclass(frozen=True)
-class Rename(Request[Done]):
-    old: Annotated[str, Arg("the project's slug", "OLD")]
-    new: Annotated[str, Arg("its new slug; an existing one merges the two", "NEW")]
-
-
-@dataclass(frozen=True)
 class Pause(Request[Done]):
     name: Annotated[str | None, Arg("the project; by default that of --slug or --here", "SLUG")] = None
     _: KW_ONLY
@@ -57,7 +50,7 @@ def list_projects(session: Session, request: ListProjects) -> Projects:
     return Projects(
         [
             Project(slug, counts[slug], sorted(f for f in folders if folders[f] == slug), slug in paused)
-            for slug in projects.slugs(session.vault)
+            for slug in known_slugs(session)
         ]
     )
 
@@ -91,55 +84,18 @@ def unbind(session: Session, request: Binding) -> Done:
 
 def pause(session: Session, request: Pause) -> Done:
     slug = naming.slug(request.name or session.slug or session.project())
-    _require_known(session, slug)
+    require_known(session, slug)
     with projects.editing_bindings(session.vault) as (_, paused):
         paused[:] = sorted({*paused} - {slug} if request.off else {*paused, slug})
     return Done(f"{slug} is {'active again' if request.off else 'paused on this machine'}.")
 
 
-def rename(session: Session, request: Rename) -> Done:
-    old, new = naming.slug(request.old), naming.slug(request.new)
-    if old == new:
-        raise UsageError(f"The project is already called {new}.", "Give another slug.")
-    _require_known(session, old)
-    session.require_ours(new)
-    with session.writer.locked():
-        verb = "merge" if new in projects.slugs(session.vault) else "rename"
-        changes, moved = _moves(session, old, new)
-        for candidate in candidates.waiting(session.vault.root):
-            if candidate.proposal.slug == old:
-                target = candidate.proposal.target
-                data = candidates.retargeted(
-                    candidate, moved.get(target, f"projects/{new}/{layout.below_folder(target)}")
-                )
-                changes.append(Change(candidate.file.path, candidate.file.revision, data))
-        if changes:
-            session.write(changes, f"{verb} project: {old} to {new}", ANYWHERE)
-        with projects.editing_bindings(session.vault) as (folders, paused):
-            folders.update({folder: new for folder, slug in folders.items() if slug == old})
-            paused[:] = sorted({new if slug == old else slug for slug in paused})
-    return Done(f"{old} is now {'part of ' * (verb == 'merge')}{new}. Files moved: {len(moved)}.")
+def known_slugs(session: Session) -> list[str]:
+    """Over MCP a project needs no folder, so it may have nothing but candidates or notes."""
+    proposed = (candidate.proposal.slug for candidate in candidates.waiting(session.vault.root))
+    return sorted({*projects.slugs(session.vault), *filter(None, proposed), *notes.slugs(session.vault)})
 
 
-def _moves(session: Session, old: str, new: str) -> tuple[list[Change], dict[str, str]]:
-    """Where both projects have a file of one name, both stay."""
-    root, changes, moved, taken = session.vault.root, [], {}, set[str]()
-    for area in (*layout.PROJECT_AREAS, candidates.rejections_folder(old).removesuffix(f"/{old}")):
-        for top in (top for top in (root / area).glob("*") if top.name.lower() == old):
-            names = (file.relative_to(top).as_posix() for file in sorted(top.rglob("*")) if file.is_file())
-            for below in (name for name in names if not layout.is_ignored(name)):
-                source, target = f"{area}/{top.name}/{below}", f"{area}/{new}/{below}"
-                data, other = paths.read(root, source), paths.read(root, target)
-                if other != data:
-                    if (free := naming.free_path(root, target, taken)) != target:
-                        session.warn(f"Both had {below}; the one from {old} is now {free}.")
-                    changes.append(Change(target := free, NEW, data))
-                changes.append(Change(source, revision_of(data), None))
-                moved[source] = target
-                taken.add(target)
-    return changes, moved
-
-
-def _require_known(session: Session, slug: str) -> None:
-    if slug not in projects.slugs(session.vault):
+def require_known(session: Session, slug: str) -> None:
+    if slug not in known_slugs(session):
         raise NotFoundError(f"There is no project {slug}.", "`memory project list` shows them.")

@@ -194,7 +194,7 @@ _ROWS = (
     Operation("project list", "P", "projects:list_projects", "List the projects and their folders"),
     Operation("project bind", "P", "projects:bind", "Bind a folder to a project on this machine"),
     Operation("project unbind", "P", "projects:unbind", "Forget a folder's project"),
-    _guarded("project rename", "projects:rename", "Rename a project, or merge it into another"),
+    _guarded("project rename", "renaming:rename", "Rename a project, or merge it into another"),
     Operation("project pause", "P", "projects:pause", "Stop agents from proposing in a project"),
     Operation(
         "workspace list", "P", "workspaces:list_workspaces", "List the vaults and their folders", SCRIPTS
