@@ -96,6 +96,14 @@ def test_a_request_against_the_workspace_is_refused(job, home):
         Memory().review_accept(waiting.id)
 
 
+@pytest.mark.parametrize(("command", "text"), [("scratch", "A note."), ("observe", '{"tool":"rg"}')])
+def test_a_note_does_not_start_a_project_that_another_workspace_has(job, home, command, text):
+    Memory(pwd=job, slug="api").remember("A fact.")
+    with pytest.raises(VaultError, match="is in the workspace work"):
+        getattr(Memory(pwd=home, slug="api"), command)(text)
+    assert Memory().project_list().projects == []
+
+
 def test_an_explicit_vault_outranks_the_environment_and_the_binding(job, home, monkeypatch):
     monkeypatch.setenv("AGENT_MEMORY_VAULT", str(home / "second"))
     assert (home / "second" / Memory(pwd=job, slug="api").remember("One.").path).exists()

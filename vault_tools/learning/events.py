@@ -97,7 +97,7 @@ def event_of(item: object, slug: str | None, mask: Collection[str]) -> Event:
         key, value = one_line(text("key", True), 150), one_line(text("value", True), _SUMMARY_CHARS)
         is_secret = _SECRET_KEY.search(key) or secrets.find(f"{key} = {item['value']}"[:_READ_CHARS])
         summary = f"{key} = {'[masked]' if is_secret else value}"
-        signals = [] if is_secret else [conduct.of_setting(key, value)]
+        signals = [] if is_secret or "[masked " in value else [conduct.of_setting(key, value)]
     else:
         raise ValueError('its "source" is not tool, behaviour or config')
     its_id = _id(item.get("id"))

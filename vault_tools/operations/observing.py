@@ -14,6 +14,7 @@ from vault_tools.operations.requests import Arg, Request
 from vault_tools.operations.results import Result, Skipped
 from vault_tools.operations.session import Session
 from vault_tools.vault import limits
+from vault_tools.vault.vault import MASKABLE
 
 _SHAPES = (
     'An event is {"tool":"rg","exit_code":0,"user_action":"accept"}, {"source":"behaviour","text":"..."} '
@@ -44,10 +45,12 @@ class Observe(Request[Observed]):
 
 def observe(session: Session, request: Observe) -> Observed:
     slug = session.project() if session.slug and not request.global_ else None
-    mask, arriving, skipped = session.vault.rules().mask, [], []
+    if slug:
+        session.require_ours(slug)
+    arriving, skipped = [], []
     for place, item in events.items_of(request.events):
         try:
-            arriving.append(events.event_of(item, slug, mask))
+            arriving.append(events.event_of(item, slug, MASKABLE))
         except ValueError as error:
             skipped.append(Skipped(place, str(error)))
     if not arriving:

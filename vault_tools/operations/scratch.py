@@ -60,6 +60,8 @@ def scratch(session: Session, request: Scratch) -> Scratched:
             "The note is empty, or only repeats injected context.",
             "Pass the note in your own words.",
         )
+    if session.slug:
+        session.require_ours(session.slug)
     note = notes.add(text, conversation)
     session.bind()
     return Scratched([_shown(note)], 1, [] if conversation else keep_useful(session))
