@@ -1,4 +1,5 @@
 import errno
+import gc
 import json
 import os
 import subprocess
@@ -343,3 +344,16 @@ def test_a_repository_whose_creation_was_killed_is_created_again(memory, vault):
     for name in ("config.lock", "HEAD.lock"):
         (vault / ".git" / name).touch()
     assert memory.remember("Tea is at four.").status == "active"
+
+
+@pytest.mark.skipif(not os.path.exists("/proc/self/maps"), reason="reads /proc")
+def test_no_pack_stays_open_after_a_write(memory, vault, git):
+    memory.remember("Tea is at four.")
+    git(vault, "gc", "-q")
+    gc.disable()
+    try:
+        memory.remember("Lunch is at one.")
+        with open("/proc/self/maps") as maps:
+            assert str(vault) not in maps.read()
+    finally:
+        gc.enable()

@@ -6,8 +6,10 @@ import sys
 import time
 from collections import Counter
 from collections.abc import Callable
+from concurrent.futures import ProcessPoolExecutor
 from dataclasses import dataclass, field
 from hashlib import sha1
+from multiprocessing import get_context
 from pathlib import Path
 from typing import NamedTuple
 
@@ -195,7 +197,10 @@ class Worker:
             self.model.erased |= gone
             entry.state, entry.word = ("evidence", entry.name) if how == "text" else ("erased", entry.word)
         require(answer["ok"] and answer["receipt"], f"`forget {asked}` failed: {answer}")
-        require(not (left := audit.traces(self.machine, gone)), f"`forget {asked}` left {left}")
+        # In another process, since reading all of history would count as this one's memory.
+        with ProcessPoolExecutor(1, get_context("spawn")) as pool:
+            left = pool.submit(audit.traces, self.machine, gone).result()
+        require(not left, f"`forget {asked}` left {left}")
 
     def _new(self, state: State) -> Entry:
         while len(self.model.having("active")) >= MOST_ACTIVE:

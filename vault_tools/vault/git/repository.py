@@ -1,6 +1,7 @@
 """Opens a vault's repository, says whether it can be written, and reads what it has committed."""
 
 import os
+import weakref
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager
 from pathlib import Path
@@ -37,6 +38,8 @@ class Repository:
             if _setting(self.git, "extensions.objectformat") not in ("", "sha1"):
                 raise pygit2.GitError("object format")
         self.folder: Path = Path(self.git.path)
+        # pygit2's object refers to itself, and would keep packs open, erased ones too, until a collection.
+        weakref.finalize(self, self.git.free).atexit = False
 
     @classmethod
     def create(cls, root: Path) -> "Repository":
