@@ -201,3 +201,23 @@ def test_addresses_and_phone_numbers_are_masked_in_every_observation(memory, hom
     [file] = home.rglob("observations.jsonl")
     assert ("ada@" in file.read_text(), "2671" in file.read_text()) == (False, False)
     assert "git@github.com" in file.read_text()
+
+
+@pytest.mark.parametrize(
+    ("text", "value", "proposed"), [("Answer in German.", None, 1), ("English, please.", "english", 0)]
+)
+def test_a_reworded_preference_keeps_its_value_only_while_it_says_it(
+    memory, accept_all, text, value, proposed
+):
+    said = {"source": "behaviour", "text": "From now on, answer in English."}
+    memory.observe(said)
+    memory.set("output:language", base=accept_all().revision, text=text)
+    assert memory.prefs().active[0].value == value
+    assert len(memory.observe(said).candidates) == proposed
+
+
+def test_a_learned_value_keeps_the_pin_and_aliases_of_the_one_it_replaces(memory, accept_all):
+    memory.remember("Be brief.", key="output:style", pinned=True, aliases="tone")
+    memory.observe({"source": "config", "key": "output.style", "value": "detailed"})
+    text = memory.read(accept_all().path).files[0].text
+    assert ("pinned: true" in text, "tone" in text, "detailed" in text) == (True, True, True)

@@ -127,3 +127,8 @@ def test_one_machine_does_not_retire_what_another_uses(memory, vault, home, shop
     shutil.copytree(vault, home / "elsewhere")
     days_pass(20)
     assert suggested(Memory(home / "elsewhere", shop, "shop").curate()) == [("retire", unused)]
+
+
+def test_a_damaged_record_of_use_is_passed_over(memory, by_hand):
+    by_hand("records/used/other.md", f"2026-99-99 {memory.remember('A fact.').id}\n")
+    assert memory.curate().stale == []

@@ -111,3 +111,29 @@ def test_a_sealed_handoff_can_be_retired(memory, vault):
     written = memory.handoff_write(content=MARK, confidentiality="restricted")
     memory.retire(written.path, base=written.revision, reason="Picked up.")
     assert memory.restricted_list().files == []
+
+
+def test_a_sealed_preference_is_read_by_its_key(memory):
+    memory.remember("Answer in French.", key="output:language", confidentiality="restricted")
+    assert "French" in memory.restricted_read("output:language").files[0].text
+
+
+@pytest.mark.parametrize("rejected", [False, True])
+def test_sealing_leaves_no_copy_among_candidates(memory, vault, rejected):
+    written = memory.remember("The zebra earns most.", check="file:gone")
+    [retirement] = memory.review().candidates
+    if rejected:
+        memory.review_reject(retirement.id)
+    other = memory.propose(text="An idea.")
+    memory.restricted_seal(written.path)
+    assert [file for file in vault.rglob("*.md") if "zebra" in file.read_text()] == []
+    assert [candidate.id for candidate in memory.inbox().candidates] == [other.id]
+
+
+def test_a_candidate_does_not_show_an_entry_that_was_restricted_by_hand(memory, by_hand):
+    written = memory.remember("The zebra earns most.", check="file:gone")
+    [retirement] = memory.review().candidates
+    by_hand(written.path, "---\nconfidentiality: restricted\n---\nThe zebra earns most.\n")
+    assert memory.inbox().candidates == []
+    with pytest.raises(VaultError, match="No candidate"):
+        memory.inbox(retirement.id)

@@ -176,3 +176,40 @@ def test_a_revision_as_a_terminal_shortens_it_is_a_base(memory):
     assert memory.rollback(entry.path, "1", base=short(changed)).revision == entry.revision
     handoff = memory.handoff_write(content="Next.", base=short(memory.handoff_write(content="First.")))
     assert memory.handoff_clear(base=short(handoff)).status == "retired"
+
+
+def test_each_outcome_of_a_batch_is_told_as_it_is(cli, memory):
+    old = memory.remember("An old fact.", valid_until="2020-01-01")
+    ids = [memory.curate().candidates[0].id, memory.propose(text="A new fact.").id]
+    said = cli("review", "accept", *ids).out
+    assert (f"Removed {old.path}" in said, "Saved projects/shop/a-new-fact.md" in said) == (True, True)
+
+
+def test_one_guidance_waits_once_for_each_situation(memory):
+    def status(premise):
+        return memory.propose(premise=premise, guidance="Run the migrations first.", why="It broke.").status
+
+    premises = [
+        "When deploying to staging.",
+        "When deploying to production.",
+        "When we deploy to production.",
+    ]
+    assert list(map(status, premises)) == ["candidate", "candidate", "duplicate"]
+
+
+def test_strict_lets_no_secret_in_and_does_not_say_that_a_rejected_text_waits(cli, memory):
+    memory.review_reject(memory.propose(text="Never use tabs.").id)
+    memory.config_set("review", "strict")
+    said = cli("remember", "Never use tabs.").out
+    assert ("Not saved" in said, "own terminal" in said, "waits" in said) == (True, True, False)
+    refused = cli("remember", "AKIAIOSFODNN7QWERTYU", "--allow-secret", "--json").json
+    assert (refused["error"]["code"], memory.inbox().candidates) == ("needs_person", [])
+
+
+def test_a_candidate_whose_entry_has_moved_says_so_and_can_still_be_used(memory):
+    active = memory.remember("Brief.", key="style", confidentiality="internal")
+    waiting = memory.propose(text="Long.", key="style", confidentiality="personal")
+    memory.move("style", base=active.revision, global_=True)
+    with pytest.raises(StaleError, match="was moved or retired"):
+        memory.review_accept(waiting.id)
+    assert "was internal" in memory.review_supersede(waiting.id, target="style").warnings[0]

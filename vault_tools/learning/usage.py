@@ -55,7 +55,12 @@ def week_end(day: str) -> str:
 
 
 def parse(text: str) -> dict[str, str]:
-    return {name: day for day, name in sorted(re.findall(r"(?m)^(\d{4}-\d\d-\d\d) (.*\S)", text))}
+    """A line that is not a real day and a name is passed over."""
+    days = {}
+    for day, name in sorted(re.findall(r"(?m)^(2\d{3}-\d\d-\d\d) (.*\S)", text)):
+        with suppress(ValueError):
+            days[name] = date.fromisoformat(day).isoformat()
+    return days
 
 
 def render(days: Mapping[str, str]) -> str:

@@ -1,5 +1,6 @@
 """The inbox: putting candidates in, and looking at them. Only `review` takes them out."""
 
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import KW_ONLY, dataclass, field
 from typing import TYPE_CHECKING, Annotated, NamedTuple
@@ -81,9 +82,7 @@ def inbox(session: Session, request: Inbox) -> Candidates:
     return Candidates(kept, omitted=len(waiting) - len(kept))
 
 
-def queue(
-    session: Session, entry: Document, base: str, related: list[Conflict], allow_secret: bool
-) -> Written:
+def queue(session: Session, entry: Document, base: str, related: list[Conflict]) -> Written:
     """Propose one new entry, or a new value of a preference."""
     with session.writer.locked():
         if entry.restricted:
@@ -92,7 +91,7 @@ def queue(
             path, _, cipher = storing.sealed(session, entry, entry.text.encode())
             entry, base = documents.parse(path, cipher), NEW
         proposal = Proposal("add" if base == NEW else "replace", entry.path, base)
-        [queued], commit = queue_all(session, [(entry, proposal)], allow_secret=allow_secret)
+        [queued], commit = queue_all(session, [(entry, proposal)])
     if not queued.is_new:
         rejected = queued.path.startswith(layout.RECORDS)
         session.warn(
@@ -102,9 +101,7 @@ def queue(
     return Written(session.vault.workspace, queued.path, queued.revision, commit, queued.id, status, related)
 
 
-def queue_all(
-    session: Session, proposed: Sequence[Offer], allow_secret: bool = False
-) -> tuple[list[Queued], str]:
+def queue_all(session: Session, proposed: Sequence[Offer]) -> tuple[list[Queued], str]:
     """One commit for all that are neither waiting already nor rejected before."""
     with session.writer.locked() as repository:
         queued, changes = prepare(session, proposed)
@@ -113,7 +110,7 @@ def queue_all(
         first = documents.parse(changes[0].path, changes[0].data or b"")
         title = "a sealed entry" if first.sealed else candidates.read(first).file.title
         subject = f"propose: {title if len(changes) == 1 else f'{len(changes)} candidates'}"
-        return queued, session.write(changes, subject, [layout.INBOX], allow_secret=allow_secret)
+        return queued, session.write(changes, subject, [layout.INBOX])
 
 
 def prepare(session: Session, proposed: Sequence[Offer]) -> "tuple[list[Queued], list[Change]]":
@@ -121,8 +118,10 @@ def prepare(session: Session, proposed: Sequence[Offer]) -> "tuple[list[Queued],
     from vault_tools.vault.writer import Change
 
     root, queued, changes = session.vault.root, [], []
-    waiting = {candidates.rejection_path(other): other for other in candidates.waiting(root)}
-    targets = {other.proposal.target for other in waiting.values()}
+    waiting, targets = defaultdict[str, list[Candidate]](list), set[str]()
+    for other in candidates.waiting(root):
+        waiting[candidates.rejection_path(other)].append(other)
+        targets.add(other.proposal.target)
     for entry, proposal in proposed:
         if proposal.action == "add" and not layout.preference_key(proposal.target):
             proposal = proposal._replace(target=naming.free_path(root, proposal.target, targets))
@@ -135,9 +134,10 @@ def prepare(session: Session, proposed: Sequence[Offer]) -> "tuple[list[Queued],
                 )
             )
             continue
-        first = waiting.setdefault(key, candidate)
+        first = next((other for other in waiting[key] if not _apply_apart(other, candidate)), candidate)
         queued.append(Queued(first.id, first.file.path, first.file.revision, first is candidate))
         if first is candidate:
+            waiting[key].append(candidate)
             targets.add(proposal.target)
             changes.append(Change(candidate.file.path, NEW, data))
     return queued, changes
@@ -145,12 +145,12 @@ def prepare(session: Session, proposed: Sequence[Offer]) -> "tuple[list[Queued],
 
 def in_scope(session: Session, everywhere: bool = False) -> list[Candidate]:
     """With no project named, the whole workspace's."""
-    waiting = candidates.waiting(session.vault.root)
+    waiting = _waiting(session)
     return [c for c in waiting if everywhere or not session.slug or c.proposal.slug in (None, session.slug)]
 
 
 def named(session: Session, names: Sequence[str], everywhere: bool = False) -> list[Candidate]:
-    waiting, found = candidates.waiting(session.vault.root), []
+    waiting, found = _waiting(session), []
     for name in names:
         matches = [c for c in waiting if name.removeprefix("./") in (c.id, c.file.path)]
         if not matches:
@@ -184,6 +184,25 @@ def shown(candidate: Candidate, related: Sequence[Related] = ()) -> Waiting:
         note=proposal.note,
         related=list(related),
     )
+
+
+def _waiting(session: Session) -> list[Candidate]:
+    """A candidate about an entry repeats its text, so it is withheld once that entry is marked restricted."""
+    waiting = candidates.waiting(session.vault.root)
+    plain = [c for c in waiting if c.proposal.action != "add" and not c.file.restricted]
+    targets = reading.readable(session, {c.proposal.target for c in plain})
+    restricted = {entry.path for entry in targets if entry.restricted}
+    withheld = {c.file.path for c in plain if c.proposal.target in restricted}
+    return [c for c in waiting if c.file.path not in withheld]
+
+
+def _apply_apart(one: Candidate, other: Candidate) -> bool:
+    """The same guidance under a plainly different premise is another lesson."""
+    from vault_tools.guards.claims import reading as claims
+    from vault_tools.operations.conflicts import claim_of
+
+    a, b = (claim_of(its.file, its.file.sections[0]) for its in (one, other))
+    return bool(a and b and claims.premises_differ(claims.reading(*a), claims.reading(*b)))
 
 
 def _related(session: Session, candidate: Candidate) -> list[Related]:

@@ -94,11 +94,16 @@ def draft(
     if key is not None:
         path = layout.preference_path(slug, naming.preference_key(key))
         if (earlier := next(reading.readable(session, [path]), None)) and not earlier.restricted:
-            # A new value changes the words, not who may read them.
-            is_current = visible(session.given_view(), path, earlier.standing)
-            lasting = [*_LASTING, *["valid_until"] * is_current]
-            fields = {name: earlier.fields[name] for name in lasting if earlier.fields.get(name)} | fields
+            fields = lasting_fields(session, earlier) | fields
     return documents.parse(path, editing.compose(kind, title, parts, fields).encode())
+
+
+def lasting_fields(session: Session, earlier: Document) -> dict[str, editing.FieldValue]:
+    """A preference's new value changes the words, not who may read them or how they are found."""
+    is_current = visible(session.given_view(), earlier.path, earlier.standing)
+    lasting = [*_LASTING, *["valid_until"] * is_current]
+    fields: dict[str, editing.FieldValue] = {**earlier.fields, "pinned": earlier.pinned}
+    return {name: fields[name] for name in lasting if fields.get(name)}
 
 
 def _lesson_or_fact(request: Propose) -> dict[str, str]:
@@ -144,9 +149,16 @@ def _add(session: Session, entry: Document, allow_secret: bool = False) -> Writt
         if session.only_proposes:
             from vault_tools.operations import inbox
 
+            if allow_secret:
+                session.require_a_yes()
+            written = inbox.queue(session, entry, base, conflicts.of_entry(session, entry))
             if session.operation.level == "P":
-                session.warn(f"{session.why_unconfirmed}, so the entry waits for `memory review`.")
-            return inbox.queue(session, entry, base, conflicts.of_entry(session, entry), allow_secret)
+                session.warn(
+                    f"{session.why_unconfirmed}, so the entry waits for `memory review`."
+                    if layout.area_of(written.path) == layout.INBOX
+                    else f"{session.why_unconfirmed}. The person can save it from their own terminal."
+                )
+            return written
         within = session.guidance_folders
         return storing.store(session, path, base, entry.text.encode(), within, allow_secret=allow_secret)
 

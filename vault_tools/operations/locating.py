@@ -104,7 +104,8 @@ def checked_base(session: Session, path: str, base: str | None, current: str, ne
 
 
 def not_found(typed: str) -> VaultError:
-    hint = "`memory index` lists the entries; with --retired those removed, with --hidden those withheld."
+    hint = "`memory index` lists the entries, and `memory index --retired` those that were removed."
+    hint += " `memory index --hidden` lists those withheld."
     return NotFoundError(f"There is no entry {typed[:200]!r} in view.", hint)
 
 

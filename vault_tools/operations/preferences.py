@@ -1,5 +1,6 @@
 """Preferences: proposing what the evidence has settled, and showing which are in force and why."""
 
+import re
 from collections.abc import Iterator, Mapping
 from dataclasses import KW_ONLY, dataclass
 from typing import Annotated
@@ -9,7 +10,7 @@ from vault_tools.learning.preferences import verdicts
 from vault_tools.learning.preferences.signals import AVOID, BASES
 from vault_tools.learning.preferences.verdicts import Verdict
 from vault_tools.learning.preferences.vocabulary import tools
-from vault_tools.operations import inbox, proposing, reading
+from vault_tools.operations import inbox, lessons, proposing, reading
 from vault_tools.operations.proposing import Proposed
 from vault_tools.operations.requests import AllProjects, Arg, Budget, Request
 from vault_tools.operations.results import Recalled, capped
@@ -17,7 +18,7 @@ from vault_tools.operations.session import Session
 from vault_tools.vault import candidates, dates, documents, editing, layout, limits, paths
 from vault_tools.vault.candidates import Candidate, Proposal
 from vault_tools.vault.documents import Document
-from vault_tools.vault.text import revision_of
+from vault_tools.vault.text import gist, revision_of
 
 _QUOTED_EVENTS = 5
 
@@ -110,7 +111,7 @@ def _aimed(
     if value == AVOID and (tool := tools().get(key.removeprefix("tool:"))):
         rivals = [c.file for c in waiting if c.proposal.target == layout.preference_path(slug, tool.key)]
         held = filter(None, [_in_force(session, slug, tool.key), *rivals])
-        if any(entry.field("value") in (tool.name, f"not {tool.name}") for entry in held):
+        if any(_learned(entry, "value") in (tool.name, f"not {tool.name}") for entry in held):
             return tool.key, f"not {tool.name}"
     return key, value
 
@@ -130,12 +131,13 @@ def _offer(
         "source": session.operation.name.removeprefix("hook "),
         "value": None if target.split("/preferences/")[1].startswith("general/") else value,
         "basis": signal.basis,
+        "wording": _digest(signal.wording),
         "confidence": str(verdict.confidence),
         "evidence": [f"{dates.iso(e.time)[:10]} {e.id}: {e.quote(signal.key)}" for e in quoted],
         "confidentiality": "internal" if internal else active and active.field("confidentiality"),
     }
-    if active and active.path == target and active.id:
-        fields["id"] = active.id
+    if active and active.path == target:
+        fields = lessons.lasting_fields(session, active) | {k: v for k, v in fields.items() if v}
     note = (
         f"From a {signal.basis}."
         if signal.basis != "inference"
@@ -161,8 +163,20 @@ def _leanings(session: Session, shown: list[Preference]) -> Iterator[Leaning]:
             yield Leaning(key, latest.value, f"{count} of the {verdicts.ENOUGH} events that it takes")
 
 
+def _digest(wording: str) -> str:
+    return "w" + revision_of(gist(wording).encode())[:8]
+
+
+def _learned(entry: Document, field: str) -> str | None:
+    """What was learned no longer describes an entry that a person has made say something else."""
+    value = entry.field("value")
+    is_as_learned = entry.field("wording") in (None, _digest(entry.body))
+    is_still_said = value and re.search(rf"(?ia)(?<!\w){re.escape(value)}(?!\w)", entry.body)
+    return entry.field(field) if is_as_learned or is_still_said else None
+
+
 def _basis(entry: Document) -> str:
-    return basis if (basis := entry.field("basis")) in BASES else "statement"
+    return basis if (basis := _learned(entry, "basis")) in BASES else "statement"
 
 
 def _rank(entry: Document) -> int:
@@ -170,7 +184,7 @@ def _rank(entry: Document) -> int:
 
 
 def _says(entry: Document, value: str, wording: str) -> bool:
-    return entry.field("value") == value or entry.body.casefold().split() == wording.casefold().split()
+    return _learned(entry, "value") == value or entry.body.casefold().split() == wording.casefold().split()
 
 
 def _shown(entry: Document, target: str) -> Preference:
@@ -178,9 +192,9 @@ def _shown(entry: Document, target: str) -> Preference:
         key=layout.preference_key(target) or "",
         slug=layout.slug_of(target),
         text=entry.body.strip(),
-        value=entry.field("value"),
+        value=_learned(entry, "value"),
         basis=_basis(entry),
-        confidence=entry.field("confidence"),
+        confidence=_learned(entry, "confidence"),
         evidence=list(entry.evidence),
         path=entry.path,
         revision=entry.revision,

@@ -26,9 +26,12 @@ class Premises:
         if not check:
             return None, None
         if layout.slug_of(path) not in (None, self._session.slug):
-            return "unchecked", "it belongs to another project"
+            return (
+                "unchecked",
+                "it belongs to another project" if self._session.slug else "no project was named",
+            )
         if self._tree is None:
-            return "unchecked", "no --pwd was given"
+            return "unchecked", "no folder was named"
         from vault_tools.guards.premises import evaluate
 
         return evaluate(check, self._tree)

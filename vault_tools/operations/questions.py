@@ -3,10 +3,10 @@
 from typing import Any, NamedTuple
 
 from vault_tools.errors import VaultError
-from vault_tools.operations import requests, review, versions
+from vault_tools.operations import reading, requests, review, versions
 from vault_tools.operations.past import Past
 from vault_tools.operations.session import Session
-from vault_tools.vault import layout
+from vault_tools.vault import layout, naming
 from vault_tools.vault.text import revision_of
 
 
@@ -25,6 +25,10 @@ def of_values(session: Session, request: Any) -> Question:
     for parameter in requests.parameters(session.operation.request_type()):
         if value := getattr(request, parameter.name):
             lines.append(f"{parameter.key}: {', '.join(value) if isinstance(value, list) else value}")
+    if key := getattr(request, "key", None):
+        path = layout.preference_path(slug, naming.preference_key(key))
+        earlier = reading.loaded(session, session.given_view(), [path])
+        lines += [f"It takes the place of: {entry.body.strip()}" for entry in earlier]
     return Question("\n\n".join(lines), {})
 
 

@@ -50,7 +50,7 @@ def read(session: Session, request: Read) -> Files:
     premises = Premises(session)
     if request.path is None:
         if request.at or request.section:
-            raise UsageError("--at and --section need a PATH.", "Name the entry to read.")
+            raise UsageError("--at and --section need a path.", "Name the entry to read.")
         view = session.view(request.all, request.as_of)
         listed = guidance_paths(session, view)
         kept = capped(loaded(session, view, listed), lambda entry: len(entry.text), request.budget, skips=50)

@@ -150,6 +150,12 @@ def _named(session: Session, name: str) -> Document:
     for file in (*_sealed(session, False), *(candidate.file for candidate in inbox.in_scope(session))):
         if file.sealed and name in (file.path, file.id):
             return file
+    if layout.is_preference_key(name):
+        keyed = [e.path for e in _opened(session, False) if (e.kind, e.title) == ("preference", name.lower())]
+        if len(keyed) > 1:
+            raise UsageError(f"Several sealed entries have the key {name}.", f"Name one: {', '.join(keyed)}.")
+        if keyed:
+            return documents.load(session.vault.root, keyed[0])
     raise NotFoundError(
         f"There is no sealed entry {name[:200]!r} in view.", "`memory restricted list` shows them."
     )

@@ -36,6 +36,7 @@ class Outcome:
     candidate_id: str
     path: str
     revision: str
+    status: Status
 
 
 @dataclass(frozen=True)
@@ -154,13 +155,19 @@ def _decide(session: Session, request: Reject, apply: Callable[[Verdicts, Candid
         allow_secret = getattr(request, "allow_secret", False)
         commit = session.write(list(verdicts.changes.values()), subject, _WITHIN, reason, allow_secret)
     outcomes = [
-        Outcome(c.id, path, revision_of(written.get(path))) for c, path in zip(chosen, results, strict=True)
+        Outcome(c.id, path, revision_of(written.get(path)), _status(verb, c))
+        for c, path in zip(chosen, results, strict=True)
     ]
-    retired = chosen[0].proposal.action == "retire"
-    status: Status = "rejected" if verb == "reject" else "retired" if retired else "active"
+    first = outcomes[0]
     its_id = (entry and entry.id) or chosen[0].id
     return Decided(
-        session.vault.workspace, results[0], outcomes[0].revision, commit, its_id, status, related, outcomes
+        session.vault.workspace, first.path, first.revision, commit, its_id, first.status, related, outcomes
+    )
+
+
+def _status(verb: str, candidate: Candidate) -> Status:
+    return (
+        "rejected" if verb == "reject" else "retired" if candidate.proposal.action == "retire" else "active"
     )
 
 
@@ -168,7 +175,7 @@ def named_by(session: Session, request: Reject) -> list[Candidate]:
     """The candidates that a decision is about, each still as the caller saw it."""
     names, bases = texts(request.ids), texts(request.base)
     if bool(names) == bool(request.batch):
-        problem = f"`{session.operation.name}` needs either ID or --batch."
+        problem = f"`{session.operation.name}` needs either the candidates' ids or --batch."
         raise UsageError(problem, "`memory inbox` lists the candidates.")
     if bases and len(bases) != len(names):
         raise UsageError("The candidates and their revisions differ in number.", "Pass one --base for each.")

@@ -3,10 +3,10 @@
 import shutil
 from collections.abc import Collection, Sequence
 
-from vault_tools.operations import conflicts
+from vault_tools.operations import conflicts, reading
 from vault_tools.operations.results import Written
 from vault_tools.operations.session import Session
-from vault_tools.vault import admission, documents, layout, naming, paths, scan, sealing
+from vault_tools.vault import admission, candidates, documents, layout, naming, paths, scan, sealing
 from vault_tools.vault.documents import Document
 from vault_tools.vault.git import history
 from vault_tools.vault.text import NEW, revision_of
@@ -55,15 +55,31 @@ def seal(
         path, entry_id, cipher = sealed(session, document, data)
         replaced = [] if base == NEW else [Change(document.path, base, None, sealing=True)]
         was_committed = replaced and history.versions(repository, document.path)
-        commit = session.write(
-            [Change(path, NEW, cipher), *replaced, *also], f"{verb}: a sealed entry", within
+        copies = _copies(session, document.path) if replaced else []
+        changes, within = (
+            [Change(path, NEW, cipher), *replaced, *copies, *also],
+            [*within, *(c.path for c in copies)],
         )
+        commit = session.write(changes, f"{verb}: a sealed entry", within)
+    if copies:
+        session.warn(f"Candidates and rejections that held its text were removed: {len(copies)}.")
     if replaced:
         # A deleted document stays in the index's segments. It is only a cache, so the surest purge is cheap.
         shutil.rmtree(session.vault.cache, ignore_errors=True)
     if was_committed:
         session.warn(f"Git history still holds the plain text of {document.path}.")
     return Written(session.vault.workspace, path, revision_of(cipher), commit, entry_id, "active", [])
+
+
+def _copies(session: Session, path: str) -> list[Change]:
+    """Removes the candidates that would change or merge this entry, waiting or rejected: they quote it."""
+    root, rejected = session.vault.root, candidates.rejections_folder(layout.slug_of(path))
+    listed = (name for folder in (layout.INBOX, rejected) for name, _ in scan.markdown(root, folder))
+    return [
+        Change(its.file.path, its.file.revision, None)
+        for its in map(candidates.read, reading.readable(session, listed))
+        if its.proposal.action != "add" and (its.proposal.target == path or path in (its.proposal.note or ""))
+    ]
 
 
 def sealed(session: Session, document: Document, data: bytes) -> tuple[str, str, bytes]:

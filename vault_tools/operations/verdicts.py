@@ -31,6 +31,9 @@ class Verdicts:
         base = NEW if elsewhere else base
         if (current := revision_of(self._bytes(target))) != base:
             name = candidate.file.path
+            if current == NEW:
+                hint = "Reject it" + ", or let it supersede the entry at its new path" * (action != "retire")
+                raise StaleError(f"{target} was moved or retired after {name} was proposed.", f"{hint}.", NEW)
             hint = f"Compare them with `memory inbox {name}`, then merge, supersede or reject it."
             hint += " To keep both, accept it with a new --target." * (action == "add")
             raise StaleError(f"{target} has changed since {name} was proposed.", hint, current)
@@ -72,6 +75,11 @@ class Verdicts:
         if other.path not in self.changes:
             self._put(other.path, changes.removal(other).data)
         target, text = self._target(candidate), candidate.text
+        levels = [entry.standing.confidentiality for entry in (other.document, candidate.file)]
+        if levels[0] == "internal" and levels[1] in ("public", "personal"):
+            self._session.warn(
+                f"{other.path} was internal. What takes its place is not, and can be exported."
+            )
         if self._bytes(target) is not None:
             if layout.preference_key(target):
                 raise UsageError(

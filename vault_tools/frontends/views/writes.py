@@ -10,7 +10,7 @@ from vault_tools.frontends.blocks import Block, Line, place
 if TYPE_CHECKING:
     from vault_tools.operations.by_hand import Committed
     from vault_tools.operations.results import Done, Written
-    from vault_tools.operations.review import Decided
+    from vault_tools.operations.review import Decided, Outcome
 
 _OUTCOMES = {
     "active": "Saved {}",
@@ -22,10 +22,7 @@ _OUTCOMES = {
 
 
 def written(result: Written) -> Iterator[Block]:
-    outcome = _OUTCOMES[result.status]
-    if result.status == "retired" and result.revision != "new":
-        outcome = outcome.replace("Removed", "Removed a section of")
-    yield Line(outcome.format(result.path), "green")
+    yield _outcome(result)
     if result.revision != "new":
         facts = (
             f"workspace {result.workspace}",
@@ -40,7 +37,7 @@ def written(result: Written) -> Iterator[Block]:
 
 def decided(result: Decided) -> Iterator[Block]:
     yield from written(result)
-    yield from (Line(_OUTCOMES[result.status].format(other.path), "green") for other in result.outcomes[1:])
+    yield from map(_outcome, result.outcomes[1:])
     yield Line(f"To take it back: memory review undo {result.commit[:12]}", "dim")
 
 
@@ -54,3 +51,12 @@ def committed(result: Committed) -> Iterator[Block]:
         f"Committed {', '.join(result.paths[:10])}{more}" if result.paths else "Nothing was committed."
     )
     yield from (Line(f"Held back: {held.reason}", "red") for held in result.held)
+
+
+def _outcome(result: Written | Outcome) -> Line:
+    outcome = _OUTCOMES[result.status]
+    if result.status == "retired" and result.revision != "new":
+        outcome = outcome.replace("Removed", "Removed a section of")
+    elif result.status == "duplicate" and result.path.startswith("records/"):
+        outcome = "Not saved: see the rejection {}"
+    return Line(outcome.format(result.path), "green")
