@@ -1,6 +1,6 @@
 """Reads the past: the versions of a file, the files that were removed, and what a commit changed."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 import pygit2
@@ -50,12 +50,12 @@ def versions(repository: Repository, path: str) -> list[Step]:
 def removals(repository: Repository) -> list[Step]:
     """For each path that is gone from HEAD, the step that removed it. Newest first."""
     head, seen, found = repository.head(), set(), []
-    tree = head.tree if head else None
+    now = _lookup(head.tree if head else None)
     for commit in _commits(repository):
-        for path in _touched(commit):
-            if path not in seen and revision_in(tree, path) == NEW and (step := _step(commit, path)):
-                found.append(step)
-            seen.add(path)
+        touched = _touched(commit)
+        if gone := [path for path in touched if path not in seen and now(path) == NEW]:
+            found += _steps(commit, gone)
+        seen.update(touched)
     return [step for step in found if step.after == NEW]
 
 
@@ -114,17 +114,31 @@ def _touched(commit: pygit2.Commit) -> list[str]:
     return [delta.new_file.raw_path.decode(errors="replace") for delta in diff.deltas]
 
 
-def _steps(commit: pygit2.Commit) -> list[Step]:
+def _steps(commit: pygit2.Commit, paths: list[str] | None = None) -> list[Step]:
     trees = _trees(commit)
-    return [step for path in _touched(commit) if (step := _step(commit, path, trees))]
+    return [step for path in paths or _touched(commit) if (step := _step(commit, path, trees))]
 
 
-def _trees(commit: pygit2.Commit) -> list[pygit2.Tree]:
-    return [commit.tree, *(parent.tree for parent in commit.parents)]
+def _trees(commit: pygit2.Commit) -> list[Callable[[str], str]]:
+    return [_lookup(commit.tree), *(_lookup(parent.tree) for parent in commit.parents)]
 
 
-def _step(commit: pygit2.Commit, path: str, trees: list[pygit2.Tree] | None = None) -> Step | None:
-    after, *earlier = (revision_in(tree, path) for tree in trees or _trees(commit))
+def _lookup(tree: pygit2.Tree | None) -> Callable[[str], str]:
+    """Holds on to each folder, since libgit2 would parse a large one again for every path in it."""
+    folders = {"": tree}
+
+    def revision(path: str) -> str:
+        folder, _, name = path.rpartition("/")
+        if folder not in folders:
+            found = tree[folder] if tree is not None and folder in tree else None
+            folders[folder] = found if isinstance(found, pygit2.Tree) else None
+        return revision_in(folders[folder], name)
+
+    return revision
+
+
+def _step(commit: pygit2.Commit, path: str, trees: list[Callable[[str], str]] | None = None) -> Step | None:
+    after, *earlier = (revision(path) for revision in trees or _trees(commit))
     earlier = earlier or [NEW]
     if after in earlier:
         return None
