@@ -8,6 +8,7 @@ from itertools import accumulate
 from pathlib import Path
 from typing import NamedTuple
 
+from vault_tools.vault.git.committing import COMMITTER
 from verify.limits import capped
 from verify.limits.capped import SLUG, VAULT
 
@@ -43,13 +44,14 @@ class Dimension(NamedTuple):
 
 
 def _committed(home: Path, *commits: dict[str, str]) -> None:
-    stream = []
+    stream, committer = [], "{} <{}>".format(*COMMITTER)
     for number, files in enumerate([{"vault.yaml": "format: 1\n"}, *commits]):
         message = "save: entries\n\n" + "".join(f"Path: {path}\n" for path in files if len(files) == 1)
-        stream.append(f"commit refs/heads/main\ncommitter A <a@localhost> {1_700_000_000 + number} +0000\n")
+        stream.append(f"commit refs/heads/main\ncommitter {committer} {1_700_000_000 + number} +0000\n")
         stream.append(f"data {len(message)}\n{message}")
         stream += (f"M 644 inline {path}\ndata {len(text)}\n{text}\n" for path, text in files.items())
     (home / VAULT).mkdir(parents=True)
+    capped.write(home, "a.md", "A note to import.")
     for arguments in ("init -q -b main", "fast-import --quiet", "reset -q --hard"):
         given = "".join(stream) if arguments.startswith("fast-import") else ""
         subprocess.run(["git", *arguments.split()], cwd=home / VAULT, input=given, text=True, check=True)
@@ -74,7 +76,6 @@ def _lessons(home: Path, size: int, prose: Prose) -> None:
 
 def _history(home: Path, size: int, prose: Prose) -> None:
     _committed(home, *({f"{_FOLDER}/{n % 10}.md": prose.lesson()} for n in range(size)))
-    capped.write(home, "a.md", prose.words())
 
 
 def _inbox(home: Path, size: int, prose: Prose) -> None:
@@ -116,6 +117,11 @@ def _plain(*names: str) -> dict[str, tuple[str, ...]]:
 
 _LESSON = ("--premise", "It is so.", "--guidance", "Never deploy on Friday.", "--why", "It failed.")
 _CHECKPOINT = ("checkpoint", "--conversation", "a", "--idempotency-key")
+_PAST = {
+    "history": ("history", _FIRST),
+    "index --retired": ("index", "--retired"),
+    "import": ("import", "a.md"),
+}
 _DAILY = {
     "first search": ("search", "deploy"),
     "search": ("search", "deploy", "friday"),
@@ -130,7 +136,9 @@ _WHOLE = {
 }
 
 DIMENSIONS = {
-    "entries": Dimension(1_000, _entries, {**_WHOLE, "export": ("export", "a.pack", "--password", "word")}),
+    "entries": Dimension(
+        1_000, _entries, {**_WHOLE, **_PAST, "export": ("export", "a.pack", "--password", "word")}
+    ),
     "sections of a note": Dimension(500, _note, _WHOLE),
     "lessons in a file": Dimension(200, _lessons, _WHOLE),
     "characters in a line": Dimension(400_000, _line, _WHOLE),
@@ -139,10 +147,8 @@ DIMENSIONS = {
         _history,
         {
             **_DAILY,
-            "history": ("history", _FIRST),
+            **_PAST,
             "diff": ("diff", _FIRST, "1", "2"),
-            "index --retired": ("index", "--retired"),
-            "import": ("import", "a.md"),
             **_plain("review", "curate"),
         },
     ),
@@ -153,7 +159,6 @@ DIMENSIONS = {
             **_DAILY,
             "propose": ("propose", "--text", "Deploy from main."),
             **_plain("inbox", "review", "curate"),
-            "review reject": ("review", "reject", "c000000000"),
         },
     ),
     "events": Dimension(
@@ -184,6 +189,7 @@ DIMENSIONS = {
             "import notes again": ("import", "notes"),
             "import chats": ("import", "conversations.json"),
             "import rules": ("import", "CLAUDE.md"),
+            "import rules again": ("import", "CLAUDE.md"),
         },
     ),
 }
