@@ -1,5 +1,6 @@
 import json
 import os
+import re
 import subprocess
 import sys
 
@@ -144,3 +145,9 @@ def test_observing_prints_nothing_and_keeps_the_command(hook, memory, home):
     sent = {"tool_input": {"command": "rg walrus"}, "tool_use_id": "a"}
     assert hook("observe", {"GROK_HOOK_EVENT": "post_tool_use"}, **sent) == ""
     assert memory.observe('{"id": "one:a", "tool": "shell", "command": "rg walrus"}').duplicates == 1
+
+
+@pytest.mark.parametrize("event", ["session-start", "prompt"])
+def test_a_hook_lists_no_option_since_it_reads_none(cli, event):
+    page = cli("hook", event, "--help", scoped=False).out
+    assert (re.findall(r"--[a-z]+", page), "standard input" in " ".join(page.split())) == (["--help"], True)

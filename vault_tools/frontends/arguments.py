@@ -21,6 +21,10 @@ SCOPE_FLAGS = (
     ("--no-llm", None, "call no language model"),
     ("--json", None, "print one line of JSON"),
 )
+HOOK_INPUT = (
+    "It takes no options. It reads a client's JSON (`cwd`, `session_id`, and `prompt` or `source`) on "
+    "standard input, prints JSON for the client or nothing, and always exits 0."
+)
 _WIDTH = 80
 
 
@@ -72,12 +76,14 @@ def parser_for(operation: Operation) -> Parser:
     parser = Parser(
         prog=f"memory {operation.name}",
         usage=usage(operation),
-        description=f"{operation.summary}.",
+        description=f"{operation.summary}." + f" {HOOK_INPUT}" * operation.is_hook,
         allow_abbrev=False,
         argument_default=argparse.SUPPRESS,
         # The default formatter imports shutil to ask for the width, even when no help is shown.
         formatter_class=lambda prog: argparse.HelpFormatter(prog, max_help_position=26, width=_WIDTH),
     )
+    if operation.is_hook:
+        return parser
     for parameter in parameters:
         if not parameter.positional or parameter.arg.flags:
             meaning = f"the same as {parameter.label}" if parameter.positional else parameter.arg.help
@@ -113,7 +119,7 @@ def usage(operation: Operation) -> str:
             words.append(word if parameter.required else f"[{word}]")
         elif parameter.required:
             words.append(f"{parameter.label} {parameter.arg.metavar}")
-    return " ".join([*words, "[options]"])
+    return " ".join([*words, "< JSON" if operation.is_hook else "[options]"])
 
 
 def parse(

@@ -6,6 +6,8 @@ import json
 from typing import Any
 
 from vault_tools.errors import UsageError
+from vault_tools.frontends.respelling import Respelling
+from vault_tools.operations import requests
 from vault_tools.operations.dispatch import dispatch
 from vault_tools.operations.session import Caller, Scope
 from vault_tools.operations.table import TASKS, Operation
@@ -34,7 +36,10 @@ def run(text: str, scope: Scope, caller: Caller) -> dict[str, Any]:
         None, workspace or scope.workspace, pwd or scope.pwd, slug or scope.slug, here, True, no_llm
     )
     caller = Caller("task", "task" if caller.source == "cli" else caller.source, caller.confirmed)
-    return dataclasses.asdict(dispatch(operation.name, values, scope, caller))
+    keys = [*_SCOPE, *(parameter.key for parameter in requests.parameters(operation.request_type()))]
+    spelling = Respelling(operation, task["type"], keys, "task")
+    with spelling.errors():
+        return dataclasses.asdict(spelling.result(dispatch(operation.name, values, scope, caller)))
 
 
 def described() -> dict[str, Any]:

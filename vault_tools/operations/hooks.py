@@ -32,7 +32,7 @@ class Injection(Result):
 
 @dataclass(frozen=True, kw_only=True)
 class Event(Request[Injection]):
-    conversation: Annotated[str, Arg("the client's session id, read from standard input", "ID")] = ""
+    conversation: Annotated[str, Arg("the client's session id", "ID")] = ""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -42,7 +42,7 @@ class SessionStart(Event):
 
 @dataclass(frozen=True, kw_only=True)
 class Prompt(Event):
-    prompt: Annotated[str, Arg("what the person wrote, read from standard input")] = ""
+    prompt: Annotated[str, Arg("what the person wrote")] = ""
 
 
 def session_start(session: Session, request: SessionStart) -> Injection:

@@ -16,7 +16,7 @@ R = TypeVar("R", covariant=True)
 Texts = str | Sequence[str]
 
 # The ways whose fields are JSON keys, and where each describes them.
-_SCHEMAS = {"task": "See `memory task --schema`.", "mcp": "See the tool's input schema."}
+SCHEMAS = {"task": "See `memory task --schema`.", "mcp": "See the tool's input schema."}
 
 
 class Arg(NamedTuple):
@@ -101,8 +101,8 @@ def parameters(request_type: Any) -> tuple[Parameter, ...]:
 def build(name: str, request_type: Any, values: Mapping[str, object], way: str = "cli") -> Any:
     """The request of the operation `name`. A value of None counts as left out."""
     known = {parameter.name: parameter for parameter in parameters(request_type)}
-    hint = _SCHEMAS.get(way) or f"See `memory {name} --help`."
-    if way in _SCHEMAS:
+    hint = SCHEMAS.get(way) or f"See `memory {name} --help`."
+    if way in SCHEMAS:
         known = {
             p.key: p._replace(positional=True, arg=p.arg._replace(metavar=p.key)) for p in known.values()
         }

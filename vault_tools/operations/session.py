@@ -61,7 +61,7 @@ class Session:
         if scope.pwd is not None and (not os.path.isabs(scope.pwd) or "\0" in scope.pwd):
             raise UsageError(
                 f"--pwd must be an absolute path, not {scope.pwd!r}.",
-                "Write it out from the root, or pass --here for the current folder.",
+                "Write it out from the root. For the current folder, pass --here.",
             )
         pwd = os.getcwd() if scope.here else scope.pwd
         self.checkout = projects.checkout_of(Path(pwd)) if pwd else None

@@ -34,6 +34,11 @@ class Operation(NamedTuple):
     tasks: tuple[str, ...] = ()
     question: str = "questions:of_values"
 
+    @property
+    def is_hook(self) -> bool:
+        """Its values come from a client's JSON, so it takes no options."""
+        return self.name.startswith("hook ")
+
     def function(self) -> Callable[[Any, Any], Any]:
         return load(self.handler)
 

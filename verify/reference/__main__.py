@@ -62,6 +62,9 @@ def page() -> str:
 
 
 def _section(operation: Operation) -> str:
+    usage = f"## {operation.name}\n\n`{arguments.usage(operation)}`\n"
+    if operation.is_hook:
+        return f"{usage}\n{arguments.HOOK_INPUT}\n"
     request = operation.request_type()
     shared = (
         {parameter.name for parameter in requests.parameters(Fields)}
@@ -80,7 +83,6 @@ def _section(operation: Operation) -> str:
         f"JSON: {', '.join(f'`{name}`' for name in fields)}." if fields else "",
     ]
     note = " ".join(filter(None, notes))
-    usage = f"## {operation.name}\n\n`{arguments.usage(operation)}`\n"
     return "\n".join(filter(None, (usage, _table(own) if own else "", note and f"{note}\n")))
 
 

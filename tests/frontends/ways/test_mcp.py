@@ -224,3 +224,29 @@ def test_forgetting_takes_a_yes_that_the_model_cannot_give(client, memory, vault
     assert file.exists()
     erased = client(lambda text: asked.append(text) or YES).use("forget", request="walrus")
     assert (erased["done"], file.exists(), file.name in asked[0]) == (True, False, True)
+
+
+def test_a_tool_is_told_of_its_own_arguments_and_not_of_flags(client, memory):
+    for animal in ("A walrus swims.", "A walrus --limit dives."):
+        memory.remember(animal)
+    tools = client()
+    assert "`as_of`: '--limit' is" in tools.use("search", query="x", as_of="--limit")["error"]["message"]
+    assert "--" not in str(tools.use("propose", text="AKIAIOSFODNN7QWERTYU")["error"])
+    assert (
+        "raise `limit` or `budget`"
+        in tools.call_tool("search", {"query": "walrus", "limit": 1}).content[0].text
+    )
+    assert "A walrus --limit dives." in tools.call_tool("search", {"query": "dives"}).content[0].text
+
+
+def test_a_fixed_project_cannot_erase_another(client, memory, home):
+    theirs = Memory(pwd=home, slug="blog").remember("A walrus.")
+    for path in (theirs.path, [f"./{theirs.path}"]):
+        assert client(lambda text: YES).use("forget", path=path)["error"]["code"] == "not_found"
+
+
+def test_the_person_is_shown_the_preference_that_would_go(client, memory):
+    memory.remember("Brief.", key="style")
+    asked = []
+    client(lambda text: asked.append(text) or YES).use("remember", text="Long.", key="style")
+    assert "the place of: Brief." in asked[0]

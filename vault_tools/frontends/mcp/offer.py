@@ -7,9 +7,10 @@ from mcp import types
 
 from vault_tools.errors import UsageError
 from vault_tools.frontends import schemas
+from vault_tools.operations import locating
 from vault_tools.operations.session import Scope, Session
 from vault_tools.operations.table import OPERATIONS, Operation
-from vault_tools.vault import naming, projects
+from vault_tools.vault import layout, naming, paths, projects
 
 # A model may not vouch for a secret, say who it is or answer for the person. The rest is for terminals.
 _WITHHELD = ("allow_secret", "source", "yes", "plan", "resume", "verify", "explain")
@@ -58,15 +59,20 @@ class Offer:
             for name, row in self.operations.items()
         ]
 
+    def keys(self, operation: Operation) -> list[str]:
+        return list(input_schema(operation, bool(self.slug))["properties"])
+
     def checked(self, operation: Operation, given: dict[str, Any]) -> tuple[dict[str, Any], Scope]:
         """A call's values, and where it acts."""
-        values, known = dict(given), input_schema(operation, bool(self.slug))["properties"]
-        if unknown := values.keys() - known.keys():
+        values, known = dict(given), self.keys(operation)
+        if unknown := values.keys() - known:
             raise UsageError(f"This tool takes no {min(unknown)[:100]!r}.", f"It takes: {', '.join(known)}.")
         if str(values.get("check")).partition(":")[0].strip().lower() == "cmd":
             raise UsageError("No tool takes a command.", "Use a file:, absent: or test: check, or none.")
         if not isinstance(slug := values.pop("slug", None), str | None):
             raise UsageError("slug must be text.", "`status` lists the projects.")
+        if self.slug and operation.name == "forget":
+            self._require_ours(values.get("path"))
         return values, self.scope(naming.slug(slug) if slug else None)
 
     def scope(self, slug: str | None = None) -> Scope:
@@ -74,6 +80,13 @@ class Offer:
         return Scope(
             str(self._vault.root), None, self._folder(slug), slug, global_ok=True, no_llm=self._no_llm
         )
+
+    def _require_ours(self, named: object) -> None:
+        """`forget` follows a path anywhere in the vault, and a fixed project is all that a tool may reach."""
+        for path in named if isinstance(named, list) else [named]:
+            is_path = isinstance(path, str) and locating.is_path(path)
+            if is_path and layout.slug_of(paths.clean(str(path))) not in (None, self.slug):
+                raise locating.not_found(str(path))
 
     def _folder(self, slug: str | None) -> str | None:
         """The server's own folder, unless that is another project's; else one that is bound to `slug`."""
@@ -99,7 +112,7 @@ def input_schema(operation: Operation, has_project: bool) -> schemas.Schema:
             "how to test the premise in the project: file:PATH[#TEXT], absent:PATH or test:NAME"
         )
     if not has_project:
-        text = "the project, as `status` lists them; without it, only what is global"
+        text = "the project, as `status` lists them; without it, entries are the global ones"
         schema["properties"]["slug"] = {"type": "string", "description": text}
     return schema
 

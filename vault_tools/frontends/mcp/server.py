@@ -13,10 +13,11 @@ from mcp.server.request_state import RequestStateBoundary, RequestStateSecurity
 
 from vault_tools.errors import UsageError, VaultError
 from vault_tools.frontends import output, plain, views
-from vault_tools.frontends.blocks import inert
+from vault_tools.frontends.blocks import Line, inert
 from vault_tools.frontends.mcp import consent, resources
 from vault_tools.frontends.mcp.consent import Context
 from vault_tools.frontends.mcp.offer import Offer
+from vault_tools.frontends.respelling import Respelling
 from vault_tools.operations.dispatch import boundary, dispatch, question
 from vault_tools.operations.session import Caller, Session
 
@@ -65,20 +66,23 @@ class _Handlers:
             known = ", ".join(self._offer.operations)
             return _failed(UsageError(f"There is no tool {call.name[:100]!r}.", f"There are: {known}."))
         name, caller = operation.name, Caller("mcp", _source(context))
+        spelling = Respelling(operation, call.name, self._offer.keys(operation), "mcp")
         try:
-            with boundary(name):
-                values, scope = self._offer.checked(operation, call.arguments or {})
-            if operation.level == "P" and consent.can_ask(context):
-                asked = await self._work(question, name, values, scope, caller)
-                answer = await consent.ask(context, call, asked.text)
-                if not isinstance(answer, bool):
-                    return answer
-                if answer:
-                    values, caller = values | asked.pins, caller._replace(confirmed=BY_ELICITATION)
-            result = await self._work(dispatch, name, values, scope, caller)
+            with spelling.errors():
+                with boundary(name):
+                    values, scope = self._offer.checked(operation, call.arguments or {})
+                if operation.level == "P" and consent.can_ask(context):
+                    asked = await self._work(question, name, values, scope, caller)
+                    answer = await consent.ask(context, call, asked.text)
+                    if not isinstance(answer, bool):
+                        return answer
+                    if answer:
+                        values, caller = values | asked.pins, caller._replace(confirmed=BY_ELICITATION)
+                result = spelling.result(await self._work(dispatch, name, values, scope, caller))
         except VaultError as error:
             return _failed(error)
-        return _reply(plain.render(views.of(result)), output.result_fields(result))
+        shown = (Line(spelling.text(b.text)) if isinstance(b, Line) else b for b in views.of(result))
+        return _reply(plain.render(shown), output.result_fields(result))
 
     async def list_resources(
         self, context: Context, page: types.PaginatedRequestParams | None
