@@ -61,6 +61,7 @@ def test_a_part_changes_and_no_other_part_of_any_lesson_does(file, name, value):
 @seeded(60)
 @given(files_of_lessons(), PROSE)
 @example(("## A\nguidance: a\nwhy: b\n## B\nguidance: c\nwhy: d\n", [], 1), "Why")
+@example(("## A\nguidance: a\nwhy: b\n## B\nguidance: c\nwhy: d\n", [], 1), "\x01")
 def test_a_lesson_is_renamed_or_removed_without_its_neighbours(file, title):
     entry, chosen = parse(file[0]), file[2]
     lessons = list(map(parts, entry.sections))

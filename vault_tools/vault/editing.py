@@ -116,7 +116,7 @@ def without(document: Document, section: Section) -> str:
 
 def _is_plain(title: str) -> bool:
     """Whether it reads back as a heading, and not, like `Why`, as a label."""
-    return [block.title for block in sections.blocks(f"# {title}\n", 0)] == [title]
+    return [(block.title, block.level) for block in sections.blocks(f"# {title}\n", 0)] == [(title, 1)]
 
 
 def _with_part(document: Document, part: Part, value: str) -> str:
