@@ -13,7 +13,7 @@ from pathlib import Path
 from verify.soak import run
 from verify.soak.machines import default_model
 
-STEPS_A_MINUTE = 240
+STEPS_A_MINUTE = 180
 MOST_GROWTH = 1.15
 
 

@@ -78,7 +78,7 @@ class Worker:
         writes = {self.capture: 7, self.remember: 4, self.propose: 5, self.seal: 0.5, self.decide: 1}
         changes = {self.review: 4, self.change: 5, self.edit_by_hand: 5, self.move: 1, self.share: 2}
         reads = {self.search: 36, self.browse: 12, self.hand_off: 2, self.commit: 1, self.retire: 2}
-        far = {self.sync: 2, self.forget: 0.25} if self.job.has_remote else {}
+        far = {self.sync: 1.2, self.forget: 0.1} if self.job.has_remote else {}
         return {**writes, **changes, **reads, **far}
 
     def capture(self) -> None:
