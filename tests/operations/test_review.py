@@ -1,3 +1,5 @@
+import re
+
 import pytest
 
 from vault_tools import Memory, StaleError, UsageError, VaultError
@@ -212,4 +214,27 @@ def test_a_candidate_whose_entry_has_moved_says_so_and_can_still_be_used(memory)
     memory.move("style", base=active.revision, global_=True)
     with pytest.raises(StaleError, match="was moved or retired"):
         memory.review_accept(waiting.id)
-    assert "was internal" in memory.review_supersede(waiting.id, target="style").warnings[0]
+    assert re.search(
+        "is global.*was internal", str(memory.review_supersede(waiting.id, target="style").warnings)
+    )
+
+
+def test_a_candidate_that_is_edited_to_be_restricted_is_sealed(memory, vault):
+    waiting = memory.propose(text="The zebra earns most.")
+    edited = memory.review_edit(waiting.id, content="---\nconfidentiality: restricted\n---\nA zebra.\n")
+    assert "history still holds" in edited.warnings[-1]
+    assert [file for file in vault.rglob("*.md") if "zebra" in file.read_text() + file.name] == []
+    assert "A zebra." in memory.restricted_read(memory.review_accept(edited.id).path).files[0].text
+
+
+def test_an_undo_that_comes_too_late_names_what_works(memory):
+    accepted = memory.review_accept(memory.propose(text="An idea.").id)
+    memory.move(accepted.path, base=accepted.revision, global_=True)
+    with pytest.raises(StaleError, match=r"later change.*memory rollback"):
+        memory.review_undo(accepted.commit)
+
+
+def test_saving_what_has_expired_says_that_it_is_not_recalled(memory):
+    waiting = memory.propose(text="An idea.", valid_until="2020-01-01")
+    for written in (memory.review_accept(waiting.id), memory.remember("A fact.", valid_until="2020-01-01")):
+        assert "not recalled" in written.warnings[0]

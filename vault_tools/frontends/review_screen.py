@@ -3,6 +3,7 @@
 import os
 import re
 import sys
+from dataclasses import replace
 from typing import Any
 
 from rich.console import Console
@@ -84,8 +85,9 @@ class _Screen:
                 if key == "u":
                     return self._undo()
                 if key == "e":
-                    self._call("review edit", id=path)
-                    self._said = Line("Edited. It still needs your decision.")
+                    edited = self._call("review edit", id=path)
+                    self._agenda.candidates[self._position] = replace(shown, path=edited.path)
+                    self._said = Line(" ".join(["Edited. It still needs your decision.", *edited.warnings]))
                     return True
                 if key == "\t":
                     others = others[1:] + others[:1]
@@ -106,7 +108,7 @@ class _Screen:
                 "target_base": others[0].revision,
             }
         result = self._call(f"review {verb}", ids=[shown.path], base=[shown.revision], **target)
-        return self._advance(result.commit, f"{_PAST[verb]}: {shown.title}")
+        return self._advance(result.commit, "  ".join([f"{_PAST[verb]}: {shown.title}", *result.warnings]))
 
     def _advance(self, commit: str | None, said: str) -> bool:
         self._steps.append((self._position, commit))

@@ -4,8 +4,8 @@ from collections.abc import Callable
 from dataclasses import KW_ONLY, dataclass
 from typing import Annotated
 
-from vault_tools.errors import NotFoundError, StaleError, UsageError
-from vault_tools.operations import changes, conflicts, editor, inbox, locating
+from vault_tools.errors import NotFoundError, StaleError, UsageError, VaultError
+from vault_tools.operations import changes, conflicts, drafts, editor, inbox, locating, storing
 from vault_tools.operations.locating import Located
 from vault_tools.operations.requests import (
     AllowSecret,
@@ -21,9 +21,9 @@ from vault_tools.operations.results import Conflict, Done, Status, Written
 from vault_tools.operations.session import Session
 from vault_tools.operations.verdicts import Verdicts, batch_note
 from vault_tools.vault import candidates, documents, layout
-from vault_tools.vault.candidates import Candidate
+from vault_tools.vault.candidates import Candidate, Proposal
 from vault_tools.vault.git import history
-from vault_tools.vault.text import decode, revision_of
+from vault_tools.vault.text import NEW, decode, revision_of
 from vault_tools.vault.writer import Change
 
 VERBS = ("accept", "reject", "merge", "supersede")
@@ -106,9 +106,32 @@ def edit(session: Session, request: Reword) -> Written:
     path = candidate.file.path
     changes.require_open(path, candidate.file.text.encode())
     text = request.content or decode(editor.edited(candidate.text.encode(), path.rpartition("/")[2]), path)
-    data, title = candidate.reworded(text), documents.parse(path, text.encode()).title
-    commit = session.write([Change(path, candidate.file.revision, data)], f"reword: {title}", [layout.INBOX])
-    return Written(session.vault.workspace, path, revision_of(data), commit, candidate.id, "candidate", [])
+    try:
+        return _reworded(session, candidate, text)
+    except VaultError as error:
+        raise (error if request.content else drafts.rescued(session, error, text)) from None
+
+
+def _reworded(session: Session, candidate: Candidate, text: str) -> Written:
+    """One that is now marked restricted goes on waiting as a sealed candidate."""
+    old, proposal = candidate.file, candidate.proposal
+    entry = documents.parse(proposal.target or old.path, text.encode())
+    with session.writer.locked():
+        if entry.restricted and not entry.doubt and proposal.target and proposal.action != "retire":
+            target, _, cipher = storing.sealed(session, entry, text.encode())
+            candidate, data = candidates.make(documents.parse(target, cipher), Proposal("add", target))
+            title = "a sealed entry"
+            edits = [
+                Change(candidate.file.path, NEW, data),
+                Change(old.path, old.revision, None, sealing=True),
+            ]
+            session.warn(f"Git history still holds the plain text of {old.path}.")
+        else:
+            title, data = entry.title, candidate.reworded(text)
+            edits = [Change(old.path, old.revision, data)]
+        commit = session.write(edits, f"reword: {title}", [layout.INBOX])
+    workspace = session.vault.workspace
+    return Written(workspace, edits[0].path, revision_of(data), commit, candidate.id, "candidate", [])
 
 
 def undo(session: Session, request: Undo) -> Done:
@@ -123,7 +146,13 @@ def undo(session: Session, request: Undo) -> Done:
         if steps[0].subject.startswith("accept") and any(map(_is_decision, back)):
             session.warn("Accepted decisions stay, since the log is never changed.")
             back = [change for change in back if not _is_decision(change)]
-        session.write(back, f"undo {steps[0].subject}", _WITHIN, f"Takes back {steps[0].commit}.")
+        try:
+            session.write(back, f"undo {steps[0].subject}", _WITHIN, f"Takes back {steps[0].commit}.")
+        except StaleError as error:
+            message = (
+                f"The decision cannot be taken back, since a later change is in the way: {error.message}"
+            )
+            raise StaleError(message, "Use `memory rollback` or `memory retire`.", error.revision) from None
     return Done(f"Took back {steps[0].subject}")
 
 
@@ -144,6 +173,8 @@ def _decide(session: Session, request: Reject, apply: Callable[[Verdicts, Candid
         verdicts.pin([(candidate.file.path, candidate.file.revision) for candidate in chosen])
         written = {path: change.data for path, change in verdicts.changes.items()}
         entry = documents.parse(results[0], data) if (data := written.get(results[0])) else None
+        if entry:
+            storing.warn_if_expired(session, entry)
         related: list[Conflict] = conflicts.of_entry(session, entry, written) if entry else []
         title = "a sealed entry" if chosen[0].file.restricted else chosen[0].file.title
         subject = f"{verb}: {title if len(chosen) == 1 else f'{len(chosen)} candidates'}"

@@ -1,6 +1,8 @@
 """The common end of every write of one entry: seal it if need be, look for conflicts, commit."""
 
+import math
 import shutil
+import time
 from collections.abc import Collection, Sequence
 
 from vault_tools.operations import conflicts, reading
@@ -35,10 +37,16 @@ def store(
         return seal(session, document, data, base, within, verb, also)
     for problem in document.problems:
         session.warn(f"{path}, line {problem.line}: {problem.message}")
+    warn_if_expired(session, document)
     related = conflicts.of_entry(session, document, ignoring=[change.path for change in also])
     subject = f"{verb}: {title or document.title}"
     commit = session.write([Change(path, base, data), *also], subject, within, reason, allow_secret)
     return Written(session.vault.workspace, path, document.revision, commit, document.id, "active", related)
+
+
+def warn_if_expired(session: Session, entry: Document) -> None:
+    if layout.is_guidance(entry.path) and (entry.standing.valid_until or math.inf) < time.time():
+        session.warn(f"{entry.path} is past its valid_until, so it is not recalled.")
 
 
 def seal(

@@ -125,6 +125,8 @@ class Verdicts:
         if not layout.is_guidance(other.path) or len(owners) > 1:
             message = f"{other.path} is not guidance of the candidate's project."
             raise VaultError("wrong_scope", message, "Name an entry of that project, or a global one.")
+        if candidate.proposal.slug and not layout.slug_of(other.path):
+            self._session.warn(f"{other.path} is global, so this changes what every project is told.")
 
     def _located(self, path: str, section: str | None) -> Located:
         data = self._bytes(path) or b""

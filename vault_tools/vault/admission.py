@@ -64,6 +64,8 @@ def unsealed(document: documents.Document) -> VaultError:
         message = f"{document.path}, line {doubt.line}: {doubt.message}"
         return VaultError("restricted", message, "Correct that line.")
     hint = f"Run `memory restricted seal {document.path}`."
+    if layout.area_of(document.path) == layout.INBOX:
+        hint = f"Run `memory review edit {document.path}`, which seals it."
     return VaultError("restricted", f"{document.path} is marked restricted but is not sealed.", hint)
 
 
