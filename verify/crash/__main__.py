@@ -7,7 +7,7 @@ import shutil
 import sys
 import tempfile
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from functools import cache
 from itertools import cycle, islice
 from pathlib import Path
@@ -40,6 +40,8 @@ def main() -> int:
                 ending, failures = "FAILED", failures + 1
                 print(f"{fault.__name__} of `{name}`: {described(error)}", flush=True)
             endings[fault.__name__.replace("_", " "), ending] += 1
+            if endings.total() % 100 == 0:
+                print(f"{endings.total():,} trials so far", file=sys.stderr, flush=True)
     for (fault_name, ending), count in sorted(endings.items()):
         print(f"{count:6,}  {fault_name}: {ending}")
     print(f"{failures} failures." if failures else "No failure.")
@@ -60,7 +62,7 @@ def _trials(top: Path) -> Callable[[str], Trial]:
     return trial_of
 
 
-def _schedule(kills: int, names: list[str], chance: random.Random) -> Iterator[tuple[Fault, str]]:
+def _schedule(kills: int, names: list[str], chance: random.Random) -> list[tuple[Fault, str]]:
     """Sync and forget have many more steps than any other write, and get more turns."""
     turns = [name for name in names for _ in range(4 if name.startswith(("sync", "forget")) else 1)]
     chance.shuffle(turns)
@@ -75,8 +77,8 @@ def _schedule(kills: int, names: list[str], chance: random.Random) -> Iterator[t
         (faults.short_search_index, few, [name for name in _WITH_MODEL if name in names]),
         (faults.short_model, few, [name for name in _WITH_MODEL if name in names]),
     ]
-    for fault, count, among in plan:
-        yield from ((fault, name) for name in islice(cycle(among), count))
+    trials = [(fault, name) for fault, count, among in plan for name in islice(cycle(among), count)]
+    return chance.sample(trials, len(trials))
 
 
 if __name__ == "__main__":

@@ -126,7 +126,7 @@ def _without_index(machine: Machine) -> None:
 
 
 _THIRD_RUN = _task("loop.reflect", _RUN)
-_PREFERENCE = json.dumps({"source": "config", "key": "tool:packages", "value": FRESH})
+_PREFERENCE = json.dumps({"id": "1", "source": "config", "key": "tool:packages", "value": FRESH})
 
 # By operation; what follows a comma tells apart several cases of one.
 CASES = {
