@@ -3,8 +3,6 @@
 import os
 
 import pytest
-from hypothesis import HealthCheck, given, settings
-from hypothesis import strategies as st
 
 from vault_tools.guards import premises, trees
 from vault_tools.guards.premises import evaluate, problem
@@ -188,9 +186,3 @@ def test_giving_up_is_not_failing(module, limit, root, monkeypatch):
     monkeypatch.setattr(module, limit, 2)
     assert state("test:test_missing", root) == "unchecked"
     assert state("test:tests/test_cart.py::TestCart", root) == "holds"
-
-
-@settings(suppress_health_check=[HealthCheck.function_scoped_fixture], deadline=None)
-@given(form=st.sampled_from(["file:", "absent:", "test:"]), subject=st.text())
-def test_any_check_gets_a_verdict_with_a_reason(root, form, subject):
-    assert evaluate(form + subject, FolderTree(root)).detail

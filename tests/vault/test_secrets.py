@@ -8,6 +8,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from tests.properties.drawing import seeded
 from vault_tools.vault.secrets import find, mask
 
 
@@ -115,6 +116,7 @@ def test_addresses_of_machines_and_packages_are_not_personal():
     assert mask(text, ["email", "phone"]) == text
 
 
+@seeded(100)
 @given(st.text(), st.sampled_from(SECRETS[:1] + SECRETS[3:5]), st.text())
 def test_a_token_is_masked_whatever_surrounds_it(before, row, after):
     assert row[2] not in mask(f"{before} {row[2]} {after}", ["email", "phone"])
