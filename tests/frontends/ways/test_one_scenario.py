@@ -110,6 +110,8 @@ def test_every_way_gives_equal_results_and_equal_vaults(
         text = json.dumps([results, files, history], indent=1, sort_keys=True, ensure_ascii=False)
         for its_id in set(re.findall(r'(?:\\nid: |"id": ")(\w+)', text)):
             text = text.replace(its_id, "ID")
+        # A hint spells an argument as its caller would.
+        text = text.replace("`--base ", "`base: ")
         for pattern, name in CHANCE.items():
             text = re.sub(pattern, name, text)
         for folder in (vault, places.cache_home(), places.state_home() / "vaults"):
