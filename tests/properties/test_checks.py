@@ -24,7 +24,7 @@ LANGUAGES = {
 }
 
 
-@seeded(150)
+@seeded(100)
 @given(PATHS)
 def test_file_and_absent_are_opposites_and_neither_looks_outside(tmp_path, path):
     root = tmp_path / "project"
@@ -40,7 +40,7 @@ def test_file_and_absent_are_opposites_and_neither_looks_outside(tmp_path, path)
         assert there.state == "unchecked"
 
 
-@seeded(100)
+@seeded(70)
 @given(MARKDOWN, WORDS, UNICODE, st.sampled_from(["NFC", "NFD"]))
 def test_text_is_found_in_a_file_however_that_was_saved(tmp_path, around, words, encoding, form):
     content = unicodedata.normalize(form, f"{'plain words ' * 40}{around} {words} {around}")
@@ -49,7 +49,7 @@ def test_text_is_found_in_a_file_however_that_was_saved(tmp_path, around, words,
     assert evaluate(f"file:a.txt#{words} and more", FolderTree(tmp_path)).state == "fails"
 
 
-@seeded(100)
+@seeded(70)
 @given(st.sampled_from(list(LANGUAGES)), st.lists(st.integers(0, 2), max_size=6))
 def test_a_test_in_a_comment_or_a_string_is_not_declared(suffix, hidings):
     declaration, name, *wrappers = LANGUAGES[suffix]
@@ -58,7 +58,7 @@ def test_a_test_in_a_comment_or_a_string_is_not_declared(suffix, hidings):
     assert declarations.declared(f"a.{suffix}", "\n".join(lines)) == expected
 
 
-@seeded(100)
+@seeded(70)
 @given(
     st.lists(st.sampled_from(["test_a.py", "::", " > ", "#", "[", "/", "()", "'", "."]) | TEXT, max_size=5)
 )

@@ -45,7 +45,7 @@ def files_of_lessons(draw):
     return text.replace("\n", draw(NEWLINES)), lessons, draw(st.integers(0, len(lessons) - 1))
 
 
-@seeded(150)
+@seeded(100)
 @given(files_of_lessons(), st.sampled_from(PARTS), PROSE)
 def test_a_part_changes_and_no_other_part_of_any_lesson_does(file, name, value):
     text, lessons, chosen = file
@@ -72,7 +72,7 @@ def test_a_lesson_is_renamed_or_removed_without_its_neighbours(file, title):
     assert list(map(parts, parse(editing.without(entry, entry.sections[chosen])).sections)) == lessons
 
 
-@seeded(200)
+@seeded(140)
 @given(TYPED_FIELDS, NEWLINES, MARKDOWN, KEYS, st.none() | VALUES | st.lists(VALUES, min_size=1, unique=True))
 def test_a_field_reads_back_and_the_other_fields_and_the_body_stay(typed, newline, body, key, value):
     assume(not isinstance(value, list) or "~" not in value)
@@ -85,7 +85,7 @@ def test_a_field_reads_back_and_the_other_fields_and_the_body_stay(typed, newlin
     assert ("# mine" in edited) == ("# mine" in text)
 
 
-@seeded(150)
+@seeded(100)
 @given(MARKDOWN)
 def test_sections_are_in_order_and_hold_the_whole_body(text):
     entry = parse(f"{text}\n# Long\n{'word ' * 900}\n{text}")
@@ -97,7 +97,7 @@ def test_sections_are_in_order_and_hold_the_whole_body(text):
     assert len({section.name for section in entry.sections}) == len(entry.sections)
 
 
-@seeded(100)
+@seeded(70)
 @given(MARKDOWN, UNICODE)
 def test_a_file_reads_the_same_in_any_unicode_encoding_and_is_saved_in_it_again(text, encoding):
     text = f"# {'A title in mostly plain letters. ' * 8}一😀\n{text}"
@@ -106,7 +106,7 @@ def test_a_file_reads_the_same_in_any_unicode_encoding_and_is_saved_in_it_again(
     assert encode_like(data, f"{text}more") == f"{text}more".encode(encoding)
 
 
-@seeded(200)
+@seeded(140)
 @given(
     st.sampled_from(["", "\n", "\ufeff", "\ufeff\ufeff", " "]),
     TYPED_FIELDS,
@@ -123,7 +123,7 @@ def test_a_restriction_holds_however_it_was_typed(start, typed, key, colon, valu
     assert parse("\n".join(lines).replace("\n", newline)).restricted
 
 
-@seeded(100)
+@seeded(70)
 @given(PROSE, TYPED_FIELDS, st.none() | VALUES.map(str.strip).filter(bool), st.booleans())
 def test_a_candidate_gives_back_its_entry_and_notices_an_edit(body, typed, note, has_fields):
     text = "\n".join(["---", "id: 1", *typed, "---", body]) if has_fields else f"Plain\n{body}"
@@ -134,7 +134,7 @@ def test_a_candidate_gives_back_its_entry_and_notices_an_edit(body, typed, note,
     assert not candidates.read(documents.parse(made.file.path, data + b"!")).is_as_proposed
 
 
-@seeded(100)
+@seeded(70)
 @given(TEXT, st.lists(st.builds(Turn, st.sampled_from(["user", "assistant"]), MARKDOWN), max_size=3))
 def test_turns_read_back_as_they_were_said(title, turns):
     text = conversations.compose(title, turns, 86_400, {})

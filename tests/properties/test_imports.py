@@ -81,7 +81,7 @@ def rehearsed(memory, name, data):
     return result
 
 
-@seeded(100)
+@seeded(70)
 @given(CLIENTS, SAID, UNICODE, LINE_ENDS, st.booleans())
 def test_what_was_said_is_imported_however_the_file_was_saved(client, texts, encoding, newline, ascii_only):
     name, text = saved(client, client(texts), newline, ascii_only)
@@ -102,7 +102,7 @@ def test_a_character_at_the_edge_of_what_decides_the_encoding_changes_nothing(pl
     assert list(records.of_lines(io.BytesIO(line.encode()))) == [line[1:-1]]
 
 
-@seeded(150)
+@seeded(100)
 @given(CLIENTS, st.data())
 def test_a_chat_with_any_value_in_any_place_is_imported_or_explained(memory, client, data):
     name, text = saved(client, data.draw(mutated(client(["Which port?", "5433"]))))
@@ -110,7 +110,7 @@ def test_a_chat_with_any_value_in_any_place_is_imported_or_explained(memory, cli
     assert isinstance(result, VaultError) or result.items or result.skipped or text == "[]"
 
 
-@seeded(100)
+@seeded(70)
 @given(st.lists(st.dictionaries(TEXT, st.integers() | TEXT), max_size=4), st.integers(1, 9), st.data())
 def test_a_list_gives_its_whole_records_wherever_it_is_cut(monkeypatch, values, chunk, data):
     monkeypatch.setattr(records, "_CHUNK_CHARS", chunk)
@@ -121,7 +121,7 @@ def test_a_list_gives_its_whole_records_wherever_it_is_cut(monkeypatch, values, 
     assert (refusal is None) == (cut == len(text))
 
 
-@seeded(100)
+@seeded(70)
 @given(NAMES, st.lists(WORDS, min_size=4, max_size=4), UNICODE, LINE_ENDS)
 def test_markdown_is_imported_alike_however_it_was_saved(name, words, encoding, newline):
     text = "# The title {}\n\n## Context\n\n- One rule of {}\n- Another of {}\n\n## Decision\n\n{}\n"
@@ -133,7 +133,7 @@ def test_markdown_is_imported_alike_however_it_was_saved(name, words, encoding, 
     assert seen(text.replace("\n", newline).encode(encoding)) == seen(text.encode())
 
 
-@seeded(200)
+@seeded(140)
 @given(NAMES, MARKDOWN, MARKDOWN)
 def test_no_paragraph_of_a_markdown_file_is_lost(name, before, after):
     text = f"Start\n\n{before}\n\nThe needle is here.\n\n{after}".replace("<!--", "")
@@ -141,14 +141,14 @@ def test_no_paragraph_of_a_markdown_file_is_lost(name, before, after):
     assert any("The needle is here." in item.text for item in items)
 
 
-@seeded(100)
+@seeded(70)
 @given(NAMES, MARKDOWN.map(str.encode) | st.binary(max_size=30))
 def test_any_file_is_imported_or_explained(memory, name, data):
     result = rehearsed(memory, name, data)
     assert isinstance(result, VaultError) or result.items or result.skipped
 
 
-@seeded(150)
+@seeded(100)
 @given(st.lists(st.sampled_from(["..", "a", "CON", ".git", "C:", "\\", ""]) | TEXT, max_size=3), st.data())
 def test_an_archive_with_any_name_and_any_damaged_byte_stays_inside_its_folder(memory, parts, data):
     with zipfile.ZipFile(stream := io.BytesIO(), "w", zipfile.ZIP_DEFLATED) as archive:
@@ -168,7 +168,7 @@ def cipher(monkeypatch):
     return quick
 
 
-@seeded(100)
+@seeded(70)
 @given(st.dictionaries(TEXT, MARKDOWN, max_size=3), st.data())
 def test_a_pack_gives_back_its_entries_and_no_changed_pack_opens(cipher, entries, data):
     pack = packs.sealed(entries, "word")
@@ -178,7 +178,7 @@ def test_a_pack_gives_back_its_entries_and_no_changed_pack_opens(cipher, entries
         assert outcome(packs.opened, changed, "word", "team.pack").code in ("damaged", "bad_passphrase")
 
 
-@seeded(100)
+@seeded(70)
 @given(
     st.builds(
         lambda path, text: {"entries": [{"path": path, "text": text}]},

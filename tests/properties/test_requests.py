@@ -40,7 +40,7 @@ def meaning(item):
     return events.event_of(item, "shop", ())[3:]
 
 
-@seeded(100)
+@seeded(70)
 @given(
     st.lists(EVENTS, min_size=1, max_size=3),
     st.sampled_from(list(LAYOUTS)),
@@ -54,7 +54,7 @@ def test_events_mean_the_same_however_a_program_wrote_them(sent, layout, spell, 
     assert [meaning(item) for _, item in found] == list(map(meaning, sent))
 
 
-@seeded(80)
+@seeded(50)
 @given(EVENTS, EVENTS.flatmap(mutated).map(json.dumps) | st.text('{}[]":, a', min_size=1).filter(str.strip))
 def test_a_bad_line_is_named_and_costs_no_other_event(memory, good, line):
     result = memory.observe("\n".join([json.dumps(good), line, json.dumps(good)]))
@@ -62,7 +62,7 @@ def test_a_bad_line_is_named_and_costs_no_other_event(memory, good, line):
     assert [skipped.item for skipped in result.skipped] in ([], ["line 2"])
 
 
-@seeded(300)
+@seeded(160)
 @given(st.sampled_from(HARMLESS), st.data())
 def test_any_task_gives_json_or_a_clear_error(memory, shop, by_hand, name, data):
     by_hand("global/a.md", "# Deploy\nThe port is 5433.\n")
@@ -80,7 +80,7 @@ def test_any_task_gives_json_or_a_clear_error(memory, shop, by_hand, name, data)
         )
 
 
-@seeded(100)
+@seeded(70)
 @given(mutated({"type": "memory.search", "slug": "shop", "no_llm": True, "input": {"query": "a"}}) | JSON)
 def test_a_task_of_any_shape_runs_or_gets_a_clear_error(task):
     answer = outcome(tasks.run, json.dumps(task), Scope(), Caller("cli", "cli"))

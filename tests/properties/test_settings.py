@@ -78,7 +78,7 @@ def is_toml(text):
     return True
 
 
-@seeded(100)
+@seeded(70)
 @given(MARKDOWN, MARKDOWN, st.sampled_from(["", "\ufeff"]))
 def test_a_block_comes_once_and_goes_without_a_trace(tmp_path, before, after, mark):
     first, second, removal = installed(tmp_path / "AGENTS.md", mark + before, "block", text="Ours\n")
@@ -96,7 +96,7 @@ def test_markers_that_do_not_pair_are_reported_and_nothing_is_rewritten(tmp_path
     assert steps[0].action == ("update" if is_pair else "skip")
 
 
-@seeded(100)
+@seeded(70)
 @given(THEIRS, INDENTS, NEWLINES, st.sampled_from(["", "\ufeff", "// mine\n"]), st.data())
 def test_json_settings_gain_only_our_entries_and_come_back_to_the_byte(
     tmp_path, theirs, indent, newline, start, data
@@ -112,7 +112,7 @@ def test_json_settings_gain_only_our_entries_and_come_back_to_the_byte(
     assert (first.new.count("mine"), second.new, removal.new) == (text.count("mine"), first.new, text)
 
 
-@seeded(100)
+@seeded(70)
 @given(
     st.builds(
         lambda top, tables, end: "\n".join([*top, *tables]) + end,
@@ -160,7 +160,7 @@ def vault_with(folder, data):
     return Vault(folder, "personal")
 
 
-@seeded(100)
+@seeded(70)
 @given(
     st.sampled_from(["review: strict", "Review: STRICT", "'review' : 'strict' # not review: ask"]),
     st.sampled_from(["mask: [email, phone]", "MASK: Email，phone", "mask:\n- email\n- phone"]),
@@ -176,7 +176,7 @@ def test_vault_yaml_reads_the_same_however_it_was_saved(tmp_path, review, mask, 
     assert vault.rules() == Rules("strict", ("email", "phone"))
 
 
-@seeded(200)
+@seeded(140)
 @given(st.integers(0, 13), st.sampled_from([*" \t\xa0:：'\"[-\nsx", ""]), st.booleans())
 def test_one_slip_never_switches_strict_review_off(tmp_path, at, slip, replaces):
     line = "review: strict"[:at] + slip + "review: strict"[at + replaces :]

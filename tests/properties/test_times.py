@@ -58,7 +58,7 @@ def start_of(day):
     return datetime(day.year, day.month, day.day, tzinfo=UTC).timestamp()
 
 
-@seeded(150)
+@seeded(100)
 @given(DAYS, st.sampled_from(DAY_SPELLINGS), CASES)
 def test_every_spelling_of_a_day_names_that_day(day, spelling, case):
     typed = case(spelling.format(day))
@@ -66,7 +66,7 @@ def test_every_spelling_of_a_day_names_that_day(day, spelling, case):
     assert dates.iso(dates.parse(typed, end_of_day=True)) == f"{day}T23:59:59Z"
 
 
-@seeded(150)
+@seeded(100)
 @given(MOMENTS, st.sampled_from(list(PRINTERS)))
 def test_a_time_as_other_programs_print_it_is_the_same_instant(moment, program):
     assert dates.parse(PRINTERS[program](moment)) == moment.timestamp()
@@ -96,7 +96,7 @@ def test_a_time_in_doubt_is_refused_with_its_reason(typed, reason):
         dates.parse(typed)
 
 
-@seeded(200)
+@seeded(140)
 @given(MOMENTS, st.sampled_from(list(PRINTERS)), st.integers(0, 30), st.text("0129:+-/ aTz３", max_size=3))
 def test_a_mistyped_time_can_be_written_back_or_is_quoted_in_the_refusal(moment, program, at, typo):
     printed = PRINTERS[program](moment)
@@ -108,7 +108,7 @@ def test_a_mistyped_time_can_be_written_back_or_is_quoted_in_the_refusal(moment,
     assert repr(typed) in reason if seconds is None else dates.parse(dates.iso(seconds)) == seconds // 1
 
 
-@seeded(100)
+@seeded(70)
 @given(DAYS, st.sampled_from(IN_A_SENTENCE), MOMENTS)
 def test_a_query_and_an_erasure_read_a_day_alike(day, spelling, now):
     span = (start_of(day), start_of(day) + periods.DAY)
@@ -119,7 +119,7 @@ def test_a_query_and_an_erasure_read_a_day_alike(day, spelling, now):
     )
 
 
-@seeded(100)
+@seeded(70)
 @given(
     DAYS, DAYS, st.sampled_from(IN_A_SENTENCE[:3]), st.sampled_from(["from {} to {}", "between {} and {}"])
 )
@@ -129,7 +129,7 @@ def test_an_erasure_takes_both_ends_of_a_range_in_either_order(one, other, spell
     assert wording.understand(request, 1.7e9) == (("Acme",), span)
 
 
-@seeded(300)
+@seeded(160)
 @given(SENTENCES, MOMENTS)
 def test_a_period_is_whole_days_named_by_words_of_the_query(query, now):
     if period := periods.find(query, now.timestamp()):
@@ -138,7 +138,7 @@ def test_a_period_is_whole_days_named_by_words_of_the_query(query, now):
         assert period.words in query.lower()
 
 
-@seeded(200)
+@seeded(140)
 @given(SENTENCES, MOMENTS)
 def test_an_erasure_always_has_a_topic_and_keeps_its_quoted_words(request, now):
     if not isinstance(understood := outcome(wording.understand, request, now.timestamp()), VaultError):

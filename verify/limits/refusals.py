@@ -159,9 +159,11 @@ CASES = {
     "deep front matter": Case(("doctor",), 1, "nest", entry("[", 60_000, "---\na: ", "\n---\nBody")),
     "YAML bomb in a note": Case(("doctor",), 1, "32 YAML aliases", entry(_LAUGHS, 1, "---\n", "---\nBody")),
     "YAML bomb in vault.yaml": Case(
-        ("observe", "{}"), 1, "32 YAML aliases", (text(f"{VAULT}/vault.yaml", _LAUGHS),)
+        ("remember", "A fact."), 1, "32 YAML aliases", (text(f"{VAULT}/vault.yaml", _LAUGHS),)
     ),
-    "blank vault.yaml": Case(("observe", "{}"), 1, "65,536", (text(f"{VAULT}/vault.yaml", "\n", 8 * 10**6),)),
+    "blank vault.yaml": Case(
+        ("remember", "A fact."), 1, "65,536", (text(f"{VAULT}/vault.yaml", "\n", 8 * 10**6),)
+    ),
     "one read": Case(
         ("read",), 0, '"omitted": 99,', (_SETTINGS, many(f"{VAULT}/global", "{}.md", 100, "a " * 10_000))
     ),
