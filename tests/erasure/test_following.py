@@ -181,3 +181,16 @@ def test_random_writes_erasures_and_syncs_converge(machine, everywhere, seed):
     assert {word for word in written if word in clones[0].text()} == written - erased
     assert erased
     assert [word for word in erased if everywhere(word)] == []
+
+
+def test_the_other_clone_does_not_import_the_source_again_either(machine, tmp_path, traces):
+    one, source = machine("one"), tmp_path / "deal.md"
+    source.write_text(LINE)
+    one.import_(source)
+    one.sync()
+    two = machine("two")
+    one.erase(MARKER)
+    one.sync(rewrite_remote=True)
+    two.sync(yes=True)
+    assert "erased" in two.import_(source, again=True).skipped[0].reason
+    assert traces(two.home, MARKER) == []

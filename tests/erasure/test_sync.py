@@ -1,12 +1,15 @@
 import os
 import random
+from functools import partial
+from pathlib import Path
 
 import pytest
 
 from vault_tools import VaultError
 from vault_tools.exchange.sync import standing
-from vault_tools.vault import disk
+from vault_tools.vault import disk, places
 from vault_tools.vault.git.remote import Remote
+from vault_tools.vault.git.repository import Repository
 from vault_tools.vault.vault import Vault
 
 
@@ -223,3 +226,26 @@ def test_an_interrupted_merge_is_finished_with_one_copy_of_each_version(machine,
         two.sync()
     assert two.sync().exit_code == 0
     assert [two.text().count(text) for text in ("first machine's", "second machine's")] == [1, 1]
+
+
+def test_files_under_different_locks_can_be_replaced_at_once(machine, monkeypatch):
+    """A sync notes its end beside the journal, and a review beside the bindings."""
+    one, chmod = machine("one"), Path.chmod
+    vault = Vault(one.vault, "personal")
+    head = one.git("rev-parse", "HEAD")
+    for outer, inner in (
+        (partial(disk.replace, vault.journal), partial(Remote(Repository(one.vault)).note_synced, head)),
+        (
+            partial(places.write_private, vault.state / "a.json"),
+            partial(places.write_private, vault.state / "b.json", b"{}"),
+        ),
+    ):
+
+        def overtaken(*arguments, inner=inner):
+            monkeypatch.setattr(Path, "chmod", chmod)
+            inner()
+
+        outer(b"first")
+        monkeypatch.setattr(Path, "chmod", overtaken)
+        outer(b"second")
+        assert outer.args[0].read_bytes() == b"second"

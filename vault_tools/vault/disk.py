@@ -10,15 +10,20 @@ PENDING = ".memory-pending"
 
 
 def replace(
-    file: Path, data: bytes | Iterable[bytes], mode: int = 0o666, unsynced: set[Path] | None = None
+    file: Path,
+    data: bytes | Iterable[bytes],
+    mode: int = 0o666,
+    unsynced: set[Path] | None = None,
+    by_file: bool = False,
 ) -> None:
     """The caller holds the lock that guards this folder. An existing file keeps its permissions.
 
+    With `by_file` the lock guards this file alone, and others in its folder may be replaced meanwhile.
     With `unsynced`, the folders that changed are added to it, for the caller to sync.
     """
     new_folders = [folder for folder in file.parents if not folder.exists()]
     file.parent.mkdir(parents=True, exist_ok=True)
-    pending = file.with_name(PENDING)
+    pending = file.with_name(f".{file.name}{PENDING}" if by_file else PENDING)
     pending.unlink(missing_ok=True)
     try:
         with open(pending, "xb", opener=lambda name, flags: os.open(name, flags, mode)) as stream:

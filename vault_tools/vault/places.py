@@ -54,7 +54,7 @@ def write_private(file: Path, data: bytes) -> None:
     from vault_tools.vault import disk
 
     make_private(file.parent)
-    disk.replace(file, data, mode=0o600)
+    disk.replace(file, data, mode=0o600, by_file=True)
 
 
 def read_json(file: Path) -> dict[str, Any]:

@@ -115,7 +115,7 @@ class Remote:
     def note_synced(self, commit: str) -> None:
         self.note_shared(commit)
         self.drop_incoming()
-        disk.replace(self.record, json.dumps({"time": time.time()}).encode())
+        disk.replace(self.record, json.dumps({"time": time.time()}).encode(), by_file=True)
         self._outdated.unlink(missing_ok=True)
 
     def _target(self, name: str) -> str | None:
