@@ -24,7 +24,7 @@ _JOURNALLED = ("capture", "save", "move", "review accept", "import", "project re
 
 def main() -> int:
     parser = argparse.ArgumentParser(prog="python3 verify crash", description=__doc__)
-    parser.add_argument("--kills", type=int, default=1000, help="the other faults are in proportion")
+    parser.add_argument("--kills", type=int, default=1050, help="the other faults are in proportion")
     parser.add_argument("--seed", type=int, default=1)
     parser.add_argument("--case", action="append", choices=cases.CASES, metavar="NAME", help="only this one")
     options = parser.parse_args()

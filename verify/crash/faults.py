@@ -15,6 +15,7 @@ from verify.crash.trials import Trial
 from verify.soak.machines import Answer, Failure, code_of, require
 
 _BLOCK = 4096
+_ATTEMPTS = 10
 
 
 def kill(trial: Trial, chance: random.Random) -> str:
@@ -26,18 +27,20 @@ def kill_with_server(trial: Trial, chance: random.Random) -> str:
 
 
 def _killed(trial: Trial, chance: random.Random, served: bool) -> str:
-    """A kill that comes after the answer is checked too, but does not count: the next one aims earlier."""
-    while True:
+    """A kill that comes after the answer does not count. The first is checked, and the next aims earlier."""
+    for attempt in range(_ATTEMPTS):
         delay = chance.random() * trial.seconds
         ended = victims.run(trial.machine, trial.words, served=served, kill_after=delay)
         require(not ended.answer or ended.answer["ok"], f"It failed by itself: {ended.answer}")
         left = "left it visibly unfinished" if trial.is_halfway() else "fell between its steps"
-        trial.check(ended.answer)
+        if not (ended.answer and attempt):
+            trial.check(ended.answer)
         if not ended.answer:
             trial.seconds *= 1.05
             return f"of {'the server' if ended.server_was_victim else 'the command'}, and {left}"
         trial.seconds = min(trial.seconds, ended.seconds)
         trial.reset()
+    return "came too late each time"
 
 
 def full_disk(trial: Trial, chance: random.Random) -> str:

@@ -47,7 +47,7 @@ def of(machine: Machine) -> State:
 def files_in(folder: Path) -> dict[Path, bytes]:
     """Without Git's own, and the one that was about to replace another."""
     found = (file for file in folder.rglob("*") if ".git" not in file.parts and file.is_file())
-    return {file: file.read_bytes() for file in found if file.name != ".memory-pending"}
+    return {file: file.read_bytes() for file in found if not file.name.endswith(".memory-pending")}
 
 
 def steady(files: dict[Path, bytes]) -> Files:

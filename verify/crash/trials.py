@@ -45,7 +45,7 @@ class Trial:
     def is_halfway(self) -> bool:
         """Whether the disk shows a write that has begun and not ended."""
         home = self.machine.home
-        signs = ("journal.json", "erasure.jsonl", "index.lock", ".memory-pending", "*.tmp", "incoming")
+        signs = ("journal.json", "erasure.jsonl", "index.lock", "*.memory-pending", "*.tmp", "incoming")
         return any(any(home.rglob(sign)) for sign in signs)
 
     def check(self, answer: Answer | None) -> None:

@@ -80,9 +80,7 @@ def run(
     def command() -> Answer:
         watch(b"c")
         hamper()
-        if served and code_of(answer := machine.call(*words, served=True)) != NO_SERVER:
-            return answer
-        return machine.call(*words)
+        return machine.call(*words, served=served)
 
     try:
         with _serving(machine, lambda: watch(b"s")) if served else nullcontext() as resident:
@@ -96,7 +94,8 @@ def run(
     finally:
         os.close(began)
         os.close(beginning)
-    return Ended(None if answer and code_of(answer) == "reply_lost" else answer, seconds, is_server)
+    is_lost = is_server and answer and code_of(answer) in ("reply_lost", NO_SERVER)
+    return Ended(None if is_lost else answer, seconds, is_server)
 
 
 @contextmanager

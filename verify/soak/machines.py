@@ -14,7 +14,7 @@ from typing import Any, NamedTuple
 from unittest.mock import patch
 
 from vault_tools.frontends import cli, command
-from vault_tools.frontends.resident.client import NO_SERVER, REQUIRE
+from vault_tools.frontends.resident.client import REQUIRE
 from vault_tools.models.store import ModelStore
 
 MEMORY = (sys.executable, "-P", "-m", "vault_tools")
@@ -100,7 +100,7 @@ class Machine(NamedTuple):
     def is_served(self, seconds: float = 60) -> bool:
         """Waits for a resident process that is starting."""
         deadline = time.monotonic() + seconds
-        while code_of(self.call("inbox", "--all", served=True)) == NO_SERVER:
+        while not self.call("serve", "--status")["running"]:
             if time.monotonic() > deadline:
                 return False
             time.sleep(0.02)
