@@ -103,7 +103,9 @@ def _after(*lines: str) -> Callable[[Machine], None]:
 
 
 def _new_machine(machine: Machine) -> None:
+    """Bound beforehand: otherwise a write does that after its commit, and a kill leaves it to the next."""
     shutil.rmtree(machine.home)
+    _run(machine, "project bind")
 
 
 def _erased_elsewhere(machine: Machine) -> None:

@@ -89,7 +89,9 @@ def short_journal(trial: Trial, chance: random.Random) -> str:
         if journal.exists():
             _truncate(journal, chance)
             trial.require_whole_files()
-            trial.must("commit")
+            # Half of a move can leave a decision deleted, which `commit` says to restore.
+            for held in trial.must("commit")["held"]:
+                machine.git("checkout", "HEAD", "--", held["path"])
             trial.require_health()
             return "recovered"
         trial.reset()

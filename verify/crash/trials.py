@@ -10,6 +10,7 @@ from verify.crash import states, victims
 from verify.crash.cases import ERASED, KEPT, SEALED, Case
 from verify.soak import audit
 from verify.soak.machines import Answer, Machine, code_of, require
+from verify.soak.model import words_in
 
 
 class Trial:
@@ -91,6 +92,8 @@ class Trial:
         require(all(word in str(hits) for word in asked), f"A search for {asked} finds {hits}")
         require((problems := self.must("doctor")["problems"]) == self._problems, f"`doctor` says {problems}")
         require(not (left := audit.traces(machine, self._gone)), f"It left {left}")
+        kept = {*self._before.history} & {*self._after.history}
+        require(not (lost := kept - words_in(machine.git("log", "-p"))), f"History has lost {lost}")
         machine.git("fsck", "--strict")
 
     def must(self, *words: str, scoped: bool = True) -> Answer:

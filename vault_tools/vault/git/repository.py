@@ -25,7 +25,7 @@ _UNSUPPORTED = {
     "'link'": ("has a split index", "update-index --no-split-index"),
     "'sdir'": ("has a sparse index", "sparse-checkout disable"),
 }
-_DAMAGED_INDEX = ("invalid data in index", "corrupted index")
+_DAMAGED_INDEX = ("invalid data in index", "corrupted index", "failed to read index")
 
 
 class Repository:
