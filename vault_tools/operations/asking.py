@@ -4,9 +4,9 @@ from dataclasses import KW_ONLY, dataclass
 from typing import Annotated
 
 from vault_tools.learning import usage
-from vault_tools.operations import consulting, context, packs, reading
+from vault_tools.operations import consulting, context, packing, reading
 from vault_tools.operations.consulting import Prompt, Sent, Timeout
-from vault_tools.operations.packs import Pack, Source
+from vault_tools.operations.packing import Pack, Source
 from vault_tools.operations.premises import Premises
 from vault_tools.operations.requests import Arg, Budget, Request
 from vault_tools.operations.results import Recalled
@@ -73,5 +73,5 @@ def _fill(pack: Pack, session: Session, view: View, question: str) -> int:
     found = session.library.search(view, [question], kinds=layout.GUIDANCE_KINDS, limit=10 * RELEVANT)
     for hit in [hit for hit in found.hits if layout.is_guidance(hit.path)][:RELEVANT]:
         for entry in reading.loaded(session, view, [hit.path]):
-            pack.give(packs.pieces(entry, premises, hit.section), "Relevant to the question")
+            pack.give(packing.pieces(entry, premises, hit.section), "Relevant to the question")
     return total - len(pack.sources)

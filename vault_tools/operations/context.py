@@ -4,8 +4,8 @@ from collections.abc import Callable, Iterator
 from dataclasses import KW_ONLY, dataclass
 from typing import Annotated
 
-from vault_tools.operations import packs, reading, scratch
-from vault_tools.operations.packs import Pack, Piece, Source
+from vault_tools.operations import packing, reading, scratch
+from vault_tools.operations.packing import Pack, Piece, Source
 from vault_tools.operations.premises import Premises
 from vault_tools.operations.requests import Arg, AsOf, Budget, Request, Texts, texts
 from vault_tools.operations.results import NOTICE, Result
@@ -84,7 +84,7 @@ def fill(
         return [
             p
             for entry in reading.loaded(session, view, [path])
-            for p in packs.pieces(entry, premises, section)
+            for p in packing.pieces(entry, premises, section)
         ]
 
     room = pack.room - last_line

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import islice
 from typing import Annotated
 
 from vault_tools.learning import usage
@@ -63,9 +64,9 @@ def curate(session: Session, request: Curate) -> Curated:
     listed = [card.path for card in session.library.cards(view, layout.GUIDANCE)]
     entries = list(reading.loaded(session, view, listed))
     stale = _stale(session, view, entries)
-    groups = _new(session, _findings(session, view, request, entries, stale))
+    groups = list(islice(_new(session, _findings(session, view, request, entries, stale)), MOST + 1))
     if len(groups) > MOST:
-        session.warn(f"{len(groups) - MOST} more were found. Run it again once these are reviewed.")
+        session.warn("More were found. Run it again once these are reviewed.")
     if len(stale) > _LISTED:
         session.warn(f"{len(stale) - _LISTED} more are stale.")
     offers, proposed = [offer for group in groups[:MOST] for offer in group], []
@@ -166,7 +167,7 @@ def _merger(kept: Document, other: Document) -> list[Offer]:
     return offers
 
 
-def _new(session: Session, findings: Iterator[list[Offer]]) -> list[list[Offer]]:
+def _new(session: Session, findings: Iterator[list[Offer]]) -> Iterator[list[Offer]]:
     """One open question for an entry at a time, and none that the person has already answered."""
 
     def is_rejected(offer: Offer) -> bool:
@@ -174,10 +175,9 @@ def _new(session: Session, findings: Iterator[list[Offer]]) -> list[list[Offer]]
             paths.read(session.vault.root, candidates.rejection_path(candidates.make(*offer)[0])) is not None
         )
 
-    taken, chosen = {c.proposal.target for c in inbox.in_scope(session, everywhere=True)}, []
+    taken = {c.proposal.target for c in inbox.in_scope(session, everywhere=True)}
     for group in findings:
         targets = {proposal.target for _, proposal in group}
         if targets and not targets & taken and not any(map(is_rejected, group)):
-            chosen.append(group)
+            yield group
             taken |= targets
-    return chosen

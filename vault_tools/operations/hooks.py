@@ -7,8 +7,8 @@ from functools import partial
 from typing import Annotated
 
 from vault_tools.learning import usage
-from vault_tools.operations import hook_notes, packs, reading
-from vault_tools.operations.packs import Pack, Piece
+from vault_tools.operations import hook_notes, packing, reading
+from vault_tools.operations.packing import Pack, Piece
 from vault_tools.operations.premises import Premises
 from vault_tools.operations.requests import Arg, Request
 from vault_tools.operations.results import Result
@@ -50,7 +50,7 @@ def session_start(session: Session, request: SessionStart) -> Injection:
 
     if _is_paused(session):
         return Injection("")
-    pack = Pack(START_BYTES, packs.in_bytes)
+    pack = Pack(START_BYTES, packing.in_bytes)
     pack.say(whereabouts(session))
     # What changes from session to session comes last, in room that is the same whatever it says.
     pack.room -= CLOSING_BYTES
@@ -75,10 +75,13 @@ def prompt(session: Session, request: Prompt) -> Injection:
     if _is_paused(session) or not request.prompt.strip():
         return Injection("")
     view, premises = session.given_view(), Premises(session)
-    pack, earlier = Pack(PROMPT_BYTES, packs.in_bytes), hook_notes.given(session.vault, request.conversation)
+    pack, earlier = (
+        Pack(PROMPT_BYTES, packing.in_bytes),
+        hook_notes.given(session.vault, request.conversation),
+    )
     for hit in relevance.clearly_relevant(session, view, request.prompt):
         for entry in reading.loaded(session, view, [hit.path]):
-            new = [p for p in packs.pieces(entry, premises, hit.section) if not _is_among(p, earlier)]
+            new = [p for p in packing.pieces(entry, premises, hit.section) if not _is_among(p, earlier)]
             for piece in new:
                 pointer = piece._replace(
                     text=f"{hit.title}\n(Too long to give here: `memory read` shows it.)"

@@ -14,7 +14,7 @@ from vault_tools.operations.session import Session
 from vault_tools.vault import dates, limits
 
 if TYPE_CHECKING:
-    from vault_tools.operations.packs import Pack
+    from vault_tools.operations.packing import Pack
 
 _GIVEN = 8
 _SHARED_TERMS = 1 / 3
