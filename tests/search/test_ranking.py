@@ -98,10 +98,8 @@ def test_a_time_alone_lists_what_was_written_then(either):
 
 
 def test_titles_aliases_tags_and_names_are_searched(either):
-    either.put(
-        "Runbook",
-        "---\ntitle: Restores\naliases: [数据库备份]\ntags: ops\nowner: platform\n---\nTake a snapshot",
-    )
+    fields = "title: Restores\naliases: [数据库备份]\ntags: ops\nowner: platform"
+    either.put("Runbook", f"---\n{fields}\n---\nTake a snapshot")
     either.put("other", "Bananas are yellow")
     for asked in ("restores", "怎么备份数据库", "ops", "platform", "runbook"):
         assert [hit.text for hit in either.search(asked).hits] == ["Take a snapshot"], asked

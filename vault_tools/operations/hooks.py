@@ -75,10 +75,8 @@ def prompt(session: Session, request: Prompt) -> Injection:
     if _is_paused(session) or not request.prompt.strip():
         return Injection("")
     view, premises = session.given_view(), Premises(session)
-    pack, earlier = (
-        Pack(PROMPT_BYTES, packing.in_bytes),
-        hook_notes.given(session.vault, request.conversation),
-    )
+    pack = Pack(PROMPT_BYTES, packing.in_bytes)
+    earlier = hook_notes.given(session.vault, request.conversation)
     for hit in relevance.clearly_relevant(session, view, request.prompt):
         for entry in reading.loaded(session, view, [hit.path]):
             new = [p for p in packing.pieces(entry, premises, hit.section) if not _is_among(p, earlier)]
