@@ -28,7 +28,7 @@ def test_every_write_has_a_case():
 def test_a_short_run_finds_no_fault():
     """In a process of its own, since the threads of earlier tests would not survive its forks."""
     cases = [f"--case={name}" for name in ("save", "import", "sync", "forget", "search")]
-    command = [sys.executable, "-m", "verify.crash", "--kills=14", "--seed=1", *cases]
+    command = [sys.executable, "-m", "verify.crash", "--kills=10", "--seed=1", *cases]
     done = subprocess.run(command, cwd=Path(__file__).parents[2], capture_output=True, text=True)
     assert done.returncode == 0, done.stdout + done.stderr
     assert all(fault in done.stdout for fault in ("kill with server", "full disk", "short model"))

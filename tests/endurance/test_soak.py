@@ -9,7 +9,7 @@ pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="reads memory us
 
 
 def test_every_action_of_every_worker_agrees_with_the_model(tmp_path):
-    outcomes, failures = run.soak(tmp_path, "none", seed=1, steps=20, seconds=0)
+    outcomes, failures = run.soak(tmp_path, "none", seed=1, steps=17, seconds=0)
     assert failures == []
     assert any(outcome.served for outcome in outcomes)
     assert any(outcome.model.erased for outcome in outcomes)

@@ -192,7 +192,7 @@ class Worker:
             # Another worker's sync may have changed the targets, or be in the middle of its own erasure.
             if code_of(answer) != "stale" and "Another erasure" not in str(answer.get("error")):
                 break
-        if code_of(answer) in (None, "residue", "unfinished"):
+        if code_of(answer) in (None, "not_erased", "unfinished"):
             gone = {entry.word} if how == "text" else entry.words
             self.model.erased |= gone
             entry.state, entry.word = ("evidence", entry.name) if how == "text" else ("erased", entry.word)
