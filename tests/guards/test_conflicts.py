@@ -1,10 +1,12 @@
 """Two claims are related the way a reader would relate them, and left alone when in doubt."""
 
+import gc
+
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from vault_tools.guards.claims.reading import READ_CHARS
+from vault_tools.guards.claims.reading import READ_CHARS, Reading
 from vault_tools.guards.conflicts import Claim, relate
 from vault_tools.models.store import ModelStore
 from verify.conflicts import pairs
@@ -126,3 +128,13 @@ TEXTS = st.text() | st.lists(st.sampled_from(PIECES.split())).map(" ".join)
 def test_any_text_is_read_and_never_contradicts_itself(text, premise, other):
     assert relate(Claim(text, premise), Claim(text, premise), None) == ("duplicate" if text.strip() else None)
     relate(Claim(text, premise), Claim(other, text), None)
+
+
+def test_readings_do_not_pile_up_in_a_long_lived_process():
+    def readings_alive(numbers):
+        for number in numbers:
+            relate(Claim(f"Listen on port {number}."), Claim("Listen on port 80."), None)
+        gc.collect()
+        return sum(isinstance(found, Reading) for found in gc.get_objects())
+
+    assert readings_alive(range(1000, 1300)) >= readings_alive(range(2000, 2300)) > 0

@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Literal, NamedTuple
+from dataclasses import dataclass
+from functools import cached_property
+from typing import TYPE_CHECKING, Literal
 
 from vault_tools.guards.claims.agreement import agreement
 from vault_tools.guards.claims.opposition import opposed
-from vault_tools.guards.claims.reading import premises_differ, reading
+from vault_tools.guards.claims.reading import Reading, premises_differ, reading
 from vault_tools.guards.claims.synonyms import in_the_words_of
 
 if TYPE_CHECKING:
@@ -15,16 +17,21 @@ if TYPE_CHECKING:
 Relation = Literal["duplicate", "contradicts", "refines"]
 
 
-class Claim(NamedTuple):
+@dataclass(frozen=True)
+class Claim:
     """A lesson's guidance and premise, or a fact's text."""
 
     text: str
     premise: str = ""
 
+    @cached_property
+    def reading(self) -> Reading:
+        return reading(self.text, self.premise)
+
 
 def relate(new: Claim, old: Claim, embedder: Embedder | None) -> Relation | None:
     """A cascade: each tier sees only the pairs that the tiers before it left open."""
-    if premises_differ(reading(*new), reading(*old)):
+    if premises_differ(new.reading, old.reading):
         return None
     return _by_rules(new, old) or _by_vectors(new, old, embedder)
 
@@ -32,7 +39,7 @@ def relate(new: Claim, old: Claim, embedder: Embedder | None) -> Relation | None
 def _by_rules(new: Claim, old: Claim) -> Relation | None:
     if new.text.strip() and new.text.split() == old.text.split():
         return "duplicate"
-    one, other = reading(*new), reading(*old)
+    one, other = new.reading, old.reading
     return "contradicts" if opposed(one, other) else agreement(one, other)
 
 
@@ -40,5 +47,5 @@ def _by_vectors(new: Claim, old: Claim, embedder: Embedder | None) -> Relation |
     """A sentence's vector shows its topic but not whether it says yes or no, so the rules still decide."""
     if embedder is None:
         return None
-    reworded = in_the_words_of(new.text, reading(*new), reading(*old), embedder)
-    return None if reworded == new.text else _by_rules(new._replace(text=reworded), old)
+    reworded = in_the_words_of(new.text, new.reading, old.reading, embedder)
+    return None if reworded == new.text else _by_rules(Claim(reworded, new.premise), old)

@@ -2,10 +2,11 @@
 
 import json
 from collections.abc import Sequence
+from dataclasses import asdict
 from weakref import WeakSet
 
 from vault_tools.errors import VaultError
-from vault_tools.guards.claims.reading import premises_differ, reading
+from vault_tools.guards.claims.reading import premises_differ
 from vault_tools.guards.conflicts import Claim
 from vault_tools.operations import consulting
 from vault_tools.operations.results import Conflict
@@ -51,14 +52,12 @@ def by_model(
             (new, other, section, old)
             for new, other, section, old in undecided
             if all(visible(view, its.path, its.standing) for its in (entry, other))
-            and not premises_differ(reading(*new), reading(*old))
+            and not premises_differ(new.reading, old.reading)
         ][:PAIRS]
         if not pairs:
             return []
         _asked.add(session)
-        asked = json.dumps(
-            [{"new": p[0]._asdict(), "old": p[3]._asdict()} for p in pairs], ensure_ascii=False
-        )
+        asked = json.dumps([{"new": asdict(p[0]), "old": asdict(p[3])} for p in pairs], ensure_ascii=False)
         prompt = consulting.Prompt(_INSTRUCTIONS, asked, _SCHEMA, SECONDS, max_tokens=100)
         reply, sent = consulting.consult(session, model, prompt, [entry.path, *(p[1].path for p in pairs)])
         session.warn(f"Conflicts were also judged by a model. {sent}")

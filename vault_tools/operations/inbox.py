@@ -202,7 +202,7 @@ def _apply_apart(one: Candidate, other: Candidate) -> bool:
     from vault_tools.operations.conflicts import claim_of
 
     a, b = (claim_of(its.file, its.file.sections[0]) for its in (one, other))
-    return bool(a and b and claims.premises_differ(claims.reading(*a), claims.reading(*b)))
+    return bool(a and b and claims.premises_differ(a.reading, b.reading))
 
 
 def _related(session: Session, candidate: Candidate) -> list[Related]:

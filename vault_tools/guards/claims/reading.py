@@ -28,7 +28,8 @@ class Reading(NamedTuple):
         return [term for statement in self.statements for term in statement.terms]
 
 
-@lru_cache(maxsize=20_000)
+# A reading takes about 10 kB, and a resident process sees new claims for as long as it runs.
+@lru_cache(maxsize=128)
 def reading(text: str, premise: str) -> Reading:
     assumed = read(premise[:READ_CHARS], [])
     terms = [term for statement in assumed if not statement.aside for term in statement.terms][:_TERMS]
