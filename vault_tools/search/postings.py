@@ -16,6 +16,9 @@ with importing_whoosh():
 
 Postings = tuple[NDArray[np.int32], NDArray[np.float32]]
 
+# A resident process is asked for the same terms again and again.
+KNOWN_BYTES = 2 << 20
+
 _NAME = "text"
 _FIELD = KEYWORD()
 # Ranking reads whole lists, so small blocks to skip over, and compressing them, would only cost time.
@@ -47,9 +50,19 @@ def write(counts: Sequence[Mapping[str, int]]) -> tuple[bytes, bytes]:
 class Reader:
     def __init__(self, terms: bytes, postings: bytes) -> None:
         self._reader = W3TermsReader(_CODEC, BufferFile(terms), len(terms), BufferFile(postings))
+        self._known: dict[str, Postings] = {}
+        self._known_bytes = 0
 
     def find(self, term: str) -> Postings:
         """The passages that hold `term`, and how often each does."""
+        if (found := self._known.get(term)) is None:
+            if self._known_bytes > KNOWN_BYTES:
+                self._known, self._known_bytes = {}, 0
+            found = self._known[term] = self._read(term)
+            self._known_bytes += 500 + 2 * found[0].nbytes
+        return found
+
+    def _read(self, term: str) -> Postings:
         try:
             matcher = self._reader.matcher(_NAME, term.encode(), _FIELD.format)
         except TermNotFound:
