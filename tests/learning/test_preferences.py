@@ -195,11 +195,11 @@ def test_a_paused_project_is_not_observed(memory):
 
 
 def test_addresses_and_phone_numbers_are_masked_in_every_observation(memory, home):
-    memory.observe({"source": "behaviour", "text": "Mail ada@corp.org, or call +1 415 555 2671."})
+    memory.observe({"source": "behaviour", "text": "Mail ops@corp.org, or call +1 415 555 2671."})
     memory.observe({"tool": "shell", "command": "git clone git@github.com:acme/ui"})
-    assert memory.observe({"key": "git.email", "value": "ada@corp.org"}).candidates == []
+    assert memory.observe({"key": "git.email", "value": "ops@corp.org"}).candidates == []
     [file] = home.rglob("observations.jsonl")
-    assert ("ada@" in file.read_text(), "2671" in file.read_text()) == (False, False)
+    assert ("ops@" in file.read_text(), "2671" in file.read_text()) == (False, False)
     assert "git@github.com" in file.read_text()
 
 
