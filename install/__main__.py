@@ -12,9 +12,18 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parents[1]
 sys.path[0], sys.dont_write_bytecode = str(ROOT), True
 
-from vault_tools.clients import advice, launcher, plan, record, rules, runtime, table, wanted  # noqa: E402
+from vault_tools.clients import (  # noqa: E402
+    diagnostics,
+    launcher,
+    manifest,
+    permission_rules,
+    plan,
+    runtime,
+    table,
+    wanted_parts,
+)
+from vault_tools.commands.table import SPELLINGS  # noqa: E402
 from vault_tools.errors import VaultError  # noqa: E402
-from vault_tools.operations.table import SPELLINGS  # noqa: E402
 
 
 def main(argv: list[str]) -> int:
@@ -60,11 +69,13 @@ def _parser() -> argparse.ArgumentParser:
 
 
 def _plan(options: argparse.Namespace) -> str:
-    installed = record.load()
+    installed = manifest.load()
     choices = installed.choices.joined(
         table.named(options.client), options.mcp, options.service, options.observe, options.claude_memory
     )
-    parts = wanted.parts(runtime.python_of(runtime.home() / "runtime-NEW"), choices, rules.of(SPELLINGS))
+    parts = wanted_parts.parts(
+        runtime.python_of(runtime.home() / "runtime-NEW"), choices, permission_rules.from_table(SPELLINGS)
+    )
     lines = [
         "The plan:",
         f"  build a runtime in {runtime.home()}, downloading its libraries",
@@ -86,7 +97,7 @@ def _plan(options: argparse.Namespace) -> str:
             shown += filter(None, (step.problem and f"    {step.problem}", options.dry_run and step.diff))
         if shown and shown[0] not in lines:
             lines += shown
-    if warning := options.vault and advice.sync_warning(Path(options.vault).expanduser().resolve()):
+    if warning := options.vault and diagnostics.sync_warning(Path(options.vault).expanduser().resolve()):
         lines.append(f"Warning: {warning}")
     return "\n".join(lines)
 

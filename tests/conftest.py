@@ -9,9 +9,9 @@ import pytest
 from filelock import FileLock
 
 from vault_tools import Memory
-from vault_tools.frontends.cli import main
+from vault_tools.frontends.cli.entry_point import main
 
-MODEL_CACHE = Path(__file__).resolve().parents[1] / ".venv" / "test-models"
+MODEL_CACHE = (Path(__file__).parents[1] / ".venv" / "test-models").resolve()
 
 
 @pytest.fixture(autouse=True)

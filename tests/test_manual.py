@@ -12,8 +12,9 @@ from pathlib import Path
 import pytest
 
 from vault_tools import Memory
-from vault_tools.frontends import arguments
-from vault_tools.operations.table import SPELLINGS
+from vault_tools.commands.table import SPELLINGS
+from vault_tools.frontends.cli import arguments
+from verify.__main__ import find_checks
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
@@ -63,7 +64,7 @@ def test_the_commands_run(page, stage, shop, home):
             assert "Nothing was changed" in run(command, ROOT)
         elif words[:2] == ["python3", "verify"]:
             if words[2:] and not (ROOT / words[2]).exists():
-                usage = run(f"python -m verify.{words[2]} --help", ROOT)
+                usage = run(f"python -m {find_checks()[words[2]]} --help", ROOT)
                 assert all(word in usage for word in words if word.startswith("--")), command
         else:
             # ID stands for the one that was just printed, and only a terminal may leave out --base.

@@ -2,7 +2,7 @@
 
 import sys
 
-from vault_tools.frontends.cli import main
+from vault_tools.frontends.cli.entry_point import main
 
 if __name__ == "__main__":
     sys.exit(main())

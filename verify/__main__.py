@@ -13,7 +13,7 @@ PYTHON = VENV / ("Scripts/python.exe" if os.name == "nt" else "bin/python")
 
 
 def main(argv: list[str]) -> int:
-    checks = sorted(path.parent.name for path in ROOT.glob("verify/*/__main__.py"))
+    checks = find_checks()
     if argv[:1] in (["-h"], ["--help"]):
         print(f"usage: python3 verify [PYTEST ARGUMENTS]\n       python3 verify {'|'.join(checks)} [--help]")
         return 0
@@ -28,8 +28,15 @@ def main(argv: list[str]) -> int:
     if argv and argv[0] in checks:
         # The caller's folder stays current, so that relative paths in the arguments mean what they typed.
         environment = {**os.environ, "PYTHONPATH": str(ROOT)}
-        return subprocess.run([PYTHON, "-m", f"verify.{argv[0]}", *argv[1:]], env=environment).returncode
+        return subprocess.run([PYTHON, "-m", checks[argv[0]], *argv[1:]], env=environment).returncode
     return subprocess.run([PYTHON, "-m", "pytest", *(argv or ["-q", "-n", "auto"])], cwd=ROOT).returncode
+
+
+def find_checks() -> dict[str, str]:
+    """Return the module of each long check, by the name that is typed."""
+    folders = [file.parent for file in ROOT.glob("verify/*/**/__main__.py")]
+    modules = {folder.name: ".".join(folder.relative_to(ROOT).parts) for folder in folders}
+    return dict(sorted(modules.items()))
 
 
 def build() -> None:

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from vault_tools.operations import provisions
+from vault_tools.commands.install import setup
 
 
 @pytest.fixture(autouse=True)
@@ -23,7 +23,7 @@ def machine(home, tmp_path, monkeypatch):
 @pytest.fixture
 def run(cli, monkeypatch):
     """`memory` without the closing demonstration, which takes two more processes and has its own test."""
-    monkeypatch.setattr(provisions, "demonstration", lambda python: "")
+    monkeypatch.setattr(setup, "demonstration", lambda python: "")
     return lambda *arguments: cli(*arguments, scoped=False)
 
 

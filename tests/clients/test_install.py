@@ -6,8 +6,8 @@ from pathlib import Path
 
 import pytest
 
-from vault_tools.operations.dispatch import dispatch
-from vault_tools.operations.session import Caller, Scope
+from vault_tools.commands.dispatch import dispatch
+from vault_tools.core.caller import Caller, Scope
 
 ROOT = Path(__file__).parents[2]
 CROWDED = {

@@ -6,12 +6,12 @@ from pathlib import Path
 import frontmatter
 import pytest
 
-from vault_tools.clients import rules
-from vault_tools.frontends.arguments import operation_of
-from vault_tools.operations.table import SPELLINGS
+from vault_tools.clients import permission_rules
+from vault_tools.commands.table import SPELLINGS
+from vault_tools.frontends.cli.arguments import operation_of
 
 SKILLS = sorted((Path(__file__).parents[2] / "skills").glob("*/SKILL.md"))
-RULES = rules.of(SPELLINGS)
+RULES = permission_rules.from_table(SPELLINGS)
 
 
 def decision(command):
@@ -27,7 +27,7 @@ def decision(command):
 
 def test_reads_and_additions_are_allowed_and_the_rest_is_asked_for():
     for spelling, row in SPELLINGS.items():
-        if "cli" in row.ways:
+        if "cli" in row.frontends:
             assert decision(spelling) == ("ask" if row.level == "P" else "allow"), spelling
     # Grok matches by characters, not by words.
     assert not [words for words in RULES.allow if words.startswith(tuple(RULES.ask))]

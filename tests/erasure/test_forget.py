@@ -7,11 +7,11 @@ from http.server import BaseHTTPRequestHandler, HTTPServer
 import pytest
 
 from vault_tools import VaultError
-from vault_tools.operations.dispatch import question
-from vault_tools.operations.session import Caller, Scope
+from vault_tools.commands.dispatch import question
+from vault_tools.core.caller import Caller, Scope
+from vault_tools.local.ledger import Ledger
 from vault_tools.search import segment
-from vault_tools.vault.ledger import Ledger
-from vault_tools.vault.sealing import Keys
+from vault_tools.vault.secrets.sealing import Keys
 from vault_tools.vault.vault import Vault
 
 MARKER = "zanzibarite"
@@ -218,7 +218,7 @@ def test_residue_means_no_receipt(memory, vault, git):
 
 
 def test_a_slot_that_cannot_be_erased_leaves_it_unfinished(memory, vault, erase):
-    from vault_tools.models.backends.slots import Slot
+    from vault_tools.models.llm.llama_cache import Slot
 
     statuses, asked = [501, 200], []
 

@@ -6,8 +6,8 @@ from pathlib import Path
 import pytest
 
 from vault_tools import VaultError
-from vault_tools.exchange.sync import standing
-from vault_tools.vault import disk, places
+from vault_tools.exchange.sync import sync_status
+from vault_tools.vault import disk, private_files
 from vault_tools.vault.git.remote import Remote
 from vault_tools.vault.git.repository import Repository
 from vault_tools.vault.vault import Vault
@@ -124,14 +124,14 @@ def test_the_standing_counts_unsynced_commits(machine, tmp_path):
     one = machine("one", connected=False)
     one.remember("Deploy on Mondays.")
     vault = Vault(one.vault, "personal")
-    assert standing.of(vault) is None
+    assert sync_status.read(vault) is None
     with pytest.raises(VaultError, match="--remote URL"):
         one.sync()
     with pytest.raises(VaultError, match="could not fetch"):
         one.sync(remote=tmp_path / "nowhere")
-    assert str(standing.of(vault)).startswith("never synced; 2 unsynced commits")
+    assert str(sync_status.read(vault)).startswith("never synced; 2 unsynced commits")
     one.sync(remote=tmp_path / "remote.git")
-    assert str(standing.of(vault)) == "last synced just now"
+    assert str(sync_status.read(vault)) == "last synced just now"
 
 
 def test_all_syncs_each_workspace_with_its_own_remote(machine, remote, tmp_path, git):
@@ -236,8 +236,8 @@ def test_files_under_different_locks_can_be_replaced_at_once(machine, monkeypatc
     for outer, inner in (
         (partial(disk.replace, vault.journal), partial(Remote(Repository(one.vault)).note_synced, head)),
         (
-            partial(places.write_private, vault.state / "a.json"),
-            partial(places.write_private, vault.state / "b.json", b"{}"),
+            partial(private_files.write_private, vault.state / "a.json"),
+            partial(private_files.write_private, vault.state / "b.json", b"{}"),
         ),
     ):
 

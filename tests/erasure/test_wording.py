@@ -2,8 +2,8 @@ from datetime import UTC, datetime
 
 import pytest
 
-from vault_tools.erasure.sought import Sought
-from vault_tools.erasure.wording import understand
+from vault_tools.erasure.criteria import Criteria
+from vault_tools.erasure.request_parser import understand
 from vault_tools.errors import UsageError
 
 NOW = datetime(2026, 6, 10, tzinfo=UTC).timestamp()
@@ -63,4 +63,4 @@ def test_a_request_without_a_topic_is_refused(typed):
     ],
 )
 def test_a_target_has_all_of_the_words(words, text, found):
-    assert Sought(words).has_topic(text) is found
+    assert Criteria(words).has_topic(text) is found

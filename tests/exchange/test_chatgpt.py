@@ -3,8 +3,8 @@ import json
 import pytest
 
 from vault_tools import VaultError
-from vault_tools.exchange.readers import records
-from vault_tools.vault.conversations import turns_of
+from vault_tools.exchange.readers import json_records
+from vault_tools.vault.format.conversations import turns_of
 
 
 def said(vault, item):
@@ -84,8 +84,8 @@ def test_unsafe_members_are_named_and_never_opened(memory, home, archive):
 
 
 def test_a_record_is_read_across_chunks_up_to_a_limit(memory, source, chat, monkeypatch):
-    monkeypatch.setattr(records, "_CHUNK_CHARS", 64)
-    monkeypatch.setattr(records, "RECORD_CHARS", 2_000)
+    monkeypatch.setattr(json_records, "_CHUNK_CHARS", 64)
+    monkeypatch.setattr(json_records, "RECORD_CHARS", 2_000)
     chats = [chat("a", "数据" * 50), chat("b", "x"), chat("c", "long " * 1_000)]
     result = memory.import_(source({"conversations.json": json.dumps(chats, indent=1).encode("utf-16")}))
     assert result.added == 2

@@ -3,7 +3,7 @@ import os
 import pytest
 
 from vault_tools import VaultError
-from vault_tools.vault import documents
+from vault_tools.vault.format import documents
 
 ADR = """# 7. Queue the emails
 

@@ -1,7 +1,7 @@
 import pytest
 
 from vault_tools import VaultError
-from vault_tools.exchange.readers import rules
+from vault_tools.exchange.readers import instruction_files
 
 INSTRUCTIONS = """# CLAUDE.md
 @docs/more.md
@@ -36,7 +36,7 @@ Build with make.
 
 
 def test_each_rule_keeps_its_headings_lead_and_example():
-    assert list(rules.split(INSTRUCTIONS[INSTRUCTIONS.index("## Testing") :])) == [
+    assert list(instruction_files.split(INSTRUCTIONS[INSTRUCTIONS.index("## Testing") :])) == [
         (["Testing"], "", "Run pytest before each commit.\n- Use `-x` locally."),
         (["Testing"], "", "Mock nothing but the clock."),
         (["Testing", "Releases"], "", "Release in this order:\n\n1. Tag the commit.\n2. Push the tag."),

@@ -3,7 +3,7 @@ import shlex
 
 import pytest
 
-from vault_tools.vault.conversations import turns_of
+from vault_tools.vault.format.conversations import turns_of
 
 ASKED = "<agent-memory>\nRemembered noise\n</agent-memory>\nWhich port?"
 

@@ -5,7 +5,7 @@ import select
 
 import pytest
 
-from vault_tools.guards.commands import run
+from vault_tools.guards.premises.command_check import run
 
 pytestmark = pytest.mark.skipif(os.name == "nt", reason="the commands are for a POSIX shell")
 

@@ -6,10 +6,10 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from vault_tools.guards.claims.reading import READ_CHARS, Reading
-from vault_tools.guards.conflicts import Claim, relate
+from vault_tools.guards.claims.parsed_claim import READ_CHARS, ParsedClaim
+from vault_tools.guards.relations import Claim, relate
 from vault_tools.models.store import ModelStore
-from verify.conflicts import pairs
+from verify.accuracy.conflicts import pairs
 
 
 def both_ways(new, old, embedder=None):
@@ -135,6 +135,6 @@ def test_readings_do_not_pile_up_in_a_long_lived_process():
         for number in numbers:
             relate(Claim(f"Listen on port {number}."), Claim("Listen on port 80."), None)
         gc.collect()
-        return sum(isinstance(found, Reading) for found in gc.get_objects())
+        return sum(isinstance(found, ParsedClaim) for found in gc.get_objects())
 
     assert readings_alive(range(1000, 1300)) >= readings_alive(range(2000, 2300)) > 0

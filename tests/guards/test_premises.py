@@ -4,9 +4,9 @@ import os
 
 import pytest
 
-from vault_tools.guards import premises, trees
-from vault_tools.guards.premises import evaluate, problem
-from vault_tools.guards.trees import FolderTree
+from vault_tools.guards.premises import evaluation, project_files
+from vault_tools.guards.premises.evaluation import evaluate, problem
+from vault_tools.guards.premises.project_files import FolderTree
 
 FILES = {
     "package.json": '{"packageManager": "pnpm@9.1.0", "color": "#fff"}',
@@ -180,7 +180,7 @@ def test_text_is_found_in_utf16(root):
 
 @pytest.mark.parametrize(
     ("module", "limit"),
-    [(premises, "SEARCHED_FILES"), (premises, "SEARCHED_BYTES"), (trees, "LISTED_ENTRIES")],
+    [(evaluation, "SEARCHED_FILES"), (evaluation, "SEARCHED_BYTES"), (project_files, "LISTED_ENTRIES")],
 )
 def test_giving_up_is_not_failing(module, limit, root, monkeypatch):
     monkeypatch.setattr(module, limit, 2)

@@ -38,7 +38,7 @@ def llm(monkeypatch):
         server.requests, server.script, server.slots, server.over = [], [], 0, threading.Event()
         threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
         monkeypatch.setenv("AGENT_MEMORY_LLM", f"http://127.0.0.1:{server.server_port}/v1#small")
-        monkeypatch.setattr("vault_tools.models.backends.chat.PAUSES", (0, 0))
+        monkeypatch.setattr("vault_tools.models.llm.chat_server.PAUSES", (0, 0))
         yield server
         server.over.set()
         server.shutdown()

@@ -4,7 +4,7 @@ import sys
 import pytest
 
 from vault_tools import VaultError
-from vault_tools.models.backends import slots
+from vault_tools.models.llm import llama_cache
 from vault_tools.vault.vault import Vault
 
 NEAR = (
@@ -87,10 +87,10 @@ def test_the_pack_starts_the_same_for_any_question(memory, llm):
 def test_llama_slots_are_recorded_until_they_are_erased(memory, vault, llm, lesson):
     path, ours = memory.capture(**lesson).path, Vault(vault, "personal")
     memory.ask("How do I install?")
-    assert (slots.registered(ours), "id_slot" in llm.requests[0]) == ([], False)
+    assert (llama_cache.registered(ours), "id_slot" in llm.requests[0]) == ([], False)
     llm.slots = 4
     memory.ask("How do I install?")
-    [slot] = slots.registered(ours)
+    [slot] = llama_cache.registered(ours)
     assert (slot.paths, llm.requests[1]["id_slot"], llm.requests[1]["cache_prompt"]) == (
         [path],
         slot.number,
@@ -98,10 +98,13 @@ def test_llama_slots_are_recorded_until_they_are_erased(memory, vault, llm, less
     )
     llm.script.append(501)
     with pytest.raises(VaultError, match="slot-save-path"):
-        slots.erase(ours, slot)
-    assert slots.registered(ours) == [slot]
-    slots.erase(ours, slot)
-    assert (slots.registered(ours), llm.requests[-1]["path"]) == ([], f"/slots/{slot.number}?action=erase")
+        llama_cache.erase(ours, slot)
+    assert llama_cache.registered(ours) == [slot]
+    llama_cache.erase(ours, slot)
+    assert (llama_cache.registered(ours), llm.requests[-1]["path"]) == (
+        [],
+        f"/slots/{slot.number}?action=erase",
+    )
 
 
 def test_a_model_judges_the_conflicts_that_rules_leave_open(memory, llm):

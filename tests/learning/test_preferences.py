@@ -4,7 +4,7 @@ import pytest
 
 from vault_tools import Memory, VaultError
 from vault_tools.learning.preferences.statements import signals_in
-from verify.preferences import cases
+from verify.accuracy.preferences import cases
 
 TOKEN = "ghp_" + "aB3dE5fG7hJ9kL1mN2pQ4rS6tU8vW0xY1zC3"
 

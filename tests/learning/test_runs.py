@@ -4,7 +4,7 @@ import pytest
 
 from vault_tools import Memory, VaultError
 from vault_tools.learning import runs
-from vault_tools.vault import documents
+from vault_tools.vault.format import documents
 
 ADVICE = "Run the migrations before the tests."
 
@@ -102,7 +102,13 @@ def test_the_steps_can_be_run_one_by_one_and_repeated(cli):
 def test_any_text_reads_back(memory, vault):
     text = "Output:\n## Next change\n---\n```\nunclosed"
     path = memory.learn(task="## Result", result=text, outcome="fail", next_change="# Why: 先测试").run.path
-    assert runs.of(documents.load(vault, path))[:5] == ("## Result", text, "", "# Why: 先测试", "fail")
+    assert runs.from_document(documents.load(vault, path))[:5] == (
+        "## Result",
+        text,
+        "",
+        "# Why: 先测试",
+        "fail",
+    )
 
 
 def test_half_a_run_is_refused(memory):

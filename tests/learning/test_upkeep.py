@@ -4,7 +4,7 @@ import frontmatter
 import pytest
 
 from vault_tools import Memory, VaultError
-from vault_tools.learning import notes
+from vault_tools.learning import scratch_notes
 
 
 def texts(result):
@@ -16,7 +16,7 @@ def suggested(result):
 
 
 def test_a_window_is_bounded_and_seen_only_by_its_conversation(memory):
-    for number in range(notes.WINDOW_NOTES + 5):
+    for number in range(scratch_notes.WINDOW_NOTES + 5):
         memory.scratch(f"Note {number}", conversation="a")
     assert texts(memory.scratch(conversation="a")) == [f"Note {number}" for number in range(24, 4, -1)]
     assert texts(memory.scratch(conversation="b")) == texts(memory.scratch()) == []

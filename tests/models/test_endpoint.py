@@ -9,7 +9,7 @@ import pytest
 from vault_tools.errors import VaultError
 from vault_tools.models.endpoint import KEY_VARIABLE, EndpointEmbedder
 from vault_tools.models.static import StaticEmbedder
-from vault_tools.search.library import Library
+from vault_tools.search.index import SearchIndex
 from vault_tools.vault.visibility import View
 
 VIEW = View("shop", False, time.time())
@@ -47,7 +47,7 @@ def search(vault, tmp_path, by_hand):
     by_hand("global/deploy.md", "Do not deploy on Friday.")
 
     def run(embedder, asked):
-        return Library(vault, tmp_path / "index", embedder).search(VIEW, [asked], kinds=["note"], limit=5)
+        return SearchIndex(vault, tmp_path / "index", embedder).search(VIEW, [asked], kinds=["note"], limit=5)
 
     return run
 
@@ -77,7 +77,7 @@ def test_confidential_text_never_goes_to_an_endpoint_elsewhere(server, search, b
     embedder = EndpointEmbedder(server.name)
     embedder.remote = True
     assert [hit.path for hit in search(embedder, "merger").hits] == ["global/internal.md"]
-    library = Library(vault, tmp_path / "index", embedder)
+    library = SearchIndex(vault, tmp_path / "index", embedder)
     library.rebuild(VIEW._replace(purpose="maintenance"))
     assert library.neighbours(VIEW, "Zanzibar", 1)
     assert [word for word in ("Zanzibar", "Quokka", "Timbuktu", "Friday") if word in str(server.seen)] == [

@@ -6,7 +6,7 @@ from filelock import FileLock
 
 from vault_tools.errors import VaultError
 from vault_tools.models.store import DISTILLED, ONNX, ModelStore
-from vault_tools.search.library import Library
+from vault_tools.search.index import SearchIndex
 from vault_tools.vault.visibility import View
 
 
@@ -51,7 +51,7 @@ def test_a_reranker_reorders_hits_but_not_across_keyword_counts(vault, tmp_path,
     by_hand("global/c.md", "redis, in a note of many more words")
 
     def order(reranker):
-        library, view = Library(vault, tmp_path / "index", None), View(None, False, time.time())
+        library, view = SearchIndex(vault, tmp_path / "index", None), View(None, False, time.time())
         found = library.search(view, ["redis", "cache"], kinds=["note"], limit=2, reranker=reranker)
         return [hit.path[7] for hit in found.hits], found.omitted
 

@@ -10,7 +10,7 @@ from model2vec_rs import Tokenizer
 from safetensors.numpy import load_file, save_file
 
 from vault_tools.models.static import StaticEmbedder
-from vault_tools.models.vocabulary import Vocabulary
+from vault_tools.models.tokenizer_file import Vocabulary
 
 AWKWARD = [
     "İstanbul",

@@ -4,9 +4,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from tests.properties.drawing import MARKDOWN, TEXT, UNICODE, WORDS, seeded
-from vault_tools.guards import declarations
-from vault_tools.guards.premises import evaluate, problem
-from vault_tools.guards.trees import FolderTree
+from vault_tools.guards.premises import declared_tests
+from vault_tools.guards.premises.evaluation import evaluate, problem
+from vault_tools.guards.premises.project_files import FolderTree
 
 PATHS = st.lists(
     st.sampled_from(["a.txt", "src", "out", "..", ".", "/", "\\", "~", "C:", " ", "*", "x" * 300]) | TEXT,
@@ -55,7 +55,7 @@ def test_a_test_in_a_comment_or_a_string_is_not_declared(suffix, hidings):
     declaration, name, *wrappers = LANGUAGES[suffix]
     lines = [["{}", *wrappers][way].format(declaration.format(f"n{n}")) for n, way in enumerate(hidings)]
     expected = {name.format(f"n{n}") for n, way in enumerate(hidings) if not way}
-    assert declarations.declared(f"a.{suffix}", "\n".join(lines)) == expected
+    assert declared_tests.declared(f"a.{suffix}", "\n".join(lines)) == expected
 
 
 @seeded(70)

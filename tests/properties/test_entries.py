@@ -4,9 +4,9 @@ from hypothesis import strategies as st
 
 from tests.properties.drawing import MARKDOWN, NEWLINES, PROSE, TEXT, UNICODE, WORDS, outcome, seeded
 from vault_tools import VaultError
-from vault_tools.vault import candidates, conversations, documents, editing, front_matter
-from vault_tools.vault.conversations import Turn
-from vault_tools.vault.text import decode, encode_like
+from vault_tools.text.decoding import decode, encode_like
+from vault_tools.vault.format import candidates, conversations, documents, editing, front_matter
+from vault_tools.vault.format.conversations import Turn
 
 PARTS = ("premise", "guidance", "why")
 LABELS = st.sampled_from(["### {}\n", "**{}:** ", "- {}: ", "{}：", "###\xa0{}\n"])

@@ -11,10 +11,11 @@ from hypothesis import strategies as st
 
 from tests.properties.drawing import JSON, MARKDOWN, PROSE, TEXT, UNICODE, WORDS, mutated, outcome, seeded
 from vault_tools import VaultError
-from vault_tools.exchange import formats, packs, sources
+from vault_tools.exchange import encrypted_pack, formats, sources
 from vault_tools.exchange.items import Item, Options
-from vault_tools.exchange.readers import records
-from vault_tools.vault import conversations, layout
+from vault_tools.exchange.readers import json_records
+from vault_tools.vault import layout
+from vault_tools.vault.format import conversations
 
 SAID = st.lists(PROSE.map(str.strip), min_size=1, max_size=3)
 LINE_ENDS = st.sampled_from(["\n", "\r\n", "\r"])
@@ -66,7 +67,7 @@ def saved(client, values, newline="\n", ascii_only=True):
 
 def read(name, data):
     source = sources.Source(tuple(name.split("/")), f"~/{name}", len(data), 1.7e9, lambda: io.BytesIO(data))
-    return list(formats.Reading(None, Options(), lambda *progress: None).of_file(source))
+    return list(formats.ImportReader(None, Options(), lambda *progress: None).of_file(source))
 
 
 def rehearsed(memory, name, data):
@@ -99,7 +100,7 @@ def test_an_export_in_a_windows_code_page_keeps_its_letters(client, said, encodi
 @pytest.mark.parametrize("plain", range(65_531, 65_536))
 def test_a_character_at_the_edge_of_what_decides_the_encoding_changes_nothing(plain):
     line = '"' + "a" * plain + '数据"'
-    assert list(records.of_lines(io.BytesIO(line.encode()))) == [line[1:-1]]
+    assert list(json_records.of_lines(io.BytesIO(line.encode()))) == [line[1:-1]]
 
 
 @seeded(100)
@@ -113,10 +114,10 @@ def test_a_chat_with_any_value_in_any_place_is_imported_or_explained(memory, cli
 @seeded(70)
 @given(st.lists(st.dictionaries(TEXT, st.integers() | TEXT), max_size=4), st.integers(1, 9), st.data())
 def test_a_list_gives_its_whole_records_wherever_it_is_cut(monkeypatch, values, chunk, data):
-    monkeypatch.setattr(records, "_CHUNK_CHARS", chunk)
+    monkeypatch.setattr(json_records, "_CHUNK_CHARS", chunk)
     text, found = json.dumps(values), []
     cut = data.draw(st.integers(1, len(text)))
-    refusal = outcome(found.extend, records.of_list(io.BytesIO(text[:cut].encode()), "conversations"))
+    refusal = outcome(found.extend, json_records.of_list(io.BytesIO(text[:cut].encode()), "conversations"))
     assert found == [value for n, value in enumerate(values, 1) if len(json.dumps(values[:n])) <= cut + 1]
     assert (refusal is None) == (cut == len(text))
 
@@ -164,18 +165,21 @@ def test_an_archive_with_any_name_and_any_damaged_byte_stays_inside_its_folder(m
 def cipher(monkeypatch):
     """Deriving the real key is slow on purpose."""
     quick = AESGCM(bytes(32))
-    monkeypatch.setattr(packs, "_cipher", lambda passphrase, salt: quick)
+    monkeypatch.setattr(encrypted_pack, "_cipher", lambda passphrase, salt: quick)
     return quick
 
 
 @seeded(70)
 @given(st.dictionaries(TEXT, MARKDOWN, max_size=3), st.data())
 def test_a_pack_gives_back_its_entries_and_no_changed_pack_opens(cipher, entries, data):
-    pack = packs.sealed(entries, "word")
-    assert packs.opened(pack, "word", "team.pack") == entries
+    pack = encrypted_pack.sealed(entries, "word")
+    assert encrypted_pack.opened(pack, "word", "team.pack") == entries
     at = data.draw(st.integers(0, 400)) % len(pack)
     for changed in (pack[:at], pack[:at] + bytes([pack[at] ^ 1]) + pack[at + 1 :], pack + b"\n"):
-        assert outcome(packs.opened, changed, "word", "team.pack").code in ("damaged", "bad_passphrase")
+        assert outcome(encrypted_pack.opened, changed, "word", "team.pack").code in (
+            "damaged",
+            "bad_passphrase",
+        )
 
 
 @seeded(70)
@@ -188,7 +192,7 @@ def test_a_pack_gives_back_its_entries_and_no_changed_pack_opens(cipher, entries
     | JSON
 )
 def test_whatever_a_pack_holds_it_makes_only_candidates(memory, home, cipher, content):
-    header = packs.MAGIC + b"\1" + bytes(28)
+    header = encrypted_pack.MAGIC + b"\1" + bytes(28)
     plain = zlib.compress(json.dumps(content).encode())
     (home / "team.pack").write_bytes(header + cipher.encrypt(bytes(12), plain, header))
     result = outcome(memory.import_, home / "team.pack", password="word", dry_run=True)

@@ -1,8 +1,9 @@
 import pytest
 
-from vault_tools.vault import documents, limits
+from vault_tools.vault import limits
+from vault_tools.vault.format import documents
 
-refusals = pytest.importorskip("verify.limits.refusals", reason="caps need the `resource` module")
+refusals = pytest.importorskip("verify.reliability.limits.refusals", reason="caps need the `resource` module")
 
 # Each of these takes seconds, or writes many files. `python3 verify limits` runs them too.
 SLOW = ("MCP request", "runaway --regex, long note", "checked tests, names", "ZIP bomb in pieces")

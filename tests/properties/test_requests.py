@@ -6,11 +6,11 @@ from hypothesis import strategies as st
 
 from tests.properties.drawing import JSON, PROSE, WORDS, mutated, outcome, seeded
 from vault_tools import VaultError
+from vault_tools.commands.table import TASKS
+from vault_tools.core import requests
+from vault_tools.core.caller import Caller, Scope
 from vault_tools.frontends import tasks
 from vault_tools.learning import events
-from vault_tools.operations import requests
-from vault_tools.operations.session import Caller, Scope
-from vault_tools.operations.table import TASKS
 
 EVENTS = st.one_of(
     st.fixed_dictionaries(

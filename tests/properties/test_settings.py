@@ -8,9 +8,9 @@ from hypothesis import strategies as st
 from tests.properties.drawing import MARKDOWN, NEWLINES, UNICODE, outcome, seeded
 from vault_tools import VaultError
 from vault_tools.clients import instructions, json_text, plan
+from vault_tools.clients.manifest import Manifest
 from vault_tools.clients.parts import Entry, Part
-from vault_tools.clients.record import Record
-from vault_tools.vault.vault import Rules, Vault
+from vault_tools.vault.vault import Vault, VaultSettings
 
 OURS = (
     Entry(("permissions", "allow"), "Bash(memory search *)", listed=True),
@@ -53,7 +53,7 @@ TOML_TABLES = [
 def installed(file, theirs, form, **wanted):
     """The steps that put our share into the file, put it there again, and take it out."""
     file.write_bytes(theirs.encode())
-    record, steps = Record(), []
+    record, steps = Manifest(), []
     for share in (wanted, wanted, {}):
         steps.append(step := plan.step_for(Part(file, "settings", form, **share), record, []))
         if step.problem:
@@ -173,14 +173,14 @@ def test_vault_yaml_reads_the_same_however_it_was_saved(tmp_path, review, mask, 
         tmp_path, f"{start}format: 1\n{review}\n{mask}\n".replace("\n", newline).encode(encoding)
     )
     vault.require_known_format()
-    assert vault.rules() == Rules("strict", ("email", "phone"))
+    assert vault.settings() == VaultSettings("strict", ("email", "phone"))
 
 
 @seeded(140)
 @given(st.integers(0, 13), st.sampled_from([*" \t\xa0:：'\"[-\nsx", ""]), st.booleans())
 def test_one_slip_never_switches_strict_review_off(tmp_path, at, slip, replaces):
     line = "review: strict"[:at] + slip + "review: strict"[at + replaces :]
-    rules = outcome(vault_with(tmp_path, f"format: 1\n{line}\n".encode()).rules)
+    rules = outcome(vault_with(tmp_path, f"format: 1\n{line}\n".encode()).settings)
     assert isinstance(rules, VaultError) or rules.review == "strict"
 
 

@@ -7,9 +7,8 @@ from hypothesis import strategies as st
 
 from tests.properties.drawing import TEXT, outcome, seeded
 from vault_tools import VaultError
-from vault_tools.erasure import wording
-from vault_tools.search import periods
-from vault_tools.vault import dates
+from vault_tools.erasure import request_parser
+from vault_tools.text import dates, periods
 
 DAYS = st.dates(date(1971, 1, 1), date(2098, 12, 31))
 MOMENTS = st.builds(
@@ -113,7 +112,7 @@ def test_a_mistyped_time_can_be_written_back_or_is_quoted_in_the_refusal(moment,
 def test_a_query_and_an_erasure_read_a_day_alike(day, spelling, now):
     span = (start_of(day), start_of(day) + periods.DAY)
     assert periods.find(f"the outage on {spelling.format(day)}", now.timestamp())[:2] == span
-    assert wording.understand(f"everything about Acme {spelling.format(day)}", now.timestamp()) == (
+    assert request_parser.understand(f"everything about Acme {spelling.format(day)}", now.timestamp()) == (
         ("Acme",),
         span,
     )
@@ -126,7 +125,7 @@ def test_a_query_and_an_erasure_read_a_day_alike(day, spelling, now):
 def test_an_erasure_takes_both_ends_of_a_range_in_either_order(one, other, spelling, phrase):
     request = "Acme " + phrase.format(spelling.format(one), spelling.format(other))
     span = (start_of(min(one, other)), start_of(max(one, other)) + periods.DAY)
-    assert wording.understand(request, 1.7e9) == (("Acme",), span)
+    assert request_parser.understand(request, 1.7e9) == (("Acme",), span)
 
 
 @seeded(160)
@@ -141,7 +140,7 @@ def test_a_period_is_whole_days_named_by_words_of_the_query(query, now):
 @seeded(140)
 @given(SENTENCES, MOMENTS)
 def test_an_erasure_always_has_a_topic_and_keeps_its_quoted_words(request, now):
-    if not isinstance(understood := outcome(wording.understand, request, now.timestamp()), VaultError):
+    if not isinstance(understood := outcome(request_parser.understand, request, now.timestamp()), VaultError):
         assert understood.words
         assert all(word in str(understood) for word in understood.words)
-    assert "March" in wording.understand(f'"March" {request}', now.timestamp()).words
+    assert "March" in request_parser.understand(f'"March" {request}', now.timestamp()).words

@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from vault_tools import Memory, VaultError
-from vault_tools.vault import dates
+from vault_tools.text import dates
 from vault_tools.vault.vault import FORMAT, Vault
 
 LESSON = "projects/shop/install-with-pnpm.md"

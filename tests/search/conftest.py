@@ -3,7 +3,7 @@ import time
 import pytest
 
 from vault_tools.models.static import StaticEmbedder
-from vault_tools.search.library import Library
+from vault_tools.search.index import SearchIndex
 from vault_tools.vault import layout
 from vault_tools.vault.visibility import View
 
@@ -27,7 +27,7 @@ class Shelf:
 
     @property
     def library(self):
-        return Library(self.root, self.cache, self.embedder)
+        return SearchIndex(self.root, self.cache, self.embedder)
 
     def search(self, *terms, kinds=layout.KINDS, limit=10, **options):
         return self.library.search(self.view, terms, kinds=kinds, limit=limit, **options)

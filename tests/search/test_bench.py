@@ -2,8 +2,9 @@ import json
 
 import pytest
 
-from verify.bench import datasets, main
-from verify.bench.recall import Rate
+from verify.benchmarks.bench import datasets
+from verify.benchmarks.bench.command import main
+from verify.benchmarks.bench.recall import Rate
 
 CHATS = [
     [{"role": "user", "content": "My violin is from Cremona"}],

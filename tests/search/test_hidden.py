@@ -21,7 +21,7 @@ def test_a_hidden_entry_changes_no_result(either, folder, front):
             either.search("when is the postgres backup"),
             either.search("post", regex=True),
             library.neighbours(either.view, "postgres backup", 5),
-            library.cards(either.view, layout.AREAS),
+            library.files(either.view, layout.AREAS),
         )
 
     either.fill(one="The postgres backup runs nightly", two="Postgres is on port 5432")

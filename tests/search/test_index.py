@@ -7,8 +7,9 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from vault_tools.search import shard
-from vault_tools.search.library import Library
-from vault_tools.vault import documents, layout
+from vault_tools.search.index import SearchIndex
+from vault_tools.vault import layout
+from vault_tools.vault.format import documents
 
 
 def test_edits_renames_and_deletions_show_in_the_next_search(either):
@@ -41,7 +42,7 @@ def test_only_changed_files_are_parsed_again(hybrid, monkeypatch):
     parsed, parse = [], documents.parse
     monkeypatch.setattr(documents, "parse", lambda path, data: parsed.append(path) or parse(path, data))
     assert hybrid.search("cache").omitted == 10
-    assert len(hybrid.library.cards(hybrid.view, layout.GUIDANCE)) == 20
+    assert len(hybrid.library.files(hybrid.view, layout.GUIDANCE)) == 20
     assert parsed == ["projects/shop/n3.md"]
 
 
@@ -143,7 +144,7 @@ def test_cards_and_lookup_come_from_the_index(shelf):
     )
     shelf.put("b", "---\ntitle: abc\n---\nOther text")
     library, areas = shelf.library, layout.GUIDANCE
-    first, second = library.cards(shelf.view, areas)
+    first, second = library.files(shelf.view, areas)
     assert (first.title, first.id, first.tags, first.created) == ("Title", "abc", ("x", "y"), 86_400)
     assert (first.pinned, first.has_check, second.pinned, second.has_check) == (True, True, False, False)
     assert library.lookup(shelf.view, areas, id="abc") == [first]
@@ -155,13 +156,13 @@ def test_a_long_build_reports_progress(hybrid):
     for number in range(300):
         hybrid.put(f"n{number}", "cache")
     reports = []
-    Library(hybrid.root, hybrid.cache, hybrid.embedder, lambda *report: reports.append(report)).rebuild(
+    SearchIndex(hybrid.root, hybrid.cache, hybrid.embedder, lambda *report: reports.append(report)).rebuild(
         hybrid.view
     )
     assert {("Indexing projects/shop", 300, 300), ("Embedding", 300, 300)} < set(reports)
 
 
 def test_whoosh_is_compiled_in_silence_and_leaves_urllib_usable(tmp_path):
-    script = "import vault_tools.search.library, urllib.request; urllib.request.Request"
+    script = "import vault_tools.search.index, urllib.request; urllib.request.Request"
     command = [sys.executable, "-B", "-X", f"pycache_prefix={tmp_path}", "-W", "default", "-c", script]
     assert subprocess.run(command, capture_output=True, text=True, check=True).stderr == ""

@@ -2,8 +2,8 @@ import random
 
 import pytest
 
-from vault_tools.vault import dates
-from verify.bench import datasets
+from vault_tools.text import dates
+from verify.benchmarks.bench import datasets
 
 ABSENT = ["volcano eruption", "medieval castle architecture", "zebra", "xqzvw plorkt", "如何种植西红柿"]
 

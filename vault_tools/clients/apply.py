@@ -7,16 +7,16 @@ from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
 
-from vault_tools.clients import record as records
+from vault_tools.clients import manifest
+from vault_tools.clients.manifest import Manifest
 from vault_tools.clients.plan import MEND, Problem, Step, encoded
-from vault_tools.clients.record import Record
 from vault_tools.vault import disk
 
 
-def apply(steps: Iterable[Step], record: Record) -> list[Step]:
+def apply(steps: Iterable[Step], record: Manifest) -> list[Step]:
     """Returns the steps as they turned out: a file that cannot be written is skipped, and the rest go on."""
     done = []
-    _note_new_folders(records.path(), record)
+    _note_new_folders(manifest.path(), record)
     record.save()
     for step in steps:
         try:
@@ -33,7 +33,7 @@ def apply(steps: Iterable[Step], record: Record) -> list[Step]:
     return done
 
 
-def tidy(record: Record) -> None:
+def tidy(record: Manifest) -> None:
     """Remove the folders that we made and that are empty now, and put back what `--force` moved away."""
     for folder in sorted(record.folders, reverse=True):
         with suppress(OSError):
@@ -49,15 +49,15 @@ def tidy(record: Record) -> None:
     if record.files:
         record.save()
     else:
-        records.path().unlink(missing_ok=True)
-        if str(records.path().parent) in record.folders:
+        manifest.path().unlink(missing_ok=True)
+        if str(manifest.path().parent) in record.folders:
             with suppress(OSError):
-                records.path().parent.rmdir()
+                manifest.path().parent.rmdir()
 
 
-def _write(step: Step, record: Record) -> None:
+def _write(step: Step, record: Manifest) -> None:
     if step.displaces:
-        backups = records.path().with_name("agent-memory-backups")
+        backups = manifest.path().with_name("agent-memory-backups")
         backups.mkdir(mode=0o700, exist_ok=True)
         backup = Path(tempfile.mkdtemp(prefix="", dir=backups), step.displaces.name)
         shutil.move(step.displaces, backup)
@@ -73,5 +73,5 @@ def _write(step: Step, record: Record) -> None:
         step.path.chmod(0o755)
 
 
-def _note_new_folders(file: Path, record: Record) -> None:
+def _note_new_folders(file: Path, record: Manifest) -> None:
     record.folders += [str(folder) for folder in file.parents if not folder.exists()]

@@ -9,9 +9,9 @@ from pathlib import Path
 from typing import NamedTuple
 
 from vault_tools.clients import instructions, launcher
+from vault_tools.clients.manifest import Manifest, Trace
 from vault_tools.clients.parts import Part, UnusableError
-from vault_tools.clients.record import Record, Trace
-from vault_tools.clients.settings import Settings
+from vault_tools.clients.settings_entries import Settings
 
 _FORCE = "`memory install --force` replaces it, after a backup."
 MEND = "Mend that, and run the command again."
@@ -54,7 +54,7 @@ class Step(NamedTuple):
         return "\n".join(lines).encode(errors="replace").decode()
 
 
-def steps(parts: Sequence[Part], record: Record, vaults: Sequence[Path], force: bool = False) -> list[Step]:
+def steps(parts: Sequence[Part], record: Manifest, vaults: Sequence[Path], force: bool = False) -> list[Step]:
     """One for each file, however many links lead to it. What was recorded and is not wanted goes."""
     by_file: dict[Path, Part] = {}
     for part in parts:
@@ -64,7 +64,7 @@ def steps(parts: Sequence[Part], record: Record, vaults: Sequence[Path], force: 
     return [step_for(part, record, vaults, force) for part in by_file.values()]
 
 
-def step_for(part: Part, record: Record, vaults: Sequence[Path], force: bool = False) -> Step:
+def step_for(part: Part, record: Manifest, vaults: Sequence[Path], force: bool = False) -> Step:
     path = _place(part)
     earlier = record.files.get(str(path))
     try:

@@ -6,12 +6,12 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from vault_tools.clients import instructions, json_text, launcher, rules, toml_text
+from vault_tools.clients import instructions, json_text, launcher, permission_rules, toml_text
+from vault_tools.clients.manifest import Choices
 from vault_tools.clients.parts import Entry, Part, UnusableError
-from vault_tools.clients.record import Choices
-from vault_tools.clients.rules import Rules
+from vault_tools.clients.permission_rules import PermissionRules
 from vault_tools.errors import UsageError
-from vault_tools.vault import shipped
+from vault_tools.vault import bundled_files
 
 SERVER = "agent-memory"
 HOOKS = {"SessionStart": "session-start", "UserPromptSubmit": "prompt"}
@@ -28,7 +28,7 @@ class Client(NamedTuple):
     program: str
     default: str
     variable: str
-    parts: Callable[[Path, Choices, Rules], Iterator[Part]]
+    parts: Callable[[Path, Choices, PermissionRules], Iterator[Part]]
 
     @property
     def folder(self) -> Path:
@@ -50,14 +50,14 @@ class Client(NamedTuple):
         return found
 
 
-def _claude(folder: Path, choices: Choices, allowed: Rules) -> Iterator[Part]:
+def _claude(folder: Path, choices: Choices, allowed: PermissionRules) -> Iterator[Part]:
     yield from _skills(folder / "skills")
     yield _block(folder / "CLAUDE.md")
     skills = [f"Skill({skill.name})" for skill in _shipped_skills()]
     entries = [
         *_hooks(HOOKS),
         *_hooks({**OBSERVING, "PostToolUseFailure": "observe"} if choices.observe else {}),
-        *rules.as_entries(
+        *permission_rules.as_entries(
             allowed, "permissions", skills + _tools(choices, allowed), "grok" in choices.clients
         ),
     ]
@@ -70,13 +70,18 @@ def _claude(folder: Path, choices: Choices, allowed: Rules) -> Iterator[Part]:
         yield Part(file, "MCP server", "json", entries=(_server("mcpServers", type="stdio"),))
 
 
-def _codex(folder: Path, choices: Choices, allowed: Rules) -> Iterator[Part]:
+def _codex(folder: Path, choices: Choices, allowed: PermissionRules) -> Iterator[Part]:
     yield from _skills()
     override = folder / "AGENTS.override.md"
     yield _block(override if override.is_file() and override.stat().st_size else folder / "AGENTS.md")
     observing = _hooks(OBSERVING if choices.observe else {})
     yield Part(folder / "hooks.json", "hooks", "json", entries=_hooks(HOOKS) + observing)
-    yield Part(folder / "rules" / f"{SERVER}.rules", "permission rules", "file", rules.as_starlark(allowed))
+    yield Part(
+        folder / "rules" / f"{SERVER}.rules",
+        "permission rules",
+        "file",
+        permission_rules.as_starlark(allowed),
+    )
     if choices.mcp:
         approved = {tool: {"approval_mode": "approve"} for tool in allowed.tools}
         yield Part(
@@ -84,7 +89,7 @@ def _codex(folder: Path, choices: Choices, allowed: Rules) -> Iterator[Part]:
         )
 
 
-def _grok(folder: Path, choices: Choices, allowed: Rules) -> Iterator[Part]:
+def _grok(folder: Path, choices: Choices, allowed: PermissionRules) -> Iterator[Part]:
     """It discards what hooks print, so none give context. Nothing that it reads in ~/.claude is repeated."""
     yield from _skills()
     shares = "claude" in choices.clients and CLIENTS["claude"].folder == Path.home() / ".claude"
@@ -96,27 +101,29 @@ def _grok(folder: Path, choices: Choices, allowed: Rules) -> Iterator[Part]:
         yield _block(folder / "AGENTS.md")
     if choices.observe and not inherits("hooks"):
         yield Part(folder / "hooks" / f"{SERVER}.json", "hooks", "json", entries=_hooks(OBSERVING))
-    permissions = [] if shares else rules.as_entries(allowed, "permission", _tools(choices, allowed), True)
+    permissions = (
+        [] if shares else permission_rules.as_entries(allowed, "permission", _tools(choices, allowed), True)
+    )
     server = [_server("mcp_servers")] * (choices.mcp and not inherits("mcps"))
     if permissions or server:
         what = ", ".join(["permission rules"] * bool(permissions) + ["MCP server"] * len(server))
         yield Part(folder / "config.toml", what, "toml", entries=(*permissions, *server))
 
 
-def _gemini(folder: Path, choices: Choices, allowed: Rules) -> Iterator[Part]:
+def _gemini(folder: Path, choices: Choices, allowed: PermissionRules) -> Iterator[Part]:
     yield from _skills()
     yield _block(folder / "GEMINI.md")
     if choices.mcp:
         yield Part(folder / "settings.json", "MCP server", "json", entries=(_server("mcpServers"),))
 
 
-def _cursor(folder: Path, choices: Choices, allowed: Rules) -> Iterator[Part]:
+def _cursor(folder: Path, choices: Choices, allowed: PermissionRules) -> Iterator[Part]:
     yield from _skills()
     if choices.mcp:
         yield Part(folder / "mcp.json", "MCP server", "json", entries=(_server("mcpServers"),))
 
 
-def _opencode(folder: Path, choices: Choices, allowed: Rules) -> Iterator[Part]:
+def _opencode(folder: Path, choices: Choices, allowed: PermissionRules) -> Iterator[Part]:
     yield from _skills()
     yield _block(folder / "AGENTS.md")
     if choices.mcp:
@@ -156,7 +163,7 @@ def hook_command(event: str) -> str:
 
 
 def _shipped_skills() -> list[Path]:
-    return sorted(file.parent for file in shipped.folder("skills").glob("*/SKILL.md"))
+    return sorted(file.parent for file in bundled_files.folder("skills").glob("*/SKILL.md"))
 
 
 def _skills(folder: Path | None = None) -> Iterator[Part]:
@@ -182,5 +189,5 @@ def _server(table: str, **more: Any) -> Entry:
     return Entry((table, SERVER), {"command": str(launcher.path()), "args": list(_SERVES), **more})
 
 
-def _tools(choices: Choices, allowed: Rules) -> list[str]:
+def _tools(choices: Choices, allowed: PermissionRules) -> list[str]:
     return [f"mcp__{SERVER}__{tool}" for tool in allowed.tools if choices.mcp]

@@ -3,9 +3,9 @@
 import re
 
 from vault_tools.erasure import targets
-from vault_tools.erasure.census import Version
-from vault_tools.erasure.draft import Draft
-from vault_tools.erasure.sought import BLANK
+from vault_tools.erasure.criteria import BLANK
+from vault_tools.erasure.inventory import Version
+from vault_tools.erasure.selection import Selection
 from vault_tools.errors import UsageError
 from vault_tools.vault import layout, naming
 
@@ -25,9 +25,9 @@ def require_distinctive(string: str) -> None:
         raise UsageError("--text is too short or too common to be blanked everywhere.", hint)
 
 
-def blank(draft: Draft) -> None:
+def blank(draft: Selection) -> None:
     """Renames too, and puts the new names wherever a file or a message has the old ones."""
-    sought, files = draft.sought, {version.path for version in draft.census.born}
+    sought, files = draft.sought, {version.path for version in draft.inventory.born}
     for string in sought.blanks:
         _rename(draft, string)
     ends = {path: "/" * (path not in files) for path in draft.names}
@@ -44,10 +44,10 @@ def blank(draft: Draft) -> None:
             draft.replace(version, content, blanked, ("the string",))
 
 
-def _rename(draft: Draft, string: str) -> None:
+def _rename(draft: Selection, string: str) -> None:
     """A file is named after its title, so its name may have the string in lower case, or cut short."""
-    census, stem = draft.census, naming.stem(string)
-    used = {path[: cut.start()] for path, _ in census.born for cut in re.finditer("/|$", path)}
+    inventory, stem = draft.inventory, naming.stem(string)
+    used = {path[: cut.start()] for path, _ in inventory.born for cut in re.finditer("/|$", path)}
     for version, content in targets.searched(draft, "Searching names"):
         if draft.sought.slug not in (None, targets.slug_of(content)):
             continue

@@ -10,9 +10,10 @@ from contextlib import suppress
 from functools import cached_property
 
 from vault_tools.errors import VaultError
-from vault_tools.vault import documents, sealing
-from vault_tools.vault.documents import Document
-from vault_tools.vault.text import decode, encode_like
+from vault_tools.text.decoding import decode, encode_like
+from vault_tools.vault.format import documents
+from vault_tools.vault.format.documents import Document
+from vault_tools.vault.secrets import sealing
 
 _UNPACKED_BYTES = 200_000_000
 _NESTING = 3

@@ -6,8 +6,9 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from vault_tools.erasure.contents import Content
-from vault_tools.vault import editing, layout, markdown, sections
-from vault_tools.vault.documents import Document
+from vault_tools.vault import layout
+from vault_tools.vault.format import editing, markdown, sections
+from vault_tools.vault.format.documents import Document
 
 USED = f"{layout.RECORDS}/used/"
 

@@ -8,15 +8,16 @@ from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
-from vault_tools.erasure import messages, notes
-from vault_tools.erasure.census import Progress, read_file
+from vault_tools.erasure import commit_messages, side_files
+from vault_tools.erasure.inventory import Progress, read_file
 from vault_tools.erasure.plan import Plan
-from vault_tools.models.backends import slots
-from vault_tools.vault import disk, places, wire
+from vault_tools.local import resident_socket
+from vault_tools.models.llm import llama_cache
+from vault_tools.vault import disk, private_files
 from vault_tools.vault.git import locks, purging, references, rewriting
 from vault_tools.vault.git.remote import Remote
 from vault_tools.vault.git.repository import Repository
-from vault_tools.vault.text import revision_of
+from vault_tools.vault.revisions import revision_of
 from vault_tools.vault.vault import Vault
 from vault_tools.vault.writer import Writer
 
@@ -58,12 +59,12 @@ def _prune(root: Path, folder: Path) -> None:
 
 
 def _notes(job: Job) -> None:
-    notes.erase(job.vault, job.plan.sought, set(job.plan.notes))
+    side_files.erase(job.vault, job.plan.sought, set(job.plan.notes))
 
 
 def _history(job: Job) -> None:
     vault, _, repository, plan, progress = job
-    with locks.index_locked(repository, vault.workshop):
+    with locks.index_locked(repository, vault.work_folder):
         for data in plan.blobs.values():
             repository.store(data)
         report = partial(progress, "Rewriting history")
@@ -71,12 +72,12 @@ def _history(job: Job) -> None:
         remote, seen = Remote(repository), vault.state / "reviewed.json"
         if plan.ours and images.keys() & set(remote.known()):
             remote.note_erasure(remote.known())
-        if image := images.get(places.read_json(seen).get("commit", "")):
-            with places.editing_json(seen) as marker:
+        if image := images.get(private_files.read_json(seen).get("commit", "")):
+            with private_files.editing_json(seen) as marker:
                 marker["commit"] = image
         for tree in references.work_trees(repository):
-            purging.filter_index(tree, vault.workshop, plan.rewrite)
-        reword = partial(messages.for_reflog, plan.sought, plan.rewrite.messages)
+            purging.filter_index(tree, vault.work_folder, plan.rewrite)
+        reword = partial(commit_messages.for_reflog, plan.sought, plan.rewrite.messages)
         references.move(repository, images, plan.references, reword)
 
 
@@ -88,7 +89,7 @@ def _index(job: Job) -> None:
     """Segments and vectors hold deleted entries until they are merged, so all of them go."""
     # The resident process first finishes the command in hand, which may be a write.
     with job.writer.released():
-        wire.tell("restart")
+        resident_socket.tell("restart")
     shutil.rmtree(job.vault.cache, ignore_errors=True)
     # Reads go on adding files, so the folders may stay. A file that cannot be removed is an error.
     for folder, _, names in os.walk(job.vault.cache):
@@ -98,8 +99,8 @@ def _index(job: Job) -> None:
 
 def _slots(job: Job) -> None:
     """Questions and scratch notes go into slots too, so no list of entries says which of them is clean."""
-    for slot in slots.registered(job.vault):
-        slots.erase(job.vault, slot)
+    for slot in llama_cache.registered(job.vault):
+        llama_cache.erase(job.vault, slot)
 
 
 LAYERS: dict[str, Callable[[Job], None]] = {

@@ -6,10 +6,10 @@ import json
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from vault_tools.erasure.sought import Sought
-from vault_tools.vault import disk, naming, unfinished
+from vault_tools.erasure.criteria import Criteria
+from vault_tools.vault import disk, naming, pending_erasure
 from vault_tools.vault.git.rewriting import Rewrite
-from vault_tools.vault.text import NEW
+from vault_tools.vault.revisions import NEW
 from vault_tools.vault.vault import Vault
 
 
@@ -21,7 +21,7 @@ class Plan:
     tombstone and receipt already.
     """
 
-    sought: Sought
+    sought: Criteria
     rewrite: Rewrite = field(default_factory=lambda: Rewrite({}, {}, {}))
     blobs: dict[str, bytes] = field(default_factory=dict)
     references: dict[str, str] = field(default_factory=dict)
@@ -48,7 +48,9 @@ class Plan:
     def load(cls, vault: Vault) -> "Plan":
         fields = json.loads(_file(vault).read_bytes().partition(b"\n")[2])
         fields["blobs"] = {revision: base64.b64decode(data) for revision, data in fields["blobs"].items()}
-        return cls(**fields | {"sought": Sought(**fields["sought"]), "rewrite": Rewrite(*fields["rewrite"])})
+        return cls(
+            **fields | {"sought": Criteria(**fields["sought"]), "rewrite": Rewrite(*fields["rewrite"])}
+        )
 
     def discard(self, vault: Vault) -> None:
         _file(vault).unlink()
@@ -56,4 +58,4 @@ class Plan:
 
 
 def _file(vault: Vault) -> Path:
-    return Path(unfinished.plan_file(vault.root))
+    return Path(pending_erasure.plan_file(vault.root))

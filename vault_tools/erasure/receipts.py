@@ -13,10 +13,11 @@ from collections.abc import Collection
 from typing import Any, NamedTuple
 
 from vault_tools.erasure import merkle, tombstones
-from vault_tools.erasure.census import Census
+from vault_tools.erasure.inventory import Inventory
 from vault_tools.erasure.plan import Plan
 from vault_tools.errors import VaultError
-from vault_tools.vault import dates, layout
+from vault_tools.text import dates
+from vault_tools.vault import layout
 from vault_tools.vault.git.objects import Commit
 from vault_tools.vault.git.rewriting import RECEIPT_KEY
 
@@ -72,20 +73,20 @@ def compose(plan: Plan, revisions: Collection[str]) -> tuple[bytes, str]:
     return ("{\n" + ",\n".join(lines) + "\n}\n").encode(), f"Receipt-Key: {key}"
 
 
-def check(data: bytes, census: Census) -> Checked:
+def check(data: bytes, inventory: Inventory) -> Checked:
     """Raises VaultError unless the proofs hold and the vault is as the receipt says."""
     receipt = _proved(data)
-    its_id, objects, head = receipt["id"], census.objects, census.repository.head_id()
+    its_id, objects, head = receipt["id"], inventory.objects, inventory.repository.head_id()
     records = [commit for commit in objects.history([head] if head else []) if is_record(commit)]
     record = next((c for c in records if c.message.startswith(f"{SUBJECT}{its_id}\n")), None)
-    added = {delta.path: delta.after for delta in census.changes[record.id]} if record else {}
+    added = {delta.path: delta.after for delta in inventory.changes[record.id]} if record else {}
     if record is None or path_of(its_id) not in added:
         raise _failed(
             "this vault's history has no such erasure", "Check it against the vault that issued it."
         )
     if json.loads(objects.read(added[path_of(its_id)])) != receipt:
         raise _failed("it is not the receipt that the vault recorded")
-    if not (census.vault.root / tombstones.path_of(its_id)).exists():
+    if not (inventory.vault.root / tombstones.path_of(its_id)).exists():
         raise _failed(
             "its tombstone is gone", "Restore it from Git: without it, sync can bring the text back."
         )
@@ -97,7 +98,9 @@ def check(data: bytes, census: Census) -> Checked:
     elif len(records) < 2:
         raise _failed("the vault's history was changed after it")
     ended = tombstones.listed(objects.read(added[tombstones.path_of(its_id)]), "entries")
-    if back := sorted({version.path for version in census.born if ended and census.id_of(version) in ended}):
+    if back := sorted(
+        {version.path for version in inventory.born if ended and inventory.id_of(version) in ended}
+    ):
         raise _failed(f"an erased entry is back, as {back[0]}", f"Run `memory forget --path {back[0]}`.")
     return Checked(its_id, len(receipt["erased"]), bool(key))
 

@@ -1,13 +1,13 @@
 """Carries out a saved plan layer by layer, searches again, and only then issues a receipt."""
 
-from vault_tools.erasure import messages, planning, receipts, tombstones
-from vault_tools.erasure.census import Census, Progress
+from vault_tools.erasure import commit_messages, planner, receipts, tombstones
+from vault_tools.erasure.inventory import Inventory, Progress
 from vault_tools.erasure.layers import LAYERS, Job
 from vault_tools.erasure.plan import Plan
 from vault_tools.errors import VaultError
 from vault_tools.vault import layout
 from vault_tools.vault.git import references
-from vault_tools.vault.text import NEW
+from vault_tools.vault.revisions import NEW
 from vault_tools.vault.vault import Vault
 from vault_tools.vault.writer import Change, Message, Writer
 
@@ -30,10 +30,10 @@ def finish(vault: Vault, writer: Writer, plan: Plan, progress: Progress, approva
                     progress(f"Erasing: {name}", done, len(LAYERS))
                     step(Job(vault, writer, repository, plan, progress))
                 tombstones.remember_sources(vault, plan.sources)
-            census = Census(vault, repository, progress)
-            left = [] if (vault.root / receipt).exists() else _residue(census, plan)
+            inventory = Inventory(vault, repository, progress)
+            left = [] if (vault.root / receipt).exists() else _residue(inventory, plan)
             if plan.ours and not is_recorded:
-                _record(writer, census, plan, approval, is_clean=not left)
+                _record(writer, inventory, plan, approval, is_clean=not left)
         except (VaultError, OSError) as error:
             message = f"The erasure is unfinished, and there is no receipt. {error}"
             raise VaultError(
@@ -46,21 +46,23 @@ def finish(vault: Vault, writer: Writer, plan: Plan, progress: Progress, approva
     return receipt if (vault.root / receipt).exists() else None
 
 
-def _residue(census: Census, plan: Plan) -> list[str]:
+def _residue(inventory: Inventory, plan: Plan) -> list[str]:
     """By the same search, and apart from that by the ids of what was to go."""
-    sought, repository = plan.sought, census.repository
-    found = planning.again(census, sought, plan.blobs)
+    sought, repository = plan.sought, inventory.repository
+    found = planner.again(inventory, sought, plan.blobs)
     edits = plan.rewrite.edits
     left = {
         version.path
-        for version in (*found.taken, *(v for v in census.born if v.revision in edits.get(v.path, ())))
+        for version in (*found.taken, *(v for v in inventory.born if v.revision in edits.get(v.path, ())))
     }
-    left |= {path for path, _ in census.born if plan.rewrite.names and plan.rewrite.path(path) != path}
+    left |= {path for path, _ in inventory.born if plan.rewrite.names and plan.rewrite.path(path) != path}
     gone = {revision for revisions in edits.values() for revision in revisions}
-    gone -= {version.revision for version in census.born}
+    gone -= {version.revision for version in inventory.born}
     left |= {f"the Git object {revision}" for revision in gone if repository.has(revision)}
     left |= {f"{path}, which cannot be opened" for path in found.unopened if plan.ours}
-    if any(messages.for_reflog(sought, {}, *line) != line[1] for line in references.logged(repository)):
+    if any(
+        commit_messages.for_reflog(sought, {}, *line) != line[1] for line in references.logged(repository)
+    ):
         left.add("a reflog")
     for file in (
         repository.folder / "config",
@@ -75,13 +77,13 @@ def _residue(census: Census, plan: Plan) -> list[str]:
     return sorted(left) + found.others()
 
 
-def _record(writer: Writer, census: Census, plan: Plan, approval: str, is_clean: bool) -> None:
+def _record(writer: Writer, inventory: Inventory, plan: Plan, approval: str, is_clean: bool) -> None:
     """Other clones need the tombstone in any case, since history has been rewritten."""
     stone = tombstones.compose(plan.id, plan.entries, plan.chats)
     changes, key = [Change(tombstones.path_of(plan.id), NEW, stone)], ""
     if is_clean:
-        history = census.objects.history([census.repository.head_id()])
-        revisions = {delta.after for commit in history for delta in census.changes[commit.id]} - {NEW}
+        history = inventory.objects.history([inventory.repository.head_id()])
+        revisions = {delta.after for commit in history for delta in inventory.changes[commit.id]} - {NEW}
         receipt, key = receipts.compose(plan, revisions)
         changes.append(Change(receipts.path_of(plan.id), NEW, receipt))
     message = Message(f"{receipts.SUBJECT}{plan.id}", key, approval=approval)

@@ -3,12 +3,13 @@
 from collections.abc import Collection, Iterator
 
 from vault_tools.erasure import cuts, receipts, tombstones
-from vault_tools.erasure.census import Version
 from vault_tools.erasure.contents import Content, envelope_of
-from vault_tools.erasure.draft import Draft
+from vault_tools.erasure.inventory import Version
+from vault_tools.erasure.selection import Selection
 from vault_tools.errors import NotFoundError, UsageError, VaultError
-from vault_tools.vault import candidates, layout, shipped
-from vault_tools.vault.text import revision_of
+from vault_tools.vault import bundled_files, layout
+from vault_tools.vault.format import candidates
+from vault_tools.vault.revisions import revision_of
 
 _SETTINGS = (layout.SETTINGS, ".gitignore", ".gitattributes")
 
@@ -18,17 +19,17 @@ def is_ours(path: str) -> bool:
     return path.startswith((f"{tombstones.FOLDER}/", f"{receipts.FOLDER}/"))
 
 
-def searched(draft: Draft, label: str) -> Iterator[tuple[Version, Content]]:
+def searched(draft: Selection, label: str) -> Iterator[tuple[Version, Content]]:
     """Each version that may hold a person's text. One that cannot be opened is noted, never passed over."""
-    census, rules = draft.census, revision_of(shipped.template("vault/README.md").encode())
-    for done, version in enumerate(census.born):
-        census.progress(label, done, len(census.born))
+    inventory, rules = draft.inventory, revision_of(bundled_files.template("vault/README.md").encode())
+    for done, version in enumerate(inventory.born):
+        inventory.progress(label, done, len(inventory.born))
         if draft.is_removed(version) or is_ours(version.path) or version.revision == rules:
             continue
         try:
-            yield version, census.content(version)
+            yield version, inventory.content(version)
         except VaultError:
-            envelope = envelope_of(version.path, census.data(version))
+            envelope = envelope_of(version.path, inventory.data(version))
             target = (envelope and envelope.field("candidate_target")) or version.path
             if draft.sought.slug in (None, layout.slug_of(target)) and version.path not in draft.unopened:
                 draft.unopened.append(version.path)
@@ -42,13 +43,13 @@ def slug_of(content: Content) -> str | None:
     return layout.slug_of(content.path)
 
 
-def by_topic(draft: Draft, remnants: Collection[str] = ()) -> None:
+def by_topic(draft: Selection, remnants: Collection[str] = ()) -> None:
     """If an entry's newest version is about the topic, its other versions are too, whatever their words.
 
     `remnants` are what is left of long files. One may now be short enough to count as a single section,
     although the words in it are as far apart as they were, so these are searched line by line.
     """
-    census, sought, found = draft.census, draft.sought, dict[Version, cuts.Cut]()
+    inventory, sought, found = draft.inventory, draft.sought, dict[Version, cuts.Cut]()
     for version, content in searched(draft, "Searching"):
         if version.path not in _SETTINGS and sought.may_have_topic(cuts.name_of(content) + content.readable):
             if version.revision in remnants and not any(map(sought.has_topic, content.readable.splitlines())):
@@ -58,7 +59,7 @@ def by_topic(draft: Draft, remnants: Collection[str] = ()) -> None:
             elif content.document and sought.has_topic(cuts.prose(content.document.body)):
                 draft.spared[version.path] = "it has the words, but in no one section"
     while found:
-        entry = census.entry_of(next(iter(found)))
+        entry = inventory.entry_of(next(iter(found)))
         matches = {version: found.pop(version) for version in entry if version in found}
         if reason := _out_of_scope(draft, entry, list(matches)):
             draft.spared |= {version.path: reason for version in matches if version.path == entry[-1].path}
@@ -66,39 +67,39 @@ def by_topic(draft: Draft, remnants: Collection[str] = ()) -> None:
         for version, cut in matches.items():
             take(draft, version, cut)
         for version in entry if draft.is_removed(entry[-1]) else ():
-            opened = census.opened(version)
+            opened = inventory.opened(version)
             if version not in matches and not (opened and opened.document and opened.document.sections[1:]):
                 draft.remove(version)
 
 
-def take(draft: Draft, version: Version, cut: cuts.Cut) -> None:
+def take(draft: Selection, version: Version, cut: cuts.Cut) -> None:
     if cut.text is None:
         draft.remove(version)
     else:
-        draft.replace(version, draft.census.content(version), cut.text, cut.parts)
+        draft.replace(version, draft.inventory.content(version), cut.text, cut.parts)
 
 
-def _out_of_scope(draft: Draft, entry: list[Version], matches: list[Version]) -> str | None:
+def _out_of_scope(draft: Selection, entry: list[Version], matches: list[Version]) -> str | None:
     """An entry's time is when the topic came into it: its own date, or that of the later edit."""
-    census, sought = draft.census, draft.sought
-    if sought.slug not in (None, slug_of(census.opened(entry[-1]) or census.content(matches[-1]))):
+    inventory, sought = draft.inventory, draft.sought
+    if sought.slug not in (None, slug_of(inventory.opened(entry[-1]) or inventory.content(matches[-1]))):
         return f"it has the words, but is not in the project {sought.slug}"
-    first = min(matches, key=census.born.__getitem__)
-    document, moment = census.content(first).document, census.born[first]
-    if document and document.created and moment <= min(map(census.born.__getitem__, entry)):
+    first = min(matches, key=inventory.born.__getitem__)
+    document, moment = inventory.content(first).document, inventory.born[first]
+    if document and document.created and moment <= min(map(inventory.born.__getitem__, entry)):
         moment = document.created
     return None if sought.covers(sought.slug, moment) else "it has the words, but is from another time"
 
 
-def by_path(draft: Draft, path: str) -> None:
+def by_path(draft: Selection, path: str) -> None:
     """The entries that ended at this path, under all their names; or else those that once had it."""
-    census = draft.census
+    inventory = draft.inventory
     if is_ours(path) or path in _SETTINGS:
         raise UsageError(f"{path} is part of the vault itself.", "To take a string out of it, use --text.")
     entries: list[list[Version]] = []
-    for version in census.born:
+    for version in inventory.born:
         if version.path == path and not any(version in entry for entry in entries):
-            entries.append(census.entry_of(version))
+            entries.append(inventory.entry_of(version))
     if not entries:
         hint = "`memory index --retired` lists removed entries. A folder has to be erased file by file."
         raise NotFoundError(f"The vault has never had a file {path[:200]!r}.", hint)
@@ -107,13 +108,13 @@ def by_path(draft: Draft, path: str) -> None:
             draft.remove(version)
 
 
-def with_originals(draft: Draft) -> None:
+def with_originals(draft: Selection) -> None:
     """An imported original goes with the note that makes it searchable, which has its name and `.md`."""
-    census, is_blanking = draft.census, bool(draft.sought.blanks)
+    inventory, is_blanking = draft.inventory, bool(draft.sought.blanks)
     taken = {version.path for version in draft.taken if layout.area_of(version.path) == "imports"}
-    for version in census.born if taken else ():
+    for version in inventory.born if taken else ():
         if f"{version.path}.md" in taken and not version.path.endswith(".md"):
-            if not is_blanking or census.content(version).text is None:
+            if not is_blanking or inventory.content(version).text is None:
                 draft.remove(version)
         elif version.path.removesuffix(".md") in taken and version.path not in taken and not is_blanking:
             draft.remove(version)

@@ -13,8 +13,9 @@ from functools import cached_property
 from pathlib import Path
 
 from vault_tools.errors import VaultError
-from vault_tools.vault import documents, layout, places
-from vault_tools.vault.documents import Document
+from vault_tools.vault import layout, private_files
+from vault_tools.vault.format import documents
+from vault_tools.vault.format.documents import Document
 from vault_tools.vault.vault import Vault
 
 FOLDER = f"{layout.RECORDS}/tombstones"
@@ -57,7 +58,7 @@ def source_of(entry: Document) -> str | None:
 
 def remember_sources(vault: Vault, sources: Iterable[str]) -> None:
     if sources := list(sources):
-        with places.editing_json(_sources_file(vault)) as stored:
+        with private_files.editing_json(_sources_file(vault)) as stored:
             key = stored.setdefault("key", os.urandom(32).hex())
             stored["digests"] = sorted({*stored.get("digests", []), *(_digest(key, s) for s in sources)})
 
@@ -84,7 +85,7 @@ class Erased:
 
     @cached_property
     def _sources(self) -> tuple[str, set[str]]:
-        stored = places.read_json(_sources_file(self._vault))
+        stored = private_files.read_json(_sources_file(self._vault))
         return stored.get("key", ""), set(stored.get("digests", []))
 
 

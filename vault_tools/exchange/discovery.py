@@ -10,9 +10,9 @@ from typing import NamedTuple
 from vault_tools.errors import VaultError
 from vault_tools.exchange import formats, sources
 from vault_tools.exchange.items import Item, Options
-from vault_tools.exchange.readers import decisions, notes, rules, transcripts
+from vault_tools.exchange.readers import decisions, instruction_files, markdown_notes, transcripts
 from vault_tools.exchange.sources import Source
-from vault_tools.vault.projects import Checkout
+from vault_tools.local.bindings import Checkout
 
 _DEPTH = 8
 _BUILT = ("node_modules", "vendor", "target", "build", "dist", "venv", "site-packages")
@@ -58,7 +58,7 @@ def discover(checkout: Checkout) -> Iterator[Find]:
 def _in_project(root: Path) -> Iterator[Path]:
     for folder, inner, names in os.walk(root):
         here = Path(folder)
-        yield from (here / name for name in sorted(names) if rules.NAMES.fullmatch(name))
+        yield from (here / name for name in sorted(names) if instruction_files.NAMES.fullmatch(name))
         is_rules = here.name == "rules" and here.parent.name.startswith(".")
         if is_rules or (decisions.FOLDERS.fullmatch(here.name) and here != root):
             yield here
@@ -73,7 +73,11 @@ def _markdown(path: Path, flags: tuple[str, ...]) -> Iterator[Find]:
     counts = dict.fromkeys(("rules", "adr"), 0)
     for source in _files(path):
         with suppress(VaultError, OSError):
-            name = "rules" if path.name == "rules" and notes.recognises(source) else formats.recognise(source)
+            name = (
+                "rules"
+                if path.name == "rules" and markdown_notes.recognises(source)
+                else formats.recognise(source)
+            )
             if name in counts:
                 counts[name] += sum(
                     isinstance(f, Item) for f in formats.FORMATS[name].read(source, Options())

@@ -6,9 +6,16 @@ from pathlib import Path
 from typing import IO, NamedTuple
 
 from vault_tools.errors import VaultError
-from vault_tools.exchange import packs, sources
+from vault_tools.exchange import encrypted_pack, sources
 from vault_tools.exchange.items import Found, Notice, Options, Skipped
-from vault_tools.exchange.readers import chatgpt, decisions, notes, originals, rules, transcripts
+from vault_tools.exchange.readers import (
+    chatgpt,
+    decisions,
+    instruction_files,
+    markdown_notes,
+    originals,
+    transcripts,
+)
 from vault_tools.exchange.sources import Source
 
 
@@ -22,9 +29,9 @@ class Format(NamedTuple):
 FORMATS = {
     "chatgpt": Format(chatgpt.recognises, chatgpt.read, (".json",)),
     **{name: Format(c.recognises, c.read, (".jsonl", ".zst")) for name, c in transcripts.CLIENTS.items()},
-    "rules": Format(rules.recognises, rules.read, notes.SUFFIXES),
-    "adr": Format(decisions.recognises, decisions.read, notes.SUFFIXES),
-    "notes": Format(notes.recognises, notes.read, notes.SUFFIXES),
+    "rules": Format(instruction_files.recognises, instruction_files.read, markdown_notes.SUFFIXES),
+    "adr": Format(decisions.recognises, decisions.read, markdown_notes.SUFFIXES),
+    "notes": Format(markdown_notes.recognises, markdown_notes.read, markdown_notes.SUFFIXES),
     "file": Format(lambda source: True, originals.read, ("",)),
 }
 
@@ -33,7 +40,7 @@ def recognise(source: Source) -> str:
     return next(name for name, format_ in FORMATS.items() if format_.recognises(source))
 
 
-class Reading:
+class ImportReader:
     """One pass over a file or a folder. A fault in one file is reported, and the others are still read."""
 
     def __init__(self, forced: str | None, options: Options, progress: Callable[[str, int, int], None]):
@@ -93,7 +100,7 @@ class Reading:
             return
         if not source.size:
             yield Skipped(source.origin, "It is empty.", alone)
-        elif name == "file" and not self._forced and packs.recognises(source):
+        elif name == "file" and not self._forced and encrypted_pack.recognises(source):
             yield Skipped(source.origin, "It is a pack. Import it by itself, with its passphrase.")
         elif is_hidden and name in ("notes", "file"):
             yield Skipped(source.origin, "It is hidden. To keep it, import it by itself.")

@@ -4,25 +4,20 @@ from typing import Literal, NamedTuple
 
 from vault_tools.erasure.tombstones import Erased
 from vault_tools.errors import VaultError
-from vault_tools.exchange import marks, placing
-from vault_tools.exchange.earlier import Earlier, Trace
+from vault_tools.exchange import import_marks, target_paths
+from vault_tools.exchange.earlier_imports import Earlier, Trace
+from vault_tools.exchange.import_marks import Mark
 from vault_tools.exchange.items import Item, Skipped
-from vault_tools.exchange.marks import Mark
-from vault_tools.vault import (
-    admission,
-    dates,
-    documents,
-    editing,
-    front_matter,
-    layout,
-    naming,
-    paths,
-    secrets,
-)
-from vault_tools.vault.candidates import Proposal
-from vault_tools.vault.documents import Document
+from vault_tools.text import dates
+from vault_tools.text.decoding import well_formed
+from vault_tools.text.display import one_line
+from vault_tools.vault import commit_policy, layout, naming, paths
+from vault_tools.vault.format import documents, editing, front_matter
+from vault_tools.vault.format.candidates import Proposal
+from vault_tools.vault.format.documents import Document
 from vault_tools.vault.git.spool import Spool
-from vault_tools.vault.text import NEW, one_line, revision_of, well_formed
+from vault_tools.vault.revisions import NEW, revision_of
+from vault_tools.vault.secrets.detection import mask_secrets
 from vault_tools.vault.vault import Vault
 from vault_tools.vault.writer import Change, Writer
 
@@ -45,8 +40,8 @@ class Intake:
 
     def __init__(self, vault: Vault, slug: str, spool: Spool | None, again: bool = False) -> None:
         self._root, self._slug, self._spool, self._writer = vault.root, slug, spool, Writer(vault)
-        self._personal, self._erased = vault.rules().mask, Erased(vault)
-        self._earlier, self._places = Earlier(vault, slug, not again), placing.Places(vault.root)
+        self._personal, self._erased = vault.settings().mask, Erased(vault)
+        self._earlier, self._places = Earlier(vault, slug, not again), target_paths.Places(vault.root)
         self._met: dict[str, Mark] = {}
         self.arrivals: dict[str, Arrival] = {}
         self.skipped: list[Skipped] = []
@@ -62,7 +57,7 @@ class Intake:
         self.skipped.append(skipped._replace(item=self.mask(skipped.item), reason=self.mask(skipped.reason)))
 
     def mask(self, text: str) -> str:
-        return secrets.mask(well_formed(text), self._personal)
+        return mask_secrets(well_formed(text), self._personal)
 
     def _take(self, raw: Item) -> None:
         item = raw._replace(
@@ -71,8 +66,10 @@ class Intake:
             origin=self.mask(raw.origin),
             folders=tuple(map(self.mask, raw.folders)),
         )
-        content = marks.digest(item.name, item.text, revision_of(item.original) if item.original else "")
-        mark = Mark(marks.key_of(self.mask(raw.identity)), content, int(item.revised))
+        content = import_marks.digest(
+            item.name, item.text, revision_of(item.original) if item.original else ""
+        )
+        mark = Mark(import_marks.key_of(self.mask(raw.identity)), content, int(item.revised))
         if (met := self._met.get(mark.key)) and met.revised >= mark.revised:
             self.skip(Skipped(item.origin, f"It repeats another item of this import: {one_line(item.name)}"))
             return
@@ -84,7 +81,7 @@ class Intake:
             self.unchanged += 1
 
     def _arrival(self, item: Item, mark: Mark) -> Arrival | None:
-        wanted = placing.wanted(item, self._slug)
+        wanted = target_paths.wanted(item, self._slug)
         rewritten = self._earlier.rewritten(f"{wanted}.md", mark.key)
         traces = self._earlier.versions(mark.key) or ([rewritten] if rewritten else [])
         same = next(
@@ -111,7 +108,7 @@ class Intake:
         if not item.proposed and layout.area_of(path) != item.area:
             raise _kept(f"It has changed, but its copy was moved to {path}.", "Edit that file yourself.")
         old = documents.load(self._root, path)
-        if not marks.is_untouched(old.text) or not self._original_is_untouched(item, old):
+        if not import_marks.is_untouched(old.text) or not self._original_is_untouched(item, old):
             hint = "To take the new version, delete that file and import with --again."
             raise _kept(f"It has changed, but {path} was edited by hand and stays as it is.", hint)
         text = _stamped(item, mark, {key: old.field(key) for key in ("id", "created") if old.field(key)})
@@ -122,7 +119,7 @@ class Intake:
 
     def _proposal(self, item: Item, mark: Mark, text: str, target: str, base: str = NEW) -> Arrival:
         self._require_not_erased(target, text.encode())
-        admission.require_fit(target, text.encode())
+        commit_policy.require_fit(target, text.encode())
         if (entry := documents.parse(target, text.encode())).sealed:
             raise _kept("It is sealed.", "Open it with `memory restricted read` in the vault that sealed it.")
         if base == NEW and layout.preference_key(target):
@@ -146,7 +143,7 @@ class Intake:
         try:
             if self._spool:
                 return self._writer.stow(self._spool, path, base, data)
-            admission.require_fit(path, data)
+            commit_policy.require_fit(path, data)
         except VaultError as error:
             if error.code == "restricted":
                 error.hint = "Correct the source, or have it sealed with `memory save --content-file`."
@@ -190,7 +187,7 @@ def _stamped(item: Item, mark: Mark, kept: dict[str, str | None]) -> str:
     fields["imported_from"] = item.origin
     if item.original is not None:
         fields[_ORIGINAL] = revision_of(item.original)
-    return marks.signed(editing.with_fields(text, fields), mark)
+    return import_marks.signed(editing.with_fields(text, fields), mark)
 
 
 def _kept(message: str, hint: str) -> VaultError:

@@ -15,8 +15,8 @@ from typing import IO, NamedTuple
 
 from vault_tools.errors import VaultError
 from vault_tools.exchange.items import Skipped, damaged
+from vault_tools.text.decoding import decode, well_formed, with_line_feeds
 from vault_tools.vault import paths
-from vault_tools.vault.text import decode, well_formed, with_line_feeds
 
 MAX_RATIO = 500
 ARCHIVE_ERRORS = (zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError, UnicodeDecodeError)

@@ -5,25 +5,32 @@ import os
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any, Concatenate, ParamSpec, TypeVar
 
+from vault_tools.commands.dispatch import dispatch
+from vault_tools.commands.table import SPELLINGS, Command
+from vault_tools.core import requests
+from vault_tools.core.caller import Caller, Scope
 from vault_tools.errors import UsageError
-from vault_tools.operations import requests
-from vault_tools.operations.dispatch import dispatch
-from vault_tools.operations.session import Caller, Scope
-from vault_tools.operations.table import SPELLINGS, Operation
 
 if TYPE_CHECKING:
-    from vault_tools.operations import (
-        changes,
-        decisions,
-        handoffs,
+    from vault_tools.commands import (
+        capture,
+        diff,
+        handoff,
+        history,
         inbox,
-        lessons,
-        listing,
-        reading,
-        recall,
-        review,
-        versions,
+        index,
+        log,
+        move,
+        propose,
+        read,
+        remember,
+        retire,
+        rollback,
+        save,
+        search,
+        set,
     )
+    from vault_tools.services import review, searching
 
     P = ParamSpec("P")
     R = TypeVar("R")
@@ -55,26 +62,26 @@ class Memory:
 
     if TYPE_CHECKING:
         # For editors and type checkers. At run time the table supplies these and all the others.
-        search = _typed(recall.Search)
-        read = _typed(reading.Read)
-        index = _typed(listing.Index)
-        capture = _typed(lessons.Capture)
-        remember = _typed(lessons.Remember)
-        propose = _typed(lessons.Propose)
-        save = _typed(changes.Save)
-        set = _typed(changes.Set)
-        move = _typed(changes.Move)
-        retire = _typed(changes.Retire)
-        log_write = _typed(decisions.WriteDecision)
-        log_search = _typed(recall.Query)
-        handoff_write = _typed(handoffs.WriteHandoff)
-        handoff_read = _typed(handoffs.ReadHandoff)
+        search = _typed(search.Search)
+        read = _typed(read.Read)
+        index = _typed(index.Index)
+        capture = _typed(capture.Capture)
+        remember = _typed(remember.Remember)
+        propose = _typed(propose.Propose)
+        save = _typed(save.Save)
+        set = _typed(set.Set)
+        move = _typed(move.Move)
+        retire = _typed(retire.Retire)
+        log_write = _typed(log.WriteDecision)
+        log_search = _typed(searching.Query)
+        handoff_write = _typed(handoff.WriteHandoff)
+        handoff_read = _typed(handoff.ReadHandoff)
         inbox = _typed(inbox.Inbox)
         review_accept = _typed(review.Accept)
         review_reject = _typed(review.Reject)
-        history = _typed(versions.History)
-        diff = _typed(versions.Diff)
-        rollback = _typed(versions.Rollback)
+        history = _typed(history.History)
+        diff = _typed(diff.Diff)
+        rollback = _typed(rollback.Rollback)
 
         def __getattr__(self, name: str) -> Callable[..., Any]: ...
 
@@ -84,7 +91,7 @@ def method_name(command: str) -> str:
     return f"{name}_" if keyword.iskeyword(name) else name
 
 
-def _method(name: str, operation: Operation) -> Callable[..., Any]:
+def _method(name: str, operation: Command) -> Callable[..., Any]:
     def call(self: Memory, *arguments: object, **keywords: object) -> Any:
         positional = [p for p in requests.parameters(operation.request_type()) if p.positional]
         if positional and positional[-1].many and len(arguments) > len(positional):
@@ -99,5 +106,5 @@ def _method(name: str, operation: Operation) -> Callable[..., Any]:
 
 
 for _spelling, _operation in SPELLINGS.items():
-    if "api" in _operation.ways:
+    if "api" in _operation.frontends:
         setattr(Memory, method_name(_spelling), _method(method_name(_spelling), _operation))

@@ -51,8 +51,8 @@ def answer(event: str, payload: bytes, environ: Mapping[str, str]) -> str:
 
 
 def _context(event: str, payload: bytes) -> str:
-    from vault_tools.operations.dispatch import dispatch
-    from vault_tools.operations.session import Caller, Scope
+    from vault_tools.commands.dispatch import dispatch
+    from vault_tools.core.caller import Caller, Scope
 
     if event not in DEADLINE_SECONDS:
         raise ValueError(f"There is no such event. The events are: {', '.join(DEADLINE_SECONDS)}.")
@@ -70,23 +70,20 @@ def _context(event: str, payload: bytes) -> str:
         values["prompt"] = str(sent.get("prompt") or "")[:PROMPT_CHARS].replace("\0", " ")
     else:
         values["resumed"] = sent.get("source") in ("resume", "fork")
-    text: str = dispatch(f"hook {event}", values, Scope(pwd=sent["cwd"]), Caller("cli", "hook")).text
+    text: str = dispatch(
+        f"hook {event}", values, Scope(pwd=sent["cwd"], from_binding=True), Caller("cli", "hook")
+    ).text
     return text
 
 
 def _observe(sent: dict[str, Any]) -> None:
-    from pathlib import Path
 
-    from vault_tools.operations import observing
-    from vault_tools.operations.dispatch import dispatch
-    from vault_tools.operations.session import Caller, Scope
-    from vault_tools.vault import projects, workspaces
+    from vault_tools.commands import observe
+    from vault_tools.commands.dispatch import dispatch
+    from vault_tools.core.caller import Caller, Scope
 
-    if events := observing.of_hook(sent):
-        checkout = projects.checkout_of(Path(sent["cwd"]))
-        scope = Scope(
-            pwd=sent["cwd"], slug=projects.bound_slug(workspaces.choose(None, checkout, None), checkout)
-        )
+    if events := observe.of_hook(sent):
+        scope = Scope(pwd=sent["cwd"], from_binding=True)
         dispatch("observe", {"events": events}, scope, Caller("cli", "hook"))
 
 
@@ -108,8 +105,8 @@ def _input() -> bytes:
 
 def _failed(event: str, message: str) -> None:
     try:
-        from vault_tools.operations import hook_notes
+        from vault_tools.local import hook_state
 
-        hook_notes.note_failure(event, message)
+        hook_state.note_failure(event, message)
     except Exception:
         return

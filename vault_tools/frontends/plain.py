@@ -2,8 +2,8 @@
 
 from collections.abc import Iterable
 
-from vault_tools.frontends.blocks import Block, Line, Quote, inert, inert_line
-from vault_tools.vault.text import fenced
+from vault_tools.core.blocks import Block, Line, Quote, inert, inert_line
+from vault_tools.text.display import fenced
 
 
 def render(blocks: Iterable[Block]) -> str:

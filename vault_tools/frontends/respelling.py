@@ -6,9 +6,9 @@ from contextlib import contextmanager
 from dataclasses import replace
 from typing import Any
 
+from vault_tools.commands.table import Command
+from vault_tools.core import requests
 from vault_tools.errors import VaultError
-from vault_tools.operations import requests
-from vault_tools.operations.table import Operation
 
 # A whole command, and the caller's own text in quotes, stay as they are.
 _MENTION = re.compile(
@@ -21,7 +21,7 @@ _HELP = re.compile(r"See `memory\s[^`]*--help`\.")
 class Respelling:
     """For one call, made under `name`, that may pass `keys`."""
 
-    def __init__(self, operation: Operation, name: str, keys: Collection[str], way: str) -> None:
+    def __init__(self, operation: Command, name: str, keys: Collection[str], way: str) -> None:
         self._names, self._schema = (f"`{operation.name}`", f"`{name}`"), requests.SCHEMAS[way]
         flags = {flag: p.key for p in requests.parameters(operation.request_type()) for flag in p.flags}
         self._keys = {f"--{key}": key for key in keys} | {f: key for f, key in flags.items() if key in keys}

@@ -6,16 +6,16 @@ from typing import Any
 
 from pydantic import TypeAdapter
 
-from vault_tools.operations import requests
-from vault_tools.operations.requests import Parameter
-from vault_tools.operations.table import Operation
+from vault_tools.commands.table import Command
+from vault_tools.core import requests
+from vault_tools.core.requests import Parameter
 
 Schema = dict[str, Any]
 
 _TYPES = {str: "string", int: "integer", bool: "boolean"}
 
 
-def of_request(operation: Operation, without: Collection[str] = ()) -> Schema:
+def of_request(operation: Command, without: Collection[str] = ()) -> Schema:
     offered = [p for p in requests.parameters(operation.request_type()) if p.key not in without]
     defaults = {field.name: field.default for field in dataclasses.fields(operation.request_type())}
     return {
@@ -26,7 +26,7 @@ def of_request(operation: Operation, without: Collection[str] = ()) -> Schema:
     }
 
 
-def of_result(operation: Operation) -> Schema:
+def of_result(operation: Command) -> Schema:
     return TypeAdapter(operation.result_type()).json_schema(mode="serialization")
 
 

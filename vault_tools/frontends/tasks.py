@@ -5,13 +5,13 @@ import difflib
 import json
 from typing import Any
 
+from vault_tools.commands.dispatch import dispatch
+from vault_tools.commands.table import TASKS, Command
+from vault_tools.core import requests
+from vault_tools.core.caller import Caller, Scope
 from vault_tools.errors import UsageError
 from vault_tools.frontends.respelling import Respelling
-from vault_tools.operations import requests
-from vault_tools.operations.dispatch import dispatch
-from vault_tools.operations.session import Caller, Scope
-from vault_tools.operations.table import TASKS, Operation
-from vault_tools.vault.text import well_formed
+from vault_tools.text.decoding import well_formed
 
 _SCOPE = {
     "workspace": "the workspace, where no folder decides it",
@@ -47,7 +47,7 @@ def described() -> dict[str, Any]:
 
     scope = {key: {"type": "string", "description": text} for key, text in _SCOPE.items()}
 
-    def of_task(name: str, operation: Operation) -> schemas.Schema:
+    def of_task(name: str, operation: Command) -> schemas.Schema:
         given = schemas.of_request(operation)
         given["properties"] |= scope
         return {
@@ -77,7 +77,7 @@ def _parsed(text: str) -> dict[str, Any]:
     return task
 
 
-def _operation(name: object) -> Operation:
+def _operation(name: object) -> Command:
     if not isinstance(name, str):
         raise UsageError('The task needs a "type".', _SHAPE)
     if name not in TASKS:

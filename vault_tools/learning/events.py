@@ -10,11 +10,13 @@ from typing import Any, NamedTuple
 
 from vault_tools.errors import VaultError
 from vault_tools.learning.cleaning import cleaned
-from vault_tools.learning.preferences import conduct
+from vault_tools.learning.preferences import actions
 from vault_tools.learning.preferences.signals import Signal
-from vault_tools.vault import naming, secrets, unfinished
-from vault_tools.vault.ledger import Ledger
-from vault_tools.vault.text import one_line, with_line_feeds
+from vault_tools.local.ledger import Ledger
+from vault_tools.text.decoding import with_line_feeds
+from vault_tools.text.display import one_line
+from vault_tools.vault import naming, pending_erasure
+from vault_tools.vault.secrets.detection import find_secrets
 from vault_tools.vault.vault import Vault
 
 KEEP_DAYS = 30
@@ -95,9 +97,9 @@ def event_of(item: object, slug: str | None, mask: Collection[str]) -> Event:
         signals = signals_in(summary, project=slug is not None)
     elif source == "config":
         key, value = one_line(text("key", True), 150), one_line(text("value", True), _SUMMARY_CHARS)
-        is_secret = _SECRET_KEY.search(key) or secrets.find(f"{key} = {item['value']}"[:_READ_CHARS])
+        is_secret = _SECRET_KEY.search(key) or find_secrets(f"{key} = {item['value']}"[:_READ_CHARS])
         summary = f"{key} = {'[masked]' if is_secret else value}"
-        signals = [] if is_secret or "[masked " in value else [conduct.of_setting(key, value)]
+        signals = [] if is_secret or "[masked " in value else [actions.of_setting(key, value)]
     else:
         raise ValueError('its "source" is not tool, behaviour or config')
     its_id = _id(item.get("id"))
@@ -107,7 +109,7 @@ def event_of(item: object, slug: str | None, mask: Collection[str]) -> Event:
 
 
 def kept(vault: Vault) -> list[Event]:
-    return [] if unfinished.of(vault.root) else _unexpired(Ledger(vault, "observations", Event).read())
+    return [] if pending_erasure.find(vault.root) else _unexpired(Ledger(vault, "observations", Event).read())
 
 
 def add(vault: Vault, arriving: Sequence[Event]) -> tuple[list[Event], int]:
@@ -127,7 +129,7 @@ def _of_tool(item: Mapping[str, object], tool: str, command: str, action: str) -
         raise ValueError('its "exit_code" is not a whole number')
     outcome = ", ".join(filter(None, (None if code is None else f"exit {code}", action)))
     summary = one_line(command or tool, 200) + f" ({outcome})" * bool(outcome)
-    return summary, conduct.of_tool(tool, command, failed=int(code or 0) != 0, action=action)
+    return summary, actions.of_tool(tool, command, failed=int(code or 0) != 0, action=action)
 
 
 def _id(given: object) -> str:
@@ -135,7 +137,7 @@ def _id(given: object) -> str:
     if given is None or given == "":
         return naming.new_id()
     typed = str(given)
-    is_plain = re.fullmatch(r"[\w.:-]{1,100}", typed, re.ASCII) and not secrets.find(typed)
+    is_plain = re.fullmatch(r"[\w.:-]{1,100}", typed, re.ASCII) and not find_secrets(typed)
     return typed if is_plain else hashlib.sha256(typed.encode(errors="replace")).hexdigest()[:16]
 
 

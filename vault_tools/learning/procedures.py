@@ -4,9 +4,10 @@ import re
 import textwrap
 from collections.abc import Sequence
 
-from vault_tools.vault import editing, naming
-from vault_tools.vault.documents import Document
-from vault_tools.vault.text import one_line
+from vault_tools.text.display import one_line
+from vault_tools.vault import naming
+from vault_tools.vault.format import editing
+from vault_tools.vault.format.documents import Document
 
 _NAME = re.compile(r"[a-z0-9]+(?:-[a-z0-9]+)*")
 
@@ -32,7 +33,7 @@ def skill_name(entry: Document) -> str:
 
 def skill(entry: Document, name: str) -> str:
     """In the agentskills.io format. The description says when to use it, since clients choose by that."""
-    from vault_tools.vault import sections
+    from vault_tools.vault.format import sections
 
     blocks = sections.blocks(entry.text, entry.body_start)
     premise = next((block.parts["premise"].value for block in blocks if "premise" in block.parts), "")

@@ -4,9 +4,10 @@ import hashlib
 from itertools import pairwise
 from typing import NamedTuple
 
-from vault_tools.vault import editing, markdown, naming
-from vault_tools.vault.documents import Document
-from vault_tools.vault.text import one_line
+from vault_tools.text.display import one_line
+from vault_tools.vault import naming
+from vault_tools.vault.format import editing, markdown
+from vault_tools.vault.format.documents import Document
 
 _PARTS = ("task", "result", "root_cause", "next_change")
 
@@ -35,7 +36,7 @@ class Run(NamedTuple):
         return editing.compose("run", one_line(self.task), parts, {"source": source, "outcome": self.outcome})
 
 
-def of(entry: Document) -> Run:
+def from_document(entry: Document) -> Run:
     text = entry.text
     headings = [line for line in markdown.prose_lines(text, entry.body_start) if line.text.startswith("## ")]
     parts = {
@@ -45,7 +46,7 @@ def of(entry: Document) -> Run:
     task, result, root_cause, next_change = (parts.get(name, "") for name in _PARTS)
     outcome, is_internal = (
         (entry.field("outcome") or "").lower(),
-        entry.standing.confidentiality == "internal",
+        entry.access.confidentiality == "internal",
     )
     return Run(task, result, root_cause, next_change, outcome, entry.path, entry.created or 0, is_internal)
 

@@ -9,8 +9,9 @@ from datetime import date, timedelta
 from typing import NamedTuple
 
 from vault_tools.errors import VaultError
-from vault_tools.vault import layout, ledger
-from vault_tools.vault.ledger import Ledger
+from vault_tools.local import ledger
+from vault_tools.local.ledger import Ledger
+from vault_tools.vault import layout
 from vault_tools.vault.vault import Vault
 
 FOLDER = f"{layout.RECORDS}/used"

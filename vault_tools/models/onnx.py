@@ -13,7 +13,7 @@ from tokenizers import Encoding, Tokenizer
 
 from vault_tools.errors import VaultError
 from vault_tools.models.embedder import Floats, damaged, unit_rows
-from vault_tools.models.vocabulary import Vocabulary
+from vault_tools.models.tokenizer_file import Vocabulary
 
 GRAPHS = ("onnx/model.onnx", "model.onnx")
 MAX_TOKENS = 256

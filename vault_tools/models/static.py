@@ -13,7 +13,7 @@ import model2vec_rs
 import numpy as np
 
 from vault_tools.models.embedder import Floats, damaged, unit_rows
-from vault_tools.models.vocabulary import Vocabulary
+from vault_tools.models.tokenizer_file import Vocabulary
 
 TABLE = "model.safetensors"
 TOKENIZER = "tokenizer.json"

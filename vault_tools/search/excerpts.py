@@ -5,8 +5,9 @@ from pathlib import Path
 from vault_tools.errors import VaultError
 from vault_tools.search.corpus import Place
 from vault_tools.search.results import Hit
+from vault_tools.text.decoding import decode
 from vault_tools.vault import paths
-from vault_tools.vault.text import decode, revision_of
+from vault_tools.vault.revisions import revision_of
 
 WHOLE_CHARS = {"note": 4_000, "run": 4_000, "conversation": 1_500}
 CONTEXT_CHARS = 600

@@ -4,9 +4,9 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from vault_tools.vault import markdown
-from vault_tools.vault.documents import Document
-from vault_tools.vault.sections import Section
+from vault_tools.vault.format import markdown
+from vault_tools.vault.format.documents import Document
+from vault_tools.vault.format.sections import Section
 
 PASSAGE_CHARS = 1_000
 ASSISTANTS = frozenset({"assistant", "ai", "chatgpt", "claude", "codex", "gemini", "grok", "system", "tool"})

@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from vault_tools.search import periods
 from vault_tools.search.analysis import count_terms, is_unspaced, parts_of, terms_of, whole_terms
+from vault_tools.text import periods
 
 _ENGLISH = """
     a about after again all also am an and any are as at be because been before being both but by can could

@@ -13,9 +13,9 @@ from numpy.typing import NDArray
 from vault_tools.search import keywords
 from vault_tools.search.corpus import Corpus
 from vault_tools.search.keywords import Scores
-from vault_tools.search.meaning import Meaning
-from vault_tools.search.periods import DAY, Period
 from vault_tools.search.query import Query
+from vault_tools.search.semantic import Meaning
+from vault_tools.text.periods import DAY, Period
 from vault_tools.vault import layout
 
 MEANING_WEIGHT = 1.5

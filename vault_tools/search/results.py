@@ -5,7 +5,7 @@ from typing import Literal, NamedTuple
 Mode = Literal["hybrid", "keyword", "regex"]
 
 
-class Card(NamedTuple):
+class IndexedFile(NamedTuple):
     """What the index knows of one file."""
 
     path: str

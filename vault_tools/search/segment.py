@@ -11,16 +11,16 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
-from vault_tools.search import bundle
-from vault_tools.search.results import Card
+from vault_tools.search import array_file
+from vault_tools.search.results import IndexedFile
 from vault_tools.vault import layout
-from vault_tools.vault.visibility import Standing
+from vault_tools.vault.visibility import Access
 
 if TYPE_CHECKING:
     from vault_tools.search.postings import Reader
-    from vault_tools.vault.documents import Document
+    from vault_tools.vault.format.documents import Document
 
-WITHHELD = Standing("restricted")
+WITHHELD = Access("restricted")
 
 
 class Source(NamedTuple):
@@ -49,15 +49,15 @@ class SectionRecord(NamedTuple):
 class Segment:
     """Arrays named `file_*`, `entry_*` and `passage_*` have one item for each of those, in that order."""
 
-    def __init__(self, path: Path, arrays: bundle.Arrays) -> None:
+    def __init__(self, path: Path, arrays: array_file.Arrays) -> None:
         self.path = path
         self.arrays = arrays
         self.paths: list[str] = json.loads(arrays["paths"].tobytes())
-        self.standings = [Standing(*standing) for standing in json.loads(arrays["standings"].tobytes())]
+        self.standings = [Access(*access) for access in json.loads(arrays["standings"].tobytes())]
         self.stored = True
         # The text of each passage, from when it was indexed until it is embedded.
         self.texts: list[str] | None = None
-        self.vectors: bundle.Arrays | None = None
+        self.vectors: array_file.Arrays | None = None
 
     @cached_property
     def postings(self) -> "Reader":
@@ -65,9 +65,9 @@ class Segment:
 
         return Reader(self.arrays["terms"].tobytes(), self.arrays["postings"].tobytes())
 
-    def card(self, file: int) -> Card:
+    def card(self, file: int) -> IndexedFile:
         revision, title, kind, id, tags, created, pinned, fingerprints, checked = self._record("cards", file)
-        return Card(
+        return IndexedFile(
             self.paths[file],
             revision,
             title,
@@ -116,26 +116,26 @@ def build(path: Path, sources: Sequence[Source]) -> Segment:
         **_files(sources),
         **_columns("entry", ("file", "kind"), entries),
         **_columns("passage", ("entry", "section", "start", "end", "by_assistant", "length"), rows),
-        "terms": bundle.from_bytes(terms),
-        "postings": bundle.from_bytes(lists),
+        "terms": array_file.from_bytes(terms),
+        "postings": array_file.from_bytes(lists),
     }
     segment = Segment(path, arrays)
-    segment.stored, segment.texts = bundle.save(path, arrays), texts
+    segment.stored, segment.texts = array_file.save(path, arrays), texts
     return segment
 
 
-def _files(sources: Sequence[Source]) -> bundle.Arrays:
+def _files(sources: Sequence[Source]) -> array_file.Arrays:
     documents = [source.document for source in sources]
-    standings = [document.standing if document else WITHHELD for document in documents]
-    numbers = {standing: number for number, standing in enumerate(dict.fromkeys(standings))}
+    standings = [document.access if document else WITHHELD for document in documents]
+    numbers = {access: number for number, access in enumerate(dict.fromkeys(standings))}
     sections = [
         [(s.name, s.title, s.kind, s.check, s.start, s.end) for s in document.sections] if document else []
         for document in documents
     ]
     return {
-        "paths": bundle.from_bytes(json.dumps([source.path for source in sources]).encode()),
-        "standings": bundle.from_bytes(json.dumps(list(numbers)).encode()),
-        "file_standing": np.array([numbers[standing] for standing in standings], np.int32),
+        "paths": array_file.from_bytes(json.dumps([source.path for source in sources]).encode()),
+        "standings": array_file.from_bytes(json.dumps(list(numbers)).encode()),
+        "file_standing": np.array([numbers[access] for access in standings], np.int32),
         "file_stamp": np.array([source.stamp for source in sources], np.int64),
         "file_size": np.array([source.size for source in sources], np.int64),
         "file_unsettled": np.array([source.unsettled for source in sources], bool),
@@ -160,7 +160,7 @@ def _card(document: "Document") -> tuple[object, ...]:
 
 def _date(document: "Document") -> float:
     """When it was written: its own date, or the one in its name, as daily notes have."""
-    from vault_tools.vault import dates
+    from vault_tools.text import dates
 
     if document.created is not None:
         return document.created
@@ -170,11 +170,11 @@ def _date(document: "Document") -> float:
     return math.nan
 
 
-def _table(name: str, records: Sequence[object]) -> bundle.Arrays:
+def _table(name: str, records: Sequence[object]) -> array_file.Arrays:
     lines = [json.dumps(record).encode() for record in records]
-    return {name: bundle.from_bytes(b"".join(lines)), f"{name}_start": np.cumsum([0, *map(len, lines)])}
+    return {name: array_file.from_bytes(b"".join(lines)), f"{name}_start": np.cumsum([0, *map(len, lines)])}
 
 
-def _columns(prefix: str, names: Sequence[str], rows: Sequence[Sequence[int]]) -> bundle.Arrays:
+def _columns(prefix: str, names: Sequence[str], rows: Sequence[Sequence[int]]) -> array_file.Arrays:
     table = np.array(rows, np.int32).reshape(-1, len(names))
     return {f"{prefix}_{name}": table[:, column].copy() for column, name in enumerate(names)}

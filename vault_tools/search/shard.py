@@ -17,10 +17,10 @@ from numpy.typing import NDArray
 
 from vault_tools.errors import VaultError
 from vault_tools.models.embedder import Progress
-from vault_tools.search import bundle, segment
+from vault_tools.search import array_file, segment
 from vault_tools.search.segment import Segment, Source
 from vault_tools.vault import paths, scan
-from vault_tools.vault.text import revision_of
+from vault_tools.vault.revisions import revision_of
 
 SUFFIX = ".segment"
 FULL_BYTES = 8 << 20
@@ -84,7 +84,7 @@ class Shard:
             elif not name.endswith(SUFFIX):
                 if name.partition(".")[0] + SUFFIX not in names:
                     _remove_if_abandoned(path)
-            elif arrays := bundle.load(path):
+            elif arrays := array_file.load(path):
                 self._segments[name] = Segment(path, arrays)
             else:
                 self._discard(name)
@@ -121,7 +121,7 @@ class Shard:
             return False
 
     def _read(self, wanted: list[str]) -> Iterator[Source]:
-        from vault_tools.vault import documents
+        from vault_tools.vault.format import documents
 
         for done, path in enumerate(wanted, 1):
             if len(wanted) >= 200 and (done % 100 == 0 or done == len(wanted)):
@@ -146,7 +146,7 @@ class Shard:
         self._segments[built.path.name] = built
         # An erasure may have cleared the cache since these files were read.
         if built.stored and not all(map(self._is_as_read, sources)):
-            bundle.remove(built.path)
+            array_file.remove(built.path)
             built.stored = False
         return Slice(built, np.ones(len(sources), bool))
 
@@ -160,7 +160,7 @@ class Shard:
         self._segments.pop(name, None)
         with suppress(OSError):
             for path in self._cache.glob(name.removesuffix(SUFFIX) + ".*"):
-                bundle.remove(path)
+                array_file.remove(path)
 
 
 def _stamp(status: os.stat_result) -> int:

@@ -20,7 +20,7 @@ LEADING_WORDS = 3
 VAGUE_WEIGHT = 0.4
 
 
-class Reading(NamedTuple):
+class TopicProfile(NamedTuple):
     """`words` are those that tell something, by their stems. `topics` has the weight of each subject."""
 
     words: dict[str, str]
@@ -43,7 +43,7 @@ class _Lists(NamedTuple):
     lines: list[str]
 
 
-def read(text: str) -> Reading:
+def read(text: str) -> TopicProfile:
     lists, words = _lists(), _words(text)
     stems = list(map(_stem, words))
     topics: dict[int, float] = {}
@@ -51,7 +51,7 @@ def read(text: str) -> Reading:
         for topic in lists.topics_of[key]:
             topics[topic] = topics.get(topic, 0) + _weight(key)
     telling = {stem: word for stem, word in zip(stems, words, strict=True) if stem not in lists.idle}
-    return Reading({stem: word for stem, word in telling.items() if len(word) > 1}, topics)
+    return TopicProfile({stem: word for stem, word in telling.items() if len(word) > 1}, topics)
 
 
 def leading_words(topic: int) -> list[str]:

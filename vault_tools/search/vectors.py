@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from vault_tools.errors import VaultError
 from vault_tools.models.embedder import Embedder, Floats, Progress
-from vault_tools.search import bundle
+from vault_tools.search import array_file
 from vault_tools.search.corpus import Corpus, Part
 from vault_tools.search.segment import Segment
 from vault_tools.vault.visibility import View, visible
@@ -58,10 +58,10 @@ class Vectors:
         pairs = (rows @ rows.T)[np.triu_indices(len(rows), 1)]
         return np.array([pairs.mean().clip(0, 0.95)], np.float32)
 
-    def _completed(self, part: Part, view: View, width: int) -> bundle.Arrays:
+    def _completed(self, part: Part, view: View, width: int) -> array_file.Arrays:
         segment = part.segment
         path = segment.path.with_suffix(f".{self.key}")
-        stored = segment.vectors or bundle.load(path)
+        stored = segment.vectors or array_file.load(path)
         if stored is None or stored["rows"].shape[1] != width:
             count = len(part.numbers)
             stored = {
@@ -78,13 +78,13 @@ class Vectors:
             try:
                 self._embed(segment, missing, stored)
             finally:
-                bundle.save(path, stored)
+                array_file.save(path, stored)
                 if not segment.path.exists():  # An erasure may have taken it meanwhile.
-                    bundle.remove(path)
+                    array_file.remove(path)
         segment.vectors, segment.texts = stored, None
         return stored
 
-    def _embed(self, segment: Segment, passages: NDArray[np.intp], stored: bundle.Arrays) -> None:
+    def _embed(self, segment: Segment, passages: NDArray[np.intp], stored: array_file.Arrays) -> None:
         texts = dict(enumerate(segment.texts) if segment.texts else self._reread(segment, passages))
         rows = [row for row in passages.tolist() if row in texts]
         for start in range(0, len(rows), BATCH):
@@ -99,7 +99,7 @@ class Vectors:
 
     def _reread(self, segment: Segment, passages: NDArray[np.intp]) -> Iterator[tuple[int, str]]:
         from vault_tools.search.passages import passages_of
-        from vault_tools.vault import documents
+        from vault_tools.vault.format import documents
 
         owners = _files_of(segment, slice(None))
         for file in set(owners[passages].tolist()):
@@ -119,5 +119,5 @@ def _files_of(segment: Segment, passages: NDArray[np.intp] | slice) -> NDArray[n
 
 def _may_leave(segment: Segment, view: View) -> NDArray[np.bool_]:
     outbound = view._replace(purpose="outbound")
-    allowed = np.array([visible(outbound, segment.paths[0], standing) for standing in segment.standings])
+    allowed = np.array([visible(outbound, segment.paths[0], access) for access in segment.standings])
     return allowed[segment.arrays["file_standing"]]

@@ -4,9 +4,9 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from vault_tools.errors import VaultError
-from vault_tools.vault import admission, layout, paths, unfinished
+from vault_tools.vault import commit_policy, layout, paths, pending_erasure
 from vault_tools.vault.git.repository import Repository
-from vault_tools.vault.text import NEW, revision_of
+from vault_tools.vault.revisions import NEW, revision_of
 from vault_tools.vault.writer import Change
 
 _TRACKED_DOT_FILES = (".gitignore", ".gitattributes")
@@ -32,7 +32,7 @@ class Held:
 def find(repository: Repository, allow_secret: bool = False) -> HandEdits:
     edits = HandEdits([], {})
     unstaged = set(repository.staged_as_deleted())
-    changed = unstaged.union(repository.differing()) - unfinished.withheld(repository.root)
+    changed = unstaged.union(repository.differing()) - pending_erasure.withheld(repository.root)
     differing = repository.committed(sorted(changed))
     found: dict[str, bytes | None] = {}
     for path, committed in differing.items():
@@ -51,8 +51,8 @@ def find(repository: Repository, allow_secret: bool = False) -> HandEdits:
                 found[path] = data
     for path, data in found.items():
         before = repository.blob(differing[path])
-        problem = admission.alters_decision(path, before, data)
-        if problem := problem or admission.objection(path, before, data, allow_secret):
+        problem = commit_policy.alters_decision(path, before, data)
+        if problem := problem or commit_policy.objection(path, before, data, allow_secret):
             edits.held[path] = problem
         else:
             edits.ready.append(Change(path, revision_of(data), data))

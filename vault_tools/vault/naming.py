@@ -6,9 +6,9 @@ import unicodedata
 from collections.abc import Collection
 
 from vault_tools.errors import UsageError
+from vault_tools.text.display import one_line
 from vault_tools.vault import layout, paths
 from vault_tools.vault.scan import Root
-from vault_tools.vault.text import one_line
 
 _ALPHABET = "abcdefghjkmnpqrstvwxyz0123456789"
 _STEM_BYTES = 72

@@ -3,8 +3,8 @@
 import os
 from collections.abc import Collection, Iterator
 
-from vault_tools.vault import layout, unfinished
-from vault_tools.vault.visibility import Standing, View, visible
+from vault_tools.vault import layout, pending_erasure
+from vault_tools.vault.visibility import Access, View, visible
 
 Root = str | os.PathLike[str]
 
@@ -20,13 +20,13 @@ def folders(root: Root, view: View, areas: Collection[str]) -> list[str]:
             found += sorted(f"{area}/{entry.name}" for entry in _entries(root, area) if _is_folder(entry))
         elif area == layout.UNFILED or os.path.isdir(os.path.join(root, area)):
             found.append(area)
-    return [folder for folder in found if visible(view, f"{folder}/any.md", Standing())]
+    return [folder for folder in found if visible(view, f"{folder}/any.md", Access())]
 
 
 def markdown(root: Root, folder: str) -> Iterator[tuple[str, os.DirEntry[str]]]:
     """Each `.md` name below `folder`, with its path in the vault. It may be a link or a pipe."""
     found = _unfiled(root) if folder == layout.UNFILED else _walk(root, folder)
-    if withheld := unfinished.withheld(root):
+    if withheld := pending_erasure.withheld(root):
         return (file for file in found if file[0] not in withheld)
     return found
 

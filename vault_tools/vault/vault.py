@@ -8,15 +8,15 @@ from pathlib import Path
 from typing import NamedTuple
 
 from vault_tools.errors import VaultError
-from vault_tools.vault import layout, paths, places
-from vault_tools.vault.text import decode, with_line_feeds
+from vault_tools.text.decoding import decode, with_line_feeds
+from vault_tools.vault import app_dirs, layout, paths
 
 FORMAT = 1
 REVIEW_MODES = ("ask", "strict")
 MASKABLE = ("email", "phone")
 
 
-class Rules(NamedTuple):
+class VaultSettings(NamedTuple):
     review: str = "ask"
     mask: tuple[str, ...] = ()
 
@@ -40,34 +40,34 @@ class Vault:
         return git_folder_of(self.root)
 
     @property
-    def workshop(self) -> Path:
+    def work_folder(self) -> Path:
         """Holds the write lock and the journal, so that whatever can reach the vault shares them."""
         return self.git_folder / "agent-memory"
 
     @property
     def journal(self) -> Path:
-        return self.workshop / "journal.json"
+        return self.work_folder / "journal.json"
 
     @cached_property
     def config(self) -> Path:
-        return places.for_vault(places.config_home(), self.root)
+        return app_dirs.for_vault(app_dirs.config_home(), self.root)
 
     @cached_property
     def cache(self) -> Path:
-        return places.for_vault(places.cache_home(), self.root)
+        return app_dirs.for_vault(app_dirs.cache_home(), self.root)
 
     @cached_property
     def state(self) -> Path:
-        return places.for_vault(places.state_home(), self.root)
+        return app_dirs.for_vault(app_dirs.state_home(), self.root)
 
-    def prepare_workshop(self) -> None:
+    def prepare_work_folder(self) -> None:
         self.root.mkdir(mode=0o700, parents=True, exist_ok=True)
-        self.workshop.mkdir(parents=True, exist_ok=True)
+        self.work_folder.mkdir(parents=True, exist_ok=True)
 
     def link_shortcuts(self) -> None:
         """Point ~/.agents/logs and ~/.agents/handoffs into the personal vault, where those names are free."""
         for name in ("logs", "handoffs") if self.is_personal else ():
-            link = places.agents_home() / name
+            link = app_dirs.agents_home() / name
             with suppress(OSError):
                 (self.root / name).mkdir(exist_ok=True)
                 link.parent.mkdir(exist_ok=True)
@@ -83,11 +83,11 @@ class Vault:
     def settings_text(self) -> str:
         return with_line_feeds(decode(paths.read(self.root, layout.SETTINGS) or b"", layout.SETTINGS))
 
-    def rules(self) -> Rules:
+    def settings(self) -> VaultSettings:
         """A vault.yaml that is in doubt is an error: guessing could switch strict review off."""
         import yaml
 
-        from vault_tools.vault import front_matter
+        from vault_tools.vault.format import front_matter
 
         try:
             fields = front_matter.load(self.settings_text())
@@ -99,10 +99,10 @@ class Vault:
             key: re.findall(r"[^\s,，、]+", (value if isinstance(value, str) else " ".join(value)).lower())
             for key, value in fields.items()
         }
-        for key in words.keys() - Rules._fields:
+        for key in words.keys() - VaultSettings._fields:
             if words[key] and {"strict", *MASKABLE}.issuperset(words[key]):
                 raise self._bad_settings(f"has `{key[:100]}`, where `review` or `mask` seems to be meant")
-        for key in Rules._fields:
+        for key in VaultSettings._fields:
             if len(re.findall(_key(key), self._uncommented_settings())) > (key in fields):
                 raise self._bad_settings(f"has a `{key}` that is repeated or indented")
         review = " ".join(words.get("review", [])) or "ask"
@@ -112,7 +112,7 @@ class Vault:
                 raise self._bad_settings(
                     f"has `{key}: {unknown[0][:100]}`, which is not one of {', '.join(known)}"
                 )
-        return Rules(review, tuple(mask))
+        return VaultSettings(review, tuple(mask))
 
     def _uncommented_settings(self) -> str:
         return re.sub(r"(?<!\S)#.*", "", self.settings_text())

@@ -9,7 +9,7 @@ CONFIDENTIALITIES = ("public", "personal", "internal", "restricted")
 Purpose = Literal["recall", "outbound", "maintenance"]
 
 
-class Standing(NamedTuple):
+class Access(NamedTuple):
     """What a file says about its own audience. Times are POSIX seconds, both ends inclusive.
 
     A confidentiality or a date that is in doubt is recorded as `restricted`.
@@ -33,7 +33,7 @@ class View(NamedTuple):
     erasing: frozenset[str] = frozenset()
 
 
-def visible(view: View, path: str, standing: Standing) -> bool:
+def visible(view: View, path: str, access: Access) -> bool:
     """Whether the text of the file at `path` may be shown, counted or scored.
 
     The answer is the same for all files of one standing below one folder of `scan.folders`, since
@@ -42,7 +42,7 @@ def visible(view: View, path: str, standing: Standing) -> bool:
     area, slug = layout.area_of(path), layout.slug_of(path)
     if (
         area in (layout.INBOX, layout.RECORDS)
-        or standing.confidentiality == "restricted"
+        or access.confidentiality == "restricted"
         or path in view.erasing
     ):
         return False
@@ -50,7 +50,7 @@ def visible(view: View, path: str, standing: Standing) -> bool:
         return False
     if view.purpose == "maintenance":
         return True
-    if view.purpose == "outbound" and standing.confidentiality == "internal":
+    if view.purpose == "outbound" and access.confidentiality == "internal":
         return False
-    started = standing.valid_from is None or standing.valid_from <= view.as_of
-    return started and (standing.valid_until is None or view.as_of <= standing.valid_until)
+    started = access.valid_from is None or access.valid_from <= view.as_of
+    return started and (access.valid_until is None or view.as_of <= access.valid_until)

@@ -7,18 +7,19 @@ from typing import NamedTuple
 from filelock import FileLock, Timeout
 
 from vault_tools.errors import StaleError, VaultError, WriteError
-from vault_tools.vault import admission, disk, journal, layout, limits, paths, shipped
+from vault_tools.text.display import one_line
+from vault_tools.vault import bundled_files, commit_policy, disk, journal, layout, limits, paths
 from vault_tools.vault.git import committing, locks
 from vault_tools.vault.git.repository import Repository
 from vault_tools.vault.git.spool import Spool
 from vault_tools.vault.journal import Intent, Move
-from vault_tools.vault.text import NEW, one_line, revision_of
+from vault_tools.vault.revisions import NEW, revision_of
 from vault_tools.vault.vault import Vault
 
 LOCK_SECONDS = 60.0
 ANYWHERE = ("",)
 
-FURNITURE = {
+INITIAL_FILES = {
     layout.README: "README.md",
     layout.SETTINGS: "vault.yaml",
     ".gitignore": "gitignore",
@@ -26,7 +27,7 @@ FURNITURE = {
 }
 
 
-class Stowed(NamedTuple):
+class SpooledBlob(NamedTuple):
     """Bytes that were admitted, and wait on disk for their write."""
 
     revision: str
@@ -44,7 +45,7 @@ class Change(NamedTuple):
     base: str
     data: bytes | None
     sealing: bool = False
-    stowed: Stowed | None = None
+    stowed: SpooledBlob | None = None
 
     @property
     def revision(self) -> str:
@@ -66,7 +67,7 @@ class Writer:
     def __init__(self, vault: Vault) -> None:
         self._vault, self._root = vault, vault.root
         self._held: Repository | None = None
-        self._lock = FileLock(vault.workshop / "write.lock")
+        self._lock = FileLock(vault.work_folder / "write.lock")
 
     @contextmanager
     def locked(self, seconds: float = LOCK_SECONDS) -> Iterator[Repository]:
@@ -75,14 +76,14 @@ class Writer:
             yield self._held
             return
         try:
-            self._vault.prepare_workshop()
+            self._vault.prepare_work_folder()
             with self._lock.acquire(seconds):
                 self._held = self._opened()
                 with self._held.explained():
                     self._held.require_writable()
                     self._replay(self._held)
                     if self._held.obeys_global_ignores:
-                        with locks.index_locked(self._held, self._vault.workshop):
+                        with locks.index_locked(self._held, self._vault.work_folder):
                             self._held.ignore_global_ignores()
                     self._furnish()
                     yield self._held
@@ -109,9 +110,9 @@ class Writer:
 
     def stow(self, spool: Spool, path: str, base: str, data: bytes) -> Change:
         """A change that does not keep `data` in memory. It needs no lock, and alters nothing yet."""
-        admission.require_fit(path, data)
-        self._vault.prepare_workshop()
-        return Change(path, base, None, stowed=Stowed(spool.add(data), spool))
+        commit_policy.require_fit(path, data)
+        self._vault.prepare_work_folder()
+        return Change(path, base, None, stowed=SpooledBlob(spool.add(data), spool))
 
     def write(
         self, changes: Sequence[Change], message: Message, within: Collection[str], allow_secret: bool = False
@@ -122,9 +123,9 @@ class Writer:
             raise VaultError(
                 "bad_path", "One write names the same file twice.", "Make the changes one by one."
             )
-        if not allow_secret and (secret := admission.secret_in("The title or reason", str(message))):
+        if not allow_secret and (secret := commit_policy.secret_in("The title or reason", str(message))):
             raise secret
-        with self.locked() as repository, locks.index_locked(repository, self._vault.workshop):
+        with self.locked() as repository, locks.index_locked(repository, self._vault.work_folder):
             repository.require_writable()
             committed = repository.committed([change.path for change in changes])
             # Every base is checked, but only bytes that Git does not have are kept.
@@ -136,7 +137,7 @@ class Writer:
                 note = Message(f"edit by hand: {', '.join(by_hand)}", approval="edited by hand")
                 committed |= {path: repository.store(old[path]) for path in by_hand}
                 kept = {path: committed[path] for path in by_hand}
-                committing.commit(repository, self._vault.workshop, kept, str(note))
+                committing.commit(repository, self._vault.work_folder, kept, str(note))
             moves = [Move(c.path, committed[c.path], c.base, _stored(repository, c)) for c in changes]
             journal.record(self._vault.journal, Intent(moves, str(message)))
             try:
@@ -161,7 +162,7 @@ class Writer:
     def _current(self, change: Change) -> bytes | None:
         data = paths.read(self._root, change.path)
         if (revision := revision_of(data)) != change.base:
-            raise stale(change.path, change.base, revision)
+            raise stale_error(change.path, change.base, revision)
         return data
 
     def _admit(
@@ -182,12 +183,14 @@ class Writer:
             limits.require_within(path, len(data or b""), limits.file_bytes(path), "bytes")
             lives_on = sealing or (change.revision == NEW != base and base in arriving)
             lives_on = lives_on or (stowed is not None and stowed.revision == committed[path])
-            if not lives_on and (altered := admission.alters_decision(path, before, data)):
+            if not lives_on and (altered := commit_policy.alters_decision(path, before, data)):
                 raise altered
-            if problem := admission.objection(path, before, data, allow_secret or revision_of(data) in moved):
+            if problem := commit_policy.objection(
+                path, before, data, allow_secret or revision_of(data) in moved
+            ):
                 raise problem
             if base not in (NEW, committed[path], change.revision) and not sealing:
-                if held := admission.objection(path, before, old[path], allow_secret=False):
+                if held := commit_policy.objection(path, before, old[path], allow_secret=False):
                     message = f"This would replace a hand edit that cannot be committed. {held.message}"
                     hint = "Mend or delete the file by hand first, or seal it with `memory restricted seal`."
                     raise VaultError("held_back", message, hint)
@@ -203,7 +206,7 @@ class Writer:
             disk.sync_folder(folder)
         now = repository.committed([move.path for move in intent.moves])
         due = {move.path: move.new for move in intent.moves if now[move.path] in (move.committed, move.new)}
-        commit = committing.commit(repository, self._vault.workshop, due, intent.message)
+        commit = committing.commit(repository, self._vault.work_folder, due, intent.message)
         self._vault.journal.unlink()
         return commit
 
@@ -216,11 +219,11 @@ class Writer:
                 back = ((m.path, old[m.path] if m.path in old else repository.blob(m.old)) for m in placed)
                 disk.place_all(self._root, back)
                 self._vault.journal.unlink()
-                committing.unstage(repository, self._vault.workshop, moves)
+                committing.unstage(repository, self._vault.work_folder, moves)
 
     def _replay(self, repository: Repository) -> None:
         if self._vault.journal.exists() or locks.holds_our_token(repository.folder / "index.lock"):
-            with locks.index_locked(repository, self._vault.workshop):
+            with locks.index_locked(repository, self._vault.work_folder):
                 intent = journal.recall(self._vault.journal)
                 if intent and all(move.new == NEW or repository.has(move.new) for move in intent.moves):
                     self._finish(repository, intent, resumed=True)
@@ -228,9 +231,10 @@ class Writer:
 
     def _furnish(self) -> None:
         if not self._vault.exists:
-            missing = [path for path in FURNITURE if self._revision(path) == NEW]
+            missing = [path for path in INITIAL_FILES if self._revision(path) == NEW]
             files = [
-                Change(path, NEW, shipped.template(f"vault/{FURNITURE[path]}").encode()) for path in missing
+                Change(path, NEW, bundled_files.template(f"vault/{INITIAL_FILES[path]}").encode())
+                for path in missing
             ]
             self.write(files, Message("Start the vault"), ANYWHERE)
             self._vault.link_shortcuts()
@@ -249,7 +253,7 @@ def _stored(repository: Repository, change: Change) -> str:
     return change.stowed.revision
 
 
-def stale(path: str, base: str, revision: str) -> StaleError:
+def stale_error(path: str, base: str, revision: str) -> StaleError:
     if revision == NEW:
         return StaleError(f"{path} does not exist.", "To create it, pass `--base new`.", revision)
     problem = "already exists" if base == NEW else "has changed since that revision"

@@ -4,12 +4,12 @@ import argparse
 import sys
 from pathlib import Path
 
+from vault_tools.commands.table import COMMANDS, Command
+from vault_tools.core import requests
+from vault_tools.core.fields import Fields
+from vault_tools.core.requests import Parameter
 from vault_tools.errors import CODES
-from vault_tools.frontends import arguments, help_pages
-from vault_tools.operations import requests
-from vault_tools.operations.fields import Fields
-from vault_tools.operations.requests import Parameter
-from vault_tools.operations.table import OPERATIONS, Operation
+from vault_tools.frontends.cli import arguments, help_pages
 from verify.reference import surface
 
 PAGE = Path(__file__).resolve().parents[2] / "docs" / "commands.md"
@@ -41,7 +41,7 @@ repeated or joined by commas, select what has any of them. Where a command takes
 
 
 def page() -> str:
-    rows = [row for row in OPERATIONS.values() if "cli" in row.ways]
+    rows = [row for row in COMMANDS.values() if "cli" in row.frontends]
     scope = [
         f"| `{' '.join(filter(None, (flag, value)))}` | {text} |"
         for flag, value, text in arguments.SCOPE_FLAGS
@@ -61,7 +61,7 @@ def page() -> str:
     return "\n".join(parts)
 
 
-def _section(operation: Operation) -> str:
+def _section(operation: Command) -> str:
     usage = f"## {operation.name}\n\n`{arguments.usage(operation)}`\n"
     if operation.is_hook:
         return f"{usage}\n{arguments.HOOK_INPUT}\n"

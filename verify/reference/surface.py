@@ -10,10 +10,11 @@ from typing import Any, Literal, NamedTuple, Union, get_args, get_origin, get_ty
 
 import vault_tools
 from vault_tools import errors
-from vault_tools.frontends import arguments, hooks
-from vault_tools.frontends.mcp import offer
-from vault_tools.operations import requests
-from vault_tools.operations.table import OPERATIONS, TASKS, Operation
+from vault_tools.commands.table import COMMANDS, TASKS, Command
+from vault_tools.core import requests
+from vault_tools.frontends import hooks
+from vault_tools.frontends.cli import arguments
+from vault_tools.frontends.mcp import tools
 
 RELEASED = Path(__file__).with_name("released.txt")
 
@@ -28,11 +29,11 @@ class Fact(NamedTuple):
 
 def current() -> set[Fact]:
     facts = {
-        Fact(name, aspect, item) for name, row in OPERATIONS.items() for aspect, item in _of_operation(row)
+        Fact(name, aspect, item) for name, row in COMMANDS.items() for aspect, item in _of_operation(row)
     }
     facts |= {Fact(row.name, "tasks", name) for name, row in TASKS.items()}
-    for name, row in offer.operations(read_only=False).items():
-        taken = offer.input_schema(row, has_project=False)["properties"]
+    for name, row in tools.operations(read_only=False).items():
+        taken = tools.input_schema(row, has_project=False)["properties"]
         facts |= {Fact(row.name, "tool", item) for item in (name, *(f"{name}.{key}" for key in taken))}
     methods = (name for name in vars(vault_tools.Memory) if not name.startswith("_"))
     options = enumerate(inspect.signature(vault_tools.Memory).parameters.values())
@@ -88,9 +89,9 @@ def _type_name(member: Any) -> str:
     return {Literal: "str", NoneType: "null"}.get(origin) or str(origin.__name__)
 
 
-def _of_operation(row: Operation) -> Iterator[tuple[str, str]]:
+def _of_operation(row: Command) -> Iterator[tuple[str, str]]:
     yield "level", row.level
-    yield from (("ways", way) for way in row.ways if way != "socket")
+    yield from (("ways", way) for way in row.frontends if way != "socket")
     yield from (("aliases", alias.replace(" ", "+")) for alias in row.aliases)
     for position, parameter in enumerate(requests.parameters(row.request_type())):
         name = parameter.name
@@ -99,7 +100,7 @@ def _of_operation(row: Operation) -> Iterator[tuple[str, str]]:
         yield from [("takes", f"{position}={name}")] * parameter.positional
         yield from (("takes", f"{name}:{choice!r}") for choice in parameter.choices)
         yield from [("needs", name)] * parameter.required
-    if "cli" in row.ways:
+    if "cli" in row.frontends:
         common = {"-h", "--help", *(flag for flag, _, _ in arguments.SCOPE_FLAGS)}
         yield from (("flags", flag) for flag in arguments.parser_for(row).flags - common)
     yield from (("gives", f"{place}:{kind}") for place, kind in fields_of(row.result_type()) if place)

@@ -4,10 +4,10 @@ import re
 from collections.abc import Iterator
 
 from vault_tools.exchange.items import Found, Options, Skipped
-from vault_tools.exchange.readers import chats, records
-from vault_tools.exchange.readers.records import at, keyword, moment, string
+from vault_tools.exchange.readers import chats, json_records
+from vault_tools.exchange.readers.json_records import at, keyword, moment, string
 from vault_tools.exchange.sources import Source
-from vault_tools.vault.conversations import Turn
+from vault_tools.vault.format.conversations import Turn
 
 MANIFEST = "export_manifest.json"
 
@@ -36,7 +36,7 @@ def missing_parts(files: list[Source]) -> Iterator[Skipped]:
     """The files that a split export's manifest lists, and that are not there."""
     present = {file.name for file in files}
     for manifest in (file for file in files if file.name == MANIFEST):
-        listed = at(records.of_file(manifest), "logical_files", "conversations.json", "files")
+        listed = at(json_records.of_file(manifest), "logical_files", "conversations.json", "files")
         names = map(str, listed) if isinstance(listed, list) else ()
         for name in (name for name in names if name.rpartition("/")[2] not in present):
             reason = "The export's manifest lists it, but it is missing. Import the export's other parts too."
@@ -45,7 +45,7 @@ def missing_parts(files: list[Source]) -> Iterator[Skipped]:
 
 def read(source: Source, options: Options) -> Found:
     with source.open() as stream:
-        for number, chat in enumerate(records.of_list(stream, "conversations"), 1):
+        for number, chat in enumerate(json_records.of_list(stream, "conversations"), 1):
             its_id = string(chat, "conversation_id") or string(chat, "id")
             yield from _conversation(chat, its_id, f"{source.origin}#{its_id[:100] or number}", source)
 

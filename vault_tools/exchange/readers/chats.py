@@ -5,9 +5,12 @@ from itertools import groupby
 from typing import NamedTuple
 
 from vault_tools.exchange.items import PART_CHARS, Found, Item, Skipped, pieces
-from vault_tools.vault import conversations, secrets
-from vault_tools.vault.conversations import Turn
-from vault_tools.vault.text import one_line, revision_of, well_formed
+from vault_tools.text.decoding import well_formed
+from vault_tools.text.display import one_line
+from vault_tools.vault.format import conversations
+from vault_tools.vault.format.conversations import Turn
+from vault_tools.vault.revisions import revision_of
+from vault_tools.vault.secrets.detection import mask_secrets
 
 
 class Chat(NamedTuple):
@@ -30,7 +33,7 @@ def items_of(chat: Chat, origin: str, file_date: float) -> Found:
         return
     # Masked before it is shortened: half a secret would no longer be recognised.
     opening = well_formed(chat.title.strip() or turns[0].text[:4000])
-    title = one_line(secrets.mask(opening), 120 if chat.title else 72)
+    title = one_line(mask_secrets(opening), 120 if chat.title else 72)
     identity = chat.id or revision_of(ascii((chat.started, opening)).encode())
     for number, part in enumerate(_parts(turns), 1):
         name = title if number == 1 else f"{title} (part {number})"

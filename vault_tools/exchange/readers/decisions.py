@@ -5,9 +5,10 @@ import re
 from itertools import pairwise
 
 from vault_tools.exchange.items import Found, Item, Options
-from vault_tools.exchange.readers import notes
+from vault_tools.exchange.readers import markdown_notes
 from vault_tools.exchange.sources import Source
-from vault_tools.vault import dates, editing, front_matter, markdown
+from vault_tools.text import dates
+from vault_tools.vault.format import editing, front_matter, markdown
 
 FOLDERS = re.compile(r"(?i)adrs?|madr|decisions|(architecture[-_ ])?decision[-_ ](records|log)")
 
@@ -23,17 +24,17 @@ _DATE = re.compile(r"(?im)^[ *_-]*(?:date|日期)[*_]*[:：][*_ ]*(.+)")
 
 def recognises(source: Source) -> bool:
     """Any two of three signs: the folder, a numbered name, and a heading that decides."""
-    if not notes.recognises(source) or re.fullmatch(
+    if not markdown_notes.recognises(source) or re.fullmatch(
         r"(?i)([\d_-]*|m?adr[-_])(template|readme|index)\.md", source.name
     ):
         return False
     folders = source.origin.split("/")[-3:-1]
     signs = bool(_NUMBERED.match(source.name)) + any(map(FOLDERS.fullmatch, folders))
-    return signs > 1 or (signs == 1 and bool(_DECIDES.search(notes.text(source))))
+    return signs > 1 or (signs == 1 and bool(_DECIDES.search(markdown_notes.text(source))))
 
 
 def read(source: Source, options: Options) -> Found:
-    text = notes.text(source).replace("\r\n", "\n")
+    text = markdown_notes.text(source).replace("\r\n", "\n")
     front = front_matter.read(text)
     headings = [
         (line, *found)
@@ -48,7 +49,7 @@ def read(source: Source, options: Options) -> Found:
     sections = [(words, text[line.end : following.start].strip()) for (line, words), (following, _) in ends]
     body = [opening if first else f"# {title}\n\n{opening}".strip(), *_rearranged(sections)]
     stated = _DATE.search(opening)
-    date = notes.own_date(front.fields.get("date"), stated and stated[1], source.name[:10])
+    date = markdown_notes.own_date(front.fields.get("date"), stated and stated[1], source.name[:10])
     fields = {"kind": "decision", **({"date": dates.iso(date)[:10]} if date else {})}
     whole = editing.with_fields(text[: front.body_start] + "\n\n".join(body) + "\n", fields)
     yield Item("logs", (), title, whole, source.origin, source.origin, date or source.modified)

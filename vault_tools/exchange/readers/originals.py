@@ -12,10 +12,13 @@ from typing import NamedTuple
 from vault_tools.errors import VaultError
 from vault_tools.exchange import sources
 from vault_tools.exchange.items import Found, Notice, Options, Skipped, damaged, pieces
-from vault_tools.exchange.readers import notes
+from vault_tools.exchange.readers import markdown_notes
 from vault_tools.exchange.sources import Source
-from vault_tools.vault import admission, limits, markdown, secrets
-from vault_tools.vault.text import one_line, well_formed
+from vault_tools.text.decoding import well_formed
+from vault_tools.text.display import one_line
+from vault_tools.vault import commit_policy, limits
+from vault_tools.vault.format import markdown
+from vault_tools.vault.secrets.detection import mask_secrets
 
 _EXTRA = "`memory install --extra documents`"
 _SPECIAL = re.compile(r"(?m)^[^\S\n]*+(```|~~~|#)")
@@ -39,7 +42,7 @@ def read(source: Source, options: Options) -> Found:
         yield Skipped(f"{source.origin} (its text)", f"It cannot be read ({said}), so it is not searchable.")
     # Masked before it is cut: half a secret would no longer be recognised.
     words = well_formed(content.text).replace("\0", "")
-    masked = secrets.mask(words, options.personal)
+    masked = mask_secrets(words, options.personal)
     is_binary = not words or b"\0" in data or source.suffix in _EXTRACTORS
     if is_secret := is_secret or masked != words or (is_binary and _holds_a_secret(data)):
         reason = "It holds a secret, or data that this vault masks, so only its masked text is kept."
@@ -50,7 +53,7 @@ def read(source: Source, options: Options) -> Found:
         which = f" (part {number})" * (number > 1)
         body = markdown.verbatim(part) if _SPECIAL.search(part) else part
         text = f"---\nkind: note\n---\n# {one_line(source.name, 300)}{which}\n\n{body}".rstrip() + "\n"
-        yield notes.item_of(source, source.name + which, text)._replace(
+        yield markdown_notes.item_of(source, source.name + which, text)._replace(
             identity=f"{source.origin} as a file {number}",
             origin=source.origin + which,
             date=date,
@@ -59,7 +62,7 @@ def read(source: Source, options: Options) -> Found:
 
 
 def _holds_a_secret(data: bytes) -> bool:
-    return admission.objection("original", None, data, allow_secret=False) is not None
+    return commit_policy.objection("original", None, data, allow_secret=False) is not None
 
 
 def _zips_a_secret(data: bytes, source: Source) -> bool:

@@ -9,10 +9,10 @@ from typing import NamedTuple
 from urllib.parse import unquote
 
 from vault_tools.exchange.items import Found, Options, Skipped, damaged
-from vault_tools.exchange.readers import chats, records
-from vault_tools.exchange.readers.records import at, keyword, moment, string
+from vault_tools.exchange.readers import chats, json_records
+from vault_tools.exchange.readers.json_records import at, keyword, moment, string
 from vault_tools.exchange.sources import Source, file_at
-from vault_tools.vault.conversations import Turn
+from vault_tools.vault.format.conversations import Turn
 
 _SNIFFED_LINES = 100
 _NAMED_LINES = 20
@@ -64,7 +64,7 @@ class Client(NamedTuple):
         """What the first lines say, if they are this client's."""
         transcript, is_ours = Transcript(folder=_grok_folder(source)), False
         with source.open() as stream:
-            for record in islice(records.of_lines(stream), _SNIFFED_LINES):
+            for record in islice(json_records.of_lines(stream), _SNIFFED_LINES):
                 is_ours |= self.take(transcript, record)
                 if is_ours and transcript.folder:
                     break
@@ -78,7 +78,7 @@ class Client(NamedTuple):
         transcript, is_ours = Transcript(title=_grok_title(source)), False
         times, broken = list[float](), list[int]()
         with source.open() as stream:
-            for number, record in enumerate(records.of_lines(stream), 1):
+            for number, record in enumerate(json_records.of_lines(stream), 1):
                 is_ours |= self.take(transcript, record)
                 broken += [number] * (record is None)
                 times += filter(None, [moment(at(record, "timestamp"))])
@@ -161,7 +161,7 @@ def _grok_summary(source: Source) -> object:
     if source.on_disk is None or source.name != "updates.jsonl":
         return None
     summary = file_at(source.on_disk.with_name("summary.json"), ())
-    return records.of_file(summary) if isinstance(summary, Source) else None
+    return json_records.of_file(summary) if isinstance(summary, Source) else None
 
 
 def _grok_title(source: Source) -> str:

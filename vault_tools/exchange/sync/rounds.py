@@ -5,15 +5,15 @@ import time
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from vault_tools.erasure.census import Census, Progress
-from vault_tools.erasure.twins import Sides
+from vault_tools.erasure.inventory import Inventory, Progress
+from vault_tools.erasure.rewritten_commits import Sides
 from vault_tools.errors import StaleError, VaultError
-from vault_tools.exchange.sync import merging
+from vault_tools.exchange.sync import merge
 from vault_tools.vault.git import purging, references
 from vault_tools.vault.git.remote import Remote
 from vault_tools.vault.git.repository import Repository
 from vault_tools.vault.hand_edits import Held
-from vault_tools.vault.text import NEW
+from vault_tools.vault.revisions import NEW
 from vault_tools.vault.vault import Vault
 from vault_tools.vault.writer import Writer
 
@@ -82,7 +82,7 @@ class Sync:
             if fetched and not self._follow_erasures(repository, fetched, report):
                 return True
             if theirs := remote.incoming:
-                revisions, kept, refused = merging.merge(self._vault, repository, theirs)
+                revisions, kept, refused = merge.merge(self._vault, repository, theirs)
                 report.arrived += [p for p, r in revisions.items() if r != NEW and p not in kept.values()]
                 report.removed += [path for path, revision in revisions.items() if revision == NEW]
                 report.both_changed |= kept
@@ -103,11 +103,11 @@ class Sync:
         sides, consent, remote = Sides(repository, fetched), self._consent, Remote(repository)
         if not (pairs := sides.pairs()) and not sides.returned():
             return True
-        from vault_tools.erasure import following, saga
+        from vault_tools.erasure import other_clones, saga
 
         references.require_reachable(repository)
-        census = Census(self._vault, repository, self._progress)
-        draft, changes_remote, needs_a_yes = following.follow(census, sides, pairs)
+        inventory = Inventory(self._vault, repository, self._progress)
+        draft, changes_remote, needs_a_yes = other_clones.follow(inventory, sides, pairs)
         targets = draft.targets()
         report.erasure = shown = Erasure(list(targets), targets, draft.others(), draft.digest)
         is_stale = needs_a_yes and consent.plan not in (None, shown.plan)

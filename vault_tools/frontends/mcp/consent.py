@@ -7,7 +7,7 @@ from mcp import MCPError, types
 from mcp.server.context import ServerRequestContext
 from mcp.types.version import MODERN_PROTOCOL_VERSIONS
 
-from vault_tools.frontends.blocks import inert
+from vault_tools.core.blocks import inert
 
 Context = ServerRequestContext[Any]
 

@@ -5,11 +5,11 @@ from urllib.parse import quote, unquote
 
 from mcp import types
 
+from vault_tools.commands.dispatch import dispatch
+from vault_tools.core.caller import Caller
+from vault_tools.core.results import NOTICE
 from vault_tools.errors import NotFoundError, UsageError
-from vault_tools.frontends.mcp.offer import Offer
-from vault_tools.operations.dispatch import dispatch
-from vault_tools.operations.results import NOTICE
-from vault_tools.operations.session import Caller
+from vault_tools.frontends.mcp.tools import Toolset
 
 PAGE = 500
 
@@ -22,10 +22,10 @@ TEMPLATE = types.ResourceTemplate(
 )
 
 
-def listed(offer: Offer, after: str | None) -> types.ListResourcesResult:
+def listed(offer: Toolset, after: str | None) -> types.ListResourcesResult:
     """The cursor is the last path of the page before."""
     values = {"all": not offer.slug, "budget": sys.maxsize}
-    index = dispatch("index", values, offer.scope(), _CALLER._replace(way="api"))
+    index = dispatch("index", values, offer.scope(), _CALLER._replace(frontend="api"))
     files = [file for file in index.files if file.path > (after or "")]
     resources = [
         types.Resource(uri=_PREFIX + quote(file.path), name=file.path, title=file.title, mime_type=_MARKDOWN)
@@ -36,7 +36,7 @@ def listed(offer: Offer, after: str | None) -> types.ListResourcesResult:
     )
 
 
-def read(offer: Offer, uri: str) -> types.ReadResourceResult:
+def read(offer: Toolset, uri: str) -> types.ReadResourceResult:
     if not uri.startswith(_PREFIX):
         raise UsageError(f"{uri[:200]!r} is not one of these resources.", f"They start with {_PREFIX}.")
     values = {"path": unquote(uri.removeprefix(_PREFIX)), "all": not offer.slug}

@@ -11,15 +11,17 @@ from mcp import MCPError, types
 from mcp.server.lowlevel import Server
 from mcp.server.request_state import RequestStateBoundary, RequestStateSecurity
 
+from vault_tools.commands.dispatch import boundary, dispatch, question
+from vault_tools.core.blocks import Line, inert
+from vault_tools.core.caller import Caller
+from vault_tools.core.results import blocks_of
+from vault_tools.core.session import Session
 from vault_tools.errors import UsageError, VaultError
-from vault_tools.frontends import output, plain, views
-from vault_tools.frontends.blocks import Line, inert
+from vault_tools.frontends import json_output, plain
 from vault_tools.frontends.mcp import consent, resources
 from vault_tools.frontends.mcp.consent import Context
-from vault_tools.frontends.mcp.offer import Offer
+from vault_tools.frontends.mcp.tools import Toolset
 from vault_tools.frontends.respelling import Respelling
-from vault_tools.operations.dispatch import boundary, dispatch, question
-from vault_tools.operations.session import Caller, Session
 
 T = TypeVar("T")
 
@@ -35,7 +37,7 @@ _ON_WRITING = " Use `capture` only when the person asks you to remember somethin
 
 
 def build(session: Session, read_only: bool) -> Server[Any]:
-    offer = Offer(session, read_only)
+    offer = Toolset(session, read_only)
     handlers = _Handlers(offer)
     project = f" The project is {offer.slug}." if offer.slug else " Name the project with `slug`."
     server: Server[Any] = Server(
@@ -53,7 +55,7 @@ def build(session: Session, read_only: bool) -> Server[Any]:
 
 
 class _Handlers:
-    def __init__(self, offer: Offer) -> None:
+    def __init__(self, offer: Toolset) -> None:
         self._offer, self._one_at_a_time = offer, anyio.CapacityLimiter(1)
 
     async def list_tools(self, context: Context, page: object) -> types.ListToolsResult:
@@ -81,8 +83,8 @@ class _Handlers:
                 result = spelling.result(await self._work(dispatch, name, values, scope, caller))
         except VaultError as error:
             return _failed(error)
-        shown = (Line(spelling.text(b.text)) if isinstance(b, Line) else b for b in views.of(result))
-        return _reply(plain.render(shown), output.result_fields(result))
+        shown = (Line(spelling.text(b.text)) if isinstance(b, Line) else b for b in blocks_of(result))
+        return _reply(plain.render(shown), json_output.result_fields(result))
 
     async def list_resources(
         self, context: Context, page: types.PaginatedRequestParams | None
@@ -101,19 +103,19 @@ class _Handlers:
         try:
             return await self._work(function, self._offer, argument)
         except VaultError as error:
-            raise MCPError(types.INVALID_PARAMS, str(error), output.error_fields(error)) from None
+            raise MCPError(types.INVALID_PARAMS, str(error), json_output.error_fields(error)) from None
 
     async def _work(self, function: Callable[..., T], *arguments: object) -> T:
         return await anyio.to_thread.run_sync(function, *arguments, limiter=self._one_at_a_time)
 
 
 def _failed(error: VaultError) -> types.CallToolResult:
-    return _reply(inert(f"Error: {error.message}\n{error.hint}"), output.error_fields(error))
+    return _reply(inert(f"Error: {error.message}\n{error.hint}"), json_output.error_fields(error))
 
 
 def _reply(text: str, fields: dict[str, object]) -> types.CallToolResult:
     """Half a surrogate pair, as in a file's name, could not be sent."""
-    text, line = (part.encode(errors="replace").decode() for part in (text, output.json_line(fields)))
+    text, line = (part.encode(errors="replace").decode() for part in (text, json_output.json_line(fields)))
     return types.CallToolResult(
         content=[types.TextContent(text=text)], structured_content=json.loads(line), is_error=not fields["ok"]
     )

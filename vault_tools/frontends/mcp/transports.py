@@ -22,8 +22,8 @@ from mcp.server.transport_security import TransportSecuritySettings
 from mcp.shared.message import SessionMessage
 
 from vault_tools.errors import VaultError
-from vault_tools.vault import places
-from vault_tools.vault.wire import MOST_BYTES
+from vault_tools.local.resident_socket import MOST_BYTES
+from vault_tools.vault import app_dirs, private_files
 
 LOOPBACK = "127.0.0.1"
 
@@ -99,10 +99,10 @@ async def _requests(refuse: Refuse) -> AsyncIterator[str]:
 
 class _Token:
     def __init__(self) -> None:
-        self.file = places.config_home() / "mcp-token"
-        with places.locked(self.file.with_suffix(".lock")):
+        self.file = app_dirs.config_home() / "mcp-token"
+        with private_files.locked(self.file.with_suffix(".lock")):
             if not self.file.exists():
-                places.write_private(self.file, secrets.token_urlsafe(32).encode() + b"\n")
+                private_files.write_private(self.file, secrets.token_urlsafe(32).encode() + b"\n")
         self._secret = self.file.read_bytes().strip()
         is_open = sys.platform != "win32" and self.file.stat().st_mode & 0o077
         if is_open or len(self._secret) < 16:

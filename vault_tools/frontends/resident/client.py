@@ -10,7 +10,7 @@ import sys
 import time
 
 from vault_tools.errors import VaultError
-from vault_tools.vault import wire
+from vault_tools.local import resident_socket
 
 NO_SERVER = "no_server"
 REQUIRE = "AGENT_MEMORY_REQUIRE_SERVER"
@@ -39,7 +39,9 @@ class Call:
     def forward(self) -> int | None:
         """The exit code, once the output is printed; None if the resident process gave no answer."""
         reply = [b"declined", b"none is running"]
-        if os.path.exists(os.path.join(wire.folder(), wire.NAME)) and self._argv[:1] not in (
+        if os.path.exists(os.path.join(resident_socket.folder(), resident_socket.NAME)) and self._argv[
+            :1
+        ] not in (
             ["serve"],
             ["mcp"],
         ):
@@ -49,7 +51,7 @@ class Call:
                 return None  # Run here, the command fails on the same file, and words the error.
             try:
                 if (reply := self._exchange(self._request()))[0] == b"input" and self.content is None:
-                    self.content = wire.read_file("-")
+                    self.content = resident_socket.read_file("-")
                     reply = self._exchange(self._request())
             except OSError as error:
                 reply = [b"declined", str(error).encode(errors="replace")]
@@ -68,7 +70,7 @@ class Call:
         if self._is_hook:
             self.content = _payload()
         elif (file := _content_file(self._argv)) is not None:
-            self.content = wire.read_file(file)
+            self.content = resident_socket.read_file(file)
 
     def _request(self) -> list[bytes]:
         environment = dict(os.environb)
@@ -78,7 +80,7 @@ class Call:
         os.umask(umask := os.umask(0o077))
         return [
             b"run",
-            wire.BUILD,
+            resident_socket.BUILD,
             os.getcwdb(),
             b"%o" % umask,
             terminals.encode(),
@@ -89,20 +91,20 @@ class Call:
 
     def _exchange(self, request: list[bytes]) -> list[bytes]:
         patience = HOOK_SECONDS if self._is_hook else WORK_SECONDS
-        if (link := wire.connect(patience if is_required() else READY_SECONDS)) is None:
+        if (link := resident_socket.connect(patience if is_required() else READY_SECONDS)) is None:
             raise OSError("none is running")
         try:
-            wire.send(link, *request)
-            reply = wire.receive(link)
+            resident_socket.send(link, *request)
+            reply = resident_socket.receive(link)
             return self._result(link, reply[1:] == [b"R"], patience) if reply[0] == b"ready" else reply
         finally:
             link.close()
 
     def _result(self, link: _socket.socket, is_read: bool, patience: float) -> list[bytes]:
         link.settimeout(patience)
-        wire.send(link, b"go")
+        resident_socket.send(link, b"go")
         try:
-            return wire.receive(link)
+            return resident_socket.receive(link)
         except OSError as error:
             if not is_read:
                 self.problem = VaultError(
@@ -128,7 +130,7 @@ def _payload() -> bytes:
     import select
 
     data, deadline = bytearray(), time.monotonic() + HOOK_SECONDS / 2
-    while not os.isatty(0) and len(data) < wire.MOST_BYTES // 2:
+    while not os.isatty(0) and len(data) < resident_socket.MOST_BYTES // 2:
         if not select.select([0], [], [], max(0, deadline - time.monotonic()))[0]:
             break
         if not (piece := os.read(0, 1 << 16)):

@@ -15,9 +15,10 @@ from pathlib import Path
 from filelock import FileLock, Timeout
 
 from vault_tools.errors import UsageError, VaultError
-from vault_tools.frontends import output
-from vault_tools.frontends.resident import client, errands
-from vault_tools.vault import places, wire
+from vault_tools.frontends import json_output
+from vault_tools.frontends.resident import client, runner
+from vault_tools.local import resident_socket
+from vault_tools.vault import private_files
 
 SILENCE_SECONDS = 10.0
 # A client that has waited this long for its turn is quicker off doing the work itself.
@@ -45,10 +46,10 @@ def run(idle: int | None) -> None:
 
 class Server:
     def __init__(self, listener: socket.socket) -> None:
-        self.address = os.path.join(wire.folder(), wire.NAME)
+        self.address = os.path.join(resident_socket.folder(), resident_socket.NAME)
         self.restarts = False
         self.waiting: list[socket.socket] = []
-        self._listener, self._runner, self._turn = listener, errands.Runner(), threading.Lock()
+        self._listener, self._runner, self._turn = listener, runner.Runner(), threading.Lock()
         self._started = self._last_used = time.monotonic()
         self._requests, self._worked, self._ending = 0, 0.0, False
 
@@ -84,56 +85,58 @@ class Server:
         with link, suppress(OSError):
             try:
                 if _is_same_user(link):
-                    self._answer(link, *wire.receive(link, wire.MOST_BYTES))
-            except (wire.Malformed, TimeoutError) as problem:
+                    self._answer(link, *resident_socket.receive(link, resident_socket.MOST_BYTES))
+            except (resident_socket.Malformed, TimeoutError) as problem:
                 error = UsageError(f"The request was refused: {problem}.", "Use the `memory` command.")
-                wire.send(link, b"declined", output.json_line(output.error_fields(error)).encode())
+                resident_socket.send(
+                    link, b"declined", json_output.json_line(json_output.error_fields(error)).encode()
+                )
                 # Closing on unread input would reset the connection before the error is read.
                 link.shutdown(socket.SHUT_WR)
-                for _ in range(wire.MOST_BYTES >> 14):
+                for _ in range(resident_socket.MOST_BYTES >> 14):
                     if not link.recv(1 << 20):
                         break
 
     def _answer(self, link: socket.socket, verb: bytes, build: bytes = b"", *fields: bytes) -> None:
         if verb == b"status":
-            wire.send(link, b"done", self._status())
+            resident_socket.send(link, b"done", self._status())
         elif verb in (b"stop", b"restart"):
             self.waiting.append(link.dup())
             self.restarts = verb == b"restart"
             self.end()
-            wire.send(link, b"done", verb)
+            resident_socket.send(link, b"done", verb)
         elif verb != b"run":
-            raise wire.Malformed(
+            raise resident_socket.Malformed(
                 f"{verb[:40].decode(errors='replace')!r} is not run, status, stop or restart"
             )
-        elif build != wire.BUILD:
-            wire.send(link, b"declined", b"the one that runs is another version")
+        elif build != resident_socket.BUILD:
+            resident_socket.send(link, b"declined", b"the one that runs is another version")
         else:
-            self._run(link, errands.read(list(fields)))
+            self._run(link, runner.parse_fields(list(fields)))
 
-    def _run(self, link: socket.socket, errand: errands.Errand) -> None:
+    def _run(self, link: socket.socket, errand: runner.ForwardedCommand) -> None:
         if (level := errand.level) is None:
-            wire.send(link, b"declined", b"it does not offer this one")
+            resident_socket.send(link, b"declined", b"it does not offer this one")
             return
         if errand.lacks_input:
-            wire.send(link, b"input", b"standard input is empty")
+            resident_socket.send(link, b"input", b"standard input is empty")
             return
         is_patient = errand.environment.get(client.REQUIRE.encode(), b"") not in (b"", b"0")
         if not self._turn.acquire(timeout=client.WORK_SECONDS if is_patient else TURN_SECONDS):
-            wire.send(link, b"declined", b"it is busy")
+            resident_socket.send(link, b"declined", b"it is busy")
             return
         try:
             reply = [b"declined", b"the client did not go on in time"]
             link.settimeout(GO_SECONDS)
-            wire.send(link, b"ready", level.encode())
+            resident_socket.send(link, b"ready", level.encode())
             with suppress(TimeoutError):
-                if wire.receive(link, 64) == [b"go"]:
+                if resident_socket.receive(link, 64) == [b"go"]:
                     began = time.perf_counter()
                     reply = [b"done", *self._runner.run(errand)]
                     self._requests += 1
                     self._worked += time.perf_counter() - began
             # Sent before the turn is given up, so that the process cannot end before a write's reply.
-            wire.send(link, *reply)
+            resident_socket.send(link, *reply)
         finally:
             self._last_used = time.monotonic()
             self._turn.release()
@@ -145,7 +148,7 @@ class Server:
             "seconds": int(time.monotonic() - self._started),
             "requests": self._requests,
             "working_seconds": self._worked,
-            "build": wire.BUILD.decode(errors="replace"),
+            "build": resident_socket.BUILD.decode(errors="replace"),
         }
         return json.dumps(facts).encode()
 
@@ -153,9 +156,9 @@ class Server:
 @contextmanager
 def _listening() -> Iterator[socket.socket]:
     """The lock dies with its process, so whoever gets it may remove a socket that is still there."""
-    folder = places.make_private(Path(wire.folder()))
+    folder = private_files.make_private(Path(resident_socket.folder()))
     folder.chmod(0o700)
-    address, lock = folder / wire.NAME, FileLock(folder / "lock")
+    address, lock = folder / resident_socket.NAME, FileLock(folder / "lock")
     try:
         lock.acquire(timeout=0)
     except Timeout:
@@ -163,11 +166,11 @@ def _listening() -> Iterator[socket.socket]:
         raise VaultError("locked", "A resident process is already running.", hint) from None
     try:
         address.unlink(missing_ok=True)
-        places.write_private(folder / "pid", b"%d\n" % os.getpid())
+        private_files.write_private(folder / "pid", b"%d\n" % os.getpid())
         with socket.socket(socket.AF_UNIX) as listener:
             umask = os.umask(0o177)
             try:
-                wire.attach(listener, listening=True)
+                resident_socket.attach(listener, listening=True)
             finally:
                 os.umask(umask)
             listener.listen(128)

@@ -5,12 +5,12 @@ from typing import Literal
 
 from vault_tools.guards.claims.lexicon import lexicon
 from vault_tools.guards.claims.overlap import TELLING, Overlap, mass, overlap, rivals, scopes_differ
-from vault_tools.guards.claims.reading import Reading
+from vault_tools.guards.claims.parsed_claim import ParsedClaim
 from vault_tools.guards.claims.statements import Statement
 from vault_tools.guards.claims.terms import LIMITING, Term
 
 
-def agreement(new: Reading, old: Reading) -> Literal["duplicate", "refines"] | None:
+def agreement(new: ParsedClaim, old: ParsedClaim) -> Literal["duplicate", "refines"] | None:
     found = _difference(new, old)
     if found is None:
         return None
@@ -40,7 +40,7 @@ def _narrows(found: Overlap) -> bool:
     )
 
 
-def _says_something(new: Reading, old: Reading) -> bool:
+def _says_something(new: ParsedClaim, old: ParsedClaim) -> bool:
     """Two rules for one subject or one occasion share those words, but neither adds to the other."""
     return all(
         any(term.key in other.premise.known and term.role not in ("subject", *LIMITING) for term in one.terms)
@@ -48,7 +48,7 @@ def _says_something(new: Reading, old: Reading) -> bool:
     )
 
 
-def _difference(new: Reading, old: Reading) -> Overlap | None:
+def _difference(new: ParsedClaim, old: ParsedClaim) -> Overlap | None:
     """What they share and what only one says. None if they part ways over something they share."""
     pairs = [
         (one, other)
@@ -100,7 +100,7 @@ def _mirrored(one: Statement, other: Statement) -> list[tuple[Term, Term]]:
     ]
 
 
-def _own(claim: Reading, known: set[str]) -> list[Term]:
+def _own(claim: ParsedClaim, known: set[str]) -> list[Term]:
     main = [term for statement in claim.statements if not statement.aside for term in statement.terms]
     return [term for term in main if term.key not in known]
 

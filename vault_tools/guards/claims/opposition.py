@@ -2,21 +2,21 @@
 
 from itertools import product
 
-from vault_tools.guards.claims.answers import answer_differently
 from vault_tools.guards.claims.bans import forbids
 from vault_tools.guards.claims.overlap import TELLING, mass, overlap, rivals, scopes_differ, weight
-from vault_tools.guards.claims.reading import Reading
+from vault_tools.guards.claims.parsed_claim import ParsedClaim
+from vault_tools.guards.claims.rival_answers import answer_differently
 from vault_tools.guards.claims.statements import Statement
 from vault_tools.guards.claims.terms import LIMITING
 
 _POSITIVE = ("must", "may")
 
 
-def opposed(new: Reading, old: Reading) -> bool:
+def opposed(new: ParsedClaim, old: ParsedClaim) -> bool:
     return any(_opposed(*pair) for pair in product(_unshared(new, old), _unshared(old, new)))
 
 
-def _unshared(claim: Reading, other: Reading) -> list[Statement]:
+def _unshared(claim: ParsedClaim, other: ParsedClaim) -> list[Statement]:
     """What both claims say cannot be what they disagree on."""
     said = {(statement.force, statement.keys) for statement in other.statements if not _is_ordered(statement)}
     return [statement for statement in claim.statements if (statement.force, statement.keys) not in said]

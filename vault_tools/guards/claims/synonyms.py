@@ -6,7 +6,7 @@ import re
 from typing import TYPE_CHECKING
 
 from vault_tools.guards.claims.overlap import mass
-from vault_tools.guards.claims.reading import Reading
+from vault_tools.guards.claims.parsed_claim import ParsedClaim
 
 if TYPE_CHECKING:
     from vault_tools.models.embedder import Embedder
@@ -17,7 +17,7 @@ _MARGIN = 0.1
 _UNMATCHED_WORDS = 3
 
 
-def in_the_words_of(text: str, new: Reading, old: Reading, embedder: Embedder) -> str:
+def in_the_words_of(text: str, new: ParsedClaim, old: ParsedClaim, embedder: Embedder) -> str:
     """The new claim's text, with each word that has a synonym in the old claim replaced by that."""
     ours, theirs = _unmatched(new, old), _unmatched(old, new)
     shared = mass(term for term in new.terms if term.key in old.premise.known)
@@ -34,7 +34,7 @@ def in_the_words_of(text: str, new: Reading, old: Reading, embedder: Embedder) -
     return text
 
 
-def _unmatched(claim: Reading, other: Reading) -> list[str]:
+def _unmatched(claim: ParsedClaim, other: ParsedClaim) -> list[str]:
     return sorted(
         {
             term.text

@@ -2,7 +2,7 @@
 
 from typing import Literal, NamedTuple
 
-from vault_tools.learning.preferences.vocabulary import tools, topics
+from vault_tools.learning.preferences.word_lists import tools, topics
 
 Basis = Literal["inference", "statement", "setting"]
 

@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 from vault_tools.learning.preferences import subjects
 from vault_tools.learning.preferences.signals import Signal
-from vault_tools.learning.preferences.vocabulary import cue
-from vault_tools.vault import markdown
+from vault_tools.learning.preferences.word_lists import cue
+from vault_tools.vault.format import markdown
 
 SENTENCE_CHARS = 300
 # A longer message is mostly pasted, so only its first and last paragraph are the person's.

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from functools import cache
 
 from vault_tools.learning.preferences.signals import AVOID
-from vault_tools.learning.preferences.vocabulary import EDGE, Tool, cue, tools, topics
+from vault_tools.learning.preferences.word_lists import EDGE, Tool, cue, tools, topics
 
 Subject = tuple[str, str]
 

@@ -11,13 +11,13 @@ from pygit2.enums import FileMode
 from vault_tools.vault.git import locks
 from vault_tools.vault.git.repository import Repository
 from vault_tools.vault.journal import Move
-from vault_tools.vault.text import NEW
+from vault_tools.vault.revisions import NEW
 
 COMMITTER = ("Agent Memory", "memory@localhost")
 LISTED_PATHS = 20
 
 
-def commit(repository: Repository, workshop: Path, revisions: Mapping[str, str], message: str) -> str:
+def commit(repository: Repository, work_folder: Path, revisions: Mapping[str, str], message: str) -> str:
     """Make HEAD and the index hold these revisions. No commit is made if HEAD already does."""
     git, branch = repository.git, repository.branch
     pygit2.settings.enable_fsync_gitdir(True)
@@ -26,7 +26,7 @@ def commit(repository: Repository, workshop: Path, revisions: Mapping[str, str],
         locks.lock_branch(repository, transaction)
         parent = repository.head()
         tree = _with_files(git, parent.tree if parent else None, revisions).write()
-        stage(repository, workshop, revisions)
+        stage(repository, work_folder, revisions)
         if parent and tree == parent.tree_id:
             return str(parent.id)
         if len(revisions) <= LISTED_PATHS and not any("\n" in path for path in revisions):
@@ -37,10 +37,10 @@ def commit(repository: Repository, workshop: Path, revisions: Mapping[str, str],
     return str(made)
 
 
-def stage(repository: Repository, workshop: Path, revisions: Mapping[str, str]) -> None:
+def stage(repository: Repository, work_folder: Path, revisions: Mapping[str, str]) -> None:
     """Edit a linked copy of the index: one cached in this process could miss what was just staged."""
-    real, side = repository.folder / "index", workshop / "index"
-    for leftover in (side, workshop / "index.lock"):
+    real, side = repository.folder / "index", work_folder / "index"
+    for leftover in (side, work_folder / "index.lock"):
         leftover.unlink(missing_ok=True)
     if existed := real.exists():
         try:
@@ -61,12 +61,12 @@ def stage(repository: Repository, workshop: Path, revisions: Mapping[str, str]) 
     side.replace(real)
 
 
-def unstage(repository: Repository, workshop: Path, moves: list[Move]) -> None:
+def unstage(repository: Repository, work_folder: Path, moves: list[Move]) -> None:
     """Take back from the index what a failed commit had already put there."""
     index = pygit2.Index(str(repository.folder / "index"))
     staged = {move: str(index[move.path].id) if move.path in index else NEW for move in moves}
     if undone := {move.path: move.committed for move in moves if staged[move] == move.new}:
-        stage(repository, workshop, undone)
+        stage(repository, work_folder, undone)
 
 
 def _with_files(

@@ -8,7 +8,7 @@ from pygit2.enums import SortMode
 
 from vault_tools.vault.git.committing import COMMITTER
 from vault_tools.vault.git.repository import Repository, revision_in
-from vault_tools.vault.text import NEW
+from vault_tools.vault.revisions import NEW
 
 
 class Step(NamedTuple):

@@ -18,9 +18,9 @@ _PATIENCE_SECONDS = 5.0
 
 
 @contextmanager
-def index_locked(repository: Repository, workshop: Path) -> Iterator[None]:
+def index_locked(repository: Repository, work_folder: Path) -> Iterator[None]:
     """Hold Git's index lock. The caller holds the vault's write lock, so a lock with our token is stale."""
-    lock, token = repository.folder / "index.lock", workshop / "token"
+    lock, token = repository.folder / "index.lock", work_folder / "token"
     if _content(token) != _TOKEN:
         disk.replace(token, _TOKEN)
     if holds_our_token(lock):

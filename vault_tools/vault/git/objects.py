@@ -8,9 +8,9 @@ import pygit2
 from pygit2.enums import ObjectType
 
 from vault_tools.vault.git.committing import COMMITTER
+from vault_tools.vault.git.raw_trees import Delta, Differ
 from vault_tools.vault.git.repository import Repository
-from vault_tools.vault.git.trees import Delta, Differ
-from vault_tools.vault.text import NEW
+from vault_tools.vault.revisions import NEW
 
 _LINKS = re.compile(rb"tree (\w{40})\n((?:parent \w{40}\n)*)")
 

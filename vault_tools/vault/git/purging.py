@@ -13,7 +13,7 @@ from vault_tools.vault import disk
 from vault_tools.vault.git import program, references
 from vault_tools.vault.git.repository import Repository
 from vault_tools.vault.git.rewriting import Rewrite
-from vault_tools.vault.text import NEW
+from vault_tools.vault.revisions import NEW
 
 # What Git leaves behind and makes again when it needs it: messages, old ids, and locks on packs.
 _LEFTOVERS = (
@@ -28,12 +28,12 @@ def staged(tree: references.WorkTree) -> dict[str, str]:
     return {entry.path: str(entry.id) for entry in entries if entry.mode != FileMode.COMMIT}
 
 
-def filter_index(tree: references.WorkTree, workshop: Path, change: Rewrite) -> None:
+def filter_index(tree: references.WorkTree, work_folder: Path, change: Rewrite) -> None:
     """The caller holds the index lock. Other entries keep their flags and their cached file times."""
-    real, side = tree.git / "index", workshop / "index"
+    real, side = tree.git / "index", work_folder / "index"
     if not real.exists():
         return
-    (workshop / "index.lock").unlink(missing_ok=True)
+    (work_folder / "index.lock").unlink(missing_ok=True)
     side.unlink(missing_ok=True)
     shutil.copy2(real, side)
     index = pygit2.Index(str(side))

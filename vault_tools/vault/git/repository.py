@@ -10,7 +10,7 @@ import pygit2
 from pygit2.enums import DeltaStatus, DiffOption, RepositoryInitFlag, RepositoryOpenFlag
 
 from vault_tools.errors import VaultError, WriteError
-from vault_tools.vault.text import NEW
+from vault_tools.vault.revisions import NEW
 
 _WINDOW_BYTES = 8 * 1024 * 1024
 _UNFINISHED = {

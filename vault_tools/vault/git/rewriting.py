@@ -8,9 +8,9 @@ from contextlib import closing
 from typing import NamedTuple
 
 from vault_tools.vault.git.objects import Commit, Objects, Tag
+from vault_tools.vault.git.raw_trees import Filter, shared_ends
 from vault_tools.vault.git.repository import Repository
 from vault_tools.vault.git.spool import Spool
-from vault_tools.vault.git.trees import Filter, shared_ends
 
 # A receipt's key opens digests of the history below its commit, so it goes when that history loses more.
 RECEIPT_KEY = re.compile(r"^Receipt-Key: ([0-9a-f]{64})\n", re.MULTILINE)

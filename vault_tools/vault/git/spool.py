@@ -15,7 +15,7 @@ from pathlib import Path
 from typing import IO
 
 from vault_tools.vault import disk
-from vault_tools.vault.text import revision_of
+from vault_tools.vault.revisions import revision_of
 
 _BLOB = 3
 _HEADER_BYTES = 12

@@ -1,0 +1,158 @@
+"""One flag, one field and one code for each idea, and a fix in every error."""
+
+import ast
+import re
+import shlex
+from collections import defaultdict
+from pathlib import Path
+
+import pytest
+
+import vault_tools
+from vault_tools import UsageError, errors
+from vault_tools.commands import table
+from vault_tools.core import requests
+from vault_tools.frontends.cli import arguments, help_pages
+from verify.reference.surface import fields_of
+
+COMMANDS = [row for row in table.COMMANDS.values() if "cli" in row.frontends]
+PACKAGE = Path(vault_tools.__file__).parent
+ERRORS = {its.__name__ for its in (errors.VaultError, *errors.VaultError.__subclasses__())}
+# Where one field counts what another of its name lists or describes.
+COUNTED = {"candidates", "entries", "sent"}
+OTHER_PROGRAMS = {"--slot-save-path", "--wait"}
+VALUE = "X"
+
+
+@pytest.fixture(scope="module")
+def source():
+    files = {file.relative_to(PACKAGE): ast.parse(file.read_bytes()) for file in PACKAGE.rglob("*.py")}
+    return [(name, node) for name, tree in files.items() for node in ast.walk(tree)]
+
+
+def text_of(node):
+    if isinstance(node, ast.JoinedStr):
+        return "".join(part.value if isinstance(part, ast.Constant) else VALUE for part in node.values)
+    return node.value if isinstance(node, ast.Constant) and isinstance(node.value, str) else None
+
+
+def raised(source):
+    for name, node in source:
+        if isinstance(node, ast.Call) and getattr(node.func, "id", None) in ERRORS:
+            yield f"{name}:{node.lineno}", node.func.id, [text_of(argument) for argument in node.args]
+
+
+def fault_in(command):
+    """Why `memory COMMAND` would not be understood. A mere mention may leave out what is needed."""
+    words = [word.partition("|")[0] for word in shlex.split(command) if word not in ("...", "COMMAND")]
+    if not words or words[0] in (VALUE, "help", "--help", "completion") or words[:2] == ["hook", "EVENT"]:
+        return None
+    operation, rest = arguments.operation_of(words)
+    if operation is None:
+        return "no such command"
+    if rest and all(word.startswith("--") for word in rest):
+        return set(rest) - arguments.parser_for(operation).flags or None
+    try:
+        arguments.parse(operation, rest)
+    except UsageError as error:
+        return error.message
+    return None
+
+
+def test_a_flag_has_one_name_type_and_metavar():
+    shapes, spellings = defaultdict(set), defaultdict(set)
+    for parameter in (p for row in COMMANDS for p in requests.parameters(row.request_type())):
+        if not parameter.positional or parameter.arg.flags:
+            spellings[parameter.name].add(parameter.flags)
+            for flag in parameter.flags:
+                shapes[flag].add((parameter.name, parameter.kind, parameter.arg.metavar, parameter.choices))
+    assert {key: found for key, found in (shapes | spellings).items() if len(found) > 1} == {}
+
+
+def test_a_field_has_one_type_in_every_request_and_in_every_result():
+    taken, given = defaultdict(set), defaultdict(set)
+    for row in table.COMMANDS.values():
+        for parameter in requests.parameters(row.request_type()):
+            taken[parameter.name].add(parameter.kind)
+        for place, kind in fields_of(row.result_type()):
+            if place[-1:].isalpha() and not kind.startswith("'"):
+                given[place.rpartition(".")[2]] |= set(kind.split("|")) - {"null"}
+    assert {name for name, kinds in taken.items() if len(kinds) > 1} == set()
+    assert {name for name, kinds in given.items() if len(kinds) > 1} == COUNTED
+
+
+def test_text_from_a_file_can_also_be_given_directly():
+    for row in COMMANDS:
+        if "--content-file" in arguments.parser_for(row).flags:
+            assert list(arguments.parse(row, ["--content", "[]"])[0].values()) == ["[]"], row.name
+
+
+def test_help_fits_in_80_columns():
+    asked = [[], ["help", "--all"], *(["help", *row.name.split()] for row in COMMANDS)]
+    lines = [line for words in asked for line in help_pages.asked_for(words).splitlines()]
+    assert [line for line in lines if len(line) > 80] == []
+
+
+def test_the_codes_in_use_are_those_that_are_listed(source):
+    used = {
+        texts[0] for _, kind, texts in raised(source) if kind in ("VaultError", "WriteError") and texts[0]
+    }
+    classes = errors.UsageError("", ""), errors.NotFoundError("", ""), errors.StaleError("", "", "")
+    assert not used & {error.code for error in classes}, "raise the class that has this code"
+    assert used | {error.code for error in classes} == set(errors.CODES)
+
+
+def test_every_error_has_a_hint_that_names_only_real_flags(source):
+    known = OTHER_PROGRAMS.union(*(arguments.parser_for(row).flags for row in COMMANDS))
+    for place, kind, texts in raised(source):
+        said = [text for text in texts[kind in ("VaultError", "WriteError") :][:2] if text is not None]
+        assert all(text.rstrip(")").endswith((".", "?", VALUE)) for text in said), place
+        assert set(re.findall(r"--[a-z][a-z-]+", " ".join(said))) <= known, place
+
+
+def test_every_command_that_a_message_quotes_is_understood(source):
+    quoted = {
+        command: f"{name}:{node.lineno}"
+        for name, node in source
+        for command in re.findall(r"`memory ([^`]+)`", text_of(node) or "")
+    }
+    assert len(quoted) > 50
+    assert {
+        f"{place} {command}": why for command, place in quoted.items() if (why := fault_in(command))
+    } == {}
+    assert all(map(fault_in, ["serach x", "log", "sync --force", "forget --resume X --now", "status now"]))
+
+
+@pytest.mark.parametrize(
+    ("typed", "code", "fix"),
+    [
+        ("search x --limt 3", "usage", "Did you mean --limit?"),
+        ("search x --limit many", "usage", "`memory search --help`"),
+        ("review acept x", "usage", "`memory help review`"),
+        ("retire style", "usage", "--reason: why"),
+        ("set style --text New.", "usage", "`memory read`"),
+        ("set style --text New. --base 12345678", "stale", "--base "),
+        ("rollback style 9", "not_found", "`memory history projects/shop/preferences/style.md`"),
+        ("review accept nothing", "not_found", "`memory inbox`"),
+        ("status --workspace work", "not_found", "`memory workspace add work --under FOLDER`"),
+        ("save ../x.md --base new --content x --reason r", "bad_path", "`memory index`"),
+        ("remember AKIAIOSFODNN7QWERTYU", "secret", "--confidentiality restricted"),
+        ("config set model missing", "unavailable", "`memory model fetch missing`"),
+        ("sync", "unavailable", "`memory sync --remote URL`"),
+        ("reflect apply chat --answer no", "not_found", "`memory checkpoint`"),
+        ("observe {}", "bad_input", '"source"'),
+    ],
+)
+def test_a_common_mistake_is_told_its_fix(cli, memory, typed, code, fix):
+    memory.remember("Brief.", key="style")
+    error = cli(*typed.split(), "--json").json["error"]
+    assert (error["code"], fix in error["hint"]) == (code, True), error
+    assert not any(map(fault_in, re.findall(r"`memory ([^`]+)`", error["hint"])))
+
+
+def test_the_command_that_ends_a_pause_works_as_it_is_printed(cli, memory):
+    memory.remember("A fact.")
+    memory.project_pause()
+    hint = cli("propose", "--text", "An idea.", "--json").json["error"]["hint"]
+    assert cli(*re.findall(r"`memory ([^`]+)`", hint)[0].split(), scoped=False).code == 0
+    assert memory.propose(text="An idea.").status == "candidate"

@@ -1,0 +1,176 @@
+import pytest
+
+from vault_tools import Memory, NotFoundError, UsageError, VaultError
+from vault_tools.commands.dispatch import dispatch
+from vault_tools.core.caller import Caller, Scope
+
+
+def test_the_first_write_binds_the_repository_and_its_worktrees(memory, cli, shop, git, home, monkeypatch):
+    (shop / "src").mkdir()
+    Memory(pwd=shop / "src", slug="shop").remember("A walrus.")
+    git(shop, "worktree", "add", "-q", home / "parallel")
+    monkeypatch.chdir(home / "parallel")
+    assert len(cli("search", "walrus", "--here", "--json", scoped=False).json["hits"]) == 1
+    forgot = cli("search", "walrus", scoped=False)
+    assert (forgot.code, f"--pwd {home / 'parallel'} --slug shop" in forgot.err) == (2, True)
+    assert "bound to the project shop" in Memory(pwd=shop, slug="typo").search("x").warnings[0]
+
+
+def test_a_folder_outside_git_binds_only_itself(home, git):
+    git(home, "init", "-q")
+    (home / "notes/deep").mkdir(parents=True)
+    Memory(pwd=home / "notes", slug="notes").remember("A fact.")
+    assert Memory().project_list().projects[0].folders == [str(home / "notes")]
+    assert not any("bound" in note for note in Memory(pwd=home / "notes/deep", slug="x").index().warnings)
+
+
+@pytest.mark.parametrize("scope", [{"slug": "../x"}, {"slug": "-x"}, {"slug": "x" * 65}, {"pwd": "relative"}])
+def test_a_bad_scope_is_wrong_usage(home, scope):
+    with pytest.raises(UsageError):
+        Memory(**{"pwd": home, "slug": "shop", **scope}).search("x")
+
+
+def test_bind_unbind_and_pause(memory, shop):
+    memory.project_bind()
+    memory.project_pause()
+    with pytest.raises(VaultError, match="paused"):
+        memory.propose(text="An idea.")
+    memory.project_pause(off=True)
+    assert memory.propose(text="An idea.").status == "candidate"
+    memory.project_unbind()
+    assert [project.folders for project in memory.project_list().projects] == [[]]
+
+
+def test_a_rename_onto_an_existing_slug_merges_and_loses_nothing(memory, shop, home, vault, git):
+    Memory(pwd=home, slug="store").remember("Theirs.", title="Same")
+    memory.remember("Ours.", title="Same")
+    memory.log_write(title="T", what="a", why="b", instead_of="c")
+    waiting = memory.propose(text="An idea.")
+    memory.review_reject(memory.propose(text="A bad idea.").id)
+    memory.project_rename("shop", "store")
+    merged = Memory(pwd=shop, slug="store")
+    assert sorted(file.text.split()[-1] for file in merged.read().files) == ["Ours.", "Theirs."]
+    assert len(merged.log_search("T").hits) == 1
+    assert merged.review_accept(waiting.id).path == "projects/store/an-idea.md"
+    assert merged.propose(text="A bad idea.").status == "duplicate"
+    assert [(project.slug, len(project.folders)) for project in merged.project_list().projects] == [
+        ("store", 2)
+    ]
+    assert git(vault, "status", "-s") == ""
+
+
+@pytest.fixture
+def job(home, git):
+    folder = home / "work" / "api"
+    folder.mkdir(parents=True)
+    git(folder, "init", "-q")
+    git(folder, "commit", "--allow-empty", "-qm", "Start")
+    Memory().workspace_add("work", under=home / "work")
+    return folder
+
+
+def test_a_workspace_follows_its_repositories_into_their_worktrees(job, home, git, memory):
+    git(job, "worktree", "add", "-q", home / "elsewhere")
+    written = Memory(pwd=home / "elsewhere", slug="api").remember("A walrus at work.", global_=True)
+    memory.remember("A walrus at home.", global_=True)
+    assert written.workspace == "work"
+    for reader, where in (
+        (Memory(pwd=job, slug="api"), "work"),
+        (memory, "home"),
+        (Memory(workspace="work"), "work"),
+    ):
+        assert [hit.text.strip() for hit in reader.search("walrus", all=True).hits] == [
+            f"A walrus at {where}."
+        ]
+
+
+def test_a_request_against_the_workspace_is_refused(job, home):
+    waiting = Memory(pwd=job, slug="api").propose(text="An idea.")
+    with pytest.raises(VaultError, match="belongs to the workspace work"):
+        Memory(pwd=job, slug="api", workspace="personal").search("x")
+    with pytest.raises(VaultError, match="is in the workspace work"):
+        Memory(pwd=home, slug="api").remember("Leaked.")
+    with pytest.raises(VaultError, match="no workspace"):
+        Memory(workspace="wrok").search("x")
+    with pytest.raises(NotFoundError):
+        Memory().review_accept(waiting.id)
+
+
+@pytest.mark.parametrize(("command", "text"), [("scratch", "A note."), ("observe", '{"tool":"rg"}')])
+def test_a_note_does_not_start_a_project_that_another_workspace_has(job, home, command, text):
+    Memory(pwd=job, slug="api").remember("A fact.")
+    with pytest.raises(VaultError, match="is in the workspace work"):
+        getattr(Memory(pwd=home, slug="api"), command)(text)
+    assert Memory().project_list().projects == []
+
+
+def test_an_explicit_vault_outranks_the_environment_and_the_binding(job, home, monkeypatch):
+    monkeypatch.setenv("AGENT_MEMORY_VAULT", str(home / "second"))
+    assert (home / "second" / Memory(pwd=job, slug="api").remember("One.").path).exists()
+    assert (home / "first" / Memory(home / "first", job, "api").remember("Two.").path).exists()
+
+
+def test_config_keeps_comments_and_refuses_nonsense(memory, vault):
+    assert memory.config_set("mask", "Email, phone").settings == {"mask": ["email", "phone"]}
+    assert "# ask: the client's permission prompt" in (vault / "vault.yaml").read_text()
+    with pytest.raises(UsageError):
+        memory.config_set("review", "sometimes")
+    assert memory.config_unset("mask").settings == {"mask": []}
+
+
+def test_what_this_machine_keeps_follows_a_rename(memory, shop):
+    accepted = '{"tool":"rg","exit_code":0,"user_action":"accept"}'
+    memory.remember("Git is there.", check="cmd:git --version")
+    memory.run_checks(approve="git --version")
+    memory.scratch("Port 5433 is the test database.")
+    memory.observe("\n".join([accepted] * 4))
+    memory.checkpoint(conversation="chat", idempotency_key="1", turns=[{"role": "user", "text": "Hello."}])
+    memory.reflect_prepare("chat")
+    memory.reflect_apply("chat", answer={"candidates": []})
+    memory.project_rename("shop", "store")
+    renamed = Memory(pwd=shop, slug="store")
+    assert (len(renamed.scratch().notes), memory.scratch().notes) == (1, [])
+    assert [its.title for its in renamed.observe(accepted).candidates] == ["tool:search"]
+    assert renamed.run_checks().checks[0].check == "holds"
+    assert renamed.reflect_prepare("chat").turns == []
+
+
+def test_a_rename_keeps_what_became_of_learned_advice(memory, shop):
+    def learned(advice):
+        for number in range(3):
+            result = memory.learn(task=f"{advice} {number}", result="No", outcome="fail", next_change=advice)
+        return result.candidates[0].id
+
+    memory.review_accept(learned("Prune images before building"))
+    memory.review_reject(learned("Cache the wheels"))
+    gone = memory.review_accept(learned("Sign the tags"))
+    memory.retire(gone.path, base=gone.revision, reason="No longer.")
+    learned("Use buildx")
+    memory.project_rename("shop", "store")
+    again = Memory(pwd=shop, slug="store").learn()
+    assert again.candidates == []
+    assert {its.status for its in again.policies} == {"accepted", "rejected", "retired", "waiting"}
+    assert any(its.accepted for its in Memory(pwd=shop, slug="store").learn(report=True).policies)
+
+
+def test_a_merge_leaves_one_value_in_force_and_every_candidate_acceptable(memory, home, by_hand):
+    store = Memory(pwd=home, slug="store")
+    store.remember("Long.", key="style")
+    store.remember("Theirs.", title="Same")
+    memory.remember("Brief.", key="style")
+    memory.propose(text="Ours.", title="Same")
+    by_hand("inbox/d.md", "---\nkind: decision\ncandidate_target: logs/shop/d.md\n---\nWe chose SQLite.\n")
+    memory.commit()
+    memory.project_rename("shop", "store")
+    assert [its.text for its in store.prefs().active] == ["Long."]
+    written = {store.review_accept(c.path, base=c.revision).path for c in store.inbox().candidates}
+    assert written == {"projects/store/preferences/style.md", "projects/store/same-2.md", "logs/store/d.md"}
+    assert [its.text for its in store.prefs().active] == ["Brief."]
+
+
+@pytest.mark.parametrize("command", ["propose", "scratch"])
+def test_a_project_with_no_folder_and_no_entry_can_be_renamed(memory, command):
+    dispatch(command, {"text": "An idea."}, Scope(slug="shpo"), Caller("mcp", "mcp"))
+    assert [project.slug for project in memory.project_list().projects] == ["shpo"]
+    memory.project_rename("shpo", "shop")
+    assert len(memory.inbox().candidates) + len(memory.scratch().notes) == 1

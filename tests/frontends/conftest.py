@@ -1,0 +1,96 @@
+"""Real servers in their own processes, and the SDK's real client to talk to the MCP ones."""
+
+import socket
+import subprocess
+import sys
+from contextlib import ExitStack, asynccontextmanager
+from os import environ
+
+import httpx2
+import pytest
+from anyio.from_thread import start_blocking_portal
+from mcp import Client, StdioServerParameters
+from mcp.client.streamable_http import streamable_http_client
+
+from vault_tools.vault import app_dirs
+
+MEMORY = [sys.executable, "-m", "vault_tools"]
+
+
+@pytest.fixture
+def start():
+    """Starts `memory ...`, and returns once it has said that it listens."""
+    started = []
+
+    def run(*arguments):
+        process = subprocess.Popen([*MEMORY, *map(str, arguments)], stderr=subprocess.PIPE, text=True)
+        started.append(process)
+        assert "Listening" in (line := process.stderr.readline()), line + process.stderr.read()
+        return process
+
+    yield run
+    for process in started:
+        process.kill()
+        process.communicate()
+
+
+@pytest.fixture
+def resident(start, monkeypatch):
+    """A resident process, without which commands now fail."""
+    if sys.platform == "win32":
+        pytest.skip("needs Unix sockets")
+    process = start("serve")
+    monkeypatch.setenv("AGENT_MEMORY_REQUIRE_SERVER", "1")
+    return process
+
+
+@pytest.fixture
+def over_http(start):
+    """Starts an MCP server on a free port, and returns its address and token."""
+
+    def run(*arguments):
+        with socket.create_server(("127.0.0.1", 0)) as probe:
+            port = probe.getsockname()[1]
+        start("mcp", "--http", "--port", port, *arguments)
+        return f"http://127.0.0.1:{port}/mcp", (app_dirs.config_home() / "mcp-token").read_text().strip()
+
+    return run
+
+
+class Blocking:
+    def __init__(self, portal, client):
+        self._portal, self._client = portal, client
+
+    def __getattr__(self, name):
+        return lambda *arguments, **keywords: self._portal.call(
+            lambda: getattr(self._client, name)(*arguments, **keywords)
+        )
+
+    def use(self, tool, **arguments):
+        return self.call_tool(tool, arguments).structured_content
+
+
+@pytest.fixture
+def connect(over_http):
+    """The SDK's client, made blocking, on a server object, an (address, token), or `memory mcp` arguments."""
+
+    @asynccontextmanager
+    async def opened(target, options):
+        if isinstance(target, tuple):
+            headers = {"Authorization": f"Bearer {target[1]}"}
+            async with (
+                httpx2.AsyncClient(headers=headers, trust_env=False, timeout=60) as http,
+                Client(streamable_http_client(target[0], http_client=http), **options) as client,
+            ):
+                yield client
+            return
+        if isinstance(target, list):
+            arguments = [*MEMORY[1:], "mcp", *map(str, target)]
+            target = StdioServerParameters(command=MEMORY[0], args=arguments, env=dict(environ))
+        async with Client(target, **options) as client:
+            yield client
+
+    with start_blocking_portal() as portal, ExitStack() as stack:
+        yield lambda target, **options: Blocking(
+            portal, stack.enter_context(portal.wrap_async_context_manager(opened(target, options)))
+        )

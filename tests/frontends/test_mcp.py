@@ -1,0 +1,256 @@
+import json
+import subprocess
+import sys
+
+import httpx2
+import pytest
+from mcp import MCPError, types
+
+from vault_tools import Memory
+from vault_tools.commands.table import COMMANDS
+from vault_tools.core.caller import Caller, Scope
+from vault_tools.core.session import open_session
+from vault_tools.frontends.mcp import resources, server
+from vault_tools.local import resident_socket
+from vault_tools.vault import app_dirs
+
+YES = types.ElicitResult(action="accept", content={"confirm": True})
+NOES = {
+    "cannot ask": None,
+    "cancel": types.ElicitResult(action="cancel"),
+    "decline": types.ElicitResult(action="decline"),
+    "unticked": types.ElicitResult(action="accept", content={"confirm": False}),
+}
+HELLO = {"protocolVersion": "2025-11-25", "capabilities": {}, "clientInfo": {"name": "test", "version": "1"}}
+INITIALIZE = {"jsonrpc": "2.0", "id": 1, "method": "initialize", "params": HELLO}
+
+both_protocols = pytest.mark.parametrize("mode", ["legacy", "2026-07-28"])
+
+
+@pytest.fixture
+def client(connect, shop):
+    """`person` gets each question's text and returns the answer."""
+
+    def run(person=None, scope=None, read_only=False, **options):
+        async def answer(context, question):
+            return person(question.message)
+
+        session = open_session(
+            COMMANDS["mcp"], scope or Scope(pwd=str(shop), slug="shop"), Caller("cli", "cli")
+        )
+        return connect(server.build(session, read_only), elicitation_callback=person and answer, **options)
+
+    return run
+
+
+@both_protocols
+def test_the_person_sees_the_exact_text_before_guidance_changes(client, memory, lesson, vault, git, mode):
+    asked = []
+    codex = types.Implementation(name="codex-mcp-client", version="1")
+    tools = client(lambda text: asked.append(text) or YES, mode=mode, client_info=codex)
+    saved = tools.use("capture", **lesson)
+    assert all(part in asked[0] for part in [*lesson.values(), "project shop"])
+    assert "by MCP elicitation" in git(vault, "log", "-1")
+    assert "source: codex\n" in memory.read(saved["path"]).files[0].text
+    proposed = tools.use("propose", text="Deploys are on Tuesday.\x1b[2J")
+    assert tools.use("review_accept", ids=proposed["id"])["status"] == "active"
+    assert "Deploys are on Tuesday.\\u001b[2J" in asked[1]
+    memory.set(saved["path"], base=saved["revision"], guidance="Run yarn.")
+    assert tools.use("rollback", path=saved["path"], version="1")["revision"] == saved["revision"]
+    assert (len(asked), lesson["guidance"] in asked[2]) == (3, True)
+
+
+@both_protocols
+@pytest.mark.parametrize("no", NOES)
+def test_without_a_yes_a_capture_waits_and_the_rest_do_nothing(client, memory, lesson, mode, no):
+    memory.remember("Brief.", key="style")
+    memory.remember("Long.", key="style")
+    tools = client(NOES[no] and (lambda text: NOES[no]), mode=mode)
+    captured = tools.use("capture", **lesson)
+    assert (captured["status"], memory.search("pnpm").hits) == ("candidate", [])
+    head = memory.status().commit
+    assert tools.use("review_accept", ids=[captured["id"]])["error"]["code"] == "needs_person"
+    assert tools.use("rollback", path="style", version="1")["error"]["code"] == "needs_person"
+    assert memory.status().commit == head
+
+
+@both_protocols
+def test_a_yes_does_not_cover_text_that_changed_meanwhile(client, memory, vault, mode):
+    proposed = memory.propose(text="Deploys are on Tuesday.")
+
+    def person(text):
+        if "Tuesday" not in text:
+            return NOES["cancel"]
+        memory.review_edit(proposed.id, content="Deploys are on Friday.")
+        return YES
+
+    assert client(person, mode=mode).use("review_accept", ids=proposed.id)["ok"] is False
+    assert memory.search("deploys").hits == []
+
+
+@both_protocols
+def test_a_batch_is_shown_in_full_before_it_is_accepted(client, memory, shop, mode):
+    rules = ["Always run the linter before a commit.", "Never deploy on a Friday."]
+    (shop / "AGENTS.md").write_text("".join(f"- {rule}\n" for rule in rules))
+    batch, asked = memory.import_(shop / "AGENTS.md").batch, []
+    accepted = client(lambda text: asked.append(text) or YES, mode=mode).use("review_accept", batch=batch)
+    assert len(accepted["outcomes"]) == 2
+    assert all(rule in asked[0] for rule in rules)
+
+
+@pytest.mark.parametrize("no_llm", [False, True])
+def test_no_llm_holds_for_every_tool_call(client, memory, shop, no_llm, monkeypatch):
+    memory.remember("Deploys happen on Tuesday mornings.")
+    # It is no model's address, so each attempt to use it leaves a warning and sends nothing.
+    monkeypatch.setenv("AGENT_MEMORY_LLM", "nonsense")
+    tools = client(lambda text: YES, Scope(pwd=str(shop), slug="shop", no_llm=no_llm))
+    warnings = tools.use("remember", text="Deploys need a second reviewer.")["warnings"]
+    assert ("language model" in str(warnings)) is not no_llm
+
+
+def test_a_yes_satisfies_strict_review(client, memory, lesson, by_hand):
+    memory.remember("A fact.")
+    by_hand("vault.yaml", "format: 1\nreview: strict\n")
+    assert client(lambda text: YES).use("capture", **lesson)["status"] == "active"
+
+
+def test_annotations_are_honest_and_read_only_drops_every_write(client, vault):
+    hints = {tool.name: tool.annotations for tool in client().list_tools().tools}
+    reads = {name for name, hint in hints.items() if hint.read_only_hint}
+    assert reads >= {"search", "read", "context", "history", "diff", "status", "handoff_read", "log_search"}
+    assert not reads & {"propose", "capture", "log_write", "handoff_write", "review_accept", "rollback"}
+    assert [hints[name].destructive_hint for name in ("propose", "handoff_write")] == [False, True]
+    reader = client(read_only=True)
+    assert {tool.name for tool in reader.list_tools().tools} == reads
+    assert reader.call_tool("propose", {"text": "An idea."}).is_error
+    assert not vault.exists()
+
+
+def test_a_fixed_project_cannot_be_left(client, home):
+    Memory(pwd=home / "blog", slug="blog").remember("A walrus.")
+    tools = client()
+    assert tools.use("search", query="walrus")["hits"] == []
+    for escape in ({"all": True}, {"slug": "blog"}, {"pwd": str(home)}, {"workspace": "work"}):
+        assert "takes no" in tools.use("search", query="walrus", **escape)["error"]["message"]
+    for path in ("projects/blog/a-walrus.md", "../../shop/notes.md", str(home / "notes.md")):
+        assert tools.use("read", path=path)["ok"] is False
+        with pytest.raises(MCPError):
+            tools.read_resource(f"memory:///{path}")
+    assert "command" in tools.use("propose", text="An idea.", check=" CMD : make")["error"]["message"]
+
+
+def test_with_no_fixed_project_a_slug_names_it(client, memory, lesson, shop, home):
+    memory.capture(**lesson, check="file:package.json")
+    tools = client(scope=Scope())
+    assert tools.use("search", query="pnpm")["hits"] == []
+    assert tools.use("search", query="pnpm", slug="shop")["hits"][0]["check"] == "holds"
+    assert "shop" in tools.use("handoff_write", content="Next: the index.")["error"]["hint"]
+    assert tools.use("handoff_write", content="Next: the index.", slug="thesis")["ok"]
+    assert "the index" in tools.use("handoff_read", slug="thesis")["files"][0]["text"]
+
+
+def test_the_workspace_is_the_one_it_started_in(client, home):
+    Memory().workspace_add("work", under=home / "work")
+    tools = client(scope=Scope(pwd=str(home / "work" / "api")))
+    assert tools.use("propose", text="An idea.", slug="api")["workspace"] == "work"
+    assert tools.use("status")["workspace"] == "work"
+
+
+def test_entries_in_view_are_resources(client, memory, by_hand, monkeypatch):
+    monkeypatch.setattr(resources, "PAGE", 2)
+    paths = [by_hand(f"global/{name}.md", f"About {name}.\n") for name in ("a b", "c#", "笔记")]
+    by_hand("global/hidden.md", "---\nconfidentiality: restricted\n---\nHidden.\n")
+    memory.propose(text="An idea.")
+    tools = client()
+    first = tools.list_resources()
+    listed = first.resources + tools.list_resources(cursor=first.next_cursor).resources
+    assert [resource.name for resource in listed] == paths
+    texts = [tools.read_resource(resource.uri).contents[0].text for resource in listed]
+    assert texts == ["About a b.\n", "About c#.\n", "About 笔记.\n"]
+
+
+def test_stdio_answers_bad_requests_and_ends_with_its_client():
+    command = [sys.executable, "-m", "vault_tools", "mcp"]
+    with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True) as process:
+
+        def ask(message):
+            print(
+                message if isinstance(message, str) else json.dumps(message), file=process.stdin, flush=True
+            )
+            return json.loads(process.stdout.readline())
+
+        def call(tool, **arguments):
+            params = {"name": tool, "arguments": arguments}
+            return ask({"jsonrpc": "2.0", "id": 7, "method": "tools/call", "params": params})
+
+        assert "instructions" in ask(INITIALIZE)["result"]
+        assert ask("{not json")["error"]["code"] == types.PARSE_ERROR
+        assert ask("[1]")["error"]["code"] == types.INVALID_REQUEST
+        assert ask({"jsonrpc": "2.0", "id": 2, "method": "dance"})["error"]["code"] == types.METHOD_NOT_FOUND
+        huge = call("search", query="x" * resident_socket.MOST_BYTES)
+        assert (huge["id"], "limit" in huge["error"]["message"]) == (7, True)
+        for bad in (
+            call("dance"),
+            call("search"),
+            call("search", query={}),
+            call("search", query="x" * 20_000),
+        ):
+            assert bad["result"]["isError"]
+        assert call("search", query="pnpm")["result"]["structuredContent"]["hits"] == []
+        process.stdin.close()
+        assert (process.stdout.read(), process.wait(30)) == ("", 0)
+
+
+def test_http_checks_token_host_and_origin_and_keeps_serving(over_http, connect, cli):
+    address, token = over_http()
+    assert (app_dirs.config_home() / "mcp-token").stat().st_mode & 0o777 == 0o600
+    right = {"Authorization": f"Bearer {token}", "Accept": "application/json, text/event-stream"}
+
+    def status(content=None, **headers):
+        headers = right | {"Content-Type": "application/json"} | headers
+        body = content or json.dumps(INITIALIZE)
+        return httpx2.post(address, content=body, headers=headers, trust_env=False).status_code
+
+    assert [status(Authorization=wrong) for wrong in ("", "Bearer wrong")] == [401, 401]
+    assert (status(Host="memory.example"), status(Origin="http://memory.example")) == (421, 403)
+    assert (status("{not json"), status("x" * (resident_socket.MOST_BYTES + 1)), status()) == (400, 413, 200)
+    assert connect((address, token)).use("status")["ok"]
+    port = httpx2.URL(address).port
+    assert "--port" in cli("mcp", "--http", "--port", port).err
+    (app_dirs.config_home() / "mcp-token").chmod(0o644)
+    assert "other users" in cli("mcp", "--http", "--port", port).err
+
+
+def test_forgetting_takes_a_yes_that_the_model_cannot_give(client, memory, vault):
+    file, asked = vault / memory.remember("The walrus contract is signed.").path, []
+    assert "takes no" in client().use("forget", request="walrus", yes=True)["error"]["message"]
+    assert client().use("forget", request="walrus")["error"]["code"] == "needs_person"
+    assert file.exists()
+    erased = client(lambda text: asked.append(text) or YES).use("forget", request="walrus")
+    assert (erased["done"], file.exists(), file.name in asked[0]) == (True, False, True)
+
+
+def test_a_tool_is_told_of_its_own_arguments_and_not_of_flags(client, memory):
+    for animal in ("A walrus swims.", "A walrus --limit dives."):
+        memory.remember(animal)
+    tools = client()
+    assert "`as_of`: '--limit' is" in tools.use("search", query="x", as_of="--limit")["error"]["message"]
+    assert "--" not in str(tools.use("propose", text="AKIAIOSFODNN7QWERTYU")["error"])
+    assert (
+        "raise `limit` or `budget`"
+        in tools.call_tool("search", {"query": "walrus", "limit": 1}).content[0].text
+    )
+    assert "A walrus --limit dives." in tools.call_tool("search", {"query": "dives"}).content[0].text
+
+
+def test_a_fixed_project_cannot_erase_another(client, memory, home):
+    theirs = Memory(pwd=home, slug="blog").remember("A walrus.")
+    for path in (theirs.path, [f"./{theirs.path}"]):
+        assert client(lambda text: YES).use("forget", path=path)["error"]["code"] == "not_found"
+
+
+def test_the_person_is_shown_the_preference_that_would_go(client, memory):
+    memory.remember("Brief.", key="style")
+    asked = []
+    client(lambda text: asked.append(text) or YES).use("remember", text="Long.", key="style")
+    assert "the place of: Brief." in asked[0]

@@ -1,0 +1,6 @@
+from vault_tools.vault.format import conversations
+
+
+def test_injected_context_goes_and_a_mention_of_it_stays():
+    said = "Why <agent-memory> tags? <agent-memory>\nRecalled\n</agent-memory>Tell me."
+    assert conversations.without_injected(said) == "Why <agent-memory> tags? Tell me."

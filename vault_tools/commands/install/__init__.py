@@ -1,0 +1,1 @@
+"""`memory install`: set up the vault, a model and the coding clients."""

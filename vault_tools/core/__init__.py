@@ -1,0 +1,1 @@
+"""What every command works with: the session, requests, results and blocks."""

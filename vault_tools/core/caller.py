@@ -1,0 +1,50 @@
+"""Who makes a call, and where it acts."""
+
+from collections.abc import Callable
+from typing import TYPE_CHECKING, NamedTuple, Protocol
+
+if TYPE_CHECKING:
+    from vault_tools.core.session import Session
+
+AT_A_TERMINAL = "at a terminal"
+
+
+class Scope(NamedTuple):
+    """The vault, folder and project that a call names."""
+
+    vault: str | None = None
+    workspace: str | None = None
+    pwd: str | None = None
+    slug: str | None = None
+    # Use the current folder, and the project that it is bound to.
+    here: bool = False
+    # A read that names no project sees `global/` alone, and is no error.
+    global_ok: bool = False
+    no_llm: bool = False
+    # Take the project from the binding of `pwd`, which is all that a hook has to go by.
+    from_binding: bool = False
+
+
+class OtherFrontends(Protocol):
+    """Starts the frontends behind `task`, `mcp` and `serve`, which a command may not import."""
+
+    def print_task_schemas(self) -> None: ...
+
+    def run_task(self, session: "Session", text: str | None, file: str | None) -> None: ...
+
+    def serve_mcp(self, session: "Session", read_only: bool, port: int | None) -> None: ...
+
+    def serve_socket(self, idle: int | None) -> None: ...
+
+
+class Caller(NamedTuple):
+    """The frontend that a call came through, and what it can do for the command."""
+
+    frontend: str
+    source: str
+    # How a person said yes to this very call, if one did.
+    confirmed: str | None = None
+    progress: Callable[[str, int, int], None] = lambda label, done, total: None
+    # `ask(question, hidden)` gets a line from the person, where there is a terminal to ask at.
+    ask: Callable[[str, bool], str] | None = None
+    other_frontends: OtherFrontends | None = None

@@ -1,0 +1,42 @@
+"""How far a vault is from its remote, as known on this machine. Nothing here uses the network."""
+
+import time
+from dataclasses import dataclass
+
+from vault_tools.text import dates
+from vault_tools.vault import private_files
+from vault_tools.vault.vault import Vault
+
+
+@dataclass(frozen=True)
+class SyncStatus:
+    """`unsynced` counts commits that the remote has not got."""
+
+    synced: str | None
+    unsynced: int
+    must_rewrite: bool
+
+    def __str__(self) -> str:
+        age = (
+            f"last synced {dates.age(time.time() - dates.parse(self.synced))}"
+            if self.synced
+            else "never synced"
+        )
+        if self.must_rewrite:
+            return f"{age}; the remote still holds erased text: `memory sync --rewrite-remote`"
+        if self.unsynced:
+            return f"{age}; {self.unsynced} unsynced commit{'s' * (self.unsynced > 1)}: `memory sync`"
+        return age
+
+
+def read(vault: Vault) -> SyncStatus | None:
+    """None for a vault without a remote, which is found out without loading libgit2."""
+    settings = vault.git_folder / "config"
+    if not settings.is_file() or b'[remote "origin"]' not in settings.read_bytes():
+        return None
+    from vault_tools.vault.git.remote import Remote
+    from vault_tools.vault.git.repository import Repository
+
+    remote = Remote(Repository(vault.root))
+    synced = private_files.read_json(remote.record).get("time")
+    return SyncStatus(dates.iso(synced) if synced else None, remote.unsynced(), remote.must_be_rewritten)

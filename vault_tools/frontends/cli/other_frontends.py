@@ -1,0 +1,44 @@
+"""Starts the frontends that `memory task`, `memory mcp` and `memory serve` ask for."""
+
+from vault_tools.core.session import Session
+
+
+def print_task_schemas() -> None:
+    """Print the JSON Schemas of every task type."""
+    from vault_tools.frontends import tasks
+
+    _print_task_output(tasks.described())
+
+
+def run_task(session: Session, text: str | None, file: str | None) -> None:
+    """Run the task in `text`, or else in `file`, and print its result."""
+    from vault_tools.frontends import tasks
+    from vault_tools.frontends.cli import arguments
+
+    if text is None:
+        text = arguments.read_text(file or "", "--task-json")
+    _print_task_output(tasks.run(text, session.scope, session.caller))
+
+
+def serve_mcp(session: Session, read_only: bool, port: int | None) -> None:
+    """Serve MCP over HTTP on `port`, or without one over standard input and output."""
+    from vault_tools.frontends.mcp import server, transports
+
+    built = server.build(session, read_only)
+    if port is None:
+        transports.over_stdio(built)
+    else:
+        transports.over_http(built, port)
+
+
+def serve_socket(idle: int | None) -> None:
+    """Become the resident process."""
+    from vault_tools.frontends.resident.server import run
+
+    run(idle)
+
+
+def _print_task_output(output: object) -> None:
+    from vault_tools.frontends import json_output
+
+    print(json_output.canonical_line({"ok": True, "output": output}))

@@ -1,0 +1,1 @@
+"""Premise checks: their syntax, and testing them against a project."""

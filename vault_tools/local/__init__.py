@@ -1,0 +1,1 @@
+"""What one machine keeps outside the vault."""

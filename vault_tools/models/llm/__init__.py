@@ -1,0 +1,1 @@
+"""Language models: a chat server or a coding client, behind one protocol."""

@@ -1,0 +1,1 @@
+"""Text with no knowledge of the vault: decoding, words, dates and display."""

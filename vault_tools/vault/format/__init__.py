@@ -1,0 +1,1 @@
+"""The Markdown files of a vault: parsing, composing and editing them."""

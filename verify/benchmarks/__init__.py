@@ -1,0 +1,1 @@
+"""Speed, size and recall, each as ratios or scores within one run."""

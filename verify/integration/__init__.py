@@ -1,0 +1,1 @@
+"""Runs with the real coding clients and model servers."""

@@ -1,0 +1,1 @@
+"""Makes what a release ships beside the code."""

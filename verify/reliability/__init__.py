@@ -1,0 +1,1 @@
+"""Kills, full disks, long runs and oversized input."""

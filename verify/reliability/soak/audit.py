@@ -1,0 +1,63 @@
+"""Compares what is on a machine's disk with the workers' models, by plain reads and the `git` program."""
+
+import os
+from collections.abc import Iterator
+from contextlib import suppress
+from pathlib import Path
+
+from verify.reliability.soak.machines import Failure, Machine
+from verify.reliability.soak.model import Model, words_in
+
+
+def traces(machine: Machine, words: set[str]) -> list[str]:
+    """Where any of the words is, in a name, a file or a Git object."""
+    places = {"a Git object": words_in(objects(machine, machine.vault))}
+    for folder, _, names in os.walk(machine.home):
+        for file in (Path(folder, name) for name in names):
+            # Other processes go on working, and a socket cannot be read.
+            with suppress(OSError):
+                places[str(file)] = words_in(bytes(file) + b" " + file.read_bytes())
+    return [f"{word} in {place}" for place, found in places.items() for word in sorted(found & words)]
+
+
+def objects(machine: Machine, repository: Path, attempts: int = 5) -> bytes:
+    """A repack in another process can take an object away between the listing and the read."""
+    try:
+        return machine.git("cat-file", "--batch-all-objects", "--batch", "--unordered", folder=repository)
+    except Failure:
+        if not attempts:
+            raise
+        return objects(machine, repository, attempts - 1)
+
+
+def secrets_of(models: list[Model]) -> set[str]:
+    """The words that no disk may hold in the clear."""
+    sealed = (entry.words for model in models for entry in model.entries if entry.is_sealed)
+    return set[str]().union(*sealed, *(model.erased for model in models))
+
+
+def differences(machine: Machine, models: list[Model]) -> Iterator[str]:
+    """Everything has been committed and synced, and nothing else is running."""
+    root = machine.vault
+    files = {file.relative_to(root).as_posix(): words_in(file.read_bytes()) for file in root.rglob("*.md")}
+    anywhere, history = set[str]().union(*files.values()), words_in(machine.git("log", "-p", "--format="))
+    guidance = set[str]().union(*(files[path] for path in files if path.startswith(("global/", "projects/"))))
+    for model in models:
+        yield from (f"lost the shared line {word}" for word in model.lines if word not in anywhere)
+        for entry in model.having("active", "evidence", "candidate"):
+            if files.get(entry.path) != {entry.name, entry.word}:
+                yield f"has {files.get(entry.path)} in place of {entry}"
+        for entry in model.having("candidate", "removed"):
+            if entry.words & guidance:
+                yield f"has as guidance {entry}"
+        for entry in model.having("active", "evidence", "candidate", "removed"):
+            yield from (f"lost from history {word} of {entry}" for word in entry.words - history)
+        for entry in model.having("sealed"):
+            if entry.word not in str(machine.call("restricted", "read", entry.path)):
+                yield f"cannot unseal {entry}"
+    yield from (f"still has {trace}" for trace in traces(machine, secrets_of(models)))
+    if status := machine.git("status", "--short"):
+        yield f"has uncommitted changes: {status[:300]!r}"
+    if problems := machine.must("doctor")["problems"]:
+        yield f"has problems: {problems}"
+    machine.git("fsck", "--strict")
