@@ -7,6 +7,7 @@ from vault_tools.core.requests import Arg, Budget, Request, Texts, texts
 from vault_tools.core.results import CheckState
 from vault_tools.core.session import Session
 from vault_tools.errors import UsageError
+from vault_tools.guards.premises.syntax import parse_check
 from vault_tools.local import approved_commands
 from vault_tools.services import premise_report
 from vault_tools.services.premise_report import Checks
@@ -31,10 +32,10 @@ def run_checks(session: Session, request: RunChecks) -> Checks:
     slug, tested = session.project(), premise_report.test_all(session, session.view())
     assert session.checkout
     approve, revoke = (
-        {_command(typed) or typed.strip() for typed in texts(given)}
+        {parse_check(typed).command or typed.strip() for typed in texts(given)}
         for given in (request.approve, request.revoke)
     )
-    if unknown := approve - {_command(checked.test) for checked in tested}:
+    if unknown := approve - {parse_check(checked.test).command for checked in tested}:
         hint = "Pass it exactly as `memory check` shows it."
         raise UsageError(f"No entry of {slug} has the check `cmd:{min(unknown)}`.", hint)
     if approve:
@@ -43,7 +44,7 @@ def run_checks(session: Session, request: RunChecks) -> Checks:
         approved = approvals[slug] = sorted({*approvals.get(slug, ()), *approve} - revoke)
     verdicts: dict[str, tuple[CheckState, str]] = {}
     for position, checked in enumerate(tested):
-        if command := _command(checked.test):
+        if command := parse_check(checked.test).command:
             if command not in approved:
                 verdicts[command] = (
                     "unchecked",
@@ -53,8 +54,3 @@ def run_checks(session: Session, request: RunChecks) -> Checks:
                 verdicts[command] = command_check.run(command, session.checkout.root, request.timeout)
             tested[position] = replace(checked, check=verdicts[command][0], check_detail=verdicts[command][1])
     return premise_report.report(tested, request.budget)
-
-
-def _command(test: str) -> str | None:
-    form, _, command = test.strip().partition(":")
-    return command.strip() if form.lower() == "cmd" else None

@@ -7,6 +7,7 @@ from vault_tools.core.session import Session
 from vault_tools.guards.premises import default_branch
 from vault_tools.guards.premises.evaluation import evaluate
 from vault_tools.guards.premises.project_files import FolderTree
+from vault_tools.guards.premises.syntax import parse_check
 from vault_tools.local import bindings
 from vault_tools.services import premise_report, queue
 from vault_tools.services.queue import Offer
@@ -74,10 +75,7 @@ def failed_premises(session: Session) -> Iterator[Offer]:
 
 
 def _ignoring(check: str, folders: list[Path]) -> list[FolderTree]:
-    form, _, subject = check.partition(":")
-    path = subject.partition("#")[0].strip()
-    return [
-        FolderTree(folder)
-        for folder in folders
-        if form.lower() == "file" and project_repository.is_ignored(folder, path)
-    ]
+    path = parse_check(check).file
+    if path is None:
+        return []
+    return [FolderTree(folder) for folder in folders if project_repository.is_ignored(folder, path)]

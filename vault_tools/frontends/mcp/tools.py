@@ -10,6 +10,7 @@ from vault_tools.core.caller import Scope
 from vault_tools.core.session import Session
 from vault_tools.errors import UsageError
 from vault_tools.frontends import schemas
+from vault_tools.guards.premises.syntax import looks_like_command
 from vault_tools.local import bindings
 from vault_tools.services import lookup
 from vault_tools.vault import layout, naming, paths
@@ -69,7 +70,7 @@ class Toolset:
         values, known = dict(given), self.keys(operation)
         if unknown := values.keys() - known:
             raise UsageError(f"This tool takes no {min(unknown)[:100]!r}.", f"It takes: {', '.join(known)}.")
-        if str(values.get("check")).partition(":")[0].strip().lower() == "cmd":
+        if looks_like_command(str(values.get("check"))):
             raise UsageError("No tool takes a command.", "Use a file:, absent: or test: check, or none.")
         if not isinstance(slug := values.pop("slug", None), str | None):
             raise UsageError("slug must be text.", "`status` lists the projects.")

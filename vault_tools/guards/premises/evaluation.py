@@ -7,11 +7,11 @@ from unicodedata import normalize
 
 from vault_tools.guards.premises import declared_tests
 from vault_tools.guards.premises.project_files import Tree, Unreadable, is_foreign
+from vault_tools.guards.premises.syntax import parse_check
 from vault_tools.text.decoding import encoding_of, with_line_feeds
 
 SEARCHED_FILES = 5_000
 SEARCHED_BYTES = 32 * 1024 * 1024
-_FORMS = ("file", "absent", "test", "cmd")
 
 
 class CheckResult(NamedTuple):
@@ -21,7 +21,7 @@ class CheckResult(NamedTuple):
 
 def problem(check: str) -> str | None:
     """Why a check of a known form can never be evaluated. Free text has no problem."""
-    form, subject = _parse(check)
+    form, subject = parse_check(check)
     if not form:
         return None
     if not subject:
@@ -38,7 +38,7 @@ def problem(check: str) -> str | None:
 
 
 def evaluate(check: str, tree: Tree) -> CheckResult:
-    form, subject = _parse(check)
+    form, subject = parse_check(check)
     if not form:
         return CheckResult("unchecked", "not a file:, absent:, test: or cmd: check")
     if reason := problem(check):
@@ -49,11 +49,6 @@ def evaluate(check: str, tree: Tree) -> CheckResult:
         return {"file": _file, "absent": _absent, "test": _test}[form](subject, tree)
     except Unreadable as error:
         return CheckResult("unchecked", str(error))
-
-
-def _parse(check: str) -> tuple[str, str]:
-    form, colon, subject = check.strip().partition(":")
-    return (form.lower(), subject.strip()) if colon and form.lower() in _FORMS else ("", "")
 
 
 def _path_problem(path: str) -> str | None:
