@@ -1,24 +1,51 @@
-"""Imports Whoosh without its warnings, and without the HTTP client that it loads and never uses."""
+"""Imports Whoosh without its warnings and, on the command line, without an HTTP client that it never uses.
+
+The command line's entry point imports this module, so it loads nothing that Python has not loaded already.
+"""
 
 import sys
-import warnings
-from collections.abc import Iterator
-from contextlib import contextmanager
-from types import ModuleType
+
+_HTTP_CLIENT = "urllib.request"
+
+_skips_http_client = False
 
 
-@contextmanager
-def importing_whoosh() -> Iterator[None]:
-    # `whoosh.compat` imports one unused name from here, which would be a tenth of a search's time.
-    placeholder = ModuleType("urllib.request")
-    vars(placeholder)["urlretrieve"] = None
-    sys.modules.setdefault(placeholder.__name__, placeholder)
-    try:
-        with warnings.catch_warnings():
-            # Recent Pythons object to Whoosh's source when they first compile it.
-            warnings.simplefilter("ignore", SyntaxWarning)
-            warnings.simplefilter("ignore", DeprecationWarning)
-            yield
-    finally:
-        if sys.modules.get(placeholder.__name__) is placeholder:
-            del sys.modules[placeholder.__name__]
+def skip_unused_imports() -> None:
+    """Let Whoosh be imported without `urllib.request`, which would take a tenth of a search's time.
+
+    An empty module stands in for it while Whoosh loads, and another thread could import that one.
+    So only a program that owns its process may call this.
+    """
+    global _skips_http_client
+    _skips_http_client = True
+
+
+class WhooshImport:
+    """The context in which to import from Whoosh."""
+
+    def __enter__(self) -> None:
+        import warnings
+        from types import ModuleType
+
+        self._warnings = warnings.catch_warnings()
+        self._warnings.__enter__()
+        # Recent Pythons object to Whoosh's source when they first compile it.
+        warnings.simplefilter("ignore", SyntaxWarning)
+        warnings.simplefilter("ignore", DeprecationWarning)
+
+        self._has_placeholder = _skips_http_client and _HTTP_CLIENT not in sys.modules
+        if self._has_placeholder:
+            placeholder = ModuleType(_HTTP_CLIENT)
+            # The one name that `whoosh.compat` takes from it.
+            vars(placeholder)["urlretrieve"] = None
+            sys.modules[_HTTP_CLIENT] = placeholder
+
+    def __exit__(self, *exception: object) -> None:
+        if self._has_placeholder:
+            del sys.modules[_HTTP_CLIENT]
+        self._warnings.__exit__(None, None, None)
+
+
+def importing_whoosh() -> WhooshImport:
+    """Return the context in which to import from Whoosh."""
+    return WhooshImport()
