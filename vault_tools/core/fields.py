@@ -31,7 +31,9 @@ class Fields:
     evidence: Annotated[
         Texts | None, Arg("a quotation, commit or link; may be repeated", limit=_LIMIT * 4)
     ] = None
-    pinned: Annotated[bool | None, Arg("put it first, and never offer it for retirement as unused")] = None
+    pinned: Annotated[
+        bool | None, Arg("put it first, and never offer it for retirement as unused", is_negatable=True)
+    ] = None
     source: Annotated[str | None, Arg("who wrote it; by default the calling client", "NAME", limit=200)] = (
         None
     )
@@ -65,7 +67,7 @@ Check = Annotated[
         limit=_LIMIT,
     ),
 ]
-Title = Annotated[str | None, Arg("a short title", limit=_LIMIT)]
+Title = Annotated[str | None, Arg("a short title", limit=_LIMIT, is_prose=True)]
 
 
 def check_field(check: str | None) -> dict[str, FieldValue]:

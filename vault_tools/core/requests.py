@@ -23,13 +23,19 @@ Texts = str | Sequence[str]
 class Arg(NamedTuple):
     """A field's help text and spelling. A field that may be passed by position is positional in the CLI.
 
-    One whose `metavar` is JSON is text to its handler, and may be given as a list or an object.
+    Pass the marks by keyword.
     """
 
     help: str
     metavar: str = "TEXT"
     flags: tuple[str, ...] = ()
     limit: int = limits.ENTRY_CHARS
+    # Text that is worth keeping when the write fails.
+    is_prose: bool = False
+    # Text to its handler, which a caller may give as a list or an object.
+    is_json: bool = False
+    # A switch that also has a `--no-` form.
+    is_negatable: bool = False
 
 
 class Request(Generic[R]):
@@ -66,8 +72,10 @@ SectionName = Annotated[str | None, Arg("one section of a long or many-lesson fi
 Base = Annotated[str | None, Arg("the revision you last read, or `new`; optional at a terminal", "REVISION")]
 OptionalBase = Annotated[str | None, Arg("only if it still has this revision", "REVISION")]
 Reason = Annotated[str, Arg("why; it goes into the commit")]
-Content = Annotated[str, Arg("the whole text", limit=limits.FILE_BYTES)]
-NewText = Annotated[str | None, Arg("the new text; without it, your editor opens", limit=limits.FILE_BYTES)]
+Content = Annotated[str, Arg("the whole text", limit=limits.FILE_BYTES, is_prose=True)]
+NewText = Annotated[
+    str | None, Arg("the new text; without it, your editor opens", limit=limits.FILE_BYTES, is_prose=True)
+]
 Limit = Annotated[int, Arg("how many entries at most", "N")]
 AllProjects = Annotated[bool, Arg("look in every project of the workspace")]
 AsOf = Annotated[str | None, Arg("judge validity at this time, not now", "TIME")]
@@ -92,11 +100,8 @@ def parameters(request_type: Any) -> tuple[Parameter, ...]:
         choices = get_args(members[0]) if get_origin(members[0]) is Literal else ()
         kind, many = str if choices else members[0], Sequence[str] in members
         required = field.default is dataclasses.MISSING
-        found.append(
-            Parameter(
-                field.name, arg, kind, many, choices, not field.kw_only, required, arg.metavar == "JSON"
-            )
-        )
+        is_json = arg.is_json or arg.metavar == "JSON"
+        found.append(Parameter(field.name, arg, kind, many, choices, not field.kw_only, required, is_json))
     return tuple(found)
 
 

@@ -157,7 +157,7 @@ def parse(
 
 def _kind(parameter: Parameter) -> dict[str, Any]:
     if parameter.kind is bool:
-        return {"action": argparse.BooleanOptionalAction if parameter.name == "pinned" else "store_true"}
+        return {"action": argparse.BooleanOptionalAction if parameter.arg.is_negatable else "store_true"}
     return {
         "action": "append" if parameter.many else "store",
         "metavar": parameter.arg.metavar,
