@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Protocol
 
 from vault_tools.core.caller import Caller, Scope
+from vault_tools.core.frontend_traits import TRAITS, FrontendTraits
 from vault_tools.errors import UsageError, VaultError
 from vault_tools.local import bindings, machine_settings, workspaces
 from vault_tools.local.bindings import Checkout
@@ -67,6 +68,11 @@ class Session:
     def with_vault(self, vault: Vault) -> "Session":
         """Return a session of the same call that acts on another vault."""
         return replace(self, vault=vault)
+
+    @property
+    def traits(self) -> FrontendTraits:
+        """The traits of the frontend that the call came through."""
+        return TRAITS[self.caller.frontend]
 
     @property
     def warnings(self) -> tuple[str, ...]:
