@@ -1,42 +1,69 @@
 """Turns bytes into text and back, in the encodings that people save."""
 
 import codecs
+import io
+import json
 import re
+from typing import IO
 
 from vault_tools.errors import VaultError
 
-_MARKS = (
-    (codecs.BOM_UTF8, "utf-8"),
-    (codecs.BOM_UTF32_LE, "utf-32-le"),
-    (codecs.BOM_UTF32_BE, "utf-32-be"),
-    (codecs.BOM_UTF16_LE, "utf-16-le"),
-    (codecs.BOM_UTF16_BE, "utf-16-be"),
-)
+_MARK = "\ufeff"
+_BIG_ENDIAN_MARKS = (codecs.BOM_UTF16_BE, codecs.BOM_UTF32_BE)
+# A stream may be larger than memory, so only its start decides its encoding.
+_STREAM_HEAD_BYTES = 65_536
+# chardetng takes its preference as a top-level domain. This one stands for Windows-1252, which format 1
+# documents. Without it, the "ï" of a short English note is taken for a Baltic letter.
+_WESTERN_DOMAIN = b"edu"
+# By these names the web means the larger Windows code pages, and Python the smaller standards.
+_PYTHON_CODECS = {"EUC-KR": "cp949", "Shift_JIS": "cp932", "Big5": "big5hkscs"}
+# Nearly any bytes decode in some code page. Text has fewer of these than one in fifty characters.
+_CONTROLS = "[\x01-\x08\x0e-\x1a]"
+_CHARS_PER_CONTROL = 50
 
 
 def decode(data: bytes, name: str) -> str:
-    mark, encoding = encoding_of(data)
-    # A program that adds a byte order mark may be given a file that has one already.
-    text = data[len(mark) :].decode(encoding, "replace").lstrip("\ufeff")
-    if not encoding.startswith("utf") and len(re.findall("[\x01-\x08\x0e-\x1a]", text)) * 50 > len(text):
-        text = "\0"
-    if "\0" in text:
+    """Return the text of a file, without a byte order mark. Raises VaultError if the file is binary."""
+    codec = _codec_of(data)
+    text = _text_in(codec, data)
+    if _is_binary(text, codec):
         raise VaultError("bad_input", f"{name} is binary, not text.", "Rename it, or save it as UTF-8 text.")
     return text
 
 
+def decode_unicode(data: bytes) -> str:
+    """Return `data` read as UTF-8, UTF-16 or UTF-32. It never fails, and never guesses a code page."""
+    return _text_in(json.detect_encoding(data), data)
+
+
+def decode_stream(stream: IO[bytes]) -> IO[str]:
+    """Return a seekable stream as text, from its start and without a byte order mark. It never fails."""
+    head = stream.read(_STREAM_HEAD_BYTES)
+    stream.seek(0)
+    codec = _codec_of(head, is_whole=len(head) < _STREAM_HEAD_BYTES)
+    return io.TextIOWrapper(stream, codec, "replace")
+
+
 def encode_like(original: bytes, text: str) -> bytes:
-    """`text` in the encoding that `original` was saved in, or in UTF-8 where that cannot hold it."""
-    mark, encoding = encoding_of(original)
-    try:
-        encoded = mark + text.encode(encoding)
-    except UnicodeEncodeError:
-        return text.encode()
-    return encoded if encoding_of(encoded)[1] == encoding else text.encode()
+    """Return `text` in the encoding of `original`, or in UTF-8 if it would not read back from that."""
+    codec = _codec_of(original)
+    if original.startswith(_BIG_ENDIAN_MARKS):
+        # Python's codecs that write a mark use the byte order of the machine.
+        encoded = (_MARK + text).encode(f"{codec}-be", "replace")
+    else:
+        encoded = text.encode(codec, "replace")
+    if _text_in(_codec_of(encoded), encoded) == text:
+        return encoded
+    return text.encode()
+
+
+def encoding_of(data: bytes) -> tuple[bytes, str]:
+    """Return the bytes to skip and the codec for the rest. None are skipped, as the codec drops a mark."""
+    return b"", _codec_of(data)
 
 
 def well_formed(text: str) -> str:
-    """`text` with bytes that the locale escaped put back, and half surrogate pairs replaced."""
+    """Return `text` with bytes that the locale escaped put back, and half surrogate pairs replaced."""
     if text.isascii() or not re.search("[\ud800-\udfff]", text):
         return text
     try:
@@ -46,46 +73,52 @@ def well_formed(text: str) -> str:
 
 
 def with_line_feeds(text: str) -> str:
-    """Lines that end in a lone CR are given LF. CRLF stays, and so does a CR inside a line."""
-    return text if "\n" in text else text.replace("\r", "\n")
+    """Return `text` with LF for line ends that are a lone CR. CRLF stays, and so does a CR inside a line."""
+    if "\n" in text:
+        return text
+    return text.replace("\r", "\n")
 
 
 def newline_of(text: str) -> str:
-    return "\r\n" if text.partition("\n")[0].endswith("\r") else "\n"
+    """Return the line end of the first line: CRLF or LF."""
+    first_line = text.partition("\n")[0]
+    return "\r\n" if first_line.endswith("\r") else "\n"
 
 
-def encoding_of(data: bytes) -> tuple[bytes, str]:
-    """The byte order mark, if there is one, and the codec for what follows it."""
-    for mark, encoding in _MARKS:
-        if data.startswith(mark):
-            return mark, encoding
-    head = data[:2000]
-    for zeros, others, encoding in ((1, 0, "utf-16-le"), (0, 1, "utf-16-be")):
-        # The other byte is zero in only a few characters, such as 一 and 😀.
-        if (head[zeros::2].count(0) - 4 * head[others::2].count(0)) * 4 > len(head) > 3:
-            return b"", encoding
+def _codec_of(data: bytes, is_whole: bool = True) -> str:
+    """Return the Python codec for `data`, which may stop in the middle of a character unless it `is_whole`.
+
+    The standard library tells the forms of Unicode apart, and chardetng, Firefox's detector, the code pages.
+    """
+    codec = json.detect_encoding(data)
+    # No code page has a NUL in its text, and looking for one in a large binary file takes seconds.
+    if codec != "utf-8" or b"\0" in data or _is_utf8(data, is_whole):
+        return codec
+
+    from chardetng_py import EncodingDetector
+
+    detector = EncodingDetector()
+    detector.feed(data, last=is_whole)
+    name = detector.guess(tld=_WESTERN_DOMAIN, allow_utf8=False)
+    return _PYTHON_CODECS.get(name, name)
+
+
+def _is_utf8(data: bytes, is_whole: bool) -> bool:
     try:
-        data.decode()
+        codecs.getincrementaldecoder("utf-8")().decode(data, final=is_whole)
     except UnicodeDecodeError:
-        return b"", _legacy_encoding(data[:100_000])
-    return b"", "utf-8"
+        return False
+    return True
 
 
-def _legacy_encoding(data: bytes) -> str:
-    """Statistical detectors are unreliable on notes this short, so the common cases come first."""
-    runs = re.findall(rb"[\x80-\xff]+", data)
-    high = sum(map(len, runs))
-    if data.decode(errors="replace").count("\ufffd") * 10 < high:
-        return "utf-8"
-    if 2 * sum(len(run) for run in runs if len(run) > 1) <= high:
-        return "cp1252"
-    pairs = re.findall(rb"[\xa1-\xa3\xb0-\xf7][\xa1-\xfe]", data)
-    if 2 * len(pairs) > 0.85 * high and data.decode("gb18030", "replace").count("\ufffd") < 2:
-        return "gb18030"
-    if max(map(len, runs)) <= 3 and high * 4 < len(data):
-        return "cp1252"
+def _text_in(codec: str, data: bytes) -> str:
+    # A program that adds a byte order mark may be given a file that has one already.
+    return data.decode(codec, "replace").lstrip(_MARK)
 
-    from charset_normalizer import from_bytes
 
-    best = from_bytes(data).best()
-    return best.encoding if best else "cp1252"
+def _is_binary(text: str, codec: str) -> bool:
+    if "\0" in text:
+        return True
+    if codec.startswith("utf"):
+        return False
+    return len(re.findall(_CONTROLS, text)) * _CHARS_PER_CONTROL > len(text)

@@ -120,7 +120,7 @@ def test_an_offset_names_the_same_instant_in_any_zone(zone):
         ("# Café\nUn résumé très naïf — “oui”.\n", "cp1252"),
         ("# Größe\nÄußere Maße prüfen.\n", "cp1252"),
         ("# 备份\n数据库每天凌晨备份。\n", "gbk"),
-        ("备份", "gbk"),
+        ("# 배포\n배포 전에 항상 테스트를 실행하세요.\n", "euc-kr"),
     ],
 )
 def test_encodings_read_as_the_clean_file(text, encoding):
