@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterable, Mapping
-from itertools import pairwise
 from typing import NamedTuple
 
 from vault_tools.text import dates
@@ -10,11 +9,14 @@ from vault_tools.text.decoding import well_formed
 from vault_tools.text.display import one_line
 from vault_tools.vault.format import editing, front_matter, markdown
 
-_TAGS = "agent-memory|system-reminder|ide_opened_file|ide_selection|task-notification"
-_INJECTED = re.compile(rf"(?s)<({_TAGS})(?: [^<>\n]*)?>(?:(?!<\1[ >]).)*?</\1>")
+_TITLE_CHARS = 200
+_INJECTED_TAGS = "agent-memory|system-reminder|ide_opened_file|ide_selection|task-notification"
+_INJECTED = re.compile(rf"(?s)<({_INJECTED_TAGS})(?: [^<>\n]*)?>(?:(?!<\1[ >]).)*?</\1>")
 
 
 class Turn(NamedTuple):
+    """What one speaker said."""
+
     speaker: str
     text: str
 
@@ -22,34 +24,41 @@ class Turn(NamedTuple):
 def compose(
     title: str, turns: Iterable[Turn], date: float | None, fields: Mapping[str, editing.FieldValue]
 ) -> str:
+    """Return the text of a new conversation file."""
     day = None if date is None else dates.iso(date)
-    heading = f"# {one_line(well_formed(title), 200) or 'Conversation'}\n"
-    head = editing.with_fields(heading, {"kind": "conversation", "date": day, **fields})
+    title = one_line(well_formed(title), _TITLE_CHARS) or "Conversation"
+    head = editing.with_fields(f"# {title}\n", {"kind": "conversation", "date": day, **fields})
     return head + "".join(map(written, turns))
 
 
 def written(turn: Turn) -> str:
-    """What to append to a conversation. Text reads back as given, but for NUL and half surrogate pairs."""
+    """Return a turn as the text to append to a conversation.
+
+    It reads back as given, but for NUL and half surrogate pairs.
+    """
     speaker = one_line(well_formed(turn.speaker)).strip("# ") or "unknown"
     text = well_formed(turn.text).replace("\0", "\ufffd")
-    if _turns(f"## a\n{text}\n\n## b\n", 0) != [Turn("a", text), Turn("b", "")]:
+    if not _reads_back(text):
         text = markdown.verbatim(text)
     return f"\n## {speaker}\n{text}\n"
 
 
 def turns_of(text: str) -> list[Turn]:
-    """The turns in a whole file."""
-    return _turns(text, front_matter.read(text).body_start)
+    """Return the turns in a whole file."""
+    return _read_turns(text, front_matter.read(text).body_start)
 
 
 def without_injected(text: str) -> str:
-    """`text` without what we or a client put into it, which must not be learned as if someone had said it."""
-    return _INJECTED.sub("", text) if "</" in text else text
+    """Return `text` without what we or a client put into it, which must not be learned as someone's words."""
+    if "</" not in text:
+        return text
+    return _INJECTED.sub("", text)
 
 
-def _turns(text: str, start: int) -> list[Turn]:
-    headings = [line for line in markdown.prose_lines(text, start) if line.text.startswith("## ")]
-    return [
-        Turn(line.text[3:].strip(), markdown.value_of(text[line.end : following.start]))
-        for line, following in pairwise([*headings, markdown.Line(len(text), len(text), "")])
-    ]
+def _reads_back(text: str) -> bool:
+    """Return whether `text`, written plainly as a turn, is read unchanged and leaves the next turn whole."""
+    return _read_turns(f"## a\n{text}\n\n## b\n", 0) == [Turn("a", text), Turn("b", "")]
+
+
+def _read_turns(text: str, start: int) -> list[Turn]:
+    return [Turn(speaker=found.title, text=found.value) for found in markdown.subsections(text, start)]
