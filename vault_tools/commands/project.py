@@ -1,4 +1,4 @@
-"""The `project` commands: list, bind, unbind, rename and pause projects."""
+"""The `project` commands: list, bind, unbind, pause and rename projects."""
 
 from collections import Counter
 from collections.abc import Iterator
@@ -10,16 +10,18 @@ from vault_tools.core.requests import Arg, Request
 from vault_tools.core.results import Done, Result
 from vault_tools.core.session import Session
 from vault_tools.errors import NotFoundError, UsageError
-from vault_tools.local import bindings
-from vault_tools.local.bindings import editing_bindings
-from vault_tools.services import project_rename, projects
-from vault_tools.services.projects import known_slugs, require_known
+from vault_tools.local import bindings, stores
+from vault_tools.services import projects
+from vault_tools.services.project_rename import ProjectRename
+from vault_tools.text.phrases import CommandName, phrase
 from vault_tools.vault import layout, naming
 from vault_tools.vault.writer import ANYWHERE
 
 
 @dataclass(frozen=True)
 class Project:
+    """One project, with the folders that are bound to it on this machine."""
+
     slug: str
     entries: int
     folders: list[str]
@@ -28,95 +30,123 @@ class Project:
 
 @dataclass(frozen=True)
 class Projects(Result):
+    """Every project of the workspace."""
+
     projects: list[Project]
 
     def blocks(self) -> Iterator[Block]:
-        rows: list[tuple[str, ...]] = [
-            (p.slug + " (paused)" * p.paused, str(p.entries), ", ".join(p.folders)) for p in self.projects
-        ]
-        yield Table(("project", "entries", "folders"), rows) if rows else Line("No projects yet.")
+        """Show a row for each project."""
+        if not self.projects:
+            yield Line("No projects yet.")
+            return
+        rows: list[tuple[str, ...]] = []
+        for project in self.projects:
+            name = f"{project.slug} (paused)" if project.paused else project.slug
+            rows.append((name, str(project.entries), ", ".join(project.folders)))
+        yield Table(("project", "entries", "folders"), rows)
 
 
 @dataclass(frozen=True)
 class ListProjects(Request[Projects]):
-    pass
+    """The request of `project list`."""
 
 
 @dataclass(frozen=True)
 class Binding(Request[Done]):
-    pass
+    """The request of `project bind` and `project unbind`, whose folder and project are the scope's."""
 
 
 @dataclass(frozen=True)
 class Pause(Request[Done]):
-    name: Annotated[str | None, Arg("the project; by default that of --slug or --here", "SLUG")] = None
+    """The request of `project pause`."""
+
+    name: Annotated[
+        str | None, Arg(phrase("the project; by default that of {--slug} or {--here}"), "SLUG")
+    ] = None
     _: KW_ONLY
     off: Annotated[bool, Arg("resume it")] = False
 
 
-def list_projects(session: Session, request: ListProjects) -> Projects:
-    folders, paused = bindings.bindings(session.vault)
-    counts = Counter(
-        layout.slug_of(card.path) for card in session.index.files(session.lenient_view(True), ["projects"])
-    )
-    return Projects(
-        [
-            Project(slug, counts[slug], sorted(f for f in folders if folders[f] == slug), slug in paused)
-            for slug in projects.known_slugs(session)
-        ]
-    )
-
-
-def bind(session: Session, request: Binding) -> Done:
-    slug = session.project()
-    assert session.checkout
-    if not session.checkout.home.is_dir():
-        raise NotFoundError(f"{session.checkout.home} is not a folder.", "Check --pwd.")
-    with editing_bindings(session.vault) as bindings:
-        bindings.folders[str(session.checkout.home)] = slug
-    return Done(f"{session.checkout.home} is bound to {slug}.")
-
-
-def unbind(session: Session, request: Binding) -> Done:
-    """The folder that is named; with only a slug, all of that project's."""
-    if not (session.checkout or session.slug):
-        raise UsageError("`project unbind` needs a folder or a project.", "Pass --here, --pwd or --slug.")
-    with bindings.editing_bindings(session.vault) as (folders, _):
-        here = session.checkout and str(session.checkout.home)
-        gone = [folder for folder in folders if (folder == here if here else folders[folder] == session.slug)]
-        if not gone:
-            raise NotFoundError(
-                f"{here or session.slug} has no binding.", "`memory project list` shows them."
-            )
-        for folder in gone:
-            del folders[folder]
-    return Done(f"Unbound {', '.join(gone)}. The entries stay.")
-
-
-def pause(session: Session, request: Pause) -> Done:
-    slug = naming.slug(request.name or session.slug or session.project())
-    projects.require_known(session, slug)
-    with bindings.editing_bindings(session.vault) as (_, paused):
-        paused[:] = sorted({*paused} - {slug} if request.off else {*paused, slug})
-    return Done(f"{slug} is {'active again' if request.off else 'paused on this machine'}.")
-
-
 @dataclass(frozen=True)
 class Rename(Request[Done]):
+    """The request of `project rename`."""
+
     old: Annotated[str, Arg("the project's slug", "OLD")]
     new: Annotated[str, Arg("its new slug; an existing one merges the two", "NEW")]
 
 
+def list_projects(session: Session, request: ListProjects) -> Projects:
+    """List the projects, with their folders and how many entries each has."""
+    bound = bindings.bindings(session.vault)
+    files = session.index.files(session.lenient_view(True), ["projects"])
+    counts = Counter(layout.slug_of(file.path) for file in files)
+    listed = []
+    for slug in projects.known_slugs(session):
+        folders = sorted(_folders_of(bound, slug))
+        listed.append(Project(slug=slug, entries=counts[slug], folders=folders, paused=slug in bound.paused))
+    return Projects(listed)
+
+
+def bind(session: Session, request: Binding) -> Done:
+    """Bind the scope's repository to its slug on this machine."""
+    slug = session.project()
+    assert session.checkout
+    folder = session.checkout.home
+    if not folder.is_dir():
+        raise NotFoundError(f"{folder} is not a folder.", phrase("Check {--pwd}."))
+    with bindings.editing_bindings(session.vault) as bound:
+        bound.folders[str(folder)] = slug
+    return Done(f"{folder} is bound to {slug}.")
+
+
+def unbind(session: Session, request: Binding) -> Done:
+    """Unbind the folder that is named, or with only a slug all of that project's folders."""
+    named = str(session.checkout.home) if session.checkout else session.slug
+    if not named:
+        message = phrase("{command} needs a folder or a project.", command=CommandName("project unbind"))
+        raise UsageError(message, phrase("Pass {--here}, {--pwd} or {--slug}."))
+    with bindings.editing_bindings(session.vault) as bound:
+        if session.checkout:
+            folders = [folder for folder in bound.folders if folder == named]
+        else:
+            folders = _folders_of(bound, named)
+        if not folders:
+            raise NotFoundError(f"{named} has no binding.", "`memory project list` shows them.")
+        for folder in folders:
+            del bound.folders[folder]
+    return Done(f"Unbound {', '.join(folders)}. The entries stay.")
+
+
+def pause(session: Session, request: Pause) -> Done:
+    """Pause a project on this machine, or resume it."""
+    slug = naming.slug(request.name or session.slug or session.project())
+    projects.require_known(session, slug)
+    with bindings.editing_bindings(session.vault) as bound:
+        if request.off:
+            bound.paused[:] = sorted(set(bound.paused) - {slug})
+            return Done(f"{slug} is active again.")
+        bound.paused[:] = sorted({*bound.paused, slug})
+        return Done(f"{slug} is paused on this machine.")
+
+
 def rename(session: Session, request: Rename) -> Done:
-    old, new = naming.slug(request.old), naming.slug(request.new)
+    """Rename a project, in the vault and in this machine's stores. Onto an existing slug, it merges."""
+    old = naming.slug(request.old)
+    new = naming.slug(request.new)
     if old == new:
         raise UsageError(f"The project is already called {new}.", "Give another slug.")
-    require_known(session, old)
+    projects.require_known(session, old)
     session.require_ours(new)
     with session.writer.locked():
-        verb = "merge" if new in known_slugs(session) else "rename"
-        changes, moved = project_rename.move_files(session, old, new)
-        if changes := [*changes, *project_rename.retarget_candidates(session, old, new, moved)]:
-            session.write(changes, f"{verb} project: {old} to {new}", ANYWHERE)
-        project_rename.rename_on_this_machine(session.vault, old, new)
-    return Done(f"{old} is now {'part of ' * (verb == 'merge')}{new}. Files moved: {len(moved)}.")
+        is_merge = new in projects.known_slugs(session)
+        planned = ProjectRename(session, old, new)
+        if planned.changes:
+            verb = "merge" if is_merge else "rename"
+            session.write(planned.changes, f"{verb} project: {old} to {new}", ANYWHERE)
+        stores.rename_project(session.vault, old, new)
+    outcome = f"part of {new}" if is_merge else new
+    return Done(f"{old} is now {outcome}. Files moved: {len(planned.moved)}.")
+
+
+def _folders_of(bound: bindings.Bindings, slug: str) -> list[str]:
+    return [folder for folder, bound_slug in bound.folders.items() if bound_slug == slug]

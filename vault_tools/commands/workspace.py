@@ -1,4 +1,4 @@
-"""Workspaces: separate vaults, each bound to the repositories below some folders."""
+"""The `workspace` commands: separate vaults, each bound to the repositories below some folders."""
 
 from collections.abc import Iterator
 from dataclasses import KW_ONLY, dataclass
@@ -15,55 +15,69 @@ from vault_tools.vault import private_files
 
 
 @dataclass(frozen=True)
-class Space:
+class ListedWorkspace:
+    """One workspace: its vault's folder, and the folders whose repositories use it."""
+
     name: str
     vault: str
     under: list[str]
 
 
 @dataclass(frozen=True)
-class Spaces(Result):
-    workspaces: list[Space]
+class Workspaces(Result):
+    """Every workspace of this machine."""
+
+    workspaces: list[ListedWorkspace]
 
     def blocks(self) -> Iterator[Block]:
-        rows: list[tuple[str, ...]] = [
-            (s.name, s.vault, ", ".join(s.under) or "everything else") for s in self.workspaces
-        ]
+        """Show a row for each workspace."""
+        rows: list[tuple[str, ...]] = []
+        for workspace in self.workspaces:
+            rows.append((workspace.name, workspace.vault, ", ".join(workspace.under) or "everything else"))
         yield Table(("workspace", "vault", "for folders below"), rows)
 
 
 @dataclass(frozen=True)
-class ListWorkspaces(Request[Spaces]):
-    pass
-
-
-@dataclass(frozen=True)
-class Remove(Request[Done]):
-    name: Annotated[str, Arg("the workspace", "NAME")]
+class ListWorkspaces(Request[Workspaces]):
+    """The request of `workspace list`."""
 
 
 @dataclass(frozen=True)
 class Add(Request[Done]):
+    """The request of `workspace add`."""
+
     name: Annotated[str, Arg("a new workspace, or one that gets another folder", "NAME")]
     _: KW_ONLY
     under: Annotated[Texts, Arg("every repository below this folder uses it; may be repeated", "FOLDER")]
     vault: Annotated[str | None, Arg("where its vault is; by default ~/.agents/memory-NAME", "FOLDER")] = None
 
 
-def list_workspaces(session: Session, request: ListWorkspaces) -> Spaces:
-    return Spaces(
-        [Space(name, str(root), list(map(str, under))) for name, root, under in workspaces.known().values()]
-    )
+@dataclass(frozen=True)
+class Remove(Request[Done]):
+    """The request of `workspace remove`."""
+
+    name: Annotated[str, Arg("the workspace", "NAME")]
+
+
+def list_workspaces(session: Session, request: ListWorkspaces) -> Workspaces:
+    """List the workspaces, the personal one first."""
+    listed = []
+    for workspace in workspaces.known().values():
+        under = [str(folder) for folder in workspace.under]
+        listed.append(ListedWorkspace(name=workspace.name, vault=str(workspace.root), under=under))
+    return Workspaces(listed)
 
 
 def add(session: Session, request: Add) -> Done:
+    """Create a workspace, or bind more folders to one."""
     return Done(add_workspace(session, request.name, texts(request.under), request.vault))
 
 
 def remove(session: Session, request: Remove) -> Done:
+    """Unbind a workspace's folders. Its vault stays on disk."""
     with private_files.editing_json(machine_settings.settings_file()) as settings:
-        if (row := settings.get("workspaces", {}).pop(request.name.lower(), None)) is None:
-            raise NotFoundError(
-                f"There is no added workspace {request.name}.", "`memory workspace list` shows them."
-            )
-    return Done(f"Its folders use the personal vault again. Its own vault stays in {row['vault']}.")
+        removed = settings.get("workspaces", {}).pop(request.name.lower(), None)
+        if removed is None:
+            message = f"There is no added workspace {request.name}."
+            raise NotFoundError(message, "`memory workspace list` shows them.")
+    return Done(f"Its folders use the personal vault again. Its own vault stays in {removed['vault']}.")

@@ -4,7 +4,8 @@ import hashlib
 import json
 import re
 import time
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections import Counter
+from collections.abc import Collection, Iterator, Sequence
 from itertools import islice
 from typing import Any, NamedTuple
 
@@ -12,7 +13,7 @@ from vault_tools.errors import VaultError
 from vault_tools.learning.cleaning import cleaned
 from vault_tools.learning.preferences import actions
 from vault_tools.learning.preferences.signals import Signal
-from vault_tools.local.ledger import Ledger
+from vault_tools.local import stores
 from vault_tools.text.decoding import with_line_feeds
 from vault_tools.text.display import one_line
 from vault_tools.vault import naming, pending_erasure
@@ -24,21 +25,32 @@ KEEP_DAYS = 30
 KEEP_EVENTS = 2_000
 MOST_AT_ONCE = 10_000
 
+_DAY_SECONDS = 86_400
+# The rest of a longer field is not read, which bounds the time that one event takes.
 _READ_CHARS = 20_000
+# A command or a key gets less than the whole summary, to leave room for its outcome or its value.
 _SUMMARY_CHARS = 300
-_SOURCES = {"tool": "tool", "tool_result": "tool", "behaviour": "behaviour", "behavior": "behaviour"}
+_COMMAND_CHARS = 200
+_KEY_CHARS = 150
+_HASHED_ID_CHARS = 16
+
+_SOURCE_SPELLINGS = {"tool_result": "tool", "behavior": "behaviour"}
 # One line, or an object that is indented over several, as jq and PowerShell print it.
 _VALUE = re.compile(r"\{[ \t\r]*\n(?:[ \t].*\n)*+\}|[^\s\ufeff].*")
-# `exit_code` is `exitCode` in JavaScript and `ExitCode` in PowerShell.
+# By the name without case or separators: `exit_code` is `exitCode` in JavaScript, `ExitCode` in PowerShell.
 _FIELDS = {
     name.replace("_", ""): name
     for name in ("id", "source", "tool", "command", "exit_code", "user_action", "text", "key", "value")
 }
 _SECRET_KEY = re.compile(r"(?i)secret|passw|credential|(?:token|api.?key|private.?key|auth)$")
+_PLAIN_ID = re.compile(r"[\w.:-]{1,100}", re.ASCII)
 
 
 class Event(NamedTuple):
-    """`signals` holds the fields of each Signal that was found in it, as JSON gives them back."""
+    """One observed event. The names of the fields are stored.
+
+    `signals` holds the fields of each Signal that was found in it, as JSON gives them back.
+    """
 
     id: str
     slug: str | None
@@ -49,72 +61,61 @@ class Event(NamedTuple):
 
     @property
     def findings(self) -> list[Signal]:
+        """Return the signals that were found in it."""
         return [Signal(*fields) for fields in self.signals]
 
     def quote(self, key: str) -> str:
-        """Of a longer message, only the sentence that bears on `key` should reach the vault."""
-        sentences = (signal.text for signal in self.findings if signal.key == key and signal.text)
-        return next(sentences, self.summary) if self.source == "behaviour" else self.summary
+        """Return its evidence for a preference: of a longer message, only the sentence about `key`."""
+        if self.source == "behaviour":
+            for signal in self.findings:
+                if signal.key == key and signal.text:
+                    return signal.text
+        return self.summary
 
 
 def items_of(text: str) -> list[tuple[str, object]]:
-    """Each value of a JSON object, a JSON array or JSON Lines, with its place. What is not JSON is None."""
-    if (whole := _parsed(text)) is None:
-        items = _by_line(with_line_feeds(text))
-    else:
-        values = enumerate(whole if isinstance(whole, list) else [whole], 1)
-        items = ((f"event {number}", item) for number, item in values)
-    if len(found := list(islice(items, MOST_AT_ONCE + 1))) > MOST_AT_ONCE:
+    """Return each value of a JSON object, array or JSON Lines, after its place. What is not JSON is None."""
+    items = list(islice(_placed_values(text), MOST_AT_ONCE + 1))
+    if len(items) > MOST_AT_ONCE:
         message = f"There are more events than the limit of {MOST_AT_ONCE:,} for one call."
         raise VaultError("too_large", message, "Send them in several calls.")
-    return found
+    return items
 
 
 def event_of(item: object, slug: str | None, mask: Collection[str]) -> Event:
-    """Raises ValueError, saying why, for anything that is not an event."""
+    """Return the event that a JSON value describes. Raise ValueError, saying why, if it describes none."""
     if not isinstance(item, dict):
         raise ValueError("it is not a JSON object")
-    item = {_FIELDS.get(re.sub("[ _-]", "", key.lower()), ""): value for key, value in item.items()}
-
-    def text(name: str, needed: bool = False) -> str:
-        value = item.get(name)
-        if isinstance(value, dict | list):
-            raise ValueError(f'its "{name}" is not text')
-        typed = value if isinstance(value, str) else "" if value is None else json.dumps(value)
-        if needed and not typed.strip():
-            raise ValueError(f'it has no "{name}"')
-        return cleaned(typed[:_READ_CHARS], mask)
-
-    implied = "tool" if "tool" in item else "config" if "key" in item else "behaviour"
-    source = text("source").lower() or implied
-    source = _SOURCES.get(source, source)
+    fields = _Fields(item, mask)
+    source = _source(fields)
     if source == "tool":
-        summary, signals = _of_tool(item, text("tool", True), text("command"), text("user_action").lower())
+        summary, signals = _read_tool_call(fields)
     elif source == "behaviour":
-        from vault_tools.learning.preferences.statements import signals_in
-
-        summary = text("text", True)
-        signals = signals_in(summary, project=slug is not None)
+        summary, signals = _read_statement(fields, slug)
     elif source == "config":
-        key, value = one_line(text("key", True), 150), one_line(text("value", True), _SUMMARY_CHARS)
-        is_secret = _SECRET_KEY.search(key) or find_secrets(f"{key} = {item['value']}"[:_READ_CHARS])
-        summary = f"{key} = {'[masked]' if is_secret else value}"
-        signals = [] if is_secret or "[masked " in value else [actions.of_setting(key, value)]
+        summary, signals = _read_setting(fields)
     else:
         raise ValueError('its "source" is not tool, behaviour or config')
-    its_id = _id(item.get("id"))
     return Event(
-        its_id, slug, time.time(), source, one_line(summary, _SUMMARY_CHARS), list(map(list, signals))
+        id=_safe_id(fields.values.get("id")),
+        slug=slug,
+        time=time.time(),
+        source=source,
+        summary=one_line(summary, _SUMMARY_CHARS),
+        signals=[list(signal) for signal in signals],
     )
 
 
 def kept(vault: Vault) -> list[Event]:
-    return [] if pending_erasure.find(vault.root) else _unexpired(Ledger(vault, "observations", Event).read())
+    """Return the events that have not expired. There are none while an erasure is unfinished."""
+    if pending_erasure.find(vault.root):
+        return []
+    return _unexpired(stores.OBSERVATIONS.open(vault, Event).read())
 
 
 def add(vault: Vault, arriving: Sequence[Event]) -> tuple[list[Event], int]:
-    """All events from now on, and how many of `arriving` had an id that was new in its project."""
-    with Ledger(vault, "observations", Event).editing() as events:
+    """Save events. Return all that there are now, and how many had an id that was new in its project."""
+    with stores.OBSERVATIONS.open(vault, Event).editing() as events:
         by_id = {(event.slug, event.id): event for event in _unexpired(events)}
         before = len(by_id)
         for event in arriving:
@@ -123,41 +124,126 @@ def add(vault: Vault, arriving: Sequence[Event]) -> tuple[list[Event], int]:
     return list(by_id.values()), len(by_id) - before
 
 
-def _of_tool(item: Mapping[str, object], tool: str, command: str, action: str) -> tuple[str, list[Signal]]:
-    code = None if item.get("exit_code") in (None, "") else str(item["exit_code"]).removesuffix(".0")
-    if code is not None and not re.fullmatch(r"-?\d{1,10}", code):
+class _Fields:
+    """The fields of one JSON object, under their usual names."""
+
+    def __init__(self, item: dict[str, object], mask: Collection[str]) -> None:
+        self.values = {_FIELDS.get(re.sub("[ _-]", "", key.lower()), ""): item[key] for key in item}
+        self._mask = mask
+
+    def text(self, name: str, required: bool = False) -> str:
+        """Return a field as cleaned and masked text."""
+        value = self.values.get(name)
+        if isinstance(value, dict | list):
+            raise ValueError(f'its "{name}" is not text')
+        if value is None:
+            text = ""
+        elif isinstance(value, str):
+            text = value
+        else:
+            text = json.dumps(value)
+        if required and not text.strip():
+            raise ValueError(f'it has no "{name}"')
+        return cleaned(text[:_READ_CHARS], self._mask)
+
+
+def _source(fields: _Fields) -> str:
+    """Return the source that an event states, or else the one that its fields imply."""
+    if stated := fields.text("source").lower():
+        return _SOURCE_SPELLINGS.get(stated, stated)
+    if "tool" in fields.values:
+        return "tool"
+    if "key" in fields.values:
+        return "config"
+    return "behaviour"
+
+
+def _read_tool_call(fields: _Fields) -> tuple[str, list[Signal]]:
+    tool = fields.text("tool", required=True)
+    command = fields.text("command")
+    action = fields.text("user_action").lower()
+    exit_code = _exit_code(fields.values.get("exit_code"))
+    outcome = []
+    if exit_code:
+        outcome.append(f"exit {exit_code}")
+    if action:
+        outcome.append(action)
+    summary = one_line(command or tool, _COMMAND_CHARS)
+    if outcome:
+        summary += f" ({', '.join(outcome)})"
+    return summary, actions.of_tool(tool, command, failed=int(exit_code or 0) != 0, action=action)
+
+
+def _exit_code(given: object) -> str:
+    """Return the digits of an exit code, or "" if none was given."""
+    if given in (None, ""):
+        return ""
+    digits = str(given).removesuffix(".0")
+    if not re.fullmatch(r"-?\d{1,10}", digits):
         raise ValueError('its "exit_code" is not a whole number')
-    outcome = ", ".join(filter(None, (None if code is None else f"exit {code}", action)))
-    summary = one_line(command or tool, 200) + f" ({outcome})" * bool(outcome)
-    return summary, actions.of_tool(tool, command, failed=int(code or 0) != 0, action=action)
+    return digits
 
 
-def _id(given: object) -> str:
-    """A caller's id is kept as it is only where it is plainly nothing but an id."""
+def _read_statement(fields: _Fields, slug: str | None) -> tuple[str, list[Signal]]:
+    from vault_tools.learning.preferences.statements import signals_in
+
+    text = fields.text("text", required=True)
+    return text, signals_in(text, project=slug is not None)
+
+
+def _read_setting(fields: _Fields) -> tuple[str, list[Signal]]:
+    key = one_line(fields.text("key", required=True), _KEY_CHARS)
+    value = one_line(fields.text("value", required=True), _SUMMARY_CHARS)
+    unmasked = f"{key} = {fields.values['value']}"
+    if _SECRET_KEY.search(key) or find_secrets(unmasked[:_READ_CHARS]):
+        return f"{key} = [masked]", []
+    if "[masked " in value:
+        return f"{key} = {value}", []
+    return f"{key} = {value}", [actions.of_setting(key, value)]
+
+
+def _safe_id(given: object) -> str:
+    """Return the caller's id where it is plainly nothing but an id, else its digest, else a new one."""
     if given is None or given == "":
         return naming.new_id()
     typed = str(given)
-    is_plain = re.fullmatch(r"[\w.:-]{1,100}", typed, re.ASCII) and not find_secrets(typed)
-    return typed if is_plain else hashlib.sha256(typed.encode(errors="replace")).hexdigest()[:16]
+    if _PLAIN_ID.fullmatch(typed) and not find_secrets(typed):
+        return typed
+    return hashlib.sha256(typed.encode(errors="replace")).hexdigest()[:_HASHED_ID_CHARS]
 
 
 def _unexpired(events: list[Event]) -> list[Event]:
-    oldest, room, newest_first = time.time() - KEEP_DAYS * 86_400, dict[str, int](), []
+    """Return the events that are neither too old nor pushed out by later ones of their source."""
+    oldest = time.time() - KEEP_DAYS * _DAY_SECONDS
+    seen: Counter[str] = Counter()
+    newest_first = []
     for event in reversed(events):
-        room[event.source] = room.get(event.source, KEEP_EVENTS) - 1
-        if event.time > oldest and room[event.source] >= 0:
+        seen[event.source] += 1
+        if event.time > oldest and seen[event.source] <= KEEP_EVENTS:
             newest_first.append(event)
     return newest_first[::-1]
 
 
-def _by_line(text: str) -> Iterator[tuple[str, object]]:
-    line, counted = 1, 0
+def _placed_values(text: str) -> Iterator[tuple[str, object]]:
+    whole = _parse_json(text)
+    if whole is None:
+        yield from _values_by_line(with_line_feeds(text))
+        return
+    values = whole if isinstance(whole, list) else [whole]
+    for number, value in enumerate(values, 1):
+        yield f"event {number}", value
+
+
+def _values_by_line(text: str) -> Iterator[tuple[str, object]]:
+    line = 1
+    position = 0
     for found in _VALUE.finditer(text):
-        line, counted = line + text.count("\n", counted, found.start()), found.start()
-        yield f"line {line}", _parsed(found[0])
+        line += text.count("\n", position, found.start())
+        position = found.start()
+        yield f"line {line}", _parse_json(found[0])
 
 
-def _parsed(text: str) -> object:
+def _parse_json(text: str) -> object:
     try:
         return json.loads(text.lstrip("\ufeff"))
     except (ValueError, RecursionError):

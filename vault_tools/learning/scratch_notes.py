@@ -5,18 +5,31 @@ import time
 from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
-from vault_tools.local.ledger import Ledger
+from vault_tools.local import stores
 from vault_tools.vault import naming, pending_erasure
 from vault_tools.vault.vault import Vault
 
 NOTE_CHARS = 2_000
-WINDOW_NOTES, WINDOW_CHARS, WINDOW_DAYS = 20, 4_000, 2
-PROJECT_NOTES, PROJECT_DAYS = 200, 7
+# A conversation's window goes into its context pack, so it is small.
+WINDOW_NOTES = 20
+WINDOW_CHARS = 4_000
+WINDOW_DAYS = 2
+PROJECT_NOTES = 200
+PROJECT_DAYS = 7
+# A project's note that was needed on this many occasions is proposed as an entry.
 USEFUL_TIMES = 3
+
+_HOUR_SECONDS = 3_600
+_DAY_SECONDS = 86_400
+# Enough to tell a few occasions apart, and too little to confirm a guess at the query.
+_OCCASION_CHARS = 4
 
 
 class ScratchNote(NamedTuple):
-    """With no `conversation` it is the project's. `uses` marks each occasion on which it was needed."""
+    """A note. With no `conversation` it is the project's. `uses` marks each occasion that needed it.
+
+    The names of the fields are stored.
+    """
 
     id: str
     slug: str | None
@@ -28,13 +41,17 @@ class ScratchNote(NamedTuple):
 
     @property
     def expires(self) -> float:
-        return self.time + 86_400 * (WINDOW_DAYS if self.conversation else PROJECT_DAYS)
+        """Return the time at which it is dropped."""
+        days = WINDOW_DAYS if self.conversation else PROJECT_DAYS
+        return self.time + days * _DAY_SECONDS
 
     @property
     def is_worth_keeping(self) -> bool:
+        """Return whether it should now be proposed as an entry."""
         return not self.conversation and not self.proposed and len(self.uses) >= USEFUL_TIMES
 
-    def used(self, occasion: str) -> "ScratchNote":
+    def with_use(self, occasion: str) -> "ScratchNote":
+        """Return the note with one more occasion on which it was needed."""
         return self._replace(uses=sorted({*self.uses, occasion})[:USEFUL_TIMES])
 
 
@@ -42,52 +59,75 @@ class ScratchNotes:
     """One project's notes."""
 
     def __init__(self, vault: Vault, slug: str | None) -> None:
-        self._ledger, self._slug = Ledger(vault, "scratch", ScratchNote), slug
+        self._ledger = stores.SCRATCH_NOTES.open(vault, ScratchNote)
+        self._slug = slug
         self._root = vault.root
 
     def of(self, conversation: str | None) -> list[ScratchNote]:
-        """Oldest first. A conversation keeps its window when it moves to another folder of the workspace."""
-        now, notes = time.time(), [] if pending_erasure.find(self._root) else self._ledger.read()
-        return [note for note in notes if self._is_of(note, conversation) and note.expires > now]
+        """Return a conversation's notes, or with None the project's, oldest first.
+
+        There are none while an erasure is unfinished, since they may quote what it takes.
+        """
+        if pending_erasure.find(self._root):
+            return []
+        return [note for note in _unexpired(self._ledger.read()) if self._belongs(note, conversation)]
 
     def add(self, text: str, conversation: str | None) -> ScratchNote:
-        """Writing a note again renews it, and shows that it was needed again."""
-        note = ScratchNote(naming.new_id(), self._slug, conversation, text, time.time())
+        """Save a note and return it. Writing a note again renews it, and shows that it was needed again."""
+        now = time.time()
         with self._ledger.editing() as notes:
-            notes[:] = [other for other in notes if other.expires > note.time]
-            own = [other for other in notes if self._is_of(other, conversation)]
-            if same := next((other for other in own if _plain(other.text) == _plain(text)), None):
-                note = same._replace(time=note.time).used(naming.new_id())
-            kept = [*(other for other in own if other is not same), note]
-            kept = kept[-(WINDOW_NOTES if conversation else PROJECT_NOTES) :]
-            while conversation and sum(len(other.text) for other in kept) > WINDOW_CHARS:
-                del kept[0]
-            notes[:] = [*(other for other in notes if not self._is_of(other, conversation)), *kept]
-        return note
+            live = _unexpired(notes)
+            own = [note for note in live if self._belongs(note, conversation)]
+            others = [note for note in live if not self._belongs(note, conversation)]
+            same = next((note for note in own if _normalise(note.text) == _normalise(text)), None)
+            if same:
+                own.remove(same)
+                added = same._replace(time=now).with_use(naming.new_id())
+            else:
+                added = ScratchNote(
+                    id=naming.new_id(), slug=self._slug, conversation=conversation, text=text, time=now
+                )
+            notes[:] = others + _newest_that_fit([*own, added], conversation)
+        return added
 
     def mark_used(self, ids: Collection[str], query: str, conversation: str | None) -> None:
-        """The same query, in the same conversation and hour, is one occasion."""
-        asked = f"{_plain(query)} {conversation} {time.time() // 3600}"
-        occasion = hashlib.sha256(asked.encode()).hexdigest()[:4]
+        """Record that these notes answered a query. One query, conversation and hour is one occasion."""
+        asked = f"{_normalise(query)} {conversation} {time.time() // _HOUR_SECONDS}"
+        occasion = hashlib.sha256(asked.encode()).hexdigest()[:_OCCASION_CHARS]
         with self._ledger.editing() as notes:
-            notes[:] = [note.used(occasion) if note.id in ids else note for note in notes]
+            notes[:] = [note.with_use(occasion) if note.id in ids else note for note in notes]
 
     def mark_proposed(self, ids: Collection[str]) -> None:
+        """Record that these notes have been proposed as entries, and drop the expired ones."""
         with self._ledger.editing() as notes:
-            now = time.time()
-            notes[:] = [n._replace(proposed=n.proposed or n.id in ids) for n in notes if n.expires > now]
+            notes[:] = [note._replace(proposed=note.proposed or note.id in ids) for note in _unexpired(notes)]
 
-    def _is_of(self, note: ScratchNote, conversation: str | None) -> bool:
-        return note.conversation == conversation and bool(conversation or note.slug == self._slug)
+    def _belongs(self, note: ScratchNote, conversation: str | None) -> bool:
+        if note.conversation != conversation:
+            return False
+        # A conversation keeps its window when it moves to another folder of the workspace.
+        return bool(conversation) or note.slug == self._slug
 
 
 def slugs(vault: Vault) -> set[str]:
-    """The projects that have notes."""
+    """Return the projects that have notes."""
+    notes = stores.SCRATCH_NOTES.open(vault, ScratchNote).read()
+    return {note.slug for note in _unexpired(notes) if note.slug}
+
+
+def _unexpired(notes: list[ScratchNote]) -> list[ScratchNote]:
     now = time.time()
-    return {
-        note.slug for note in Ledger(vault, "scratch", ScratchNote).read() if note.slug and note.expires > now
-    }
+    return [note for note in notes if note.expires > now]
 
 
-def _plain(text: str) -> str:
+def _newest_that_fit(notes: list[ScratchNote], conversation: str | None) -> list[ScratchNote]:
+    if not conversation:
+        return notes[-PROJECT_NOTES:]
+    window = notes[-WINDOW_NOTES:]
+    while sum(len(note.text) for note in window) > WINDOW_CHARS:
+        del window[0]
+    return window
+
+
+def _normalise(text: str) -> str:
     return " ".join(text.casefold().split()).rstrip(".。")

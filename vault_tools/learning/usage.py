@@ -6,57 +6,65 @@ import time
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from datetime import date, timedelta
+from pathlib import Path
 from typing import NamedTuple
 
 from vault_tools.errors import VaultError
-from vault_tools.local import ledger
-from vault_tools.local.ledger import Ledger
+from vault_tools.local import ledger, stores
 from vault_tools.vault import layout
 from vault_tools.vault.vault import Vault
 
 FOLDER = f"{layout.RECORDS}/used"
 
+# A read looks only this far back for today's lines. A repeated line does no harm.
 _RECENT_BYTES = 64 * 1024
+# The ledger is compacted each time that it grows past a multiple of this.
 _COMPACT_BYTES = 4 * 1024 * 1024
+_SUNDAY = 6
 
 
 class Use(NamedTuple):
+    """An entry was given to someone on this day. The names of the fields are stored."""
+
     path: str
     day: str
 
 
 def note(vault: Vault, paths: Iterable[str]) -> None:
-    """Part of a read, so it must be quick and must not fail where nothing can be written."""
-    uses, today = Ledger(vault, "uses", Use), time.strftime("%Y-%m-%d", time.gmtime(time.time()))
-    lines = [ledger.line_of(Use(path, today)) for path in dict.fromkeys(paths) if layout.is_guidance(path)]
-    size, recent = 0, b""
-    with suppress(OSError), open(uses.file, "rb") as stream:
-        size = stream.seek(0, os.SEEK_END)
-        stream.seek(max(0, size - _RECENT_BYTES))
-        recent = stream.read()
+    """Record that these entries were used today.
+
+    It is part of a read, so it must be quick and must not fail where nothing can be written.
+    """
+    uses = stores.USAGE.open(vault, Use)
+    today = time.strftime("%Y-%m-%d", time.gmtime(time.time()))
+    guidance = [path for path in dict.fromkeys(paths) if layout.is_guidance(path)]
+    lines = [ledger.line_of(Use(path=path, day=today)) for path in guidance]
+    size, recent = _size_and_end(uses.file)
+    added = b"".join(line for line in lines if line not in recent)
+    if not added:
+        return
     with suppress(OSError, VaultError):
-        if new := b"".join(line for line in lines if line not in recent):
-            uses.append(new)
-            if size // _COMPACT_BYTES < (size + len(new)) // _COMPACT_BYTES:
-                here(vault)
+        uses.append(added)
+        if size // _COMPACT_BYTES < (size + len(added)) // _COMPACT_BYTES:
+            here(vault)
 
 
 def here(vault: Vault) -> dict[str, str]:
-    """The last day for each path. Earlier days are dropped on the way."""
-    with Ledger(vault, "uses", Use).editing() as uses:
-        days = dict(sorted(uses))
-        uses[:] = [Use(path, day) for path, day in days.items()]
-    return days
+    """Return the last day on which this machine used each path, and drop the earlier days from the ledger."""
+    with stores.USAGE.open(vault, Use).editing() as uses:
+        last_days = {use.path: use.day for use in sorted(uses)}
+        uses[:] = [Use(path=path, day=day) for path, day in last_days.items()]
+    return last_days
 
 
 def week_end(day: str) -> str:
-    """Rounds up, so that a coarse date never makes an entry look older than it is."""
+    """Return the Sunday of a day's week. Rounding up never makes an entry look older than it is."""
     used = date.fromisoformat(day)
-    return (used + timedelta(days=6 - used.weekday())).isoformat()
+    return (used + timedelta(days=_SUNDAY - used.weekday())).isoformat()
 
 
 def parse(text: str) -> dict[str, str]:
-    """A line that is not a real day and a name is passed over."""
+    """Return the day of each name in a machine's record. A line with no real day and name is passed over."""
     days = {}
     for day, name in sorted(re.findall(r"(?m)^(2\d{3}-\d\d-\d\d) (.*\S)", text)):
         with suppress(ValueError):
@@ -65,5 +73,17 @@ def parse(text: str) -> dict[str, str]:
 
 
 def render(days: Mapping[str, str]) -> str:
+    """Return the text of a machine's record in the vault."""
     lines = "".join(f"{day} {name}\n" for name, day in sorted(days.items()))
     return f"# The week in which one machine last used each entry\n\n{lines}"
+
+
+def _size_and_end(file: Path) -> tuple[int, bytes]:
+    """Return a file's size and its most recent bytes. One that cannot be read counts as empty."""
+    try:
+        with open(file, "rb") as stream:
+            size = stream.seek(0, os.SEEK_END)
+            stream.seek(max(0, size - _RECENT_BYTES))
+            return size, stream.read()
+    except OSError:
+        return 0, b""

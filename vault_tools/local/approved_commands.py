@@ -2,10 +2,11 @@
 
 from contextlib import AbstractContextManager
 
+from vault_tools.local import stores
 from vault_tools.vault import private_files
 from vault_tools.vault.vault import Vault
 
 
 def editing_approvals(vault: Vault) -> AbstractContextManager[dict[str, list[str]]]:
-    """The commands that may run on this machine, by project."""
-    return private_files.editing_json(vault.state / "approved-commands.json")
+    """Yield the approved commands by project, and save any change to them."""
+    return private_files.editing_json(stores.APPROVED_COMMANDS.path(vault))

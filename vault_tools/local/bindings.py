@@ -6,58 +6,73 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import NamedTuple
 
+from vault_tools.local import stores
 from vault_tools.vault import layout, private_files
 from vault_tools.vault.vault import Vault, git_folder_of
 
 
 class Checkout(NamedTuple):
-    """`root` is the top of the work tree. `home` is the same for all worktrees of one repository."""
+    """A work tree. `root` is its top folder, and `home` is the same for all worktrees of one repository."""
 
     root: Path
     home: Path
 
 
 class Bindings(NamedTuple):
+    """The slug of each bound folder, and the slugs of the paused projects."""
+
     folders: dict[str, str]
     paused: list[str]
 
 
 def checkout_of(pwd: Path) -> Checkout:
-    """A folder outside Git stands for itself. So does one whose only repository is the dotfiles in HOME."""
+    """Return the work tree that a folder is in.
+
+    A folder outside Git stands for itself. So does one whose only repository is the dotfiles in HOME.
+    """
     real = Path(os.path.realpath(pwd))
     user_home = Path(os.path.realpath(Path.home()))
     for folder in (real, *real.parents):
         if folder != user_home and os.path.exists(folder / ".git"):
-            git = git_folder_of(folder)
-            if not (git / "commondir").is_file():
-                return Checkout(folder, folder)
-            common = Path(os.path.realpath(git / os.fsdecode((git / "commondir").read_bytes()).strip()))
-            return Checkout(folder, common.parent if common.name == ".git" else common)
-    return Checkout(real, real)
+            return Checkout(root=folder, home=_main_work_tree(folder))
+    return Checkout(root=real, home=real)
 
 
 def bindings(vault: Vault) -> Bindings:
-    stored = private_files.read_json(vault.state / "projects.json")
-    return Bindings(stored.get("folders", {}), stored.get("paused", []))
+    """Return this machine's bindings for a vault."""
+    stored = private_files.read_json(stores.BINDINGS.path(vault))
+    return Bindings(folders=stored.get("folders", {}), paused=stored.get("paused", []))
 
 
 @contextmanager
 def editing_bindings(vault: Vault) -> Iterator[Bindings]:
-    with private_files.editing_json(vault.state / "projects.json") as stored:
-        yield Bindings(stored.setdefault("folders", {}), stored.setdefault("paused", []))
+    """Yield the bindings to be changed in place, and save them."""
+    with private_files.editing_json(stores.BINDINGS.path(vault)) as stored:
+        yield Bindings(folders=stored.setdefault("folders", {}), paused=stored.setdefault("paused", []))
 
 
 def bound_slug(vault: Vault, checkout: Checkout) -> str | None:
+    """Return the slug that a work tree is bound to, if any."""
     return bindings(vault).folders.get(str(checkout.home))
 
 
 def slugs(vault: Vault) -> list[str]:
-    """The projects that have files in the vault or a folder bound to it."""
+    """Return the projects that have files in the vault or a folder bound to it."""
     found = set(bindings(vault).folders.values())
     for area in layout.PROJECT_AREAS:
-        found |= {
-            top.name.lower()
-            for top in (vault.root / area).glob("[!.]*")
-            if top.is_dir() and any(top.iterdir())
-        }
+        for folder in (vault.root / area).glob("[!.]*"):
+            if folder.is_dir() and any(folder.iterdir()):
+                found.add(folder.name.lower())
     return sorted(found)
+
+
+def _main_work_tree(root: Path) -> Path:
+    """Return the work tree that `root` was added to, or the repository if that is bare, or else `root`."""
+    git_folder = git_folder_of(root)
+    pointer = git_folder / "commondir"
+    if not pointer.is_file():
+        return root
+    common = Path(os.path.realpath(git_folder / os.fsdecode(pointer.read_bytes()).strip()))
+    if common.name == ".git":
+        return common.parent
+    return common

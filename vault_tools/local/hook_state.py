@@ -10,51 +10,72 @@ from pathlib import Path
 from typing import Any
 
 from vault_tools.errors import VaultError
+from vault_tools.local import stores
 from vault_tools.vault import app_dirs, private_files
 from vault_tools.vault.vault import Vault
 
+# A conversation that has been idle for a month is unlikely to be resumed.
 KEPT_SECONDS = 30 * 24 * 3600
+
+# Digests are stored, and name files, so their size stays.
+_DIGEST_BYTES = 10
+# A failure may quote a hook's input, which can be of any length.
+_EVENT_CHARS = 40
+_MESSAGE_CHARS = 500
 
 
 def digest(*parts: str | None) -> str:
-    return hashlib.blake2b(ascii(parts).encode(), digest_size=10).hexdigest()
+    """Return a short name for these texts that does not reveal them."""
+    return hashlib.blake2b(ascii(parts).encode(), digest_size=_DIGEST_BYTES).hexdigest()
 
 
 def given(vault: Vault, conversation: str) -> set[str]:
-    return set(_read(_conversations(vault) / digest(conversation)).get("given", ()))
+    """Return the digests of the entries that a conversation has been given."""
+    return set(_read(_conversation_file(vault, conversation)).get("given", ()))
 
 
 def set_given(vault: Vault, conversation: str, digests: Iterable[str]) -> None:
+    """Record all that a conversation has been given. Nothing is kept for one that has no id."""
     if conversation:
-        _write(_conversations(vault) / digest(conversation), given=sorted(digests))
+        _write(_conversation_file(vault, conversation), given=sorted(digests))
 
 
 def drop_old_conversations(vault: Vault) -> None:
+    """Remove the records of conversations that have long been idle."""
+    oldest = time.time() - KEPT_SECONDS
     with suppress(OSError):
-        for file in _conversations(vault).iterdir():
-            if file.stat().st_mtime < time.time() - KEPT_SECONDS:
+        for file in stores.GIVEN_ENTRIES.path(vault).iterdir():
+            if file.stat().st_mtime < oldest:
                 file.unlink()
 
 
 def last_injection(vault: Vault) -> dict[str, Any]:
-    return _read(vault.state / "last-injection.json")
+    """Return the `time`, `event`, `paths` and `size` of what a hook last added to a chat, or nothing."""
+    return _read(stores.LAST_INJECTION.path(vault))
 
 
 def note_injection(vault: Vault, event: str, paths: Iterable[str], size: int) -> None:
-    _write(vault.state / "last-injection.json", event=event, paths=list(map(digest, paths)), size=size)
+    """Record what a hook has just added to a chat."""
+    _write(stores.LAST_INJECTION.path(vault), event=event, paths=list(map(digest, paths)), size=size)
 
 
 def last_failure() -> dict[str, Any]:
-    return _read(app_dirs.state_home() / "last-hook-failure.json")
+    """Return the `time`, `event` and `message` of the last hook that failed, or nothing."""
+    return _read(_failure_file())
 
 
 def note_failure(event: str, message: str) -> None:
-    """It is kept for the machine, since a failure may come before any vault is known."""
-    _write(app_dirs.state_home() / "last-hook-failure.json", event=event[:40], message=message[:500])
+    """Record that a hook has failed."""
+    _write(_failure_file(), event=event[:_EVENT_CHARS], message=message[:_MESSAGE_CHARS])
 
 
-def _conversations(vault: Vault) -> Path:
-    return vault.state / "given"
+def _conversation_file(vault: Vault, conversation: str) -> Path:
+    return stores.GIVEN_ENTRIES.path(vault) / digest(conversation)
+
+
+def _failure_file() -> Path:
+    """Return the one file for the whole machine, since a failure may come before any vault is known."""
+    return app_dirs.state_home() / "last-hook-failure.json"
 
 
 def _read(file: Path) -> dict[str, Any]:
@@ -65,7 +86,7 @@ def _read(file: Path) -> dict[str, Any]:
 
 
 def _write(file: Path, **fields: object) -> None:
-    """With no lock and no fsync: a lost note costs one repeated lesson, and a prompt must not wait."""
+    """Replace a file with no lock and no fsync: a lost record costs one repeated lesson, and prompts wait."""
     with suppress(OSError):
         pending = private_files.make_private(file.parent) / f".{os.getpid()}"
         pending.write_text(json.dumps({"time": time.time(), **fields}), encoding="utf-8")

@@ -2,11 +2,12 @@
 
 import os
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from vault_tools.errors import NotFoundError, VaultError
 from vault_tools.local import machine_settings
 from vault_tools.local.bindings import Checkout
+from vault_tools.text.phrases import phrase
 from vault_tools.vault import app_dirs
 from vault_tools.vault.vault import Vault
 
@@ -14,64 +15,81 @@ PERSONAL = "personal"
 
 
 class Workspace(NamedTuple):
+    """A named vault at `root`, which serves the repositories below the folders `under`."""
+
     name: str
     root: Path
     under: list[Path]
 
     @property
     def vault(self) -> Vault:
-        return Vault(self.root, self.name, self.name == PERSONAL)
+        """Return its vault."""
+        return Vault(self.root, self.name, is_personal=self.name == PERSONAL)
 
 
 def known() -> dict[str, Workspace]:
-    stored = machine_settings.load()
+    """Return this machine's workspaces by name, the personal one first."""
+    settings = machine_settings.load()
     try:
-        found = [Workspace(PERSONAL, absolute(stored.get("vault") or app_dirs.agents_home() / "memory"), [])]
-        for name, row in stored.get("workspaces", {}).items():
-            if not isinstance(row["under"], list):
-                raise TypeError(name)
-            found.append(Workspace(name, absolute(row["vault"]), [absolute(top) for top in row["under"]]))
+        root = absolute(settings.get("vault") or app_dirs.agents_home() / "memory")
+        found = {PERSONAL: Workspace(name=PERSONAL, root=root, under=[])}
+        for name, row in settings.get("workspaces", {}).items():
+            found[name] = _parse_workspace(name, row)
     except (AttributeError, KeyError, TypeError):
+        message = f"{machine_settings.settings_file()} has a malformed workspace."
         hint = 'Each workspace needs "vault", a folder, and "under", a list of folders.'
-        raise VaultError(
-            "bad_settings", f"{machine_settings.settings_file()} has a malformed workspace.", hint
-        ) from None
-    return {workspace.name: workspace for workspace in found}
+        raise VaultError("bad_settings", message, hint) from None
+    return found
 
 
 def choose(vault: str | None, checkout: Checkout | None, name: str | None) -> Vault:
-    """An explicit vault, else the environment's, else the folder's, else the named one, else personal."""
-    spaces = known()
-    if explicit := vault or os.environ.get("AGENT_MEMORY_VAULT"):
-        root = absolute(explicit)
-        same = (space.vault for space in spaces.values() if space.root == root)
-        return next(same, Vault(root, PERSONAL))
-    if name and name not in spaces:
-        hint = f"Use one of {', '.join(spaces)}, or run `memory workspace add {name} --under FOLDER`."
+    """Return the explicit vault, else the environment's, else the folder's, else the named, else personal."""
+    workspaces = known()
+    explicit = vault or os.environ.get("AGENT_MEMORY_VAULT")
+    if explicit:
+        return _vault_at(absolute(explicit), workspaces)
+    if name and name not in workspaces:
+        hint = f"Use one of {', '.join(workspaces)}, or run `memory workspace add {name} --under FOLDER`."
         raise NotFoundError(f"There is no workspace named {name}.", hint)
-    bound = checkout and bound_to(checkout, spaces)
-    if checkout and bound and name not in (None, bound.name):
-        message = f"{checkout.root} belongs to the workspace {bound.name}, not {name}."
-        raise VaultError("wrong_scope", message, "Leave out --workspace, or use a folder of that workspace.")
-    return (bound or spaces[name or PERSONAL]).vault
-
-
-def bound_to(checkout: Checkout, spaces: dict[str, Workspace]) -> Workspace | None:
-    """The repository's place decides before its worktree's does, and the nearest folder wins."""
-    for place in (checkout.home, checkout.root):
-        for folder in (place, *place.parents):
-            for space in spaces.values():
-                if any(_same(folder, top) for top in space.under):
-                    return space
-    return None
+    if checkout and (bound := _bound_workspace(checkout, workspaces)):
+        if name not in (None, bound.name):
+            message = f"{checkout.root} belongs to the workspace {bound.name}, not {name}."
+            hint = phrase("Leave out {--workspace}, or use a folder of that workspace.")
+            raise VaultError("wrong_scope", message, hint)
+        return bound.vault
+    return workspaces[name or PERSONAL].vault
 
 
 def absolute(path: str | Path) -> Path:
+    """Return a path as a person typed it, with `~` and links resolved."""
     return Path(os.path.realpath(os.path.expanduser(path)))
 
 
-def _same(one: Path, other: Path) -> bool:
-    """By identity too, since some file systems ignore case."""
+def _parse_workspace(name: str, row: Any) -> Workspace:
+    if not isinstance(row["under"], list):
+        raise TypeError(name)
+    return Workspace(name=name, root=absolute(row["vault"]), under=[absolute(top) for top in row["under"]])
+
+
+def _vault_at(root: Path, workspaces: dict[str, Workspace]) -> Vault:
+    for workspace in workspaces.values():
+        if workspace.root == root:
+            return workspace.vault
+    return Vault(root, PERSONAL)
+
+
+def _bound_workspace(checkout: Checkout, workspaces: dict[str, Workspace]) -> Workspace | None:
+    """Return the workspace of the nearest folder above the repository, or else above its worktree."""
+    for place in (checkout.home, checkout.root):
+        for folder in (place, *place.parents):
+            for workspace in workspaces.values():
+                if any(_is_same_folder(folder, top) for top in workspace.under):
+                    return workspace
+    return None
+
+
+def _is_same_folder(one: Path, other: Path) -> bool:
+    """Compare by identity too, since some file systems ignore case."""
     try:
         return one == other or one.samefile(other)
     except OSError:

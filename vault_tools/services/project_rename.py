@@ -1,73 +1,85 @@
-"""Renames a project, or merges it into another: its files, its candidates, and what this machine keeps."""
+"""Works out the changes that rename a project in the vault, or merge it into another."""
 
 from collections.abc import Iterator
+from pathlib import Path
 
 from vault_tools.core.session import Session
-from vault_tools.learning.events import Event
-from vault_tools.learning.reflection_progress import ReflectionProgress
-from vault_tools.learning.scratch_notes import ScratchNote
-from vault_tools.local import approved_commands, bindings
-from vault_tools.local.ledger import Ledger
 from vault_tools.vault import layout, naming, paths
 from vault_tools.vault.format import candidates, documents
 from vault_tools.vault.format.candidates import Proposal
 from vault_tools.vault.revisions import NEW, revision_of
-from vault_tools.vault.vault import Vault
 from vault_tools.vault.writer import Change
 
 
-def move_files(session: Session, old: str, new: str) -> tuple[list[Change], dict[str, str]]:
-    """Where both projects have a file of one name, both stay. A key has one value, so its other one waits."""
-    root, changes, moved, taken = session.vault.root, [], {}, set[str]()
-    for area in (*layout.PROJECT_AREAS, candidates.rejections_folder(old).removesuffix(f"/{old}")):
-        for top in (top for top in (root / area).glob("*") if top.name.lower() == old):
-            names = (file.relative_to(top).as_posix() for file in sorted(top.rglob("*")) if file.is_file())
-            for below in (name for name in names if not layout.is_ignored(name)):
-                source, target = f"{area}/{top.name}/{below}", f"{area}/{new}/{below}"
-                data, other = paths.read(root, source), paths.read(root, target)
-                if data and other and other != data and (key := layout.preference_key(target)):
-                    proposal = Proposal("replace", target, revision_of(other), note=f"Its value in {old}.")
-                    rival, text = candidates.make(documents.parse(target, data), proposal)
-                    changes.append(Change(rival.file.path, NEW, text))
-                    session.warn(f"Both had {key}; the value from {old} waits in {rival.file.path}.")
-                elif other != data:
-                    if (free := naming.free_path(root, target, taken)) != target:
-                        session.warn(f"Both had {below}; the one from {old} is now {free}.")
-                    changes.append(Change(target := free, NEW, data))
-                changes.append(Change(source, revision_of(data), None))
-                moved[source] = target
-                taken.add(target)
-    return changes, moved
+class ProjectRename:
+    """The `changes` that give a project's files and candidates to another slug.
+
+    `moved` has the new path of each file. The caller holds the write lock.
+    """
+
+    def __init__(self, session: Session, old: str, new: str) -> None:
+        self.changes: list[Change] = []
+        self.moved: dict[str, str] = {}
+        self._session = session
+        self._root = session.vault.root
+        self._old = old
+        self._new = new
+        self._taken: set[str] = set()
+        self._move_files()
+        self._retarget_candidates()
+
+    def _move_files(self) -> None:
+        rejections = candidates.rejections_folder(self._old).removesuffix(f"/{self._old}")
+        for area in (*layout.PROJECT_AREAS, rejections):
+            for folder in (self._root / area).glob("*"):
+                if folder.name.lower() == self._old:
+                    for name in _files_below(folder):
+                        self._move(f"{area}/{folder.name}/{name}", f"{area}/{self._new}/{name}", name)
+
+    def _move(self, source: str, target: str, name: str) -> None:
+        """Move one file. Where both projects have a file of that name, and they differ, both are kept."""
+        data = paths.read(self._root, source)
+        existing = paths.read(self._root, target)
+        key = layout.preference_key(target)
+        if key and data and existing and existing != data:
+            self._propose_value(key, target, data, existing)
+        elif existing != data:
+            free = naming.free_path(self._root, target, self._taken)
+            if free != target:
+                self._session.warn(f"Both had {name}; the one from {self._old} is now {free}.")
+            target = free
+            self.changes.append(Change(target, NEW, data))
+        self.changes.append(Change(source, revision_of(data), None))
+        self.moved[source] = target
+        self._taken.add(target)
+
+    def _propose_value(self, key: str, target: str, data: bytes, existing: bytes) -> None:
+        """Put the old project's value of a preference into the inbox, since a key has only one."""
+        proposal = Proposal("replace", target, revision_of(existing), note=f"Its value in {self._old}.")
+        candidate, text = candidates.make(documents.parse(target, data), proposal)
+        self.changes.append(Change(candidate.file.path, NEW, text))
+        self._session.warn(f"Both had {key}; the value from {self._old} waits in {candidate.file.path}.")
+
+    def _retarget_candidates(self) -> None:
+        waiting = candidates.waiting(self._root)
+        self._taken.update(candidate.proposal.target for candidate in waiting)
+        for candidate in waiting:
+            if candidate.proposal.slug == self._old:
+                data = candidates.retargeted(candidate, self._new_target(candidate.proposal))
+                self.changes.append(Change(candidate.file.path, candidate.file.revision, data))
+
+    def _new_target(self, proposal: Proposal) -> str:
+        target = self.moved.get(proposal.target)
+        if target is None:
+            target = f"{layout.area_of(proposal.target)}/{self._new}/{layout.below_folder(proposal.target)}"
+        if proposal.action == "add" and not layout.preference_key(target):
+            target = naming.free_path(self._root, target, self._taken)
+            self._taken.add(target)
+        return target
 
 
-def retarget_candidates(session: Session, old: str, new: str, moved: dict[str, str]) -> Iterator[Change]:
-    waiting = candidates.waiting(session.vault.root)
-    taken = {*moved.values(), *(candidate.proposal.target for candidate in waiting)}
-    for candidate in (candidate for candidate in waiting if candidate.proposal.slug == old):
-        target = moved.get(candidate.proposal.target) or _under(new, candidate.proposal.target)
-        if candidate.proposal.action == "add" and not layout.preference_key(target):
-            taken.add(target := naming.free_path(session.vault.root, target, taken))
-        yield Change(candidate.file.path, candidate.file.revision, candidates.retargeted(candidate, target))
-
-
-def rename_on_this_machine(vault: Vault, old: str, new: str) -> None:
-    """The bindings go last: while they name the old slug, a rename that was cut short can be run again."""
-    with Ledger(vault, "scratch", ScratchNote).editing() as notes:
-        notes[:] = [note._replace(slug=new) if note.slug == old else note for note in notes]
-    with Ledger(vault, "observations", Event).editing() as events:
-        events[:] = [event._replace(slug=new) if event.slug == old else event for event in events]
-    with Ledger(vault, "reviews", ReflectionProgress).editing() as reviews:
-        reviews[:] = [
-            its._replace(slug=new, conversation=_under(new, its.conversation)) if its.slug == old else its
-            for its in reviews
-        ]
-    with approved_commands.editing_approvals(vault) as approvals:
-        if commands := approvals.pop(old, None):
-            approvals[new] = sorted({*approvals.get(new, ()), *commands})
-    with bindings.editing_bindings(vault) as (folders, paused):
-        folders.update({folder: new for folder, slug in folders.items() if slug == old})
-        paused[:] = sorted({new if slug == old else slug for slug in paused})
-
-
-def _under(slug: str, path: str) -> str:
-    return f"{layout.area_of(path)}/{slug}/{layout.below_folder(path)}"
+def _files_below(folder: Path) -> Iterator[str]:
+    for file in sorted(folder.rglob("*")):
+        name = file.relative_to(folder).as_posix()
+        if file.is_file() and not layout.is_ignored(name):
+            yield name
