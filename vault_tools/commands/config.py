@@ -1,7 +1,10 @@
-"""Settings: `review` and `mask` travel with the vault; `vault`, `model` and `llm` belong to this machine."""
+"""The `config` commands: show and change the settings.
+
+`review` and `mask` travel with the vault. `vault`, `model` and `llm` belong to this machine.
+"""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Annotated, Literal
 
@@ -16,87 +19,135 @@ from vault_tools.vault import app_dirs
 from vault_tools.vault.vault import MASKABLE, REVIEW_MODES, VaultSettings
 
 Key = Literal["review", "mask", "vault", "model", "llm"]
+
 _KEY = Arg("review, mask, vault, model or llm", "KEY")
+_VALUE = Arg(
+    "for review, ask or strict; for mask, email, phone or none; for vault, a folder; for model, "
+    "a fetched one; for llm, claude, codex, URL#MODEL or none",
+    "VALUE",
+)
+# How much of a wrong value an error repeats.
+_ECHOED_CHARS = 100
 
 
 @dataclass(frozen=True)
 class Settings(Result):
+    """The settings that were asked for or changed, by key."""
+
     settings: dict[str, str | list[str] | None]
 
     def blocks(self) -> Iterator[Block]:
         for key, value in self.settings.items():
             shown = ", ".join(value) if isinstance(value, list) else value
-            yield Line(f"{key}: {shown or ('default' if key == 'model' else 'none')}")
+            when_unset = "default" if key == "model" else "none"
+            yield Line(f"{key}: {shown or when_unset}")
 
 
 @dataclass(frozen=True)
 class Get(Request[Settings]):
+    """The setting to show. Without a key, all are shown."""
+
     key: Annotated[Key | None, _KEY] = None
 
 
 @dataclass(frozen=True)
-class Unset(Request[Settings]):
+class SetValue(Request[Settings]):
+    """A setting and its new value."""
+
     key: Annotated[Key, _KEY]
+    value: Annotated[str, _VALUE]
 
 
 @dataclass(frozen=True)
-class SetValue(Request[Settings]):
+class Unset(Request[Settings]):
+    """The setting that gets its default again."""
+
     key: Annotated[Key, _KEY]
-    value: Annotated[
-        str,
-        Arg(
-            "for review, ask or strict; for mask, email, phone or none; for vault, a folder; for model, "
-            "a fetched one; for llm, claude, codex, URL#MODEL or none",
-            "VALUE",
-        ),
-    ]
 
 
 def get(session: Session, request: Get) -> Settings:
-    rules, personal = session.vault.settings(), workspaces.known()[workspaces.PERSONAL]
-    settings: dict[str, str | list[str] | None] = {
-        "review": rules.review,
-        "mask": list(rules.mask),
-        "vault": str(personal.root),
-        "model": machine_settings.load().get("model"),
-        "llm": machine_settings.load().get("llm"),
-    }
-    return Settings({request.key: settings[request.key]} if request.key else settings)
+    """Return one setting, or all."""
+    return _read_settings(session, request.key)
 
 
 def set_value(session: Session, request: SetValue) -> Settings:
-    if request.key == "vault":
-        machine_settings.put("vault", str(workspaces.absolute(request.value)))
-    elif request.key == "model":
-        from vault_tools.models.store import ModelStore
-
-        ModelStore(app_dirs.models_folder()).embedder(request.value)
-        machine_settings.put("model", request.value)
-    elif request.key == "llm":
-        from vault_tools.models.llm.backend import backend_for
-
-        if (backend := backend_for(request.value)) and backend.remote:
-            session.warn("`ask`, `reflect run` and conflict checks will send entries off this machine.")
-        machine_settings.put("llm", backend.name if backend else None)
-    else:
-        is_mask = request.key == "mask"
-        words = [
-            word
-            for word in re.findall(r"[^\s,\[\]]+", request.value.lower())
-            if not (is_mask and word == "none")
-        ]
-        known = MASKABLE if is_mask else REVIEW_MODES
-        if not set(words) <= set(known) or (not is_mask and len(words) != 1):
-            raise UsageError(
-                f"{request.key} cannot be {request.value[:100]!r}.", f"Use {' or '.join(known)}."
-            )
-        vault_settings.put(session, request.key, words if is_mask else words[0])
-    return get(session, Get(request.key))
+    """Check a value, store it, and return the setting as it now is."""
+    match request.key:
+        case "review":
+            vault_settings.put(session, "review", _parse_review_mode(request.value))
+        case "mask":
+            vault_settings.put(session, "mask", _parse_mask(request.value))
+        case "vault":
+            machine_settings.put("vault", str(workspaces.absolute(request.value)))
+        case "model":
+            _set_model(request.value)
+        case "llm":
+            _set_llm(session, request.value)
+    return _read_settings(session, request.key)
 
 
 def unset(session: Session, request: Unset) -> Settings:
-    if request.key in VaultSettings._fields:
-        vault_settings.put(session, request.key, VaultSettings().review if request.key == "review" else [])
-    else:
-        machine_settings.put(request.key, None)
-    return get(session, Get(request.key))
+    """Give a setting its default again, and return it."""
+    match request.key:
+        case "review":
+            vault_settings.put(session, "review", VaultSettings().review)
+        case "mask":
+            vault_settings.put(session, "mask", [])
+        case _:
+            machine_settings.put(request.key, None)
+    return _read_settings(session, request.key)
+
+
+def _read_settings(session: Session, key: Key | None) -> Settings:
+    of_vault = session.vault.settings()
+    of_machine = machine_settings.load()
+    settings: dict[str, str | list[str] | None] = {
+        "review": of_vault.review,
+        "mask": list(of_vault.mask),
+        "vault": str(workspaces.known()[workspaces.PERSONAL].root),
+        "model": of_machine.get("model"),
+        "llm": of_machine.get("llm"),
+    }
+    if key:
+        return Settings({key: settings[key]})
+    return Settings(settings)
+
+
+def _set_model(name: str) -> None:
+    from vault_tools.models.store import ModelStore
+
+    # This raises for a model that cannot be used, before it becomes the setting.
+    ModelStore(app_dirs.models_folder()).embedder(name)
+    machine_settings.put("model", name)
+
+
+def _set_llm(session: Session, typed: str) -> None:
+    from vault_tools.models.llm.backend import backend_for
+
+    backend = backend_for(typed)
+    if backend and backend.remote:
+        session.warn("`ask`, `reflect run` and conflict checks will send entries off this machine.")
+    machine_settings.put("llm", backend.name if backend else None)
+
+
+def _parse_review_mode(typed: str) -> str:
+    words = _split_words(typed)
+    if len(words) != 1 or words[0] not in REVIEW_MODES:
+        raise _wrong_value_error("review", typed, REVIEW_MODES)
+    return words[0]
+
+
+def _parse_mask(typed: str) -> list[str]:
+    words = [word for word in _split_words(typed) if word != "none"]
+    if any(word not in MASKABLE for word in words):
+        raise _wrong_value_error("mask", typed, MASKABLE)
+    return words
+
+
+def _split_words(typed: str) -> list[str]:
+    """Return the words of `a b`, `a,b` or `[a, b]`, in lower case."""
+    return re.findall(r"[^\s,\[\]]+", typed.lower())
+
+
+def _wrong_value_error(key: Key, typed: str, allowed: Sequence[str]) -> UsageError:
+    return UsageError(f"{key} cannot be {typed[:_ECHOED_CHARS]!r}.", f"Use {' or '.join(allowed)}.")

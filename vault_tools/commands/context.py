@@ -1,8 +1,8 @@
-"""`memory context`: pack the guidance for a task into a budget."""
+"""`memory context`: fit the guidance for a task into a budget."""
 
 from collections.abc import Iterator
 from dataclasses import KW_ONLY, dataclass
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 from vault_tools.core.blocks import Block, Line
 from vault_tools.core.requests import Arg, AsOf, Budget, Request, Texts, texts
@@ -10,17 +10,17 @@ from vault_tools.core.results import NOTICE, Result
 from vault_tools.core.session import Session
 from vault_tools.learning import usage
 from vault_tools.services import context_pack, scratch
-from vault_tools.services.context_pack import BUDGET
 from vault_tools.services.context_text import ContextPack, Source
 from vault_tools.vault import limits
-
-if TYPE_CHECKING:
-    pass
+from vault_tools.vault.visibility import View
 
 
 @dataclass(frozen=True)
 class PackedContext(Result):
-    """`sources` are given in full. `omitted` counts the other entries, whether or not `text` names them."""
+    """A context pack.
+
+    `sources` are given in full. `omitted` counts the other entries, whether or not `text` names them.
+    """
 
     text: str
     sources: list[Source]
@@ -33,34 +33,42 @@ class PackedContext(Result):
 
 @dataclass(frozen=True)
 class Context(Request[PackedContext]):
+    """The task that a context pack is for."""
+
     query: Annotated[
         Texts, Arg("keywords for the task, or the task itself", "QUERY", limit=limits.QUERY_CHARS)
     ] = ()
     _: KW_ONLY
-    budget: Budget = BUDGET
+    budget: Budget = context_pack.BUDGET
     as_of: AsOf = None
     conversation: Annotated[
-        str | None, Arg("add the scratch notes of this conversation", "ID", limit=500)
+        str | None,
+        Arg("add the scratch notes of this conversation", "ID", limit=scratch.CONVERSATION_ID_CHARS),
     ] = None
 
 
 def context(session: Session, request: Context) -> PackedContext:
-    """A folder that has no project yet gets the global guidance, since agents run this in any folder."""
-    is_unbound = session.scope.here and not session.slug
-    view = (session.lenient_view if is_unbound else session.view)(False, request.as_of)
+    """Return the guidance and the scratch notes that fit the budget."""
+    view = _choose_view(session, request.as_of)
+    query = texts(request.query)
     pack = ContextPack(request.budget)
     if session.scope.here:
-        from vault_tools.services.context_pack import project_instructions
+        pack.add_text(context_pack.project_instructions(session))
 
-        pack.say(project_instructions(session))
-    query = texts(request.query)
-
-    def add_notes(sparing: int) -> None:
-        scratch.give_window(pack, session, request.conversation, sparing)
-        scratch.give_week(pack, session, " ".join(query), request.conversation, sparing)
+    def add_notes() -> None:
+        scratch.add_conversation_notes(pack, session, request.conversation)
+        scratch.add_project_notes(pack, session, " ".join(query), request.conversation)
 
     omitted = context_pack.fill(pack, session, view, query, add_notes)
+    usage.note(session.vault, [source.path for source in pack.sources])
     if pack.room < 0:
         session.warn(f"A budget of {request.budget} has room for nothing; {omitted} entries were left out.")
-    usage.note(session.vault, [source.path for source in pack.sources])
-    return PackedContext(pack.text if pack.room >= 0 else "", pack.sources, omitted)
+        return PackedContext(text="", sources=pack.sources, omitted=omitted)
+    return PackedContext(text=pack.text, sources=pack.sources, omitted=omitted)
+
+
+def _choose_view(session: Session, as_of: str | None) -> View:
+    """Return the project's view. Agents run this anywhere, so a folder with none gets the global one."""
+    if session.scope.here and not session.slug:
+        return session.lenient_view(as_of=as_of)
+    return session.view(as_of=as_of)

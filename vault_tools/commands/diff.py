@@ -15,15 +15,22 @@ from vault_tools.vault import limits
 
 @dataclass(frozen=True)
 class Difference(Recalled):
+    """A unified diff, which is empty if the versions are the same."""
+
     path: str
     diff: str
 
     def blocks(self) -> Iterator[Block]:
-        yield Quote(self.path, (), self.diff, is_diff=True) if self.diff else Line("They are the same.")
+        if self.diff:
+            yield Quote(self.path, (), self.diff, is_diff=True)
+        else:
+            yield Line("They are the same.")
 
 
 @dataclass(frozen=True)
 class Diff(Request[Difference]):
+    """An entry and the two versions to compare."""
+
     path: Entry
     a: Annotated[str, Arg(VERSION_HELP, "A")]
     b: Annotated[str, Arg("the same; by default `now`", "B")] = "now"
@@ -34,12 +41,20 @@ class Diff(Request[Difference]):
 
 
 def diff(session: Session, request: Diff) -> Difference:
+    """Return the lines of the diff from version A to version B that fit the budget."""
     past = EntryHistory(session, request.path, session.lenient_view(request.all, request.as_of))
-    old, new = (
-        past.version(typed)[0].text.removesuffix("\n").split("\n") for typed in (request.a, request.b)
-    )
     lines = list(
-        difflib.unified_diff(old, new, f"{past.path}@{request.a}", f"{past.path}@{request.b}", lineterm="")
+        difflib.unified_diff(
+            _read_lines(past, request.a),
+            _read_lines(past, request.b),
+            fromfile=f"{past.path}@{request.a}",
+            tofile=f"{past.path}@{request.b}",
+            lineterm="",
+        )
     )
     kept = capped(lines, len, request.budget)
-    return Difference(past.path, "\n".join(kept), omitted=len(lines) - len(kept))
+    return Difference(path=past.path, diff="\n".join(kept), omitted=len(lines) - len(kept))
+
+
+def _read_lines(past: EntryHistory, version: str) -> list[str]:
+    return past.find_version(version).entry.text.removesuffix("\n").split("\n")

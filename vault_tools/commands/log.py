@@ -16,26 +16,32 @@ from vault_tools.vault import naming
 from vault_tools.vault.format import editing
 from vault_tools.vault.revisions import NEW
 
+# The same limit as for the title of a lesson.
+_TITLE_CHARS = 4_000
+
 
 @dataclass(frozen=True, kw_only=True)
 class WriteDecision(Fields, Request[Written]):
-    title: Annotated[str, Arg("the decision in a few words", limit=4_000)]
-    what: Annotated[str, Arg("what was chosen")]
-    why: Annotated[str, Arg("the reasons")]
-    instead_of: Annotated[str, Arg("the alternatives that lost")]
+    """A decision, its reasons, and what it was chosen over."""
+
+    title: Annotated[str, Arg("the decision in a few words", limit=_TITLE_CHARS, is_prose=True)]
+    what: Annotated[str, Arg("what was chosen", is_prose=True)]
+    why: Annotated[str, Arg("the reasons", is_prose=True)]
+    instead_of: Annotated[str, Arg("the alternatives that lost", is_prose=True)]
 
 
 def write(session: Session, request: WriteDecision) -> Written:
+    """Add a decision to the project's log. The same title again makes a new file."""
     folder = f"logs/{session.project()}"
     parts = {"what": request.what, "why": request.why, "instead_of": request.instead_of}
-    text = editing.compose(
-        "decision", request.title, parts, {"source": session.caller.source, **request.front_matter()}
-    )
-    name = f"{dates.iso(time.time())[:10]}-{naming.stem(request.title)}"
+    fields = {"source": session.caller.source, **request.front_matter()}
+    text = editing.compose("decision", request.title, parts, fields)
+    today = dates.iso(time.time()).partition("T")[0]
     with session.writer.locked():
-        path = naming.free_path(session.vault.root, f"{folder}/{name}.md")
+        path = naming.free_path(session.vault.root, f"{folder}/{today}-{naming.stem(request.title)}.md")
         return storing.store(session, path, NEW, text.encode(), [folder], verb="decide")
 
 
 def search_decisions(session: Session, request: Query) -> Hits:
+    """Return the decisions that match a query."""
     return find_hits(session, request, ["decision"])

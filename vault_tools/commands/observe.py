@@ -1,4 +1,4 @@
-"""Takes in events. Most are only kept; the one that settles a preference also proposes it."""
+"""`memory observe`: keep events, and propose a preference once they have settled it."""
 
 import json
 import re
@@ -12,22 +12,25 @@ from vault_tools.core.results import Result, Skipped, skipped_lines
 from vault_tools.core.session import Session
 from vault_tools.errors import VaultError
 from vault_tools.learning import events
+from vault_tools.learning.events import Event
 from vault_tools.learning.preferences import weighing
 from vault_tools.services.queue import Proposed, is_held, proposed_lines
 from vault_tools.text.display import counted
 from vault_tools.vault import limits
 from vault_tools.vault.vault import MASKABLE
 
-_SHAPES = (
+# A file of the wrong kind could have thousands of bad lines. The rest are only counted.
+_MAX_LISTED_SKIPS = 20
+
+_EVENTS_HINT = (
     'An event is {"tool":"rg","exit_code":0,"user_action":"accept"}, {"source":"behaviour","text":"..."} '
     'or {"source":"config","key":"...","value":"..."}.'
 )
-_LISTED = 20
 
 
 @dataclass(frozen=True)
 class Observed(Result):
-    """`ids` are those of the events that were read, the repeated ones included."""
+    """What became of the events. `ids` are those of the events that were read, the repeated ones included."""
 
     added: int
     duplicates: int
@@ -36,54 +39,88 @@ class Observed(Result):
     candidates: list[Proposed]
 
     def blocks(self) -> Iterator[Block]:
-        repeats = f", and passed over {self.duplicates} seen before" * bool(self.duplicates)
-        yield Line(f"Kept {counted(self.added, 'event')}{repeats}.")
+        summary = f"Kept {counted(self.added, 'event')}"
+        if self.duplicates:
+            summary += f", and passed over {self.duplicates} seen before"
+        yield Line(f"{summary}.")
         yield from skipped_lines(self.skipped)
         yield from proposed_lines(self.candidates)
 
 
 @dataclass(frozen=True)
 class Observe(Request[Observed]):
+    """Events from which preferences may be proposed."""
+
     events: Annotated[
-        str, Arg("one event, a list or JSON Lines; - reads standard input", "JSON", limit=limits.FILE_BYTES)
+        str,
+        Arg(
+            "one event, a list or JSON Lines; - reads standard input",
+            "JSON",
+            limit=limits.FILE_BYTES,
+            is_json=True,
+        ),
     ]
     _: KW_ONLY
     global_: Annotated[bool, Arg("they speak for every project, not only this one")] = False
 
 
 def observe(session: Session, request: Observe) -> Observed:
-    slug = session.project() if session.slug and not request.global_ else None
-    if slug:
+    """Keep the events that can be read, and propose the preferences that they settle."""
+    slug = None
+    if session.slug and not request.global_:
+        slug = session.project()
         session.require_ours(slug)
-    arriving, skipped = [], []
-    for place, item in events.items_of(request.events):
-        try:
-            arriving.append(events.event_of(item, slug, MASKABLE))
-        except ValueError as error:
-            skipped.append(Skipped(place, str(error)))
-    if not arriving:
-        problem = f"{skipped[0].item}: {skipped[0].reason}" if skipped else "the list is empty"
-        raise VaultError("bad_input", f"No event could be read ({problem}).", _SHAPES)
-    if len(skipped) > _LISTED:
-        session.warn(f"{len(skipped) - _LISTED} more could not be read.")
-    ids = [event.id for event in arriving]
+    arriving, skipped = _parse_events(request.events, slug)
+    if len(skipped) > _MAX_LISTED_SKIPS:
+        session.warn(f"{len(skipped) - _MAX_LISTED_SKIPS} more could not be read.")
+        skipped = skipped[:_MAX_LISTED_SKIPS]
     if is_held(session):
-        return Observed(0, 0, [], skipped[:_LISTED], [])
+        return Observed(added=0, duplicates=0, ids=[], skipped=skipped, candidates=[])
     kept, added = events.add(session.vault, arriving)
-    # A repeated event counts here too, so that sending it again finishes a call that was cut short.
-    touched = {(slug, its_id) for its_id in ids}
-    settled = {
-        place: verdict
-        for place, evidence in weighing.by_key(e for e in kept if e.signals).items()
-        if (verdict := weighing.settle(evidence))
-        and any((event.slug, event.id) in touched for event in verdict.turning_points)
-    }
-    proposed = []
-    if settled:
-        from vault_tools.services.preferences import propose_preferences
+    return Observed(
+        added=added,
+        duplicates=len(arriving) - added,
+        ids=[event.id for event in arriving],
+        skipped=skipped,
+        candidates=_propose_newly_settled(session, kept, arriving),
+    )
 
-        proposed = propose_preferences(session, settled)
-    return Observed(added, len(ids) - added, ids, skipped[:_LISTED], proposed)
+
+def _parse_events(text: str, slug: str | None) -> tuple[list[Event], list[Skipped]]:
+    """Return the events in `text`, and why the other items are none. Raise if there is no event at all."""
+    parsed = []
+    skipped = []
+    for place, item in events.items_of(text):
+        try:
+            parsed.append(events.event_of(item, slug, MASKABLE))
+        except ValueError as error:
+            skipped.append(Skipped(item=place, reason=str(error)))
+    if parsed:
+        return parsed, skipped
+    problem = "the list is empty"
+    if skipped:
+        problem = f"{skipped[0].item}: {skipped[0].reason}"
+    raise VaultError("bad_input", f"No event could be read ({problem}).", _EVENTS_HINT)
+
+
+def _propose_newly_settled(session: Session, kept: list[Event], arriving: list[Event]) -> list[Proposed]:
+    """Propose each preference that one of the arriving events has settled.
+
+    A repeated event counts too, so that sending it again finishes a call that was cut short.
+    """
+    arriving_ids = {(event.slug, event.id) for event in arriving}
+    settled = {}
+    for slug_and_key, evidence in weighing.by_key(event for event in kept if event.signals).items():
+        preference = weighing.settle(evidence)
+        if preference and any((event.slug, event.id) in arriving_ids for event in preference.turning_points):
+            settled[slug_and_key] = preference
+    if not settled:
+        return []
+
+    # Most calls come from a hook and settle nothing, so they are spared this import.
+    from vault_tools.services.preferences import propose_preferences
+
+    return propose_preferences(session, settled)
 
 
 def of_hook(payload: Mapping[str, Any]) -> str | None:

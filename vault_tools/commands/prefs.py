@@ -8,19 +8,26 @@ from vault_tools.core.blocks import Block, Line, Quote, Table
 from vault_tools.core.requests import AllProjects, Arg, Budget, Request
 from vault_tools.core.results import Recalled, capped
 from vault_tools.core.session import Session
-from vault_tools.learning import events
+from vault_tools.learning import events, learned_fields
 from vault_tools.learning.preferences import weighing
-from vault_tools.learning.preferences.signals import BASES
-from vault_tools.services import loading, preferences
+from vault_tools.learning.preferences.signals import BASES, Signal
+from vault_tools.services import loading
 from vault_tools.services.inbox import waiting_candidates
-from vault_tools.services.loading import load_visible
 from vault_tools.vault import layout, limits
 from vault_tools.vault.format.documents import Document
+
+# No preference has a longer key.
+_KEY_CHARS = 200
+# These rows are not counted against the budget, so their number is bounded.
+_MAX_OBSERVATIONS = 50
 
 
 @dataclass(frozen=True)
 class Preference:
-    """`basis` is setting, statement or inference. What a person saved themselves counts as a statement."""
+    """A preference and what it rests on.
+
+    `basis` is setting, statement or inference. What a person saved themselves counts as a statement.
+    """
 
     key: str
     slug: str | None
@@ -34,8 +41,8 @@ class Preference:
 
 
 @dataclass(frozen=True)
-class Leaning:
-    """Evidence that has made no candidate."""
+class Observation:
+    """A value that the events point to, and the reason why it has made no candidate."""
 
     key: str
     value: str
@@ -44,75 +51,126 @@ class Leaning:
 
 @dataclass(frozen=True)
 class Preferences(Recalled):
+    """The preferences in force, those in the inbox, and those that were only observed."""
+
     active: list[Preference]
     pending: list[Preference]
-    observed: list[Leaning]
+    observed: list[Observation]
 
     def blocks(self) -> Iterator[Block]:
-        for state, listed in (("active", self.active), ("pending", self.pending)):
-            for its in listed:
-                sure = f", confidence {its.confidence}" * bool(its.confidence)
-                facts = (state, its.slug or "global", f"{its.basis}{sure}", its.path)
-                yield Quote(
-                    its.key, facts, "\n".join([its.text, *(f"  evidence: {e}" for e in its.evidence)])
-                )
+        yield from (_show_preference(preference, "active") for preference in self.active)
+        yield from (_show_preference(preference, "pending") for preference in self.pending)
         if not self.active and not self.pending:
             yield Line("No preference is active or pending.")
         if self.observed:
             yield Line("Observed, and not proposed:")
-            yield Table(("key", "value", "why"), [(its.key, its.value, its.reason) for its in self.observed])
+            yield Table(
+                columns=("key", "value", "why"),
+                rows=[(seen.key, seen.value, seen.reason) for seen in self.observed],
+            )
 
 
 @dataclass(frozen=True)
 class Prefs(Request[Preferences]):
-    key: Annotated[str, Arg("only this key, or those below it", "KEY", limit=200)] = ""
+    """Which preferences to show."""
+
+    key: Annotated[str, Arg("only this key, or those below it", "KEY", limit=_KEY_CHARS)] = ""
     _: KW_ONLY
     all: AllProjects = False
     budget: Budget = limits.OUTPUT_CHARS
 
+    def includes(self, key: str | None) -> bool:
+        """Return whether `key` is the one asked for, or below it."""
+        if not key:
+            return False
+        asked = self.key.lower().rstrip(":")
+        return not asked or key == asked or key.startswith(f"{asked}:")
+
 
 def prefs(session: Session, request: Prefs) -> Preferences:
-    view, prefix = session.lenient_view(request.all), request.key.lower().rstrip(":")
-
-    def is_asked(key: str | None) -> bool:
-        return bool(key) and (not prefix or f"{key}:".startswith(f"{prefix}:"))
-
-    listed = [path for path in loading.guidance_paths(session, view) if is_asked(layout.preference_key(path))]
-    active = [_shown(entry, entry.path) for entry in load_visible(session, view, listed)]
-    pending = [
-        _shown(c.file, c.proposal.target)
-        for c in waiting_candidates(session, request.all)
-        if is_asked(layout.preference_key(c.proposal.target)) and c.proposal.action != "retire"
-        if not c.file.restricted and (request.all or c.proposal.slug in (None, session.slug))
-    ]
-    leanings = [leaning for leaning in _leanings(session, [*active, *pending]) if is_asked(leaning.key)]
-    kept = capped([*active, *pending], lambda p: len(p.text) + sum(map(len, p.evidence)), request.budget)
-    omitted = len(active) + len(pending) - len(kept)
-    return Preferences(kept[: len(active)], kept[len(active) :], leanings[:50], omitted=omitted)
+    """Return the preferences that fit the budget, the active ones first."""
+    active = _list_active(session, request)
+    pending = _list_pending(session, request)
+    both = [*active, *pending]
+    observed = [seen for seen in _find_observations(session, both) if request.includes(seen.key)]
+    kept = capped(both, _measure_preference, request.budget)
+    return Preferences(
+        active=kept[: len(active)],
+        pending=kept[len(active) :],
+        observed=observed[:_MAX_OBSERVATIONS],
+        omitted=len(both) - len(kept),
+    )
 
 
-def _leanings(session: Session, shown: list[Preference]) -> Iterator[Leaning]:
-    seen = (event for event in events.kept(session.vault) if event.slug in (None, session.slug))
-    for (_, key), evidence in weighing.by_key(seen).items():
-        latest, held = evidence[-1][1], [p for p in shown if p.key == key]
-        if not latest.value or any(p.value == latest.value or p.text == latest.wording for p in held):
+def _list_active(session: Session, request: Prefs) -> list[Preference]:
+    view = session.lenient_view(request.all)
+    guidance = loading.guidance_paths(session, view)
+    paths = [path for path in guidance if request.includes(layout.preference_key(path))]
+    return [_to_preference(entry, entry.path) for entry in loading.load_visible(session, view, paths)]
+
+
+def _list_pending(session: Session, request: Prefs) -> list[Preference]:
+    pending = []
+    for candidate in waiting_candidates(session, request.all):
+        proposal = candidate.proposal
+        if proposal.action == "retire" or candidate.file.restricted:
             continue
-        count = sum(signal.value == latest.value for _, signal in evidence)
-        if above := [p.basis for p in held if p.basis in BASES[BASES.index(latest.basis) + 1 :]]:
-            yield Leaning(key, latest.value, f"this {latest.basis} is outranked by a {above[0]}")
-        elif latest.basis == "inference" and count < weighing.ENOUGH:
-            yield Leaning(key, latest.value, f"{count} of the {weighing.ENOUGH} events that it takes")
+        is_in_scope = request.all or proposal.slug in (None, session.slug)
+        if is_in_scope and request.includes(layout.preference_key(proposal.target)):
+            pending.append(_to_preference(candidate.file, proposal.target))
+    return pending
 
 
-def _shown(entry: Document, target: str) -> Preference:
+def _find_observations(session: Session, preferences: list[Preference]) -> Iterator[Observation]:
+    """Yield the latest value seen for each key, where there is a reason why it is not among `preferences`."""
+    in_scope = (event for event in events.kept(session.vault) if event.slug in (None, session.slug))
+    for (_, key), evidence in weighing.by_key(in_scope).items():
+        signals = [signal for _, signal in evidence]
+        same_key = [preference for preference in preferences if preference.key == key]
+        if reason := _explain_not_proposed(signals, same_key):
+            yield Observation(key=key, value=signals[-1].value, reason=reason)
+
+
+def _explain_not_proposed(signals: list[Signal], preferences: list[Preference]) -> str | None:
+    """Return why the latest of a key's signals has made no candidate, if it is outranked or too rare."""
+    latest = signals[-1]
+    if not latest.value:
+        return None
+    if any(other.value == latest.value or other.text == latest.wording for other in preferences):
+        return None
+    stronger_bases = BASES[BASES.index(latest.basis) + 1 :]
+    for preference in preferences:
+        if preference.basis in stronger_bases:
+            return f"this {latest.basis} is outranked by a {preference.basis}"
+    agreeing = [signal for signal in signals if signal.value == latest.value]
+    if latest.basis == "inference" and len(agreeing) < weighing.ENOUGH:
+        return f"{len(agreeing)} of the {weighing.ENOUGH} events that it takes"
+    return None
+
+
+def _to_preference(entry: Document, target: str) -> Preference:
+    """Return an entry or a candidate as a result. `target` is its path once it is in force."""
     return Preference(
         key=layout.preference_key(target) or "",
         slug=layout.slug_of(target),
         text=entry.body.strip(),
-        value=preferences.learned_field(entry, "value"),
-        basis=preferences.basis_of(entry),
-        confidence=preferences.learned_field(entry, "confidence"),
+        value=learned_fields.read_field(entry, "value"),
+        basis=learned_fields.read_basis(entry),
+        confidence=learned_fields.read_field(entry, "confidence"),
         evidence=list(entry.evidence),
         path=entry.path,
         revision=entry.revision,
     )
+
+
+def _measure_preference(preference: Preference) -> int:
+    return sum(len(text) for text in [preference.text, *preference.evidence])
+
+
+def _show_preference(preference: Preference, state: str) -> Quote:
+    basis = preference.basis
+    if preference.confidence:
+        basis += f", confidence {preference.confidence}"
+    lines = [preference.text, *(f"  evidence: {quote}" for quote in preference.evidence)]
+    facts = (state, preference.slug or "global", basis, preference.path)
+    return Quote(heading=preference.key, facts=facts, text="\n".join(lines))

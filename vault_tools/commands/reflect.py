@@ -1,4 +1,4 @@
-"""Reviews a saved conversation for candidates: by the calling agent, by a model, or by rules."""
+"""The `reflect` commands: find candidates in a saved conversation, by the calling agent, a model or rules."""
 
 import json
 import time
@@ -12,48 +12,60 @@ from vault_tools.core.results import Recalled, Result, Skipped, capped, skipped_
 from vault_tools.core.session import Session
 from vault_tools.errors import VaultError
 from vault_tools.learning import procedures, reflection_progress, reflection_schema
-from vault_tools.learning.reflection_schema import Finding
+from vault_tools.learning.reflection_schema import MAX_CANDIDATES, Finding
 from vault_tools.models.llm.backend import Prompt
 from vault_tools.services import llm, new_entries, queue
 from vault_tools.services.llm import Sent, Timeout
-from vault_tools.services.new_entries import compose_entry
 from vault_tools.services.queue import Proposed, proposed_lines
 from vault_tools.services.saved_conversations import SavedConversation, load_conversation
 from vault_tools.text.display import counted, one_line
-from vault_tools.vault import layout, paths
+from vault_tools.text.phrases import phrase, sentences
+from vault_tools.vault import layout
 from vault_tools.vault.format.candidates import Proposal
 from vault_tools.vault.format.documents import Document
-from vault_tools.vault.revisions import revision_of
 from vault_tools.vault.visibility import View
 
-BUDGET = 12_000
-
+# Characters. With the instructions and the schema, this fits the context of a small local model.
+_BUDGET = 12_000
+# The share of the budget for the titles of what is known already. The turns get the rest.
 _KNOWN_SHARE = 0.15
-_CUT = "\n[... cut to fit the budget ...]\n"
+_CUT_MARK = "\n[... cut to fit the budget ...]\n"
+# However small the budget, some of a turn is shown around the mark.
+_MIN_ROOM = 2 * len(_CUT_MARK)
+# A conversation may be named by a path, and this is the longest that Linux takes.
+_NAME_CHARS = 4096
+# How much of the person's words a candidate repeats: in its note, and as the evidence for a preference.
+_NOTE_QUOTE_CHARS = 200
+_EVIDENCE_CHARS = 300
 
 
 @dataclass(frozen=True)
-class Spoken:
+class PacketTurn:
+    """One turn of the conversation, perhaps cut in the middle."""
+
     role: str
     text: str
 
 
 @dataclass(frozen=True)
 class Packet(Recalled):
-    """`turns` are the oldest not yet reviewed, and `remaining` counts those after them."""
+    """All that a reflection needs.
+
+    `turns` are the oldest not yet reviewed, and `remaining` counts those after them.
+    """
 
     conversation: str
     instructions: str
     schema: dict[str, Any]
     known: list[str]
-    turns: list[Spoken]
+    turns: list[PacketTurn]
     remaining: int
 
     def blocks(self) -> Iterator[Block]:
-        import json
-
         if not self.turns:
-            yield Line("Every saved turn has been reviewed. --again starts from the first.")
+            yield Line(
+                sentences("Every saved turn has been reviewed.", phrase("{--again} starts from the first."))
+            )
             return
         yield Line(self.instructions)
         yield from (Quote(turn.role, (), turn.text) for turn in self.turns)
@@ -64,8 +76,8 @@ class Packet(Recalled):
 
 
 @dataclass(frozen=True)
-class Reviewed(Result):
-    """`sent` is null when no model was called."""
+class Reflected(Result):
+    """What a reflection proposed. `sent` is null when no model was called."""
 
     candidates: list[Proposed]
     skipped: list[Skipped]
@@ -73,7 +85,9 @@ class Reviewed(Result):
     sent: Sent | None = None
 
     def blocks(self) -> Iterator[Block]:
-        yield from proposed_lines(self.candidates) if self.candidates else [Line("Nothing was proposed.")]
+        yield from proposed_lines(self.candidates)
+        if not self.candidates:
+            yield Line("Nothing was proposed.")
         yield from skipped_lines(self.skipped)
         if self.remaining:
             yield Line(f"Left for the next review: {counted(self.remaining, 'turn')}.")
@@ -82,168 +96,231 @@ class Reviewed(Result):
 
 
 @dataclass(frozen=True)
-class Named:
+class OnConversation:
+    """The saved conversation that every `reflect` command names."""
+
     conversation: Annotated[
         str,
-        Arg("its id in `checkpoint`, or a conversation file's path or id", "ID", ("--conversation",), 4096),
+        Arg(
+            "its id in `checkpoint`, or a conversation file's path or id",
+            "ID",
+            flags=("--conversation",),
+            limit=_NAME_CHARS,
+        ),
     ]
 
 
 @dataclass(frozen=True)
-class Prepare(Named, Request[Packet]):
+class Prepare(OnConversation, Request[Packet]):
+    """Which of a conversation's turns go into the packet."""
+
     _: KW_ONLY
     again: Annotated[bool, Arg("start from the first turn, reviewed or not")] = False
-    budget: Budget = BUDGET
+    budget: Budget = _BUDGET
 
 
 @dataclass(frozen=True, kw_only=True)
-class Apply(Named, Request[Reviewed]):
-    answer: Annotated[str, Arg("the review, in the packet's schema; - reads standard input", "JSON")]
+class Apply(OnConversation, Request[Reflected]):
+    """An agent's answer to a packet."""
+
+    answer: Annotated[
+        str, Arg("the review, in the packet's schema; - reads standard input", "JSON", is_json=True)
+    ]
 
 
 @dataclass(frozen=True, kw_only=True)
-class RunReview(Prepare):
-    timeout: Timeout = llm.SECONDS
+class RunReflection(Prepare):
+    """A packet for the configured model to answer."""
+
+    timeout: Timeout = llm.TIMEOUT_SECONDS
 
 
 def prepare(session: Session, request: Prepare) -> Packet:
+    """Return the next unreviewed turns, with the instructions and the schema for an answer."""
     view = session.view()
-    return _packet(session, request, view, load_conversation(session, request.conversation, view))
-
-
-def apply(session: Session, request: Apply) -> Reviewed:
-    return _apply(session, load_conversation(session, request.conversation, session.view()), request.answer)
-
-
-def run(session: Session, request: RunReview) -> Reviewed:
-    backend = llm.backend(session)
-    view = llm.view_for(backend, session.view())
     saved = load_conversation(session, request.conversation, view)
-    if backend is None:
+    return _prepare_packet(session, request, view, saved)
+
+
+def apply(session: Session, request: Apply) -> Reflected:
+    """Propose the findings in an agent's answer, and count the packet's turns as reviewed."""
+    saved = load_conversation(session, request.conversation, session.view())
+    return _apply_answer(session, saved, request.answer, sent=None)
+
+
+def run(session: Session, request: RunReflection) -> Reflected:
+    """Have the configured model answer the next packet. With no model, look only for stated preferences."""
+    model = llm.backend(session)
+    view = llm.view_for(model, session.view())
+    saved = load_conversation(session, request.conversation, view)
+    if model is None:
         session.warn("No language model was used, so only stated preferences were looked for.")
-        return Reviewed(_by_rules(session, saved), [], 0)
-    packet = _packet(session, request, view, saved)
+        return Reflected(candidates=_propose_stated_preferences(session, saved), skipped=[], remaining=0)
+    packet = _prepare_packet(session, request, view, saved)
     if not packet.turns or queue.is_held(session):
-        return Reviewed([], [], packet.remaining)
-    material = json.dumps({"known": packet.known, "turns": list(map(vars, packet.turns))}, ensure_ascii=False)
-    system = f"{packet.instructions}\n{json.dumps(packet.schema)}"
-    prompt = Prompt(system, material, packet.schema, request.timeout)
-    titled = [
-        card.path
-        for card in session.index.files(view, layout.GUIDANCE)
-        if one_line(card.title) in packet.known
-    ]
-    reply, sent = llm.consult(session, backend, prompt, [*saved.paths, *titled])
-    return _apply(session, saved, reply.text, sent)
+        return Reflected(candidates=[], skipped=[], remaining=packet.remaining)
+    guidance = session.index.files(view, layout.GUIDANCE)
+    known_paths = [file.path for file in guidance if one_line(file.title) in packet.known]
+    prompt = _to_prompt(packet, request.timeout)
+    reply, sent = llm.consult(session, model, prompt, [*saved.paths, *known_paths])
+    return _apply_answer(session, saved, reply.text, sent)
 
 
-def _packet(session: Session, request: Prepare, view: View, saved: SavedConversation) -> Packet:
-    slug, allowance = session.project(), int(request.budget * _KNOWN_SHARE)
-    start = 0 if request.again else reflection_progress.load(session.vault, slug, saved.name).reviewed
-    cards = sorted(session.index.files(view, layout.GUIDANCE), key=lambda card: -(card.created or 0))
-    known = capped((one_line(card.title) for card in cards), len, allowance)
-    room = max(request.budget - sum(map(len, known)), 2 * len(_CUT))
-    half = (room - len(_CUT)) // 2
-    spoken = (
-        Spoken(speaker, text if len(text) <= room else text[:half] + _CUT + text[-half:])
-        for speaker, text in saved.turns[start:]
+def _prepare_packet(session: Session, request: Prepare, view: View, saved: SavedConversation) -> Packet:
+    """Return the next packet, and record which turns it offers."""
+    slug = session.project()
+    start = 0
+    if not request.again:
+        start = reflection_progress.load(session.vault, slug, saved.name).reviewed
+    known = _list_known_titles(session, view, int(request.budget * _KNOWN_SHARE))
+    room = max(request.budget - sum(len(title) for title in known), _MIN_ROOM)
+    unreviewed = (
+        PacketTurn(role=turn.speaker, text=_cut_middle(turn.text, room)) for turn in saved.turns[start:]
     )
-    turns = capped(spoken, lambda turn: len(turn.role) + len(turn.text), room)
+    turns = capped(unreviewed, lambda turn: len(turn.role) + len(turn.text), room)
     end = min(start + len(turns), len(saved.turns))
     reflection_progress.update(
-        session.vault, slug, saved.name, lambda p: p._replace(reviewed=start, offered=end)
+        session.vault, slug, saved.name, lambda progress: progress._replace(reviewed=start, offered=end)
     )
     return Packet(
-        request.conversation,
-        reflection_schema.INSTRUCTIONS,
-        reflection_schema.SCHEMA,
-        known,
-        turns,
-        len(saved.turns) - end,
+        conversation=request.conversation,
+        instructions=reflection_schema.INSTRUCTIONS,
+        schema=reflection_schema.SCHEMA,
+        known=known,
+        turns=turns,
+        remaining=len(saved.turns) - end,
     )
 
 
-def _apply(session: Session, saved: SavedConversation, answer: str, sent: Sent | None = None) -> Reviewed:
-    items, offers, skipped = reflection_schema.items_of(answer), [], []
-    if len(items) > reflection_schema.MOST:
-        skipped.append(
-            Skipped(
-                f"candidates after {reflection_schema.MOST}",
-                f"a review gives at most {reflection_schema.MOST}",
-            )
-        )
-    for number, item in enumerate(items[: reflection_schema.MOST], 1):
-        try:
-            offers.append(_offer(session, saved, reflection_schema.finding_of(item, saved.turns)))
-        except ValueError as error:
-            skipped.append(Skipped(f"candidate {number}", str(error)))
-    # An agent can mend its answer and send it again. A model would only repeat it, so that review moves on.
+def _list_known_titles(session: Session, view: View, budget: int) -> list[str]:
+    """Return the titles of the newest guidance that fit `budget`."""
+    newest_first = sorted(session.index.files(view, layout.GUIDANCE), key=lambda file: -(file.created or 0))
+    return capped((one_line(file.title) for file in newest_first), len, budget)
+
+
+def _cut_middle(text: str, room: int) -> str:
+    if len(text) <= room:
+        return text
+    half = (room - len(_CUT_MARK)) // 2
+    return text[:half] + _CUT_MARK + text[-half:]
+
+
+def _to_prompt(packet: Packet, seconds: int) -> Prompt:
+    material = {"known": packet.known, "turns": [vars(turn) for turn in packet.turns]}
+    return Prompt(
+        system=f"{packet.instructions}\n{json.dumps(packet.schema)}",
+        user=json.dumps(material, ensure_ascii=False),
+        schema=packet.schema,
+        seconds=seconds,
+    )
+
+
+def _apply_answer(session: Session, saved: SavedConversation, answer: str, sent: Sent | None) -> Reflected:
+    """Queue an answer's findings, and move the progress past the offered turns. An agent's has no `sent`."""
+    offers, skipped = _read_answer(session, saved, answer)
+    # An agent can mend its answer and send it again. A model would only repeat it, so its turns are passed.
     if skipped and not offers and not sent:
-        reasons = "; ".join(f"{its.item}: {its.reason}" for its in skipped)
+        reasons = "; ".join(f"{skip.item}: {skip.reason}" for skip in skipped)
         raise VaultError(
             "bad_input", f"Nothing was proposed ({reasons}).", "Mend the answer, or send no candidates."
         )
-    proposed = queue.offer(session, [offer for offer in offers if not queue.is_known(session, offer[0])])
+    new_offers = [(entry, proposal) for entry, proposal in offers if not queue.is_known(session, entry)]
+    proposed = queue.offer(session, new_offers)
     if len(proposed) < len(offers) and not queue.is_held(session):
         session.warn(f"{len(offers) - len(proposed)} are in force or in the inbox, or were rejected.")
-    now = reflection_progress.update(
-        session.vault, session.project(), saved.name, lambda p: p._replace(reviewed=p.offered, counted=0)
-    )
-    return Reviewed(proposed, skipped, max(0, len(saved.turns) - now.reviewed), sent)
-
-
-def _offer(session: Session, saved: SavedConversation, found: Finding) -> tuple[Document, Proposal]:
-    """The project, the path and the audience come from the call and the conversation, never the answer."""
-    parts = {
-        "text": procedures.body(found.premise, found.steps, found.why)
-        if found.kind == "procedure"
-        else found.text
-    }
-    if found.kind == "lesson":
-        parts = {"premise": found.premise, "guidance": found.text, "why": found.why}
-    words = found.quote.split()
-    place = next(
-        (
-            p
-            for turn, p in zip(saved.turns, saved.paths, strict=True)
-            if " ".join(words) in " ".join(turn.text.split())
-        ),
+    progress = reflection_progress.update(
+        session.vault,
+        session.project(),
         saved.name,
+        lambda before: before._replace(reviewed=before.offered, counted=0),
     )
+    remaining = max(0, len(saved.turns) - progress.reviewed)
+    return Reflected(candidates=proposed, skipped=skipped, remaining=remaining, sent=sent)
+
+
+def _read_answer(
+    session: Session, saved: SavedConversation, answer: str
+) -> tuple[list[tuple[Document, Proposal]], list[Skipped]]:
+    """Return the candidates that an answer makes, and why its other items make none."""
+    items = reflection_schema.parse_answer(answer)
+    offers = []
+    skipped = []
+    if len(items) > MAX_CANDIDATES:
+        reason = f"a review gives at most {MAX_CANDIDATES}"
+        skipped.append(Skipped(item=f"candidates after {MAX_CANDIDATES}", reason=reason))
+    for number, item in enumerate(items[:MAX_CANDIDATES], 1):
+        try:
+            finding = reflection_schema.parse_finding(item, saved.turns)
+            offers.append(_to_candidate(session, saved, finding))
+        except ValueError as error:
+            skipped.append(Skipped(item=f"candidate {number}", reason=str(error)))
+    return offers, skipped
+
+
+def _to_candidate(session: Session, saved: SavedConversation, finding: Finding) -> tuple[Document, Proposal]:
+    """Return a finding as an entry, and the proposal to save it.
+
+    The project, the path and the audience come from the call and the conversation, never from the answer.
+    """
     fields = new_entries.NewEntry(
-        title=None if found.key else found.title,
+        title=None if finding.key else finding.title,
         source="reflection",
-        evidence=[found.quote, place],
+        evidence=[finding.quote, _find_quoted_file(saved, finding.quote)],
         confidentiality="internal" if saved.is_internal else None,
     )
-    entry = compose_entry(session, fields, parts, found.key or None, found.kind)
-    existing = paths.read(session.vault.root, entry.path) if found.key else None
-    note = f"From the words: {one_line(found.quote, 200)}"
-    return entry, Proposal(
-        "add" if existing is None else "replace", entry.path, revision_of(existing), note=note
+    entry = new_entries.compose_entry(
+        session, fields, _to_parts(finding), key=finding.key or None, kind=finding.kind
     )
+    note = f"From the words: {one_line(finding.quote, _NOTE_QUOTE_CHARS)}"
+    if finding.key:
+        from vault_tools.services.preferences import add_or_replace
+
+        return entry, add_or_replace(session, entry.path, note)
+    return entry, Proposal(action="add", target=entry.path, note=note)
 
 
-def _by_rules(session: Session, saved: SavedConversation) -> list[Proposed]:
-    """The turns stay unreviewed, since rules find no lessons in them."""
+def _to_parts(finding: Finding) -> dict[str, str]:
+    if finding.kind == "lesson":
+        return {"premise": finding.premise, "guidance": finding.text, "why": finding.why}
+    if finding.kind == "procedure":
+        return {"text": procedures.body(finding.premise, finding.steps, finding.why)}
+    return {"text": finding.text}
+
+
+def _find_quoted_file(saved: SavedConversation, quote: str) -> str:
+    """Return the path of the first turn that holds the quote, or else the conversation's name."""
+    words = " ".join(quote.split())
+    for turn, path in zip(saved.turns, saved.paths, strict=True):
+        if words in " ".join(turn.text.split()):
+            return path
+    return saved.name
+
+
+def _propose_stated_preferences(session: Session, saved: SavedConversation) -> list[Proposed]:
+    """Propose, for this project, the preferences that the person stated.
+
+    The turns stay unreviewed, since rules find no lessons in them.
+    """
     from vault_tools.learning.events import Event
     from vault_tools.learning.preferences import statements, weighing
     from vault_tools.services.preferences import propose_preferences
 
-    said = [
-        Event(
-            path,
-            session.slug,
-            time.time(),
-            "behaviour",
-            signal.text or one_line(text, 300),
-            [signal._replace(everywhere=False)],
-        )
-        for (speaker, text), path in zip(saved.turns, saved.paths, strict=True)
-        if speaker.lower() in reflection_schema.PERSON
-        for signal in statements.signals_in(text)
-    ]
-    settled = {
-        place: found for place, items in weighing.by_key(said).items() if (found := weighing.settle(items))
-    }
+    events = []
+    for turn, path in zip(saved.turns, saved.paths, strict=True):
+        if turn.speaker.lower() not in reflection_schema.PERSON_ROLES:
+            continue
+        for signal in statements.signals_in(turn.text):
+            event = Event(
+                id=path,
+                slug=session.slug,
+                time=time.time(),
+                source="behaviour",
+                summary=signal.text or one_line(turn.text, _EVIDENCE_CHARS),
+                signals=[signal._replace(everywhere=False)],
+            )
+            events.append(event)
+    settled = {}
+    for slug_and_key, evidence in weighing.by_key(events).items():
+        if preference := weighing.settle(evidence):
+            settled[slug_and_key] = preference
     return propose_preferences(session, settled, saved.is_internal)

@@ -1,7 +1,6 @@
 """The `restricted` commands: open sealed entries, in memory only, and carry their key."""
 
 import os
-from collections.abc import Iterator
 from dataclasses import KW_ONLY, dataclass
 from typing import Annotated
 
@@ -25,9 +24,9 @@ from vault_tools.errors import NotFoundError, UsageError, VaultError
 from vault_tools.local import workspaces
 from vault_tools.services import editor, loading, lookup, storing
 from vault_tools.services.inbox import waiting_candidates
-from vault_tools.services.loading import load_unfiltered
 from vault_tools.services.premise_tester import PremiseTester
 from vault_tools.text.decoding import decode
+from vault_tools.text.phrases import phrase
 from vault_tools.vault import layout, limits
 from vault_tools.vault.format import documents, editing
 from vault_tools.vault.format.documents import Document
@@ -35,161 +34,223 @@ from vault_tools.vault.revisions import revision_of
 from vault_tools.vault.secrets import sealing
 from vault_tools.vault.writer import Change
 
+_DEFAULT_HITS = 5
+# Room for hundreds of keys, so that naming a wrong, large file does not read it whole.
+_KEY_FILE_BYTES = 64 * 1024
+_OWNER_ONLY = 0o600
+
+
+@dataclass(frozen=True, kw_only=True)
+class ListSealed(Request[Listing]):
+    """Whose sealed entries to list."""
+
+    all: AllProjects = False
+
+
+@dataclass(frozen=True)
+class ReadSealed(Request[Files]):
+    """The sealed entry to show."""
+
+    path: Entry
+
+
+@dataclass(frozen=True)
+class SearchSealed(Request[Hits]):
+    """Keywords to find in sealed entries."""
+
+    query: Annotated[Texts, Arg("keywords, any of which may match", "QUERY", limit=limits.QUERY_CHARS)]
+    _: KW_ONLY
+    limit: Limit = _DEFAULT_HITS
+    all: AllProjects = False
+    budget: Budget = limits.OUTPUT_CHARS
+
+
+@dataclass(frozen=True)
+class EditSealed(Request[Written]):
+    """A sealed entry, and perhaps its new text."""
+
+    path: Entry
+    _: KW_ONLY
+    base: Base = None
+    content: NewText = None
+
+
+@dataclass(frozen=True)
+class Seal(Request[Written]):
+    """The plain entry to seal."""
+
+    path: Entry
+    _: KW_ONLY
+    base: OptionalBase = None
+
 
 @dataclass(frozen=True)
 class KeyFile(Request[Done]):
+    """The file that carries the sealing key between machines."""
+
     file: Annotated[str, Arg("a file outside the vault", "FILE")]
 
 
+def list_sealed(session: Session, request: ListSealed) -> Listing:
+    """Return the titles of the sealed entries."""
+    listed = [
+        Listed(path=entry.path, revision=entry.revision, title=entry.title, kind=entry.kind, id=entry.id)
+        for entry in _decrypt_all(session, request.all)
+    ]
+    return Listing(listed)
+
+
+def read(session: Session, request: ReadSealed) -> Files:
+    """Return the plain text of a sealed entry."""
+    entry = sealing.Keys(session.vault).open(_find_sealed_file(session, request.path))
+    return Files([loading.to_file_result(entry, None, PremiseTester(session))])
+
+
+def search(session: Session, request: SearchSealed) -> Hits:
+    """Return sealed entries by how many of the query's terms they have. No index or model sees the text."""
+    from vault_tools.search.analysis import terms_of
+
+    query_terms = set(terms_of(" ".join(texts(request.query))))
+    premises = PremiseTester(session)
+    hits = []
+    for entry in _decrypt_all(session, request.all):
+        searched = "\n".join([entry.title, entry.body, *entry.tags, *entry.aliases])
+        if shared := query_terms.intersection(terms_of(searched)):
+            hits.append(_to_hit(entry, len(shared), premises))
+    hits.sort(key=lambda hit: -hit.score)
+    kept = capped(hits[: request.limit], lambda hit: len(hit.text), request.budget)
+    return Hits(hits=kept, mode="keyword", omitted=len(hits) - len(kept))
+
+
+def edit(session: Session, request: EditSealed) -> Written:
+    """Replace a sealed entry's text with the one given, or with what the person leaves in their editor."""
+    file = _find_sealed_file(session, request.path)
+    keys = sealing.Keys(session.vault)
+    if not layout.is_guidance(file.path):
+        raise VaultError(
+            "bad_path",
+            f"{file.path} is not guidance, and is never edited.",
+            phrase("Write a new one with {--confidentiality:restricted}."),
+        )
+    lookup.checked_base(session, file.path, request.base, file.revision, needed=bool(request.content))
+    name, old = keys.unseal(file)
+    new = (request.content or decode(editor.edited(old, "restricted.md"), file.path)).encode()
+    # This raises for a text that could not be read again once it is sealed.
+    documents.parse(file.path, new)
+    # Sealing the same text again would give other bytes, and so a commit that changes nothing.
+    data = file.text.encode() if new == old else keys.seal(name, new, file.id or "")
+    commit = session.write([Change(file.path, file.revision, data)], "edit: a sealed entry", layout.GUIDANCE)
+    return Written(
+        workspace=session.vault.workspace,
+        path=file.path,
+        revision=revision_of(data),
+        commit=commit,
+        id=file.id,
+        status="active",
+        conflicts=[],
+    )
+
+
+def seal(session: Session, request: Seal) -> Written:
+    """Mark a plain entry as restricted, and put a sealed file in its place."""
+    view = session.lenient_view(everywhere=not session.slug, purpose="maintenance")
+    found = lookup.locate(session, request.path, view)
+    entry = found.document
+    if entry.sealed or entry.path == layout.README or found.section:
+        hint = "Name a plain file; `memory index` lists them. For a section, `memory move` it out first."
+        raise UsageError(f"{request.path} is sealed already, or is not a whole entry.", hint)
+    base = lookup.checked_base(session, entry.path, request.base, entry.revision, needed=False)
+    data = found.data
+    if not entry.restricted:
+        data = editing.with_fields(entry.text, {"confidentiality": "restricted"}).encode()
+    return storing.store_sealed(session, entry, data, base, [entry.path, *layout.AREAS], "seal")
+
+
 def export_key(session: Session, request: KeyFile) -> Done:
-    keys, file = sealing.Keys(session.vault), workspaces.absolute(request.file)
+    """Copy the vault's sealing keys to a new file that only its owner can read."""
+    keys = sealing.Keys(session.vault)
+    file = workspaces.absolute(request.file)
     if not keys.keys:
         raise keys.missing("This vault has no sealing key on this machine.")
-    if any(map(file.is_relative_to, session.vault_roots)):
+    if any(file.is_relative_to(root) for root in session.vault_roots):
         raise VaultError(
             "bad_path", "A key inside a vault would be committed with it.", "Name a file elsewhere."
         )
     if file.exists():
         raise VaultError("exists", f"{file} already exists.", "Name a new file.")
-    with open(file, "x", opener=lambda name, flags: os.open(name, flags, 0o600)) as stream:
+    with open(file, "x", opener=lambda name, flags: os.open(name, flags, _OWNER_ONLY)) as stream:
         stream.write(keys.export())
     return Done(f"The key is in {file}. Whoever has it can read every sealed entry, so keep it safe.")
 
 
 def import_key(session: Session, request: KeyFile) -> Done:
+    """Add the keys in a file to those that this machine has for the vault."""
     with open(workspaces.absolute(request.file), "rb") as stream:
-        arriving = sealing.parse_keys(decode(stream.read(65_536), request.file), request.file)
+        text = decode(stream.read(_KEY_FILE_BYTES), request.file)
+    arriving = sealing.parse_keys(text, request.file)
     with session.writer.locked():
         keys = sealing.Keys(session.vault)
         keys.add(arriving)
     return Done(f"The key was added. Keys for this vault on this machine: {len(keys.keys)}.")
 
 
-@dataclass(frozen=True, kw_only=True)
-class ListSealed(Request[Listing]):
-    all: AllProjects = False
-
-
-@dataclass(frozen=True)
-class ReadSealed(Request[Files]):
-    path: Entry
-
-
-@dataclass(frozen=True)
-class SearchSealed(Request[Hits]):
-    query: Annotated[Texts, Arg("keywords, any of which may match", "QUERY", limit=limits.QUERY_CHARS)]
-    _: KW_ONLY
-    limit: Limit = 5
-    all: AllProjects = False
-    budget: Budget = limits.OUTPUT_CHARS
-
-
-@dataclass(frozen=True)
-class Seal(Request[Written]):
-    path: Entry
-    _: KW_ONLY
-    base: OptionalBase = None
-
-
-@dataclass(frozen=True, kw_only=True)
-class EditSealed(Seal):
-    base: Base = None
-    content: NewText = None
-
-
-def list_sealed(session: Session, request: ListSealed) -> Listing:
-    opened = _opened(session, request.all)
-    return Listing(
-        [Listed(entry.path, entry.revision, entry.title, entry.kind, entry.id) for entry in opened]
-    )
-
-
-def read(session: Session, request: ReadSealed) -> Files:
-    entry = sealing.Keys(session.vault).open(_named(session, request.path))
-    return Files([loading.file_of(entry, None, PremiseTester(session))])
-
-
-def search(session: Session, request: SearchSealed) -> Hits:
-    """By the number of the query's terms that an entry has: no index and no model sees the text."""
-    from vault_tools.search.analysis import terms_of
-
-    wanted, premises, hits = set(terms_of(" ".join(texts(request.query)))), PremiseTester(session), []
-    for entry in _opened(session, request.all):
-        words = "\n".join([entry.title, entry.body, *entry.tags, *entry.aliases])
-        if score := len(wanted.intersection(terms_of(words))):
-            head, verdict = (
-                (entry.path, None, entry.revision, entry.title, entry.kind),
-                premises.test(entry.path, entry.check),
-            )
-            hits.append(Hit(*head, float(score), entry.body.strip(), *verdict, None))
-    hits.sort(key=lambda hit: -hit.score)
-    kept = capped(hits[: request.limit], lambda hit: len(hit.text), request.budget)
-    return Hits(kept, "keyword", omitted=len(hits) - len(kept))
-
-
-def edit(session: Session, request: EditSealed) -> Written:
-    file, keys = _named(session, request.path), sealing.Keys(session.vault)
-    if not layout.is_guidance(file.path):
-        raise VaultError(
-            "bad_path",
-            f"{file.path} is not guidance, and is never edited.",
-            "Write a new one with `--confidentiality restricted`.",
-        )
-    lookup.checked_base(session, file.path, request.base, file.revision, needed=bool(request.content))
-    name, old = keys.unseal(file)
-    text = request.content or decode(editor.edited(old, "restricted.md"), file.path)
-    documents.parse(file.path, text.encode())
-    data = file.text.encode() if text.encode() == old else keys.seal(name, text.encode(), file.id or "")
-    commit = session.write([Change(file.path, file.revision, data)], "edit: a sealed entry", layout.GUIDANCE)
-    return Written(session.vault.workspace, file.path, revision_of(data), commit, file.id, "active", [])
-
-
-def seal(session: Session, request: Seal) -> Written:
-    found = lookup.locate(
-        session, request.path, session.lenient_view(not session.slug, purpose="maintenance")
-    )
-    if found.document.sealed or found.path == layout.README or found.section:
-        hint = "Name a plain file; `memory index` lists them. For a section, `memory move` it out first."
-        raise UsageError(f"{request.path} is sealed already, or is not a whole entry.", hint)
-    base = lookup.checked_base(session, found.path, request.base, found.document.revision, needed=False)
-    marked = (
-        found.data
-        if found.document.restricted
-        else editing.with_fields(found.document.text, {"confidentiality": "restricted"}).encode()
-    )
-    return storing.store_sealed(session, found.document, marked, base, [found.path, *layout.AREAS], "seal")
-
-
-def _sealed(session: Session, everywhere: bool) -> Iterator[Document]:
-    """With no project named, the whole workspace's."""
+def _load_sealed_files(session: Session, everywhere: bool = False) -> list[Document]:
+    """Return the sealed files, still encrypted. With no project named, those of the whole workspace."""
     view = session.lenient_view(everywhere or not session.slug)
-    listed = loading.paths_in(session, view, (*layout.AREAS, layout.UNFILED))
-    return (entry for entry in load_unfiltered(session, listed) if entry.sealed)
+    paths = loading.paths_in(session, view, (*layout.AREAS, layout.UNFILED))
+    return [file for file in loading.load_unfiltered(session, paths) if file.sealed]
 
 
-def _opened(session: Session, everywhere: bool) -> list[Document]:
-    """One damaged file does not hide the others; a missing key is an error."""
-    keys, opened = sealing.Keys(session.vault), []
-    for file in _sealed(session, everywhere):
+def _decrypt_all(session: Session, everywhere: bool = False) -> list[Document]:
+    """Return the sealed entries, decrypted. A damaged file is a warning, but having no key is an error."""
+    keys = sealing.Keys(session.vault)
+    entries = []
+    for file in _load_sealed_files(session, everywhere):
         try:
-            opened.append(keys.open(file))
+            entries.append(keys.open(file))
         except VaultError as error:
             if not keys.keys:
                 raise
             session.warn(str(error))
-    return opened
+    return entries
 
 
-def _named(session: Session, name: str) -> Document:
-    for file in (*_sealed(session, False), *(candidate.file for candidate in waiting_candidates(session))):
-        if file.sealed and name in (file.path, file.id):
+def _find_sealed_file(session: Session, name: str) -> Document:
+    """Return a sealed entry or candidate, still encrypted, by its path, its id or its preference key."""
+    candidates = [candidate.file for candidate in waiting_candidates(session) if candidate.file.sealed]
+    for file in [*_load_sealed_files(session), *candidates]:
+        if name in (file.path, file.id):
             return file
-    if layout.is_preference_key(name):
-        keyed = [e.path for e in _opened(session, False) if (e.kind, e.title) == ("preference", name.lower())]
-        if len(keyed) > 1:
-            raise UsageError(f"Several sealed entries have the key {name}.", f"Name one: {', '.join(keyed)}.")
-        if keyed:
-            return documents.load(session.vault.root, keyed[0])
-    raise NotFoundError(
-        f"There is no sealed entry {name[:200]!r} in view.", "`memory restricted list` shows them."
+    with_key = _find_preference_paths(session, name)
+    if len(with_key) > 1:
+        raise UsageError(f"Several sealed entries have the key {name}.", f"Name one: {', '.join(with_key)}.")
+    if not with_key:
+        raise NotFoundError(
+            f"There is no sealed entry {name[: lookup.ECHOED_CHARS]!r} in view.",
+            "`memory restricted list` shows them.",
+        )
+    return documents.load(session.vault.root, with_key[0])
+
+
+def _find_preference_paths(session: Session, key: str) -> list[str]:
+    """Return the paths of the sealed preferences with this key, which only their plain text shows."""
+    if not layout.is_preference_key(key):
+        return []
+    entries = _decrypt_all(session)
+    return [entry.path for entry in entries if entry.kind == "preference" and entry.title == key.lower()]
+
+
+def _to_hit(entry: Document, score: int, premises: PremiseTester) -> Hit:
+    state, detail = premises.test(entry.path, entry.check)
+    return Hit(
+        path=entry.path,
+        section=None,
+        revision=entry.revision,
+        title=entry.title,
+        kind=entry.kind,
+        score=float(score),
+        text=entry.body.strip(),
+        check=state,
+        check_detail=detail,
+        explanation=None,
     )

@@ -13,9 +13,16 @@ from vault_tools.services.versions import VERSION_HELP, EntryHistory
 from vault_tools.vault import layout
 from vault_tools.vault.revisions import revision_of
 
+# The other areas record what happened, and that is never rewritten.
+_CHANGEABLE_AREAS = (*layout.GUIDANCE, layout.README, "imports", "handoffs")
+# How much of a revision the person is shown when they are asked.
+_REVISION_CHARS = 12
+
 
 @dataclass(frozen=True)
 class Rollback(Request[Written]):
+    """An entry, and the version to bring back."""
+
     path: Entry
     version: Annotated[str, Arg(VERSION_HELP, "VERSION")]
     _: KW_ONLY
@@ -24,26 +31,38 @@ class Rollback(Request[Written]):
 
 
 def rollback(session: Session, request: Rollback) -> Written:
+    """Write an earlier version again, as a new commit."""
     from vault_tools.services import storing
 
-    past = EntryHistory(session, request.path, session.lenient_view(purpose="maintenance"))
-    if layout.area_of(past.path) not in (*layout.GUIDANCE, layout.README, "imports", "handoffs"):
+    past = _find_history(session, request.path)
+    if layout.area_of(past.path) not in _CHANGEABLE_AREAS:
         raise VaultError(
             "bad_path",
             f"{past.path} is a record, and is never rolled back.",
             "Write a new one, as with `memory log write`.",
         )
-    _, data = past.version(request.version)
-    reason = f"Back to version {request.version}. {request.reason}"
+    data = past.find_version(request.version).data
     base = lookup.checked_base(session, past.path, request.base, revision_of(past.on_disk), needed=False)
+    reason = f"Back to version {request.version}. {request.reason}"
     return storing.store(session, past.path, base, data, [past.path], reason=reason)
 
 
 def confirm_rollback(session: Session, request: Rollback) -> Question:
-    past = EntryHistory(session, request.path, session.lenient_view(purpose="maintenance"))
-    entry, _ = past.version(request.version)
+    """Return the question that shows a person the text to be brought back.
+
+    Their yes holds only for the path and the revision that they were asked about.
+    """
+    past = _find_history(session, request.path)
+    entry = past.find_version(request.version).entry
     if entry.restricted:
         raise confirmations.cannot_show_error(past.path)
-    now = revision_of(past.on_disk)
-    what = f"Replace {past.path} (revision {now[:12]}) with" if past.on_disk else f"Bring back {past.path} as"
-    return Question(f"{what} this text?\n\n{entry.text}", {"base": request.base or now, "path": past.path})
+    current = revision_of(past.on_disk)
+    if past.on_disk:
+        question = f"Replace {past.path} (revision {current[:_REVISION_CHARS]}) with this text?"
+    else:
+        question = f"Bring back {past.path} as this text?"
+    return Question(f"{question}\n\n{entry.text}", {"base": request.base or current, "path": past.path})
+
+
+def _find_history(session: Session, typed: str) -> EntryHistory:
+    return EntryHistory(session, typed, session.lenient_view(purpose="maintenance"))

@@ -11,13 +11,15 @@ from vault_tools.core.session import Session
 from vault_tools.errors import VaultError
 from vault_tools.learning.scratch_notes import NOTE_CHARS, ScratchNote, ScratchNotes
 from vault_tools.services.queue import Proposed, proposed_lines
-from vault_tools.services.scratch import keep_useful
+from vault_tools.services.scratch import CONVERSATION_ID_CHARS, keep_useful
 from vault_tools.text import dates
 from vault_tools.vault import limits
 
 
 @dataclass(frozen=True)
-class Jotted:
+class ShownNote:
+    """A scratch note, as a caller sees it. With no `conversation` it is the project's."""
+
     id: str
     text: str
     conversation: str | None
@@ -25,10 +27,10 @@ class Jotted:
 
 
 @dataclass(frozen=True)
-class Scratched(Recalled):
-    """`added` is 1 when `notes` holds the note just written, and 0 for a listing."""
+class ShownNotes(Recalled):
+    """Scratch notes. `added` is 1 when `notes` holds the note just written, and 0 for a listing."""
 
-    notes: list[Jotted]
+    notes: list[ShownNote]
     added: int
     candidates: list[Proposed]
 
@@ -45,23 +47,47 @@ class Scratched(Recalled):
 
 
 @dataclass(frozen=True)
-class Scratch(Request[Scratched]):
-    text: Annotated[str | None, Arg("the note; without one, the notes are listed", limit=NOTE_CHARS)] = None
+class Scratch(Request[ShownNotes]):
+    """A note to keep, or none to list them."""
+
+    text: Annotated[
+        str | None, Arg("the note; without one, the notes are listed", limit=NOTE_CHARS, is_prose=True)
+    ] = None
     _: KW_ONLY
-    conversation: Annotated[str | None, Arg("keep it for this conversation alone", "ID", limit=500)] = None
+    conversation: Annotated[
+        str | None, Arg("keep it for this conversation alone", "ID", limit=CONVERSATION_ID_CHARS)
+    ] = None
     budget: Budget = limits.OUTPUT_CHARS
 
 
-def scratch(session: Session, request: Scratch) -> Scratched:
+def scratch(session: Session, request: Scratch) -> ShownNotes:
+    """Keep a note for the project or for one conversation, or list those notes."""
     conversation = (request.conversation or "").strip() or None
-    notes = ScratchNotes(session.vault, session.slug if conversation else session.project())
+    # A conversation's notes need no project.
+    slug = session.slug if conversation else session.project()
+    notes = ScratchNotes(session.vault, slug)
     if request.text is None:
-        listed = notes.of(conversation)[::-1]
-        kept = capped(listed, lambda note: len(note.text), request.budget)
-        return Scratched(list(map(_shown, kept)), 0, [], omitted=len(listed) - len(kept))
+        return _list_notes(notes, conversation, request.budget)
+    return _add_note(session, notes, conversation, request.text)
+
+
+def _list_notes(notes: ScratchNotes, conversation: str | None, budget: int) -> ShownNotes:
+    """Return the newest notes that fit the budget."""
+    oldest_first = notes.of(conversation)
+    kept = capped(reversed(oldest_first), lambda note: len(note.text), budget)
+    return ShownNotes(
+        notes=[_to_shown(note) for note in kept],
+        added=0,
+        candidates=[],
+        omitted=len(oldest_first) - len(kept),
+    )
+
+
+def _add_note(session: Session, notes: ScratchNotes, conversation: str | None, typed: str) -> ShownNotes:
     from vault_tools.learning.cleaning import cleaned
 
-    if not (text := cleaned(request.text, session.vault.settings().mask)):
+    text = cleaned(typed, session.vault.settings().mask)
+    if not text:
         raise VaultError(
             "bad_input",
             "The note is empty, or only repeats injected context.",
@@ -71,8 +97,11 @@ def scratch(session: Session, request: Scratch) -> Scratched:
         session.require_ours(session.slug)
     note = notes.add(text, conversation)
     session.bind()
-    return Scratched([_shown(note)], 1, [] if conversation else keep_useful(session))
+    proposed = [] if conversation else keep_useful(session)
+    return ShownNotes(notes=[_to_shown(note)], added=1, candidates=proposed)
 
 
-def _shown(note: ScratchNote) -> Jotted:
-    return Jotted(note.id, note.text, note.conversation, dates.iso(note.expires))
+def _to_shown(note: ScratchNote) -> ShownNote:
+    return ShownNote(
+        id=note.id, text=note.text, conversation=note.conversation, expires=dates.iso(note.expires)
+    )

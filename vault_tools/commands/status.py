@@ -1,4 +1,4 @@
-"""Where things stand, at a glance."""
+"""`memory status`: show the state of the vault, the project and the hooks."""
 
 from collections import Counter
 from collections.abc import Iterator
@@ -11,36 +11,48 @@ from vault_tools.core.session import Session
 from vault_tools.errors import VaultError
 from vault_tools.exchange.sync import sync_status
 from vault_tools.exchange.sync.sync_status import SyncStatus
-from vault_tools.local import bindings, hook_state
-from vault_tools.services import unsaved_text
+from vault_tools.local import bindings, hook_state, stores
 from vault_tools.services.inbox import waiting_candidates
 from vault_tools.text import dates
 from vault_tools.text.display import counted
 from vault_tools.vault import app_dirs, layout
 
-_LISTED = 50
+# A folder of notes that was copied into the vault must not flood the overview.
+_MAX_UNFILED = 50
 
 
 @dataclass(frozen=True)
 class Injected:
-    """`paths` are those of its entries that are still in view."""
+    """What a hook last told a model. `paths` are those of its entries that are still in view."""
 
     time: str
     event: str
     characters: int
     paths: list[str]
 
+    def __str__(self) -> str:
+        paths = ", ".join(self.paths) or "no entries"
+        return f"{self.time}, {self.event}, {self.characters} characters: {paths}"
+
 
 @dataclass(frozen=True)
 class HookFailure:
+    """The last failure of a hook, which kept silent about it at the time."""
+
     time: str
     event: str
     message: str
 
+    def __str__(self) -> str:
+        return f"{self.time}, {self.event}: {self.message}"
+
 
 @dataclass(frozen=True)
 class Overview(Result):
-    """`entries` counts the files in view by kind. `unfiled` names the first fifty outside the layout."""
+    """The state of the vault.
+
+    `entries` counts the files in view by kind. `unfiled` names the first fifty outside the layout.
+    """
 
     workspace: str
     vault: str
@@ -60,76 +72,111 @@ class Overview(Result):
     last_hook_failure: HookFailure | None
 
     def blocks(self) -> Iterator[Block]:
-        given, failure = self.last_injected, self.last_hook_failure
-        paths = ", ".join(given.paths) if given and given.paths else "no entries"
+        # The table keeps this order, and leaves out the facts that are empty.
+        facts: dict[str, object] = {"vault": f"{self.vault} ({self.workspace})"}
+        if not self.slug:
+            facts["projects"] = ", ".join(self.projects)
+        elif self.paused:
+            facts["project"] = f"{self.slug} (paused)"
+        else:
+            facts["project"] = self.slug
+        facts["entries"] = ", ".join(counted(count, kind) for kind, count in self.entries.items()) or "none"
+        if self.candidates:
+            facts["inbox"] = f"{self.candidates} waiting: `memory review`"
+        if self.uncommitted:
+            facts["uncommitted"] = f"{self.uncommitted} edited by hand: `memory commit`"
         yield facts_table(
-            vault=f"{self.vault} ({self.workspace})",
-            project=self.slug and self.slug + " (paused)" * self.paused,
-            projects=not self.slug and ", ".join(self.projects),
-            entries=", ".join(counted(count, kind) for kind, count in self.entries.items()) or "none",
-            inbox=self.candidates and f"{self.candidates} waiting: `memory review`",
-            uncommitted=self.uncommitted and f"{self.uncommitted} edited by hand: `memory commit`",
+            **facts,
             unfiled=", ".join(self.unfiled),
             unsaved=", ".join(self.unsaved),
             sync=self.sync,
             review=self.review,
             model="none (keywords only): `memory model fetch`" if self.model == "none" else self.model,
-            last_injected=given and f"{given.time}, {given.event}, {given.characters} characters: {paths}",
-            last_hook_failure=failure and f"{failure.time}, {failure.event}: {failure.message}",
+            last_injected=self.last_injected,
+            last_hook_failure=self.last_hook_failure,
         )
 
 
 @dataclass(frozen=True, kw_only=True)
 class Status(Request[Overview]):
+    """Whose entries to count."""
+
     all: AllProjects = False
 
 
-def status(session: Session, request: Status) -> Overview:
-    """With no project named, of the whole workspace."""
-    from vault_tools.models.store import ModelStore
-    from vault_tools.vault.git.repository import Repository
+@dataclass
+class _VaultState:
+    """The facts that come from vault.yaml and from Git, either of which may be damaged."""
 
-    vault, everywhere = session.vault, request.all or not session.slug
+    review: str | None = None
+    commit: str | None = None
+    uncommitted: int = 0
+    sync: SyncStatus | None = None
+
+
+def status(session: Session, request: Status) -> Overview:
+    """Return the overview of the project, or of the whole workspace if no project is named."""
+    from vault_tools.models.store import ModelStore
+
+    vault = session.vault
+    everywhere = request.all or not session.slug
     view = session.lenient_view(everywhere)
-    cards = session.index.files(view, layout.AREAS)
+    files = session.index.files(view, layout.AREAS)
+    paths = [file.path for file in files]
     unfiled = session.index.files(view._replace(all_projects=True), [layout.UNFILED])
-    review, commit, uncommitted, sync = None, None, 0, None
-    try:
-        review = vault.settings().review
-        if vault.has_history:
-            repository = Repository(vault.root)
-            commit, uncommitted = repository.head_id() or None, len(repository.differing())
-            sync = sync_status.read(vault)
-    except VaultError as error:
-        session.warn(str(error))
+    state = _read_vault_state(session)
     return Overview(
         workspace=vault.workspace,
         vault=str(vault.root),
         slug=session.slug,
         paused=session.slug in bindings.bindings(vault).paused,
-        review=review,
+        review=state.review,
         model=ModelStore(app_dirs.models_folder()).describe(session.model_name).name,
-        commit=commit,
-        entries=dict(sorted(Counter(card.kind for card in cards).items())),
-        projects=sorted({slug for card in cards if (slug := layout.slug_of(card.path))}),
+        commit=state.commit,
+        entries=dict(sorted(Counter(file.kind for file in files).items())),
+        projects=sorted({slug for slug in map(layout.slug_of, paths) if slug}),
         candidates=len(waiting_candidates(session, everywhere)),
-        unfiled=[card.path for card in unfiled[:_LISTED]],
-        uncommitted=uncommitted,
-        unsaved=sorted(map(str, (vault.state / unsaved_text.FOLDER).glob("*.md"))),
-        sync=sync,
-        last_injected=_last_injected(session, [card.path for card in cards]),
-        last_hook_failure=_last_hook_failure(),
+        unfiled=[file.path for file in unfiled[:_MAX_UNFILED]],
+        uncommitted=state.uncommitted,
+        unsaved=sorted(str(file) for file in stores.UNSAVED_TEXT.path(vault).glob("*.md")),
+        sync=state.sync,
+        last_injected=_read_last_injection(session, paths),
+        last_hook_failure=_read_last_hook_failure(),
     )
 
 
-def _last_injected(session: Session, in_view: list[str]) -> Injected | None:
-    if not (noted := hook_state.last_injection(session.vault)):
+def _read_vault_state(session: Session) -> _VaultState:
+    """Return as much as can be read. A fault is a warning, since this is where a person looks for it."""
+    from vault_tools.vault.git.repository import Repository
+
+    vault = session.vault
+    state = _VaultState()
+    try:
+        state.review = vault.settings().review
+        if vault.has_history:
+            repository = Repository(vault.root)
+            state.uncommitted = len(repository.differing())
+            state.commit = repository.head_id() or None
+            state.sync = sync_status.read(vault)
+    except VaultError as error:
+        session.warn(str(error))
+    return state
+
+
+def _read_last_injection(session: Session, in_view: list[str]) -> Injected | None:
+    """Return the last injection. Only digests of its paths are kept, so they are matched to those in view."""
+    noted = hook_state.last_injection(session.vault)
+    if not noted:
         return None
-    given = set(noted["paths"])
-    paths = [path for path in in_view if layout.is_guidance(path) and hook_state.digest(path) in given]
-    return Injected(dates.iso(noted["time"]), noted["event"], noted["size"], paths)
+    digests = set(noted["paths"])
+    paths = [path for path in in_view if layout.is_guidance(path) and hook_state.digest(path) in digests]
+    return Injected(
+        time=dates.iso(noted["time"]), event=noted["event"], characters=noted["size"], paths=paths
+    )
 
 
-def _last_hook_failure() -> HookFailure | None:
+def _read_last_hook_failure() -> HookFailure | None:
     noted = hook_state.last_failure()
-    return HookFailure(dates.iso(noted["time"]), noted["event"], noted["message"]) if noted else None
+    if not noted:
+        return None
+    return HookFailure(time=dates.iso(noted["time"]), event=noted["event"], message=noted["message"])

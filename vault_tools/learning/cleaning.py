@@ -1,4 +1,4 @@
-"""What is taken out of text from a conversation or a tool before it is kept."""
+"""Cleans text from a conversation or a tool before it is kept."""
 
 import re
 from collections.abc import Collection
@@ -7,9 +7,14 @@ from vault_tools.text.decoding import well_formed
 from vault_tools.vault.format.conversations import without_injected
 from vault_tools.vault.secrets.detection import mask_secrets
 
-_ESCAPES = re.compile(r"\x1b\[[0-?]*[ -/]*[@-~]|[\x00-\x08\x0b-\x1f\x7f\u200b\ufeff]")
+_INVISIBLE = re.compile(
+    r"\x1b\[[0-?]*[ -/]*[@-~]"  # a terminal's escape sequence
+    r"|[\x00-\x08\x0b-\x1f\x7f]"  # a control character other than tab and line feed
+    r"|[\u200b\ufeff]"  # a space of no width
+)
 
 
 def cleaned(text: str, mask: Collection[str]) -> str:
-    """Without terminal codes, secrets, or the context that we injected ourselves."""
-    return mask_secrets(without_injected(_ESCAPES.sub("", well_formed(text))), mask).strip()
+    """Return `text` without terminal codes, secrets, or the context that we injected ourselves."""
+    printable = _INVISIBLE.sub("", well_formed(text))
+    return mask_secrets(without_injected(printable), mask).strip()

@@ -1,22 +1,32 @@
 """Lays entries out as text for a model: whole, with their sources, inside markers that they cannot close."""
 
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from vault_tools.core.blocks import place
 from vault_tools.core.results import NOTICE
 from vault_tools.services.premise_tester import PremiseTester
 from vault_tools.text.display import escaped, fenced, one_line
 from vault_tools.vault.format.documents import Document
+from vault_tools.vault.format.sections import Section
 
-OPEN, CLOSE = "<agent-memory>", "</agent-memory>"
+OPEN = "<agent-memory>"
+CLOSE = "</agent-memory>"
+# Long enough that a real path is shown whole, since the model passes it to `memory read`.
+PATH_CHARS = 500
 
-_MARKER = re.compile(r"<(?=[^\w<]*+agent\W?memory)", re.I)
+_FAILURE_CHARS = 200
+# The `<` of anything that a model could take for one of the two markers.
+_MARKER_START = re.compile(r"<(?=[^\w<]*+agent\W?memory)", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
 class Source:
+    """A file whose text was given, and its revision."""
+
     path: str
     revision: str
 
@@ -32,76 +42,116 @@ class Piece(NamedTuple):
 
     @property
     def place(self) -> str:
-        return self.source.path + (f"#{self.section}" if self.section else "")
+        """The path, followed by `#section` if the piece is not a whole file."""
+        return place(self.source.path, self.section)
 
-    @property
-    def shown(self) -> str:
-        if self.failure is not None:
-            # A title that was made from the guidance would hand the guidance over after all.
-            title = "" if self.text.count(self.title.rstrip(".…")) > 1 else f" ({one_line(self.title)})"
-            return f"STALE, do not follow: {self.place}{title}. Its premise fails: {self.failure}".replace(
-                "\n", " "
-            )
-        return f"{one_line(self.place, 500)}\n{fenced(self.text)}"
-
-
-def pieces(entry: Document, premises: PremiseTester, only: str | None = None) -> list[Piece]:
-    """The whole file, unless it holds several lessons or `only` names one of its sections."""
-    source = Source(entry.path, entry.revision)
-    is_divided = only is not None or any(s.check or s.kind == "lesson" for s in entry.sections)
-    whole = entry.sections[0]._replace(
-        name=None, title=entry.title, start=entry.body_start, end=len(entry.text)
-    )
-    found = []
-    for section in entry.sections if is_divided else [whole]:
-        if only is None or section.name == only:
-            state, detail = premises.test(entry.path, section.check)
-            text = entry.text[section.start : section.end].replace("\r\n", "\n").strip("\n").rstrip()
-            failure = one_line(detail or "", 200) if state == "fails" else None
-            found.append(Piece(source, section.name, section.title, text, failure))
-    return found
-
-
-def in_bytes(text: str) -> int:
-    return len(text.encode())
+    def render(self) -> str:
+        """Return what a model is shown: the text, or only a warning if the premise fails."""
+        if self.failure is None:
+            return f"{one_line(self.place, PATH_CHARS)}\n{fenced(self.text)}"
+        name = self.place
+        # A title that was made from the guidance would hand the guidance over after all.
+        title_repeats_guidance = self.text.count(self.title.rstrip(".…")) > 1
+        if not title_repeats_guidance:
+            name += f" ({one_line(self.title)})"
+        warning = f"STALE, do not follow: {name}. Its premise fails: {self.failure}"
+        return warning.replace("\n", " ")
 
 
 class ContextPack:
     """Takes lines for as long as the whole, markers included, measures no more than `budget`."""
 
     def __init__(self, budget: int, measure: Callable[[str], int] = len) -> None:
-        self._lines, self._measure, self._headings = [OPEN, NOTICE], measure, set[str]()
+        self._lines = [OPEN, NOTICE]
+        self._measure = measure
+        self._headings: set[str] = set()
         self.pieces: list[Piece] = []
         self.room = budget - measure(self.text)
 
     @property
     def text(self) -> str:
+        """Everything that was added, between the markers."""
         return "\n".join([*self._lines, CLOSE])
 
     @property
     def sources(self) -> list[Source]:
+        """The files whose text was given. A warning about a stale one does not count."""
         return list(dict.fromkeys(piece.source for piece in self.pieces if piece.failure is None))
 
-    def say(self, text: str, heading: str = "", sparing: int = 0) -> bool:
-        """Add `text`, under `heading` the first time, if `sparing` of the room is left afterwards."""
-        lines = [f"\n## {heading}"] * bool(heading and heading not in self._headings)
-        lines.append(_MARKER.sub("&lt;", escaped(text)))
-        size = sum(self._measure(line) + 1 for line in lines)
-        if size > self.room - sparing:
+    @contextmanager
+    def reserve(self, size: int) -> Iterator[None]:
+        """Keep `size` of the room from whatever is added inside the block."""
+        self.room -= size
+        try:
+            yield
+        finally:
+            self.room += size
+
+    def add_text(self, text: str, heading: str = "") -> bool:
+        """Add `text` if it fits, after `heading` if that is new, and return whether it did fit."""
+        lines = []
+        if heading and heading not in self._headings:
+            lines.append(f"\n## {heading}")
+        lines.append(_MARKER_START.sub("&lt;", escaped(text)))
+        size = sum(self._measure(line) + len("\n") for line in lines)
+        if size > self.room:
             return False
         self._lines += lines
         self._headings.add(heading)
         self.room -= size
         return True
 
-    def give(self, offered: Iterable[Piece], heading: str = "", sparing: int = 0) -> bool:
-        """Add each piece that fits and is not here yet. Says whether all are here now."""
+    def add_pieces(self, pieces: Iterable[Piece], heading: str = "") -> bool:
+        """Add each piece that fits and is not here yet, and return whether all are here now."""
         is_complete = True
-        for piece in offered:
-            if any(p.source == piece.source and p.section in (None, piece.section) for p in self.pieces):
+        for piece in pieces:
+            if self._contains(piece):
                 continue
-            if self.say(piece.shown, heading, sparing):
+            if self.add_text(piece.render(), heading):
                 self.pieces.append(piece)
             else:
                 is_complete = False
         return is_complete
+
+    def _contains(self, piece: Piece) -> bool:
+        """Return whether the piece is here, by itself or as part of its whole file."""
+        return any(
+            added.source == piece.source and added.section in (None, piece.section) for added in self.pieces
+        )
+
+
+def split_into_pieces(
+    entry: Document, premises: PremiseTester, section_name: str | None = None
+) -> list[Piece]:
+    """Return an entry as pieces, with their premises tested.
+
+    A file is one piece, unless it holds several lessons or `section_name` picks one of its sections.
+    """
+    source = Source(path=entry.path, revision=entry.revision)
+    pieces = []
+    for section in _choose_sections(entry, section_name):
+        state, detail = premises.test(entry.path, section.check)
+        failure = None
+        if state == "fails":
+            failure = one_line(detail or "", _FAILURE_CHARS)
+        text = entry.text[section.start : section.end].replace("\r\n", "\n").strip("\n").rstrip()
+        pieces.append(
+            Piece(source=source, section=section.name, title=section.title, text=text, failure=failure)
+        )
+    return pieces
+
+
+def count_bytes(text: str) -> int:
+    """Return the size of `text` in UTF-8, for a budget that a client counts in bytes."""
+    return len(text.encode())
+
+
+def _choose_sections(entry: Document, name: str | None) -> list[Section]:
+    if name is not None:
+        return [section for section in entry.sections if section.name == name]
+    if any(section.check or section.kind == "lesson" for section in entry.sections):
+        return list(entry.sections)
+    whole = entry.sections[0]._replace(
+        name=None, title=entry.title, start=entry.body_start, end=len(entry.text)
+    )
+    return [whole]

@@ -13,14 +13,15 @@ from vault_tools.models.llm.backend import Prompt as Prompt
 from vault_tools.vault.secrets.detection import mask_secrets
 from vault_tools.vault.visibility import View
 
-SECONDS = 120
+# Long enough for a small model that runs on a CPU.
+TIMEOUT_SECONDS = 120
 
 Timeout = Annotated[int, Arg("how long the model may take", "SECONDS")]
 
 
 @dataclass(frozen=True)
 class Sent:
-    """The token counts are the server's, and null where it gives none."""
+    """How much went to which model. The token counts are the server's, and null where it gives none."""
 
     backend: str
     remote: bool
@@ -30,27 +31,31 @@ class Sent:
 
     def __str__(self) -> str:
         where = "off" if self.remote else "on"
-        reused = (
-            f"; {self.cached_tokens:,} of {self.prompt_tokens:,} tokens came from its cache"
-            if self.cached_tokens and self.prompt_tokens
-            else ""
-        )
-        return f"Sent {self.characters:,} characters to {self.backend}, {where} this machine{reused}."
+        summary = f"Sent {self.characters:,} characters to {self.backend}, {where} this machine"
+        if self.cached_tokens and self.prompt_tokens:
+            summary += f"; {self.cached_tokens:,} of {self.prompt_tokens:,} tokens came from its cache"
+        return f"{summary}."
 
 
 def backend(session: Session) -> Backend | None:
-    """Only an operation that needs a person may call one."""
+    """Return the configured model, if this call may use one. Only a command that needs a person may."""
     if session.scope.no_llm or session.command.level != "P":
         return None
     return backend_for(os.environ.get(SETTING_VARIABLE) or machine_settings.load().get("llm"))
 
 
 def view_for(model: Backend | None, view: View) -> View:
-    return view._replace(purpose="outbound" if model and model.remote else "recall")
+    """Return `view` as `model` may have it: without internal entries if the model is off this machine."""
+    if model and model.remote:
+        return view._replace(purpose="outbound")
+    return view._replace(purpose="recall")
 
 
 def consult(session: Session, model: Backend, prompt: Prompt, paths: Iterable[str]) -> tuple[Reply, Sent]:
-    """`paths` are the files whose text is in the prompt. A secret that one of them holds stays here."""
+    """Send a prompt with its secrets masked, and return the reply and what was sent.
+
+    `paths` are the files whose text is in the prompt, so that `forget` can clear a server's cache of them.
+    """
     from vault_tools.models.llm import llama_cache
     from vault_tools.models.llm.chat_server import ChatServer
 
@@ -59,5 +64,12 @@ def consult(session: Session, model: Backend, prompt: Prompt, paths: Iterable[st
     if isinstance(model, ChatServer):
         purpose = f"{session.command.name} {session.slug}"
         prompt = prompt._replace(slot=llama_cache.claim(session.vault, model, purpose, paths))
-    reply, size = model.complete(prompt), len(prompt.system) + len(prompt.user)
-    return reply, Sent(model.name, model.remote, size, reply.prompt_tokens, reply.cached_tokens)
+    reply = model.complete(prompt)
+    sent = Sent(
+        backend=model.name,
+        remote=model.remote,
+        characters=len(prompt.system) + len(prompt.user),
+        prompt_tokens=reply.prompt_tokens,
+        cached_tokens=reply.cached_tokens,
+    )
+    return reply, sent

@@ -1,41 +1,52 @@
-"""Loads entries from disk, with or without the check of visibility."""
+"""Lists and loads entries from disk, with or without the check of visibility."""
 
 from collections.abc import Collection, Iterable, Iterator
 
 from vault_tools.core.entry_results import File
+from vault_tools.core.results import CheckState
 from vault_tools.core.session import Session
 from vault_tools.errors import VaultError
 from vault_tools.services.premise_tester import PremiseTester
-from vault_tools.vault import layout, scan
+from vault_tools.vault import layout, preference_override, scan
 from vault_tools.vault.format import documents
 from vault_tools.vault.format.documents import Document
 from vault_tools.vault.format.sections import Section
 from vault_tools.vault.visibility import View, visible
 
+_WORST_STATE_FIRST = ("fails", "unchecked", "holds", None)
+
 
 def guidance_paths(session: Session, view: View) -> list[str]:
-    """Pinned entries first, then the project's, then the global ones that the project does not overrule."""
-    cards = session.index.files(view, layout.GUIDANCE)
-    present = {card.path for card in cards}
+    """Return the paths of the guidance in force: pinned entries, then the project's, then global ones.
 
-    def overruled(path: str) -> bool:
-        key = layout.preference_key(path) if path.startswith("global/") and not view.all_projects else None
-        return bool(key and view.slug and layout.preference_path(view.slug, key) in present)
-
-    cards.sort(key=lambda card: (not card.pinned, card.path.startswith("global/"), card.path))
-    return [card.path for card in cards if not overruled(card.path)]
+    A view of all projects keeps every global preference, since some project may not override it.
+    """
+    files = session.index.files(view, layout.GUIDANCE)
+    files.sort(key=lambda file: (not file.pinned, file.path.startswith("global/"), file.path))
+    paths = [file.path for file in files]
+    if view.all_projects:
+        return paths
+    overridden = preference_override.overridden(paths)
+    return [path for path in paths if path not in overridden]
 
 
 def paths_in(session: Session, view: View, areas: Collection[str]) -> list[str]:
-    """From the disk and not the index: every file in the folders that `view` can see into, hidden or not."""
+    """Return the path of every file, hidden or not, in the folders of `areas` that `view` can see into.
+
+    They come from the disk, and not from the index.
+    """
     root = session.vault.root
-    return sorted(
-        path for folder in scan.folders(root, view, areas) for path, _ in scan.markdown(root, folder)
-    )
+    paths: list[str] = []
+    for folder in scan.folders(root, view, areas):
+        paths += [path for path, _ in scan.markdown(root, folder)]
+    return sorted(paths)
 
 
 def load_unfiltered(session: Session, paths: Iterable[str]) -> Iterator[Document]:
-    """One bad file never stops a read; `doctor` reports it."""
+    """Yield the files that can be read, whether or not they may be shown.
+
+    One bad file never stops a read; `doctor` reports it.
+    """
     for path in paths:
         try:
             entry = documents.load(session.vault.root, path)
@@ -45,17 +56,43 @@ def load_unfiltered(session: Session, paths: Iterable[str]) -> Iterator[Document
 
 
 def load_visible(session: Session, view: View, paths: Iterable[str]) -> Iterator[Document]:
-    """The files that are still readable and in view now that they are opened."""
-    return (entry for entry in load_unfiltered(session, paths) if visible(view, entry.path, entry.access))
+    """Yield the files that can be read, and that are still in view now that they are opened."""
+    for entry in load_unfiltered(session, paths):
+        if visible(view, entry.path, entry.access):
+            yield entry
 
 
-def file_of(entry: Document, section: Section | None, premises: PremiseTester) -> File:
-    """A file is as sound as its least sound section."""
-    checks = dict.fromkeys(part.check for part in ([section] if section else entry.sections))
-    verdicts = [premises.test(entry.path, check) for check in checks]
-    state, detail = min(verdicts, key=lambda verdict: ("fails", "unchecked", "holds", None).index(verdict[0]))
-    text = entry.text[section.start : section.end] if section else entry.text
-    shown = section or entry
+def to_file_result(entry: Document, section: Section | None, premises: PremiseTester) -> File:
+    """Return an entry, or one section of it, as a read shows it."""
+    if section is None:
+        state, detail = _test_every_section(entry, premises)
+        return File(
+            path=entry.path,
+            revision=entry.revision,
+            title=entry.title,
+            kind=entry.kind,
+            text=entry.text,
+            check=state,
+            check_detail=detail,
+        )
+    state, detail = premises.test(entry.path, section.check)
     return File(
-        entry.path, entry.revision, shown.title, shown.kind, text, section and section.name, state, detail
+        path=entry.path,
+        revision=entry.revision,
+        title=section.title,
+        kind=section.kind,
+        text=entry.text[section.start : section.end],
+        section=section.name,
+        check=state,
+        check_detail=detail,
     )
+
+
+def _test_every_section(entry: Document, premises: PremiseTester) -> tuple[CheckState | None, str | None]:
+    """Return the worst state among a file's premises, and its reason."""
+    reasons: dict[CheckState | None, str | None] = {}
+    for check in dict.fromkeys(section.check for section in entry.sections):
+        state, reason = premises.test(entry.path, check)
+        reasons.setdefault(state, reason)
+    worst = min(reasons, key=_WORST_STATE_FIRST.index)
+    return worst, reasons[worst]

@@ -7,110 +7,157 @@ from vault_tools.core.caller import AT_A_TERMINAL
 from vault_tools.core.results import SHORT_REVISION
 from vault_tools.core.session import Session
 from vault_tools.errors import NotFoundError, UsageError, VaultError
-from vault_tools.vault import layout, paths
+from vault_tools.text.phrases import CommandName, phrase
+from vault_tools.vault import layout, paths, preference_override
 from vault_tools.vault.format import documents
 from vault_tools.vault.format.documents import Document
 from vault_tools.vault.format.sections import Section
 from vault_tools.vault.visibility import Access, View, visible
 
+# How much of a name an error repeats, and how many sections its hint lists.
+ECHOED_CHARS = 200
+_MAX_LISTED_SECTIONS = 30
+
 
 class Located(NamedTuple):
+    """An entry that was found, its bytes, and the section that was named, if any."""
+
     document: Document
     data: bytes
     section: Section | None
 
     @property
     def path(self) -> str:
+        """The path of the file."""
         return self.document.path
 
     @property
     def title(self) -> str:
+        """The title of the named section, or else of the file."""
         return (self.section or self.document).title
 
     def one_section(self) -> Section:
-        """The section that is meant. In a file of several, it has to be named."""
+        """Return the section that is meant. In a file of several, it has to have been named."""
         if self.section is None and len(self.document.sections) > 1:
-            raise UsageError(f"{self.path} has several sections.", _naming_hint(self.document))
+            raise UsageError(f"{self.path} has several sections.", _section_hint(self.document))
         return self.section or self.document.sections[0]
 
 
 def locate(session: Session, typed: str, view: View, section: str | None = None) -> Located:
-    """Maintenance finds withheld files too, to act on them by name."""
+    """Return the entry that `typed` names, or raise NotFoundError.
+
+    A view for maintenance finds withheld files too, to act on them by name.
+    """
     name, section = split_section(typed, section)
-    for path in paths_for(session, name, view):
-        if not visible(view, path, Access()) or (data := paths.read(session.vault.root, path)) is None:
+    for path in possible_paths(session, name, view):
+        if not visible(view, path, Access()):
+            continue
+        data = paths.read(session.vault.root, path)
+        if data is None:
             continue
         document = documents.parse(path, data)
         if view.purpose == "maintenance" or visible(view, path, document.access):
-            return Located(document, data, section_of(document, section))
+            return Located(document=document, data=data, section=section_of(document, section))
     raise not_found(typed)
 
 
 def split_section(typed: str, section: str | None) -> tuple[str, str | None]:
-    found = re.fullmatch(r"(.+?\.md)#(.+)", typed, re.IGNORECASE)
-    return (found[1], found[2]) if found else (typed, section)
+    """Return the name and the section in `PATH.md#SECTION`, or else both arguments as they are."""
+    found = re.fullmatch(r"(?P<path>.+?\.md)#(?P<section>.+)", typed, re.IGNORECASE)
+    if found:
+        return found["path"], found["section"]
+    return typed, section
 
 
 def section_of(document: Document, name: str | None) -> Section | None:
-    if name is None or (len(document.sections) == 1 and name.casefold() == document.title.casefold()):
+    """Return the section called `name`, or None if the whole file is meant."""
+    if name is None:
+        return None
+    if len(document.sections) == 1 and name.casefold() == document.title.casefold():
         return None
     for section in document.sections:
         if section.name and section.name.casefold() == name.casefold():
             return section
-    raise NotFoundError(f"{document.path} has no section {name!r}.", _naming_hint(document))
+    raise NotFoundError(f"{document.path} has no section {name!r}.", _section_hint(document))
 
 
 def is_path(name: str) -> bool:
+    """Return whether `name` is written like a path, and so is neither an id nor a key."""
     return bool(re.search(r"[/\\]|^\.|\.md$", name, re.IGNORECASE))
 
 
-def paths_for(session: Session, name: str, view: View) -> list[str]:
-    """The paths that `name` could mean, best first. None of them need exist."""
-    root = session.vault.root
+def possible_paths(session: Session, name: str, view: View) -> list[str]:
+    """Return the paths that `name` could mean, best first. None of them need exist."""
     if is_path(name):
-        path = paths.real(root, name)
-        if layout.slug_of(path) and not view.all_projects:
-            session.project()
-        return [path] if path.lower().endswith(".md") else []
-    owners = [view.slug, None] if view.slug else [None]
-    is_key = layout.is_preference_key(name)
-    keyed = (
-        [paths.real(root, layout.preference_path(slug, name.lower())) for slug in owners] if is_key else []
-    )
+        return _resolve_path(session, name, view)
+    preferences = _preference_paths(session, name, view)
+    # No id has a colon, so such a key needs no index.
     if ":" in name:
-        return keyed
-    cards = session.index.lookup(view, (*layout.AREAS, layout.UNFILED), id=name)
-    if len(cards) > 1:
-        raise UsageError(
-            f"The id {name} is in several files.", f"Name one: {', '.join(c.path for c in cards)}."
-        )
-    sealed = [f"{folder}/sealed-{name}.md" for folder in session.guidance_folders] if is_key else []
-    return [card.path for card in cards] or [*keyed, *sealed]
+        return preferences
+    with_id = [file.path for file in session.index.lookup(view, (*layout.AREAS, layout.UNFILED), id=name)]
+    if len(with_id) > 1:
+        raise UsageError(f"The id {name} is in several files.", f"Name one: {', '.join(with_id)}.")
+    if with_id or not layout.is_preference_key(name):
+        return with_id
+    # A sealed file is not in the index, but has its id in its name.
+    sealed = [f"{folder}/sealed-{name}.md" for folder in session.guidance_folders]
+    return [*preferences, *sealed]
 
 
 def in_full(base: str, current: str) -> str:
-    """A terminal shows only the start of a revision, and that stands for the whole."""
-    return current if len(base) >= SHORT_REVISION and current.startswith(base.lower()) else base.lower()
+    """Return `current` if `base` is the start of it that a terminal shows, or else `base` in lower case."""
+    base = base.lower()
+    if len(base) >= SHORT_REVISION and current.startswith(base):
+        return current
+    return base
 
 
 def checked_base(session: Session, path: str, base: str | None, current: str, needed: bool = True) -> str:
-    """`current`, once the caller has shown that it is what they saw."""
+    """Return the revision `current`, once the caller has shown by `base` that it is the one they saw.
+
+    `base` may be left out if it is not `needed`, or by a person at a terminal.
+    """
     from vault_tools.vault.writer import stale_error
 
     if base is None and needed and session.caller.confirmed != AT_A_TERMINAL:
-        hint = "Pass the revision that `memory read` shows, or `--base new` for a new file."
-        raise UsageError(f"`{session.command.name}` needs --base.", hint)
+        raise UsageError(
+            phrase("{command} needs {--base}.", command=CommandName(session.command.name)),
+            phrase("Pass the revision that `memory read` shows, or {--base:new} for a new file."),
+        )
     if base is not None and in_full(base, current) != current:
         raise stale_error(path, base.lower(), current)
     return current
 
 
 def not_found(typed: str) -> VaultError:
-    hint = "`memory index` lists the entries, and `memory index --retired` those that were removed."
-    hint += " `memory index --hidden` lists those withheld."
-    return NotFoundError(f"There is no entry {typed[:200]!r} in view.", hint)
+    """Return the error for an entry that is missing or hidden, which look the same."""
+    return NotFoundError(
+        f"There is no entry {typed[:ECHOED_CHARS]!r} in view.",
+        "`memory index` lists the entries, and `memory index --retired` those that were removed. "
+        "`memory index --hidden` lists those withheld.",
+    )
 
 
-def _naming_hint(document: Document) -> str:
-    names = ", ".join(repr(section.name) for section in document.sections[:30] if section.name)
-    return f"Name one with --section: {names}." if names else "It is a single entry: leave the section out."
+def _resolve_path(session: Session, typed: str, view: View) -> list[str]:
+    """Return the real path in a list, which is empty unless it is that of a Markdown file."""
+    path = paths.real(session.vault.root, typed)
+    if layout.slug_of(path) and not view.all_projects:
+        # With no project named, the error that asks for one helps more than "not found".
+        session.project()
+    if not path.lower().endswith(".md"):
+        return []
+    return [path]
+
+
+def _preference_paths(session: Session, name: str, view: View) -> list[str]:
+    if not layout.is_preference_key(name):
+        return []
+    by_precedence = preference_override.paths_by_precedence(view.slug, name.lower())
+    return [paths.real(session.vault.root, path) for path in by_precedence]
+
+
+def _section_hint(document: Document) -> str:
+    names = [repr(section.name) for section in document.sections[:_MAX_LISTED_SECTIONS] if section.name]
+    if not names:
+        return "It is a single entry: leave the section out."
+    return phrase("Name one with {--section}: {names}.", names=", ".join(names))

@@ -1,4 +1,4 @@
-"""Records a finished task as a run, and reports the lessons that runs agree on."""
+"""The steps of `memory learn` and the `loop.*` tasks: record a run, list policies, propose lessons."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field
@@ -10,18 +10,24 @@ from vault_tools.core.results import Recalled, capped
 from vault_tools.core.session import Session
 from vault_tools.errors import UsageError
 from vault_tools.learning.cleaning import cleaned
+from vault_tools.learning.run_lessons import Policy
 from vault_tools.learning.runs import Run
 from vault_tools.services import run_lessons
 from vault_tools.services.queue import Proposed, proposed_lines
-from vault_tools.services.run_lessons import Policy
 from vault_tools.text.display import counted
+from vault_tools.text.phrases import CommandName, options, phrase
 from vault_tools.vault import limits, paths
 from vault_tools.vault.revisions import NEW
 from vault_tools.vault.writer import Change
 
+# A reflection becomes part of a lesson, so it is held to a few paragraphs.
+_REFLECTION_CHARS = 4_000
+
 
 @dataclass(frozen=True)
-class Recorded:
+class RecordedRun:
+    """Where a run was recorded, and whether it was there already."""
+
     path: str
     fingerprint: str
     status: Literal["recorded", "duplicate"]
@@ -29,76 +35,109 @@ class Recorded:
 
 @dataclass(frozen=True)
 class Learned(Recalled):
-    """After a run was given, `policies` holds only the one that it belongs to."""
+    """What the runs teach. After a run was given, `policies` holds only the one that it belongs to."""
 
-    run: Recorded | None = None
+    run: RecordedRun | None = None
     policies: list[Policy] = field(default_factory=list)
     candidates: list[Proposed] = field(default_factory=list)
 
     def blocks(self) -> Iterator[Block]:
-        if run := self.run:
-            yield Line(f"{'Recorded' if run.status == 'recorded' else 'Already recorded:'} {run.path}")
+        if self.run and self.run.status == "recorded":
+            yield Line(f"Recorded {self.run.path}")
+        elif self.run:
+            yield Line(f"Already recorded: {self.run.path}")
         elif not self.policies:
             yield Line("No run has ended in advice yet. `memory learn --help` shows how to record one.")
-        yield from map(_policy, self.policies)
+        for policy in self.policies:
+            yield _show_policy(policy)
         yield from proposed_lines(self.candidates)
 
 
 @dataclass(frozen=True, kw_only=True)
-class Weigh(Request[Learned]):
+class ListPolicies(Request[Learned]):
+    """A request for the project's policies."""
+
     budget: Budget = limits.OUTPUT_CHARS
 
 
 @dataclass(frozen=True, kw_only=True)
-class Reflect(Request[Learned]):
+class RecordRun(Request[Learned]):
+    """A finished task, and the reflection on it."""
+
     task: Annotated[str, Arg("what was to be done")] = ""
     result: Annotated[str, Arg("what happened")] = ""
     outcome: Annotated[Literal["pass", "fail"] | None, Arg("pass or fail", "OUTCOME")] = None
-    root_cause: Annotated[str, Arg("why it went that way", limit=4_000)] = ""
-    next_change: Annotated[str, Arg("what to do next time, in one sentence", limit=4_000)] = ""
+    root_cause: Annotated[str, Arg("why it went that way", limit=_REFLECTION_CHARS)] = ""
+    next_change: Annotated[str, Arg("what to do next time, in one sentence", limit=_REFLECTION_CHARS)] = ""
 
 
-def suggest(session: Session, request: Weigh) -> Learned:
-    return _listing(run_lessons.report(session), [], request.budget)
-
-
-def generate(session: Session, request: Weigh) -> Learned:
-    proposed, found = run_lessons.settle(session)
-    return _listing(found, proposed, request.budget)
-
-
-def record_run(session: Session, request: Reflect) -> Recorded:
-    slug, mask = session.project(), session.vault.settings().mask
-    task, result, root_cause, next_change = (
-        cleaned(text, mask)
-        for text in (request.task, request.result, request.root_cause, request.next_change)
+def record_run(session: Session, request: RecordRun) -> RecordedRun:
+    """Write a run's file, unless the same run is there already."""
+    slug = session.project()
+    mask = session.vault.settings().mask
+    run = Run(
+        task=cleaned(request.task, mask),
+        result=cleaned(request.result, mask),
+        root_cause=cleaned(request.root_cause, mask),
+        next_change=cleaned(request.next_change, mask),
+        outcome=request.outcome or "",
     )
-    given = {"--task": task, "--result": result, "--outcome": request.outcome}
-    if missing := [flag for flag, value in given.items() if not value]:
-        hint = "A run has --task, --result and --outcome, and teaches through --root-cause and --next-change."
-        raise UsageError(f"`{session.command.name}` needs {', '.join(missing)}.", hint)
-    run = Run(task, result, root_cause, next_change, str(request.outcome))
+    _require_complete(session, run)
     path = run.path_in(slug)
     with session.writer.locked():
         if paths.read(session.vault.root, path) is not None:
-            return Recorded(path, run.fingerprint, "duplicate")
-        change = Change(path, NEW, run.text(session.caller.source).encode())
-        session.write([change], f"learn: {task}", [f"runs/{slug}"])
-    return Recorded(path, run.fingerprint, "recorded")
+            return RecordedRun(path=path, fingerprint=run.fingerprint, status="duplicate")
+        change = Change(path, NEW, run.to_markdown(session.caller.source).encode())
+        session.write([change], f"learn: {run.task}", [f"runs/{slug}"])
+    return RecordedRun(path=path, fingerprint=run.fingerprint, status="recorded")
 
 
-def _listing(found: list[Policy], proposed: list[Proposed], budget: int) -> Learned:
-    kept = capped(found, lambda p: len(p.advice) + sum(map(len, [*p.runs, *p.opposed_by])), budget)
-    return Learned(None, kept, proposed, omitted=len(found) - len(kept))
+def list_policies(session: Session, request: ListPolicies) -> Learned:
+    """Return the project's policies, and change nothing."""
+    return _fit_to_budget(run_lessons.report_policies(session), [], request.budget)
 
 
-def _policy(policy: Policy) -> Quote:
-    needed = f" of the {policy.needed} that it takes" * (policy.support < policy.needed)
-    facts = [counted(policy.support, "distinct run") + needed, policy.path or ""]
-    if policy.before and policy.after:
-        facts.append(
-            f"before {policy.accepted}: {policy.before.passed} passed, {policy.before.failed} failed"
+def propose_lessons(session: Session, request: ListPolicies) -> Learned:
+    """Propose the lessons that are ready, and return them with the project's policies."""
+    update = run_lessons.update_inbox(session)
+    return _fit_to_budget(update.policies, update.proposed, request.budget)
+
+
+def _require_complete(session: Session, run: Run) -> None:
+    needed = {"--task": run.task, "--result": run.result, "--outcome": run.outcome}
+    missing = [flag for flag, value in needed.items() if not value]
+    if missing:
+        raise UsageError(
+            phrase(
+                "{command} needs {flags}.", command=CommandName(session.command.name), flags=options(missing)
+            ),
+            phrase(
+                "A run has {--task}, {--result} and {--outcome}, "
+                "and teaches through {--root-cause} and {--next-change}."
+            ),
         )
-        facts.append(f"since: {policy.after.passed} passed, {policy.after.failed} failed")
-    opposed = [f"  opposed by: {other}" for other in policy.opposed_by]
-    return Quote(policy.status, tuple(filter(None, facts)), "\n".join([policy.advice, *opposed]))
+
+
+def _fit_to_budget(policies: list[Policy], proposed: list[Proposed], budget: int) -> Learned:
+    kept = capped(policies, _measure_policy, budget)
+    return Learned(policies=kept, candidates=proposed, omitted=len(policies) - len(kept))
+
+
+def _measure_policy(policy: Policy) -> int:
+    return sum(len(text) for text in [policy.advice, *policy.runs, *policy.opposed_by])
+
+
+def _show_policy(policy: Policy) -> Quote:
+    support = counted(policy.support, "distinct run")
+    if policy.support < policy.needed:
+        support += f" of the {policy.needed} that it takes"
+    facts = [support]
+    if policy.path:
+        facts.append(policy.path)
+    if policy.before and policy.after:
+        facts += [
+            f"before {policy.accepted}: {policy.before.passed} passed, {policy.before.failed} failed",
+            f"since: {policy.after.passed} passed, {policy.after.failed} failed",
+        ]
+    lines = [policy.advice, *(f"  opposed by: {opponent}" for opponent in policy.opposed_by)]
+    return Quote(heading=policy.status, facts=tuple(facts), text="\n".join(lines))

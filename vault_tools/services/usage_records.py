@@ -2,25 +2,35 @@
 
 from vault_tools.core.session import Session
 from vault_tools.learning import usage
+from vault_tools.local import stores
 from vault_tools.vault import layout, naming, paths, private_files
 from vault_tools.vault.revisions import revision_of
 from vault_tools.vault.writer import Change
 
 
 def record_use(session: Session) -> None:
-    """Each machine has a file of its own, so that these records never conflict in a merge."""
-    if not (days := usage.here(session.vault)):
+    """Commit the week in which this machine last used each entry, if that has changed."""
+    last_days = usage.here(session.vault)
+    if not last_days:
         return
-    with private_files.editing_json(session.vault.state / "machine.json") as machine:
-        path = f"{usage.FOLDER}/{machine.setdefault('id', naming.new_id())}.md"
-    cards = session.index.files(session.lenient_view(True, purpose="maintenance"), layout.GUIDANCE)
+    path = _record_path(session)
+    files = session.index.files(session.lenient_view(everywhere=True, purpose="maintenance"), layout.GUIDANCE)
     with session.writer.locked():
         existing = paths.read(session.vault.root, path)
-        earlier = usage.parse((existing or b"").decode(errors="replace"))
-        weeks = {name: earlier[name] for card in cards if (name := card.id or card.path) in earlier}
-        weeks |= {
-            card.id or card.path: usage.week_end(days[card.path]) for card in cards if card.path in days
-        }
-        if weeks != earlier:
+        recorded = usage.parse((existing or b"").decode(errors="replace"))
+        # An entry is recorded under its id, which survives a move. One that is gone is dropped.
+        names = {file.path: file.id or file.path for file in files}
+        weeks = {name: recorded[name] for name in names.values() if name in recorded}
+        for used_path, name in names.items():
+            if used_path in last_days:
+                weeks[name] = usage.week_end(last_days[used_path])
+        if weeks != recorded:
             change = Change(path, revision_of(existing), usage.render(weeks).encode())
             session.write([change], "curate: last-used dates", [usage.FOLDER])
+
+
+def _record_path(session: Session) -> str:
+    """Return the path of this machine's record. Each has its own, so that they never conflict in a merge."""
+    with private_files.editing_json(stores.MACHINE_ID.path(session.vault)) as machine:
+        machine_id = machine.setdefault("id", naming.new_id())
+    return f"{usage.FOLDER}/{machine_id}.md"

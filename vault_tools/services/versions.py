@@ -1,8 +1,8 @@
-"""The committed versions of an entry, under the same rules of visibility as the entry itself."""
+"""Finds the committed versions of an entry, under the same rules of visibility as the entry itself."""
 
 import re
-from collections.abc import Callable, Iterator
-from functools import cache
+from collections.abc import Iterator
+from typing import NamedTuple
 
 from vault_tools.core.session import Session
 from vault_tools.errors import NotFoundError, VaultError
@@ -19,91 +19,164 @@ from vault_tools.vault.visibility import Access, View, visible
 
 VERSION_HELP = "a number from `history` (1 is the oldest), a commit, or `now`"
 
+# Seven digits or more are taken for an abbreviated commit.
+_VERSION_NUMBER = re.compile(r"\d{1,6}")
+_COMMIT_OR_REVISION = re.compile(r"[0-9a-f]{4,40}|head[~^0-9]*")
+# How much of an unknown version an error repeats.
+_ECHOED_CHARS = 100
+
+
+class EntryVersion(NamedTuple):
+    """One version of an entry, parsed and as it was stored."""
+
+    entry: Document
+    data: bytes
+
 
 class EntryHistory:
-    """Raises NotFoundError unless the latest version, on disk or retired, is in view."""
+    """The versions of one entry: its `path`, its committed `steps`, and its bytes `on_disk`."""
 
     def __init__(self, session: Session, name: str, view: View) -> None:
+        """Find the entry. Raise NotFoundError unless its latest version, on disk or retired, is in view."""
         self._view = view
         self._repository = Repository(session.vault.root) if session.vault.has_history else None
-        for path in self._paths(session, name):
-            if visible(view, path, Access()):
-                self.path, self.steps = path, self._steps(path)
-                self.on_disk = paths.read(session.vault.root, path)
-                last = next((step.after for step in self.steps[::-1] if step.after != NEW), NEW)
-                latest = self.on_disk or self._bytes(last)
-                if latest and self._allows(documents.parse(path, latest), view):
-                    return
+        for path in _possible_paths(session, name, view):
+            if not visible(view, path, Access()):
+                continue
+            self.path = path
+            self.steps = self._read_steps(path)
+            self.on_disk = paths.read(session.vault.root, path)
+            latest = self.on_disk or self._read_last_committed()
+            if latest and self._may_open(documents.parse(path, latest), view):
+                return
         raise lookup.not_found(name)
 
-    def version(self, typed: str) -> tuple[Document, bytes]:
-        """By its number, by a commit, by its revision, or `now` for what is on disk."""
-        data = self.on_disk if typed.lower() == "now" else self._bytes(self._revision(typed.lower()))
-        entry = documents.parse(self.path, data) if data and data.strip() else None
-        if data and entry and self._allows(entry, self._view._replace(purpose="maintenance")):
-            return entry, data
-        hint = f"`memory history {self.path}` lists its versions."
-        raise NotFoundError(f"{self.path} has no readable version {typed[:100]}.", hint)
-
-    def _allows(self, entry: Document, view: View) -> bool:
-        """Maintenance may bring back a sealed file, which it does without opening it."""
-        return visible(view, entry.path, entry.access) or (
-            entry.sealed and self._view.purpose == "maintenance"
+    def find_version(self, typed: str) -> EntryVersion:
+        """Return a version by its number, by a commit, by its revision, or by `now` for what is on disk."""
+        data = self._read_version(typed.lower())
+        if data and data.strip():
+            entry = documents.parse(self.path, data)
+            # An old version may well be past its validity time, which only maintenance ignores.
+            if self._may_open(entry, self._view._replace(purpose="maintenance")):
+                return EntryVersion(entry=entry, data=data)
+        raise NotFoundError(
+            f"{self.path} has no readable version {typed[:_ECHOED_CHARS]}.",
+            f"`memory history {self.path}` lists its versions.",
         )
 
-    def _paths(self, session: Session, name: str) -> Iterator[str]:
-        yield from lookup.paths_for(session, name, self._view)
-        if not lookup.is_path(name):
-            yield from (entry.path for entry, _ in retired(session, self._view) if entry.id == name)
+    def _may_open(self, entry: Document, view: View) -> bool:
+        """Return whether the caller may have this version.
 
-    def _steps(self, path: str) -> list[Step]:
-        """What once had this name, but lives on under another, is not this entry's past."""
+        Maintenance may bring back a sealed file, which it does without decrypting it.
+        """
+        if entry.sealed and self._view.purpose == "maintenance":
+            return True
+        return visible(view, entry.path, entry.access)
+
+    def _read_steps(self, path: str) -> list[Step]:
+        """Return the commits that changed the entry, oldest first.
+
+        What once had this name, but lives on under another, is not this entry's past.
+        """
         if self._repository is None:
             return []
-        steps, lives_on = history.versions(self._repository, path), _lives_on(self._repository)
-        ends = [number for number, step in enumerate(steps, 1) if step.after == NEW and lives_on(step)]
-        return steps[max(ends, default=0) :]
+        moves = _Moves(self._repository)
+        steps: list[Step] = []
+        for step in history.versions(self._repository, path):
+            if step.after == NEW and moves.is_move(step):
+                steps.clear()
+            else:
+                steps.append(step)
+        return steps
 
-    def _revision(self, typed: str) -> str:
-        if re.fullmatch(r"\d{1,6}", typed):
-            return self.steps[int(typed) - 1].after if 0 < int(typed) <= len(self.steps) else NEW
-        if not self._repository or not re.fullmatch(r"[0-9a-f]{4,40}|head[~^0-9]*", typed):
+    def _read_last_committed(self) -> bytes | None:
+        for step in reversed(self.steps):
+            if step.after != NEW:
+                return self._read_blob(step.after)
+        return None
+
+    def _read_version(self, typed: str) -> bytes | None:
+        if typed == "now":
+            return self.on_disk
+        if _VERSION_NUMBER.fullmatch(typed):
+            return self._read_blob(self._revision_by_number(int(typed)))
+        if _COMMIT_OR_REVISION.fullmatch(typed):
+            return self._read_blob(self._revision_by_commit(typed))
+        return None
+
+    def _revision_by_number(self, number: int) -> str:
+        if 1 <= number <= len(self.steps):
+            return self.steps[number - 1].after
+        return NEW
+
+    def _revision_by_commit(self, typed: str) -> str:
+        """Return the entry's revision that a commit or an abbreviation names, or else NEW."""
+        if self._repository is None:
             return NEW
-        named = (
-            step.after for step in self.steps if step.commit.startswith(typed) or step.after.startswith(typed)
-        )
-        revision = next(named, None) or history.revision_at(
-            self._repository, typed.replace("head", "HEAD"), self.path
-        )
-        return revision if any(step.after == revision for step in self.steps) else NEW
+        for step in self.steps:
+            if step.commit.startswith(typed) or step.after.startswith(typed):
+                return step.after
+        revision = history.revision_at(self._repository, typed.replace("head", "HEAD"), self.path)
+        if any(step.after == revision for step in self.steps):
+            return revision
+        return NEW
 
-    def _bytes(self, revision: str) -> bytes | None:
-        return self._repository.blob(revision) if self._repository else None
+    def _read_blob(self, revision: str) -> bytes | None:
+        if self._repository is None:
+            return None
+        return self._repository.blob(revision)
 
 
 def retired(session: Session, view: View) -> Iterator[tuple[Document, Step]]:
-    """The last version of each removed entry that would be in view, with the step that removed it."""
+    """Yield the last version of each removed entry that would be in view, with the step that removed it."""
     if not session.vault.has_history:
         return
     repository = Repository(session.vault.root)
-    lives_on = _lives_on(repository)
+    moves = _Moves(repository)
     for step in history.removals(repository):
-        gone = step.path.lower().endswith(".md") and not (session.vault.root / step.path).exists()
-        if gone and visible(view, step.path, Access()) and not lives_on(step):
-            try:
-                entry = documents.parse(step.path, repository.blob(step.before) or b"")
-            except VaultError:
-                continue
-            if visible(view, entry.path, entry.access):
-                yield entry, step
+        if not step.path.lower().endswith(".md") or (session.vault.root / step.path).exists():
+            continue
+        if not visible(view, step.path, Access()) or moves.is_move(step):
+            continue
+        try:
+            entry = documents.parse(step.path, repository.blob(step.before) or b"")
+        except VaultError:
+            continue
+        if visible(view, entry.path, entry.access):
+            yield entry, step
 
 
-def _lives_on(repository: Repository) -> Callable[[Step], bool]:
-    """Whether a removal was really a move, or a sealing."""
+def _possible_paths(session: Session, name: str, view: View) -> Iterator[str]:
+    """Yield the paths that `name` could mean. Retired entries cost most to find, so they come last."""
+    yield from lookup.possible_paths(session, name, view)
+    if not lookup.is_path(name):
+        yield from (entry.path for entry, _ in retired(session, view) if entry.id == name)
 
-    @cache
-    def added(commit: str) -> tuple[set[str], bool]:
-        new = [step for step in history.steps_of(repository, commit) if step.before == NEW]
-        return {step.after for step in new}, any(sealing.has_sealed_name(step.path) for step in new)
 
-    return lambda step: step.before in added(step.commit)[0] or added(step.commit)[1]
+class _Additions(NamedTuple):
+    """The revisions of the files that one commit added, and whether one of them is sealed."""
+
+    revisions: set[str]
+    has_sealed_file: bool
+
+
+class _Moves:
+    """Tells the removals that were really moves. It reads each commit once, however much that removed."""
+
+    def __init__(self, repository: Repository) -> None:
+        self._repository = repository
+        self._by_commit: dict[str, _Additions] = {}
+
+    def is_move(self, removal: Step) -> bool:
+        """Return whether the commit that removed a file also added it under another name, or sealed."""
+        if removal.commit not in self._by_commit:
+            self._by_commit[removal.commit] = self._read_additions(removal.commit)
+        added = self._by_commit[removal.commit]
+        return removal.before in added.revisions or added.has_sealed_file
+
+    def _read_additions(self, commit: str) -> _Additions:
+        added = [step for step in history.steps_of(self._repository, commit) if step.before == NEW]
+        return _Additions(
+            revisions={step.after for step in added},
+            has_sealed_file=any(sealing.has_sealed_name(step.path) for step in added),
+        )

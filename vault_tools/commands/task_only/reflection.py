@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 from vault_tools.core.blocks import Block
 from vault_tools.core.requests import Arg, Conversation, Request
@@ -11,37 +11,38 @@ from vault_tools.core.session import Session
 from vault_tools.learning import reflection_progress
 from vault_tools.services import saved_conversations
 
-if TYPE_CHECKING:
-    pass
-
 
 @dataclass(frozen=True)
-class Tally(Result):
+class TurnCount(Result):
+    """How many of a conversation's turns are unreviewed."""
+
     conversation: str
     unreviewed: int
     review_due: bool
 
     def blocks(self) -> Iterator[Block]:
-        return saved_conversations.due_lines(self.review_due, self.unreviewed)
+        return saved_conversations.reminder_lines(self.review_due, self.unreviewed)
 
 
 @dataclass(frozen=True, kw_only=True)
-class Count(Request[Tally]):
+class CountTurns(Request[TurnCount]):
+    """Turns that have passed, whether or not they were saved."""
+
     conversation: Conversation
     count: Annotated[int, Arg("how many turns have passed since the last call", "N")] = 1
 
 
-def count(session: Session, request: Count) -> Tally:
+def count(session: Session, request: CountTurns) -> TurnCount:
+    """Add to a conversation's count of turns, and return how many are unreviewed."""
     slug = session.project()
-    folder = saved_conversations.conversation_folder(slug, request.conversation)
-    now = reflection_progress.update(
-        session.vault, slug, folder, lambda p: p._replace(counted=p.counted + request.count)
+    folder = saved_conversations.checkpoint_folder(slug, request.conversation)
+    progress = reflection_progress.update(
+        session.vault, slug, folder, lambda before: before._replace(counted=before.counted + request.count)
     )
-    waiting = now.waiting(
-        len(
-            saved_conversations.read_parts(
-                session, session.view(), folder, saved_conversations.part_paths(session, folder)
-            ).turns
-        )
+    saved = saved_conversations.read_checkpoints(session, session.view(), folder)
+    unreviewed = progress.waiting(len(saved.turns))
+    return TurnCount(
+        conversation=request.conversation,
+        unreviewed=unreviewed,
+        review_due=unreviewed >= reflection_progress.DUE_TURNS,
     )
-    return Tally(request.conversation, waiting, waiting >= reflection_progress.DUE_TURNS)
