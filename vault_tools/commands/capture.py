@@ -11,6 +11,8 @@ from vault_tools.services.new_entries import GUIDANCE, PREMISE, WHY, NewEntry, a
 
 @dataclass(frozen=True, kw_only=True)
 class Capture(NewEntry):
+    """The arguments of `memory capture`."""
+
     premise: Annotated[str, PREMISE]
     guidance: Annotated[str, GUIDANCE]
     why: Annotated[str, WHY]
@@ -18,5 +20,7 @@ class Capture(NewEntry):
 
 
 def capture(session: Session, request: Capture) -> Written:
+    """Save a lesson, or queue it as a candidate if a person's yes is missing."""
     parts = {"premise": request.premise, "guidance": request.guidance, "why": request.why}
-    return add_entry(session, compose_entry(session, request, parts), request.allow_secret)
+    entry = compose_entry(session, request, parts)
+    return add_entry(session, entry, request.allow_secret)

@@ -10,9 +10,14 @@ from vault_tools.core.session import Session
 from vault_tools.services.hand_edits import commit_hand_edits
 from vault_tools.vault.hand_edits import Held
 
+# How many paths the text names. The JSON has all.
+_SHOWN_PATHS = 10
+
 
 @dataclass(frozen=True)
 class Committed(Result):
+    """The hand edits that were committed, and those that were held back."""
+
     workspace: str
     commit: str
     paths: list[str]
@@ -23,19 +28,26 @@ class Committed(Result):
         return 1 if self.held else 0
 
     def blocks(self) -> Iterator[Block]:
-        more = f" and {len(self.paths) - 10} more" if len(self.paths) > 10 else ""
-        yield Line(
-            f"Committed {', '.join(self.paths[:10])}{more}" if self.paths else "Nothing was committed."
-        )
-        yield from (Line(f"Held back: {held.reason}", "red") for held in self.held)
+        if self.paths:
+            named = ", ".join(self.paths[:_SHOWN_PATHS])
+            if len(self.paths) > _SHOWN_PATHS:
+                named += f" and {len(self.paths) - _SHOWN_PATHS} more"
+            yield Line(f"Committed {named}")
+        else:
+            yield Line("Nothing was committed.")
+        for held in self.held:
+            yield Line(f"Held back: {held.reason}", "red")
 
 
 @dataclass(frozen=True, kw_only=True)
 class Commit(Request[Committed]):
+    """The arguments of `memory commit`."""
+
     reason: Reason = ""
     allow_secret: AllowSecret = False
 
 
 def commit(session: Session, request: Commit) -> Committed:
-    made, paths, held = commit_hand_edits(session, request.reason, request.allow_secret)
-    return Committed(session.vault.workspace, made, paths, held)
+    """Commit every hand edit that may enter the history."""
+    made = commit_hand_edits(session, request.reason, request.allow_secret)
+    return Committed(workspace=session.vault.workspace, commit=made.commit, paths=made.paths, held=made.held)

@@ -1,6 +1,7 @@
-"""Looks through the whole vault for what a person should mend. It changes nothing."""
+"""`memory doctor`: look through the whole vault for what a person should mend. It changes nothing."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -10,7 +11,7 @@ from vault_tools.core.results import Recalled, capped
 from vault_tools.core.session import Session
 from vault_tools.errors import VaultError
 from vault_tools.models.store import MULTILINGUAL, ModelStore
-from vault_tools.text.decoding import well_formed
+from vault_tools.text.decoding import decode, well_formed
 from vault_tools.vault import app_dirs, commit_policy, hand_edits, layout, limits, pending_erasure, scan
 from vault_tools.vault.format import documents
 from vault_tools.vault.format.documents import Document
@@ -19,12 +20,18 @@ from vault_tools.vault.git.remote import Remote
 from vault_tools.vault.git.repository import Repository
 from vault_tools.vault.secrets import sealing
 from vault_tools.vault.secrets.detection import find_secrets
+from vault_tools.vault.vault import Vault
 
+# If the model knows a smaller share of the vault's text than this, much of it is in another language.
 _WELL_COVERED = 0.8
+# About what a finding's label and path take of the budget.
+_LABEL_CHARS = 40
 
 
 @dataclass(frozen=True)
 class Finding:
+    """Something that was noticed, where it is, and what to do about it."""
+
     path: str | None
     line: int | None
     message: str
@@ -40,137 +47,173 @@ class Diagnosis(Recalled):
 
     @property
     def exit_code(self) -> int:
-        return int(bool(self.problems))
+        return 1 if self.problems else 0
 
     def blocks(self) -> Iterator[Block]:
-        for label, style, findings in (("Problem", "red", self.problems), ("Note", "yellow", self.notes)):
-            for found in findings:
-                named = found.path and (found.line or found.path not in found.message)
-                place = f"{found.path}{f':{found.line}' if found.line else ''}: " if named else ""
-                yield Line(f"{label}: {place}{found.message}", style)
-                yield Line(f"  {found.hint}", "dim")
+        for problem in self.problems:
+            yield from _finding_lines(problem, "Problem", "red")
+        for note in self.notes:
+            yield from _finding_lines(note, "Note", "yellow")
         if not self.problems:
             yield Line("No problems found.", "green")
 
 
 @dataclass(frozen=True, kw_only=True)
 class Doctor(Request[Diagnosis]):
+    """The options of `memory doctor`."""
+
     all: AllProjects = True
     budget: Budget = limits.OUTPUT_CHARS
 
 
-class _Found(NamedTuple):
+class _Report(NamedTuple):
+    """A finding, and whether it is a problem or only a note."""
+
     finding: Finding
-    is_problem: bool = True
+    is_problem: bool
 
 
 def doctor(session: Session, request: Doctor) -> Diagnosis:
-    found: list[_Found] = []
-    for examine in (_settings, _files, _git, _model):
+    """Return the vault's problems, and as many notes as the budget then has room for."""
+    reports: list[_Report] = []
+    for check in (_check_state, _check_files, _check_git, _check_model):
+        # An error ends one check, and is itself a finding.
         try:
-            found += examine(session)
+            reports += check(session)
         except VaultError as error:
-            found.append(_problem(None, error))
-    found = sorted(dict.fromkeys(found), key=lambda item: not item.is_problem)
-    kept = capped(found, lambda item: 40 + len(item.finding.message + item.finding.hint), request.budget)
-    problems, notes = (
-        [item.finding for item in kept if item.is_problem is wanted] for wanted in (True, False)
+            reports.append(_problem_from(error))
+    distinct = sorted(dict.fromkeys(reports), key=lambda report: report.is_problem, reverse=True)
+    shown = capped(distinct, _size, request.budget)
+    return Diagnosis(
+        problems=[report.finding for report in shown if report.is_problem],
+        notes=[report.finding for report in shown if not report.is_problem],
+        omitted=len(distinct) - len(shown),
     )
-    return Diagnosis(problems, notes, omitted=len(found) - len(kept))
 
 
-def _problem(path: str | None, error: VaultError) -> _Found:
-    return _Found(Finding(path, None, error.message, error.hint))
-
-
-def _note(message: str, hint: str, path: str | None = None) -> _Found:
-    return _Found(Finding(path, None, message, hint), is_problem=False)
-
-
-def _settings(session: Session) -> Iterator[_Found]:
+def _check_state(session: Session) -> Iterator[_Report]:
+    """Check that the settings can be read, and that no erasure or write was left unfinished."""
     session.vault.settings()
     if erasure := pending_erasure.find(session.vault.root):
         hint = f"Run `memory forget --resume {erasure.id}`."
-        yield _Found(Finding(None, None, "An erasure is unfinished, so its text is still on disk.", hint))
+        yield _problem("An erasure is unfinished, so its text is still on disk.", hint)
     if session.vault.journal.exists():
         yield _note("A write is in progress or unfinished.", "The next command that can write finishes it.")
 
 
-def _files(session: Session) -> Iterator[_Found]:
-    root, owners, keys = session.vault.root, dict[str, str](), sealing.Keys(session.vault)
-    for path in scan.all_markdown(root):
+def _check_files(session: Session) -> Iterator[_Report]:
+    """Check that every Markdown file can be read, gives nothing away, is filed, and has an id of its own."""
+    vault = session.vault
+    keys = sealing.Keys(vault)
+    paths_by_id: dict[str, str] = {}
+    for path in scan.all_markdown(vault.root):
         try:
-            entry = documents.load(root, path)
+            entry = documents.load(vault.root, path)
         except VaultError as error:
-            yield _problem(well_formed(path), error)
+            yield _problem_from(error, well_formed(path))
             continue
         for problem in entry.problems:
-            yield _Found(Finding(path, problem.line, problem.message, "Correct that line."))
-        if entry.sealed:
-            if not keys.can_open(entry):
-                yield _problem(None, keys.missing("A key for the sealed entries is not on this machine."))
-        elif entry.restricted and not entry.doubt:
-            yield _problem(path, commit_policy.unsealed(entry))
-        else:
-            yield from _secrets(session, entry)
+            yield _problem(problem.message, "Correct that line.", path, problem.line)
+        yield from _check_confidentiality(vault, keys, entry)
         if layout.area_of(path) == layout.UNFILED:
-            yield _note(
-                "It is outside the vault's folders, so it is not guidance.", "`memory move` files it.", path
-            )
-        elif entry.id and layout.is_guidance(path) and owners.setdefault(entry.id, path) != path:
-            yield _note(
-                f"It has the same id as {owners[entry.id]}.", "Remove the `id` line of the copy.", path
-            )
+            message = "It is outside the vault's folders, so it is not guidance."
+            yield _note(message, "`memory move` files it.", path)
+        elif entry.id and layout.is_guidance(path):
+            first = paths_by_id.setdefault(entry.id, path)
+            if first != path:
+                yield _note(f"It has the same id as {first}.", "Remove the `id` line of the copy.", path)
 
 
-def _secrets(session: Session, entry: Document) -> Iterator[_Found]:
-    found = find_secrets(entry.text)
-    allowed = ""
-    if found and session.vault.has_history:
-        repository = Repository(session.vault.root)
-        steps = (
-            step
-            for step in history.versions(repository, entry.path)
-            if "with --allow-secret\n" in step.message
-        )
-        allowed = "".join((repository.blob(step.after) or b"").decode(errors="replace") for step in steps)
-    for secret in found:
-        if entry.text[secret.start : secret.end] not in allowed:
-            hint = f"Take it out and replace it at its issuer, or run `memory restricted seal {entry.path}`."
-            yield _Found(Finding(entry.path, secret.line, f"It seems to hold a secret: {secret.kind}.", hint))
+def _check_confidentiality(vault: Vault, keys: sealing.Keys, entry: Document) -> Iterator[_Report]:
+    """Check that a sealed entry opens, that a restricted one is sealed, and that any other has no secret."""
+    if entry.sealed:
+        if not keys.can_open(entry):
+            yield _problem_from(keys.missing("A key for the sealed entries is not on this machine."))
+    elif entry.restricted and not entry.doubt:
+        yield _problem_from(commit_policy.unsealed(entry), entry.path)
+    elif secrets := find_secrets(entry.text):
+        allowed = _text_allowed_to_hold_secrets(vault, entry.path)
+        hint = f"Take it out and replace it at its issuer, or run `memory restricted seal {entry.path}`."
+        for secret in secrets:
+            if entry.text[secret.start : secret.end] not in allowed:
+                yield _problem(f"It seems to hold a secret: {secret.kind}.", hint, entry.path, secret.line)
 
 
-def _git(session: Session) -> Iterator[_Found]:
+def _text_allowed_to_hold_secrets(vault: Vault, path: str) -> str:
+    """Return, joined, the versions of a file that were written with `--allow-secret`."""
+    if not vault.has_history:
+        return ""
+    repository = Repository(vault.root)
+    text = ""
+    for step in history.versions(repository, path):
+        if step.message.allows_secret:
+            # A version that is not text allows nothing.
+            with suppress(VaultError):
+                text += decode(repository.blob(step.after) or b"", path)
+    return text
+
+
+def _check_git(session: Session) -> Iterator[_Report]:
+    """Check that the repository can be written, and agrees with the files and with its remote."""
     if not session.vault.has_history:
         return
     repository = Repository(session.vault.root)
     repository.require_writable()
     if lock := locks.foreign_lock(repository):
-        yield _problem(None, lock)
+        yield _problem_from(lock)
     if Remote(repository).must_be_rewritten:
         message = "The remote still holds text that was erased here."
-        yield _Found(Finding(None, None, message, "Run `memory sync --rewrite-remote`."))
+        yield _problem(message, "Run `memory sync --rewrite-remote`.")
     for path in repository.staged_as_deleted():
-        yield _Found(
-            Finding(path, None, "It is staged as deleted, but is on disk.", "`memory commit` restores it.")
-        )
-    ready, held = hand_edits.find(repository)
-    for path, error in held.items():
+        yield _problem("It is staged as deleted, but is on disk.", "`memory commit` restores it.", path)
+    committable, objections = hand_edits.find(repository)
+    for path, error in objections.items():
+        # `_check_files` has reported whatever else holds a Markdown file back.
         if not path.lower().endswith(".md") or error.code == "append_only":
-            yield _problem(path, error)
-    if ready:
-        yield _note(f"Files edited by hand and not committed: {len(ready)}.", "`memory commit` records them.")
+            yield _problem_from(error, path)
+    if committable:
+        message = f"Files edited by hand and not committed: {len(committable)}."
+        yield _note(message, "`memory commit` records them.")
 
 
-def _model(session: Session) -> Iterator[_Found]:
+def _check_model(session: Session) -> Iterator[_Report]:
+    """Check that the embedding model loads, and knows the language of the vault."""
     model = ModelStore(app_dirs.models_folder()).describe(session.model_name)
     if model.problem:
-        yield _Found(Finding(None, None, model.problem, "Until then, search runs on keywords."))
+        yield _problem(model.problem, "Until then, search runs on keywords.")
     elif model.kind == "none":
+        # Someone who chose to have no model needs no advice.
         if session.model_name is None:
             yield _note("There is no model, so search runs on keywords only.", "Run `memory model fetch`.")
-    elif (
-        covered := session.index.coverage(session.lenient_view(True))
-    ) is not None and covered < _WELL_COVERED:
-        message = f"{1 - covered:.0%} of the vault's text is outside the model's vocabulary."
-        yield _note(message, f"For other languages, run `memory model fetch {MULTILINGUAL}`.")
+    else:
+        covered = session.index.coverage(session.lenient_view(everywhere=True))
+        if covered is not None and covered < _WELL_COVERED:
+            message = f"{1 - covered:.0%} of the vault's text is outside the model's vocabulary."
+            yield _note(message, f"For other languages, run `memory model fetch {MULTILINGUAL}`.")
+
+
+def _problem(message: str, hint: str, path: str | None = None, line: int | None = None) -> _Report:
+    return _Report(Finding(path=path, line=line, message=message, hint=hint), is_problem=True)
+
+
+def _problem_from(error: VaultError, path: str | None = None) -> _Report:
+    return _problem(error.message, error.hint, path)
+
+
+def _note(message: str, hint: str, path: str | None = None) -> _Report:
+    return _Report(Finding(path=path, line=None, message=message, hint=hint), is_problem=False)
+
+
+def _size(report: _Report) -> int:
+    return _LABEL_CHARS + len(report.finding.message) + len(report.finding.hint)
+
+
+def _finding_lines(finding: Finding, label: str, style: str) -> Iterator[Block]:
+    """Yield a finding and its hint. Its path is not repeated if the message has it."""
+    place = ""
+    if finding.path and finding.line:
+        place = f"{finding.path}:{finding.line}: "
+    elif finding.path and finding.path not in finding.message:
+        place = f"{finding.path}: "
+    yield Line(f"{label}: {place}{finding.message}", style)
+    yield Line(f"  {finding.hint}", "dim")

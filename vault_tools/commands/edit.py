@@ -13,9 +13,14 @@ from vault_tools.vault import paths
 from vault_tools.vault.format import editing
 from vault_tools.vault.revisions import revision_of
 
+# Nobody closes an editor this quickly: it has handed the file to a window, and not waited.
+_TOO_QUICK_SECONDS = 1
+
 
 @dataclass(frozen=True)
 class Edit(Request[Written]):
+    """The arguments of `memory edit`."""
+
     path: Entry
     _: KW_ONLY
     reason: Reason = ""
@@ -23,24 +28,12 @@ class Edit(Request[Written]):
 
 
 def edit(session: Session, request: Edit) -> Written:
-    """A path that does not exist yet starts as a blank lesson."""
+    """Save what the person leaves in their editor. A new path starts as a blank lesson."""
     path, within = entry_changes.writable_path(session, request.path)
-    old, name = paths.read(session.vault.root, path), path.rpartition("/")[2]
+    old = paths.read(session.vault.root, path)
     if old:
         entry_changes.require_unsealed(path, old)
-    blank = dict.fromkeys(("premise", "guidance", "why"), "")
-    shown = old or editing.compose("lesson", name[:-3].replace("-", " ").capitalize(), blank, {}).encode()
-    started = time.monotonic()
-    data = editor.edited(shown, name)
-    if data == shown and old is None:
-        raise VaultError(
-            "cancelled", f"{path} was left blank, so it was not created.", "Fill it in and save it."
-        )
-    if data == shown:
-        quick = time.monotonic() - started < 1
-        session.warn(
-            "Nothing was changed." + " If your editor is still open, give EDITOR its --wait flag." * quick
-        )
+    data = _run_editor(session, path, old)
     try:
         return storing.store(
             session,
@@ -53,3 +46,27 @@ def edit(session: Session, request: Edit) -> Written:
         )
     except VaultError as error:
         raise unsaved_text.keep_text(session, error, decode(data, path)) from None
+
+
+def _run_editor(session: Session, path: str, old: bytes | None) -> bytes:
+    """Return what the person leaves in the editor, and tell them if that is what they were shown."""
+    file_name = path.rpartition("/")[2]
+    shown = old or _blank_lesson(file_name)
+    started = time.monotonic()
+    data = editor.edited(shown, file_name)
+    if data != shown:
+        return data
+    if old is None:
+        message = f"{path} was left blank, so it was not created."
+        raise VaultError("cancelled", message, "Fill it in and save it.")
+    warning = "Nothing was changed."
+    if time.monotonic() - started < _TOO_QUICK_SECONDS:
+        warning += " If your editor is still open, give EDITOR its --wait flag."
+    session.warn(warning)
+    return data
+
+
+def _blank_lesson(file_name: str) -> bytes:
+    title = file_name[: -len(".md")].replace("-", " ").capitalize()
+    parts = {"premise": "", "guidance": "", "why": ""}
+    return editing.compose("lesson", title, parts, {}).encode()

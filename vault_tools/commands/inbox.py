@@ -1,18 +1,19 @@
 """`memory inbox`: list the candidates, or show one beside the entries that it touches."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import KW_ONLY, dataclass
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 from vault_tools.core.blocks import Block
 from vault_tools.core.requests import AllProjects, Arg, Budget, Request
-from vault_tools.core.results import Recalled, capped
+from vault_tools.core.results import Recalled
 from vault_tools.core.session import Session
 from vault_tools.services.inbox import (
     Related,
     Waiting,
     candidate_blocks,
     describe_candidate,
+    describe_within_budget,
     named_candidates,
     waiting_candidates,
 )
@@ -21,12 +22,11 @@ from vault_tools.vault import layout, limits, paths
 from vault_tools.vault.format.candidates import Candidate
 from vault_tools.vault.visibility import View
 
-if TYPE_CHECKING:
-    pass
-
 
 @dataclass(frozen=True)
 class Candidates(Recalled):
+    """The candidates that wait, or the one that was asked for."""
+
     candidates: list[Waiting]
 
     def blocks(self) -> Iterator[Block]:
@@ -35,6 +35,8 @@ class Candidates(Recalled):
 
 @dataclass(frozen=True)
 class Inbox(Request[Candidates]):
+    """The arguments of `memory inbox`."""
+
     id: Annotated[
         str | None, Arg("one candidate's id or path, to show with the entries it touches", "ID")
     ] = None
@@ -44,42 +46,53 @@ class Inbox(Request[Candidates]):
 
 
 def inbox(session: Session, request: Inbox) -> Candidates:
+    """Return the waiting candidates, or the named one with its related entries."""
     if request.id:
         [candidate] = named_candidates(session, [request.id], request.all)
-        return Candidates([describe_candidate(candidate, _related(session, candidate))])
+        return Candidates([describe_candidate(candidate, _related_entries(session, candidate))])
     waiting = waiting_candidates(session, request.all)
-    kept = capped(map(describe_candidate, waiting), lambda candidate: len(candidate.text), request.budget)
-    return Candidates(kept, omitted=len(waiting) - len(kept))
+    shown = describe_within_budget(waiting, request.budget)
+    return Candidates(shown, omitted=len(waiting) - len(shown))
 
 
-def _related(session: Session, candidate: Candidate) -> list[Related]:
-    from vault_tools.guards.similar_pairs import resemble
+def _related_entries(session: Session, candidate: Candidate) -> list[Related]:
+    """Return the candidate's target and the entries that it conflicts with, or else one that it resembles."""
     from vault_tools.services.conflicts import find_conflicts
 
     proposal = candidate.proposal
     if candidate.file.restricted or not layout.is_guidance(proposal.target):
         return []
-    touched: list[tuple[str, str | None, str]] = [
-        (paths.real(session.vault.root, proposal.target), proposal.section, "target")
-    ]
-    if proposal.action != "retire":
-        found = find_conflicts(session, candidate.file._replace(path=proposal.target))
-        touched += [(conflict.path, conflict.section, conflict.relation) for conflict in found]
     view = session.lenient_view(purpose="maintenance")._replace(slug=proposal.slug or session.slug)
-    related = list(_texts(session, view, touched))
-    if not related:
-        # With no verdict the closest entry is still the likeliest one to merge with or supersede.
-        near = session.index.neighbours(view._replace(purpose="recall"), candidate.file.body, 1)
-        alike = [
-            (hit.path, hit.section, "similar") for hit in near if resemble(hit.text, candidate.file.body)
-        ]
-        related = list(_texts(session, view, alike))
-    return related
+    target = paths.real(session.vault.root, proposal.target)
+    related = list(_load_related(session, view, target, proposal.section, "target"))
+    if proposal.action != "retire":
+        for conflict in find_conflicts(session, candidate.file._replace(path=proposal.target)):
+            related += _load_related(session, view, conflict.path, conflict.section, conflict.relation)
+    return related or list(_closest_entry(session, view, candidate))
 
 
-def _texts(session: Session, view: View, touched: Sequence[tuple[str, str | None, str]]) -> Iterator[Related]:
-    for path, name, relation in touched:
-        for entry in load_visible(session, view, [path]):
-            section = next((section for section in entry.sections if name and section.name == name), None)
-            text = entry.text[section.start : section.end] if section else entry.body
-            yield Related(path, section and name, entry.revision, relation, text.strip())
+def _closest_entry(session: Session, view: View, candidate: Candidate) -> Iterator[Related]:
+    """Yield the entry most like the candidate, if alike at all: the likeliest to merge with or supersede."""
+    from vault_tools.guards.similar_pairs import resemble
+
+    body = candidate.file.body
+    for hit in session.index.neighbours(view._replace(purpose="recall"), body, 1):
+        if resemble(hit.text, body):
+            yield from _load_related(session, view, hit.path, hit.section, "similar")
+
+
+def _load_related(
+    session: Session, view: View, path: str, section_name: str | None, relation: str
+) -> Iterator[Related]:
+    """Yield the entry at `path` if it is in view: the named section, or all of it if it has none such."""
+    for entry in load_visible(session, view, [path]):
+        named = (section for section in entry.sections if section_name and section.name == section_name)
+        section = next(named, None)
+        text = entry.text[section.start : section.end] if section else entry.body
+        yield Related(
+            path=path,
+            section=section.name if section else None,
+            revision=entry.revision,
+            relation=relation,
+            text=text.strip(),
+        )

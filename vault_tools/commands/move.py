@@ -8,15 +8,21 @@ from vault_tools.core.results import Written
 from vault_tools.core.session import Session
 from vault_tools.errors import UsageError
 from vault_tools.services import entry_changes, storing
-from vault_tools.services.lookup import Located
+from vault_tools.text.phrases import CommandName, phrase
 from vault_tools.vault import layout, naming
 from vault_tools.vault.format import editing
+from vault_tools.vault.format.documents import Document
 from vault_tools.vault.format.sections import Section
 from vault_tools.vault.revisions import NEW
+
+# What a section that becomes a file of its own does not take from its old file.
+_OWN_FIELDS = ("id", "title", "kind")
 
 
 @dataclass(frozen=True)
 class Move(Request[Written]):
+    """The arguments of `memory move`."""
+
     path: Entry
     _: KW_ONLY
     base: Base = None
@@ -27,35 +33,50 @@ class Move(Request[Written]):
 
 
 def move(session: Session, request: Move) -> Written:
-    to_global = request.global_ or request.to == "global"
-    if not (to_global or request.to) or (request.global_ and request.to):
-        raise UsageError("`move` needs one destination.", "Pass --to SLUG or --global.")
-    slug = None if to_global else naming.slug(request.to or "")
-    if slug:
-        session.require_ours(slug)
-    unfiled = request.path.lower().endswith(".md") and layout.area_of(request.path) == layout.UNFILED
-    found = entry_changes.locate_changeable(session, request.path, request.section, request.base, unfiled)
-    root, folder = session.vault.root, layout.guidance_folder(slug)
-    name, data = layout.below_folder(found.path), found.data
+    """Move an entry, or one section of it, into a project's guidance or the global one, in one commit."""
+    folder = _destination_folder(session, request)
+    is_unfiled = request.path.lower().endswith(".md") and layout.area_of(request.path) == layout.UNFILED
+    found = entry_changes.locate_changeable(session, request.path, request.section, request.base, is_unfiled)
     if found.section:
-        name, data = f"{naming.stem(found.title)}.md", _alone(found, found.section)
-    elif f"{folder}/{name}" == found.path:
-        raise UsageError(
-            f"{found.path} is already there.", "Name another project with --to, or pass --global."
-        )
-    path = f"{folder}/{name}"
+        path = f"{folder}/{naming.stem(found.title)}.md"
+        data = _section_as_file(found.document, found.section)
+    else:
+        path = f"{folder}/{layout.below_folder(found.path)}"
+        data = found.data
+        if path == found.path:
+            hint = phrase("Name another project with {--to}, or pass {--global}.")
+            raise UsageError(f"{found.path} is already there.", hint)
+    # A preference's path is its key, so it cannot take another.
     if not layout.preference_key(path):
-        path = naming.free_path(root, path)
-    within, reason = [folder, found.path], request.reason or f"From {found.path}."
-    return storing.store(session, path, NEW, data, within, reason=reason, also=[entry_changes.removal(found)])
+        path = naming.free_path(session.vault.root, path)
+    return storing.store(
+        session,
+        path,
+        NEW,
+        data,
+        within=[folder, found.path],
+        reason=request.reason or f"From {found.path}.",
+        also=[entry_changes.removal(found)],
+    )
 
 
-def _alone(found: Located, section: Section) -> bytes:
-    """A section as a file of its own. It keeps what its old file said about its audience."""
-    document = found.document
-    inherited = [key for key in document.fields if key not in ("id", "title", "kind") and key.isidentifier()]
-    fields = {
-        "id": naming.new_id(),
-        **{key: document.fields[key] for key in inherited},
+def _destination_folder(session: Session, request: Move) -> str:
+    if bool(request.to) == request.global_:
+        message = phrase("{command} needs one destination.", command=CommandName("move"))
+        raise UsageError(message, phrase("Pass {--to} SLUG or {--global}."))
+    if not request.to or request.to == "global":
+        return layout.guidance_folder(None)
+    slug = naming.slug(request.to)
+    session.require_ours(slug)
+    return layout.guidance_folder(slug)
+
+
+def _section_as_file(document: Document, section: Section) -> bytes:
+    """Return a section as a file of its own. It keeps what its old file said about its audience."""
+    inherited = {
+        name: value
+        for name, value in document.fields.items()
+        if name not in _OWN_FIELDS and name.isidentifier()
     }
-    return editing.under_fields(document.text[section.start : section.end].rstrip() + "\n", fields).encode()
+    body = document.text[section.start : section.end].rstrip() + "\n"
+    return editing.under_fields(body, {"id": naming.new_id(), **inherited}).encode()

@@ -11,13 +11,15 @@ from vault_tools.services.new_entries import Key, NewEntry, add_entry, compose_e
 
 @dataclass(frozen=True)
 class Remember(NewEntry):
-    text: Annotated[str, Arg("the fact or preference")]
+    """The arguments of `memory remember`."""
+
+    text: Annotated[str, Arg("the fact or preference", is_prose=True)]
     _: KW_ONLY
     key: Key = None
     allow_secret: AllowSecret = False
 
 
 def remember(session: Session, request: Remember) -> Written:
-    return add_entry(
-        session, compose_entry(session, request, {"text": request.text}, request.key), request.allow_secret
-    )
+    """Save a fact, or with a key a preference. It is queued as a candidate if a person's yes is missing."""
+    entry = compose_entry(session, request, {"text": request.text}, request.key)
+    return add_entry(session, entry, request.allow_secret)

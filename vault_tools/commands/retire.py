@@ -7,11 +7,13 @@ from vault_tools.core.requests import Arg, Base, Entry, Reason, Request, Section
 from vault_tools.core.results import Written
 from vault_tools.core.session import Session
 from vault_tools.services import entry_changes
-from vault_tools.vault.revisions import revision_of
+from vault_tools.text.phrases import phrase
 
 
 @dataclass(frozen=True)
 class Retire(Request[Written]):
+    """The arguments of `memory retire`."""
+
     path: Entry
     _: KW_ONLY
     base: Base = None
@@ -21,15 +23,24 @@ class Retire(Request[Written]):
 
 
 def retire(session: Session, request: Retire) -> Written:
+    """Remove an entry, or one section of it."""
     found = entry_changes.locate_changeable(session, request.path, request.section, request.base)
     if not request.whole:
-        entry_changes.require_one_lesson(found, " To remove them all, pass --whole.")
-    change = entry_changes.removal(found)
+        entry_changes.require_one_lesson(found, phrase("To remove them all, pass {--whole}."))
+    subject = f"retire: {found.title}"
+    reason = request.reason
     if found.document.restricted:
-        commit = session.write([change], "retire: a sealed entry", entry_changes.changeable_folders(session))
-    else:
-        commit = session.write(
-            [change], f"retire: {found.title}", entry_changes.changeable_folders(session), request.reason
-        )
-    revision = revision_of(change.data)
-    return Written(session.vault.workspace, found.path, revision, commit, found.document.id, "retired", [])
+        # Nothing in the clear may say what it was about.
+        subject = "retire: a sealed entry"
+        reason = ""
+    change = entry_changes.removal(found)
+    commit = session.write([change], subject, entry_changes.changeable_folders(session), reason)
+    return Written(
+        workspace=session.vault.workspace,
+        path=found.path,
+        revision=change.revision,
+        commit=commit,
+        id=found.document.id,
+        status="retired",
+        conflicts=[],
+    )

@@ -15,7 +15,11 @@ from vault_tools.vault.revisions import revision_of
 
 @dataclass(frozen=True)
 class Save(Fields, Request[Written]):
-    path: Annotated[str, Arg("where, such as projects/shop/testing.md", "PATH", ("--path",), 4096)]
+    """The arguments of `memory save`."""
+
+    path: Annotated[
+        str, Arg("where, such as projects/shop/testing.md", "PATH", flags=("--path",), limit=4096)
+    ]
     _: KW_ONLY
     base: Base = None
     content: Content
@@ -24,6 +28,7 @@ class Save(Fields, Request[Written]):
 
 
 def save(session: Session, request: Save) -> Written:
+    """Write the whole file, if it is still at the revision that the caller saw."""
     path, within = entry_changes.writable_path(session, request.path)
     old = paths.read(session.vault.root, path)
     base = lookup.checked_base(session, path, request.base, revision_of(old))

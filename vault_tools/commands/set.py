@@ -10,6 +10,7 @@ from vault_tools.core.session import Session
 from vault_tools.errors import UsageError
 from vault_tools.services import entry_changes, storing
 from vault_tools.text.decoding import encode_like
+from vault_tools.text.phrases import CommandName, SeeHelp, phrase, sentences
 from vault_tools.vault import naming
 from vault_tools.vault.format import documents, editing
 from vault_tools.vault.format.documents import Document
@@ -18,14 +19,16 @@ from vault_tools.vault.format.sections import Section
 
 @dataclass(frozen=True)
 class Set(Fields, Request[Written]):
+    """The arguments of `memory set`."""
+
     path: Entry
     _: KW_ONLY
     base: Base = None
     section: SectionName = None
-    premise: Annotated[str | None, Arg("a lesson's new premise")] = None
-    guidance: Annotated[str | None, Arg("a lesson's new guidance")] = None
-    why: Annotated[str | None, Arg("a lesson's new why")] = None
-    text: Annotated[str | None, Arg("the new text of a fact, preference or note")] = None
+    premise: Annotated[str | None, Arg("a lesson's new premise", is_prose=True)] = None
+    guidance: Annotated[str | None, Arg("a lesson's new guidance", is_prose=True)] = None
+    why: Annotated[str | None, Arg("a lesson's new why", is_prose=True)] = None
+    text: Annotated[str | None, Arg("the new text of a fact, preference or note", is_prose=True)] = None
     title: Title = None
     check: Check = None
     reason: Reason = ""
@@ -33,50 +36,75 @@ class Set(Fields, Request[Written]):
 
 
 def set_parts(session: Session, request: Set) -> Written:
+    """Change the parts and fields that the request gives, and leave every other line as it is."""
     found = entry_changes.locate_changeable(session, request.path, request.section, request.base)
     entry_changes.require_unsealed(found.path, found.data)
-    document, fields = found.document, {**check_field(request.check), **request.front_matter()}
-    given = {"premise": request.premise, "guidance": request.guidance, "why": request.why}
-    parts = {name: value for name, value in given.items() if value is not None}
-    wording = [value for value in (*parts.values(), request.text, request.title) if value is not None]
-    if not (wording or fields) or not all(value.strip() for value in wording):
-        raise UsageError(
-            "`set` needs something to change, and no part may be blank.", "See `memory set --help`."
-        )
+    fields = {**check_field(request.check), **request.front_matter()}
+    given = (*_lesson_parts(request).values(), request.text, request.title)
+    new_words = [value for value in given if value is not None]
+    has_blank = any(not value.strip() for value in new_words)
+    if has_blank or not (new_words or fields):
+        command = CommandName("set")
+        message = phrase("{command} needs something to change, and no part may be blank.", command=command)
+        raise UsageError(message, sentences(SeeHelp("set")))
     if found.section and fields:
         hint = "Leave out the section to set it for the whole file, or first `memory move` the section."
         raise UsageError(f"`{next(iter(fields))}` would apply to all of {found.path}.", hint)
-    text = document.text
-    if wording:
-        text = _reworded(document, found.one_section(), parts, request)
-    data = encode_like(found.data, editing.with_fields(text, fields))
+
+    text = found.document.text
+    if new_words:
+        text = _reword(found.document, found.one_section(), request)
+    section_title = found.section.title if found.section else None
     return storing.store(
         session,
         found.path,
-        document.revision,
-        data,
+        found.document.revision,
+        encode_like(found.data, editing.with_fields(text, fields)),
         entry_changes.changeable_folders(session),
-        title=request.title or (found.section and found.title),
+        title=request.title or section_title,
         reason=request.reason,
         allow_secret=request.allow_secret,
     )
 
 
-def _reworded(document: Document, section: Section, parts: dict[str, str], request: Set) -> str:
+def _lesson_parts(request: Set) -> dict[str, str]:
+    """Return those of a lesson's three parts that the request gives."""
+    parts = {"premise": request.premise, "guidance": request.guidance, "why": request.why}
+    return {name: value for name, value in parts.items() if value is not None}
+
+
+def _reword(document: Document, section: Section, request: Set) -> str:
+    """Return the file's text with the request's parts, text and title in one section."""
+    parts = _lesson_parts(request)
     if request.text and (parts or "guidance" in section.parts):
-        hint = "Change a lesson with --premise, --guidance and --why, or replace the file with `memory save`."
-        raise UsageError("--text is for a fact, a preference or a note.", hint)
-    text, title = document.text, request.title
+        hint = phrase(
+            "Change a lesson with {--premise}, {--guidance} and {--why}, "
+            "or replace the file with `memory save`."
+        )
+        raise UsageError(phrase("{--text} is for a fact, a preference or a note."), hint)
+    text = document.text
     if parts:
         text = editing.with_parts(document, section, parts)
     elif request.text:
         text = editing.with_body(document, section, request.text)
-    said = section.parts["guidance"].value if "guidance" in section.parts else document.body
-    if not title and (words := request.guidance or request.text) and section.title == naming.title_from(said):
-        # A title that was made from the old words would go on giving the old advice.
-        title = naming.title_from(words) if section.name is None else None
+
+    title = request.title or _title_for_new_words(document, section, request.guidance or request.text)
     if not title:
         return text
     edited = documents.parse(document.path, text.encode())
+    # The new text may have left the file with fewer sections.
     position = min(document.sections.index(section), len(edited.sections) - 1)
     return editing.with_title(edited, edited.sections[position], title)
+
+
+def _title_for_new_words(document: Document, section: Section, new_words: str | None) -> str | None:
+    """Return a new title if the old one was made from the old words, and would go on giving their advice.
+
+    A named section keeps its title, since that is how it is found.
+    """
+    if not new_words or section.name is not None:
+        return None
+    old_words = section.parts["guidance"].value if "guidance" in section.parts else document.body
+    if section.title != naming.title_from(old_words):
+        return None
+    return naming.title_from(new_words)

@@ -4,12 +4,14 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
 from vault_tools.core.blocks import Block, Line, Quote, place
+from vault_tools.core.results import capped
 from vault_tools.core.session import Session
 from vault_tools.errors import NotFoundError, UsageError, VaultError
 from vault_tools.services.loading import load_unfiltered
 from vault_tools.vault.format import candidates
 from vault_tools.vault.format.candidates import Candidate
 
+# How each relation between a candidate and an entry is put into words.
 RELATIONS = {
     "target": "it would change",
     "similar": "it resembles",
@@ -17,6 +19,9 @@ RELATIONS = {
     "contradicts": "it contradicts",
     "refines": "it refines",
 }
+
+# How much of an unknown name an error repeats.
+_ECHOED_CHARS = 200
 
 
 @dataclass(frozen=True)
@@ -32,6 +37,8 @@ class Related:
 
 @dataclass(frozen=True)
 class Waiting:
+    """A candidate, as a caller is shown it."""
+
     id: str
     path: str
     revision: str
@@ -47,73 +54,94 @@ class Waiting:
 
 
 def waiting_candidates(session: Session, everywhere: bool = False) -> list[Candidate]:
-    """With no project named, the whole workspace's."""
-    waiting = _waiting(session)
-    return [c for c in waiting if everywhere or not session.slug or c.proposal.slug in (None, session.slug)]
+    """Return the project's candidates and the global ones. With no project named, return all."""
+    waiting = _without_withheld(session, candidates.waiting(session.vault.root))
+    return [candidate for candidate in waiting if everywhere or _is_in_scope(session, candidate)]
 
 
 def named_candidates(session: Session, names: Sequence[str], everywhere: bool = False) -> list[Candidate]:
-    waiting, found = _waiting(session), []
+    """Return the candidates with these ids or paths. Refuse one of another project, unless `everywhere`."""
+    waiting = waiting_candidates(session, everywhere=True)
+    found = []
     for name in names:
-        matches = [c for c in waiting if name.removeprefix("./") in (c.id, c.file.path)]
-        if not matches:
-            message = f"No candidate {name[:200]!r} waits in the workspace {session.vault.workspace}."
-            raise NotFoundError(message, "`memory inbox` lists those that do.")
-        if len(matches) > 1:
-            raise UsageError(f"Several candidates have the id {name}.", "Name one by its path.")
-        if session.slug and not everywhere and matches[0].proposal.slug not in (None, session.slug):
+        candidate = _find_by_name(session, waiting, name)
+        if not everywhere and not _is_in_scope(session, candidate):
             message = f"The candidate {name} belongs to another project than {session.slug}."
-            raise VaultError(
-                "wrong_scope", message, "Decide on it from its own project, or in `memory review`."
-            )
-        found += matches
+            hint = "Decide on it from its own project, or in `memory review`."
+            raise VaultError("wrong_scope", message, hint)
+        found.append(candidate)
     return found
 
 
 def describe_candidate(candidate: Candidate, related: Sequence[Related] = ()) -> Waiting:
-    file, proposal = candidate.file, candidate.proposal
-    hidden = f"Restricted. `memory restricted read {file.path}` shows it." if file.restricted else None
+    """Return a candidate as a caller is shown it, without any words of a restricted one."""
+    file = candidate.file
+    if file.restricted:
+        title = "A restricted entry"
+        text = f"Restricted. `memory restricted read {file.path}` shows it."
+        evidence = []
+    else:
+        title = file.title
+        text = candidate.text
+        evidence = list(file.evidence)
     return Waiting(
         id=candidate.id,
         path=file.path,
         revision=file.revision,
         kind=file.kind,
-        title="A restricted entry" if hidden else file.title,
-        text=hidden or candidate.text,
-        action=proposal.action,
-        target=proposal.target,
+        title=title,
+        text=text,
+        action=candidate.proposal.action,
+        target=candidate.proposal.target,
         source=file.field("source"),
-        evidence=[] if hidden else list(file.evidence),
-        note=proposal.note,
+        evidence=evidence,
+        note=candidate.proposal.note,
         related=list(related),
     )
 
 
-def _waiting(session: Session) -> list[Candidate]:
-    """A candidate about an entry repeats its text, so it is withheld once that entry is marked restricted."""
-    waiting = candidates.waiting(session.vault.root)
-    plain = [c for c in waiting if c.proposal.action != "add" and not c.file.restricted]
-    targets = load_unfiltered(session, {c.proposal.target for c in plain})
-    restricted = {entry.path for entry in targets if entry.restricted}
-    withheld = {c.file.path for c in plain if c.proposal.target in restricted}
-    return [c for c in waiting if c.file.path not in withheld]
-
-
-def candidate_quote(waiting: Waiting) -> Quote:
-    plan = f"candidate to {waiting.action} {waiting.target or 'an entry'}"
-    facts = (plan, f"id {waiting.id}", f"revision {waiting.revision}")
-    return Quote(waiting.path, facts, waiting.text, waiting.note or "")
-
-
-def related_quote(entry: Related) -> Quote:
-    facts = (f"{RELATIONS[entry.relation]} this entry", f"revision {entry.revision}")
-    return Quote(place(entry.path, entry.section), facts, entry.text)
+def describe_within_budget(waiting: Sequence[Candidate], budget: int) -> list[Waiting]:
+    """Describe the first candidates whose texts fit in `budget` characters."""
+    return capped(map(describe_candidate, waiting), lambda described: len(described.text), budget)
 
 
 def candidate_blocks(listed: list[Waiting]) -> Iterator[Block]:
     """Yield each candidate, followed by the entries that it touches."""
     for waiting in listed:
-        yield candidate_quote(waiting)
-        yield from map(related_quote, waiting.related)
+        plan = f"candidate to {waiting.action} {waiting.target or 'an entry'}"
+        facts = (plan, f"id {waiting.id}", f"revision {waiting.revision}")
+        yield Quote(waiting.path, facts, waiting.text, alert=waiting.note or "")
+        yield from map(_related_quote, waiting.related)
     if not listed:
         yield Line("The inbox is empty.")
+
+
+def _related_quote(entry: Related) -> Quote:
+    facts = (f"{RELATIONS[entry.relation]} this entry", f"revision {entry.revision}")
+    return Quote(place(entry.path, entry.section), facts, entry.text)
+
+
+def _is_in_scope(session: Session, candidate: Candidate) -> bool:
+    return not session.slug or candidate.proposal.slug in (None, session.slug)
+
+
+def _find_by_name(session: Session, waiting: Sequence[Candidate], name: str) -> Candidate:
+    wanted = name.removeprefix("./")
+    matches = [candidate for candidate in waiting if wanted in (candidate.id, candidate.file.path)]
+    if not matches:
+        message = f"No candidate {name[:_ECHOED_CHARS]!r} waits in the workspace {session.vault.workspace}."
+        raise NotFoundError(message, "`memory inbox` lists those that do.")
+    if len(matches) > 1:
+        raise UsageError(f"Several candidates have the id {name}.", "Name one by its path.")
+    return matches[0]
+
+
+def _without_withheld(session: Session, waiting: Sequence[Candidate]) -> list[Candidate]:
+    """Leave out each candidate that repeats, in plain text, an entry that is now marked restricted."""
+    quoted = {
+        candidate.file.path: candidate.proposal.target
+        for candidate in waiting
+        if candidate.proposal.action != "add" and not candidate.file.restricted
+    }
+    restricted = {entry.path for entry in load_unfiltered(session, set(quoted.values())) if entry.restricted}
+    return [candidate for candidate in waiting if quoted.get(candidate.file.path) not in restricted]

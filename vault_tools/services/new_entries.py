@@ -8,26 +8,28 @@ from vault_tools.core.fields import Check, Fields, Title, check_field
 from vault_tools.core.requests import Arg, Request
 from vault_tools.core.results import Conflict, Written
 from vault_tools.core.session import Session
-from vault_tools.errors import VaultError
-from vault_tools.local import bindings
-from vault_tools.services import storing
+from vault_tools.services import queue, storing
 from vault_tools.services.conflicts import find_conflicts
 from vault_tools.services.loading import load_unfiltered
 from vault_tools.vault import layout, naming, paths
 from vault_tools.vault.format import documents, editing
+from vault_tools.vault.format.candidates import Proposal
 from vault_tools.vault.format.documents import Document
 from vault_tools.vault.revisions import NEW, revision_of
 from vault_tools.vault.visibility import visible
 
-_LASTING = ("id", "confidentiality", "tags", "aliases", "pinned")
-PREMISE = Arg("when it applies")
-GUIDANCE = Arg("what to do")
-WHY = Arg("what happened that taught it")
+PREMISE = Arg("when it applies", is_prose=True)
+GUIDANCE = Arg("what to do", is_prose=True)
+WHY = Arg("what happened that taught it", is_prose=True)
 Key = Annotated[str | None, Arg("make it the preference of this key, such as output:style", "KEY")]
+
+_LASTING_FIELDS = ("id", "confidentiality", "tags", "aliases", "pinned")
 
 
 @dataclass(frozen=True, kw_only=True)
 class NewEntry(Fields, Request[Written]):
+    """What every request for a new entry has, besides its words."""
+
     title: Title = None
     check: Check = None
     global_: Annotated[bool, Arg("for every project, not only this one")] = False
@@ -40,88 +42,135 @@ def compose_entry(
     key: str | None = None,
     kind: str | None = None,
 ) -> Document:
-    """The new entry, at the path that it would like to have."""
+    """Return a new entry, at the path that its title or key gives it. Another file may have that path.
+
+    `parts` is a lesson's `premise`, `guidance` and `why`, or any other entry's `text`.
+    """
     slug = None if request.global_ else session.project()
-    kind = kind or ("preference" if key is not None else "fact" if "text" in parts else "lesson")
-    words = parts.get("guidance") or parts["text"]
-    title = (request.title or "").strip() or ("" if key else naming.title_from(words))
+    title = (request.title or "").strip()
+    if not title and not key:
+        title = naming.title_from(parts.get("guidance") or parts["text"])
     fields = {"source": session.caller.source, **check_field(request.check), **request.front_matter()}
-    path = f"{layout.guidance_folder(slug)}/{naming.stem(title)}.md"
-    if key is not None:
+    if key is None:
+        path = f"{layout.guidance_folder(slug)}/{naming.stem(title)}.md"
+    else:
         path = layout.preference_path(slug, naming.preference_key(key))
-        if (earlier := next(load_unfiltered(session, [path]), None)) and not earlier.restricted:
+        earlier = next(load_unfiltered(session, [path]), None)
+        if earlier and not earlier.restricted:
             fields = lasting_fields(session, earlier) | fields
-    return documents.parse(path, editing.compose(kind, title, parts, fields).encode())
+    text = editing.compose(kind or _default_kind(parts, key), title, parts, fields)
+    return documents.parse(path, text.encode())
 
 
 def lasting_fields(session: Session, earlier: Document) -> dict[str, editing.FieldValue]:
-    """A preference's new value changes the words, not who may read them or how they are found."""
-    is_current = visible(session.lenient_view(), earlier.path, earlier.access)
-    lasting = [*_LASTING, *["valid_until"] * is_current]
+    """Return the fields that a preference keeps when its value changes: who may read it, how it is found."""
+    names = list(_LASTING_FIELDS)
+    # An expiry that has passed would hide the new value at once.
+    if visible(session.lenient_view(), earlier.path, earlier.access):
+        names.append("valid_until")
     fields: dict[str, editing.FieldValue] = {**earlier.fields, "pinned": earlier.pinned}
-    return {name: fields[name] for name in lasting if fields.get(name)}
-
-
-def require_not_paused(session: Session) -> None:
-    """Refuse a proposal in a project that the person has paused."""
-    if session.slug in bindings.bindings(session.vault).paused:
-        hint = f"Carry on without it. The person can run `memory project pause {session.slug} --off`."
-        raise VaultError("paused", f"The project {session.slug} is paused, so nothing is proposed.", hint)
+    return {name: fields[name] for name in names if fields.get(name)}
 
 
 def add_entry(
     session: Session, entry: Document, allow_secret: bool = False, as_candidate: bool = False
 ) -> Written:
     """Save a new entry, or queue it as a candidate if that is asked for or a person's yes is missing."""
-    # Load the library, and build a missing index, before the lock is taken: others should not wait for that.
-    if session.index and not os.path.isdir(session.vault.cache):
-        _find_duplicate(session, entry)
+    _load_index(session, entry)
     with session.writer.locked() as repository:
-        if twin := _find_duplicate(session, entry):
-            session.warn(f"Nothing was written. To change it, use `memory set {twin.path}`.")
-            same = [Conflict(twin.path, "duplicate")]
-            workspace = session.vault.workspace
-            return Written(
-                workspace, twin.path, twin.revision, repository.head_id(), twin.id, "duplicate", same
-            )
-        path, base = entry.path, NEW
-        if entry.kind != "preference":
-            path = naming.free_path(session.vault.root, path)
+        if duplicate := _find_duplicate(session, entry):
+            return _report_duplicate(session, duplicate, repository.head_id())
+        root = session.vault.root
+        if entry.kind == "preference":
+            base = revision_of(paths.read(root, paths.real(root, entry.path)))
         else:
-            base = revision_of(paths.read(session.vault.root, paths.real(session.vault.root, path)))
-        entry = entry._replace(path=path)
+            base = NEW
+            entry = entry._replace(path=naming.free_path(root, entry.path))
         if as_candidate or session.only_proposes:
-            from vault_tools.services import queue
-
             if allow_secret:
                 session.require_a_yes()
-            written = queue.queue_entry(session, entry, base, find_conflicts(session, entry))
-            if session.command.level == "P":
-                session.warn(
-                    f"{session.why_unconfirmed}, so the entry waits for `memory review`."
-                    if layout.area_of(written.path) == layout.INBOX
-                    else f"{session.why_unconfirmed}. The person can save it from their own terminal."
-                )
-            return written
-        within = session.guidance_folders
-        return storing.store(session, path, base, entry.text.encode(), within, allow_secret=allow_secret)
+            return _propose(session, entry, base)
+        data = entry.text.encode()
+        return storing.store(
+            session, entry.path, base, data, session.guidance_folders, allow_secret=allow_secret
+        )
+
+
+def _default_kind(parts: dict[str, str], key: str | None) -> str:
+    if key is not None:
+        return "preference"
+    return "fact" if "text" in parts else "lesson"
+
+
+def _load_index(session: Session, entry: Document) -> None:
+    """Load the index, and build it if it is missing, so that no other writer waits for that."""
+    if session.index and not os.path.isdir(session.vault.cache):
+        # The first lookup builds it.
+        _find_duplicate(session, entry)
 
 
 def _find_duplicate(session: Session, entry: Document) -> Document | None:
-    """An entry that already says the same to the same audience."""
+    """Return an entry that already says the same to the same audience."""
     fingerprint = entry.sections[0].fingerprint
     view = session.lenient_view()._replace(slug=layout.slug_of(entry.path))
     if entry.kind == "preference":
-        found = [entry.path]
+        suspects = [entry.path]
     else:
-        everything = view._replace(purpose="maintenance")
-        found = [
-            card.path for card in session.index.lookup(everything, layout.GUIDANCE, fingerprint=fingerprint)
-        ]
-    for other in load_unfiltered(session, found):
-        in_force = visible(view, other.path, other.access) or other.access == entry.access
-        if in_force and any(section.fingerprint == fingerprint for section in other.sections):
+        with_expired = view._replace(purpose="maintenance")
+        indexed = session.index.lookup(with_expired, layout.GUIDANCE, fingerprint=fingerprint)
+        suspects = [file.path for file in indexed]
+    for other in load_unfiltered(session, suspects):
+        has_same_audience = visible(view, other.path, other.access) or other.access == entry.access
+        if has_same_audience and any(section.fingerprint == fingerprint for section in other.sections):
             if not entry.restricted:
                 return other
             session.warn(f"{other.path} says the same in plain text. `memory restricted seal` seals it.")
     return None
+
+
+def _report_duplicate(session: Session, duplicate: Document, commit: str) -> Written:
+    session.warn(f"Nothing was written. To change it, use `memory set {duplicate.path}`.")
+    return Written(
+        workspace=session.vault.workspace,
+        path=duplicate.path,
+        revision=duplicate.revision,
+        commit=commit,
+        id=duplicate.id,
+        status="duplicate",
+        conflicts=[Conflict(duplicate.path, "duplicate")],
+    )
+
+
+def _propose(session: Session, entry: Document, base: str) -> Written:
+    """Queue one new entry, or a new value of a preference. A restricted one waits sealed."""
+    conflicts = find_conflicts(session, entry)
+    if entry.restricted:
+        sealed = storing.encrypt_entry(session, entry, entry.text.encode())
+        entry = documents.parse(sealed.path, sealed.data)
+        base = NEW
+    proposal = Proposal("add" if base == NEW else "replace", entry.path, base)
+    [queued], commit = queue.enqueue(session, [(entry, proposal)])
+    _explain_queuing(session, queued)
+    return Written(
+        workspace=session.vault.workspace,
+        path=queued.candidate.file.path,
+        revision=queued.candidate.file.revision,
+        commit=commit,
+        id=queued.candidate.id,
+        status="candidate" if queued.is_new else "duplicate",
+        conflicts=conflicts,
+    )
+
+
+def _explain_queuing(session: Session, queued: queue.Queued) -> None:
+    """Say why nothing was queued, and why a command that would have saved the entry did not."""
+    if queued.was_rejected:
+        session.warn("It was rejected before, so it is not queued again.")
+    elif not queued.is_new:
+        session.warn("It is already waiting.")
+    if session.command.level != "P":
+        return
+    if queued.was_rejected:
+        session.warn(f"{session.why_unconfirmed}. The person can save it from their own terminal.")
+    else:
+        session.warn(f"{session.why_unconfirmed}, so the entry waits for `memory review`.")

@@ -1,6 +1,6 @@
-"""Carries out a person's decision on candidates, as one commit."""
+"""Carries out a person's decision on candidates, as one commit. `review` and its task share this."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import KW_ONLY, dataclass
 from typing import Annotated
 
@@ -13,19 +13,27 @@ from vault_tools.services import lookup, storing
 from vault_tools.services.conflicts import find_conflicts
 from vault_tools.services.inbox import named_candidates, waiting_candidates
 from vault_tools.services.lookup import Located
-from vault_tools.services.review_changes import ReviewChanges, batch_note
+from vault_tools.services.review_changes import ReviewChanges
+from vault_tools.text.phrases import CommandName, phrase
 from vault_tools.vault import layout
 from vault_tools.vault.format import documents
 from vault_tools.vault.format.candidates import Candidate
-from vault_tools.vault.revisions import revision_of
+from vault_tools.vault.format.documents import Document
+from vault_tools.vault.revisions import NEW
 
-VERBS = ("accept", "reject", "merge", "supersede")
-
+# Where a decision, and so its undo, may write.
 WRITABLE_AREAS = (*layout.GUIDANCE, "logs", layout.INBOX, layout.RECORDS)
+
+# Enough of a commit's id to stay unique in a large vault.
+_SHORT_COMMIT_CHARS = 12
+# How much of an unknown batch's id an error repeats.
+_ECHOED_CHARS = 100
 
 
 @dataclass(frozen=True)
 class Outcome:
+    """What a decision did with one candidate."""
+
     candidate_id: str
     path: str
     revision: str
@@ -42,11 +50,13 @@ class Decided(Written):
         yield from super().blocks()
         for outcome in self.outcomes[1:]:
             yield outcome_line(outcome.status, outcome.path, outcome.revision)
-        yield Line(f"To take it back: memory review undo {self.commit[:12]}", "dim")
+        yield Line(f"To take it back: memory review undo {self.commit[:_SHORT_COMMIT_CHARS]}", "dim")
 
 
 @dataclass(frozen=True)
-class Reject(Request[Decided]):
+class ReviewRequest(Request[Decided]):
+    """What every decision takes: the candidates that it is about, and a reason."""
+
     ids: Annotated[Texts, Arg("candidates, by id or path", "ID")] = ()
     _: KW_ONLY
     batch: Annotated[str | None, Arg("all that still wait of one import, which prints this id", "ID")] = None
@@ -57,13 +67,22 @@ class Reject(Request[Decided]):
 
 
 @dataclass(frozen=True, kw_only=True)
-class Accept(Reject):
+class Accept(ReviewRequest):
+    """A request to accept candidates."""
+
     target: Annotated[str | None, Arg("write a new entry here, not where it was proposed", "PATH")] = None
     allow_secret: AllowSecret = False
 
 
 @dataclass(frozen=True, kw_only=True)
-class Combine(Reject):
+class Reject(ReviewRequest):
+    """A request to reject candidates."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Combine(ReviewRequest):
+    """A request to merge candidates into an existing entry, or to let them supersede it."""
+
     target: Annotated[
         str | None, Arg("the existing entry; by default the candidate's own target", "PATH")
     ] = None
@@ -73,104 +92,168 @@ class Combine(Reject):
 
 
 def accept(session: Session, request: Accept) -> Decided:
-    return _decide(session, "accept", request, lambda changes, one: changes.accept(one, request.target))
+    """Do what the candidates propose."""
+
+    def apply(changes: ReviewChanges, candidate: Candidate) -> str:
+        return changes.accept(candidate, request.target)
+
+    return _decide(session, "accept", request, apply, request.allow_secret)
 
 
 def reject(session: Session, request: Reject) -> Decided:
+    """Turn the candidates down for good."""
     return _decide(session, "reject", request, ReviewChanges.reject)
 
 
 def merge(session: Session, request: Combine) -> Decided:
-    def apply(changes: ReviewChanges, candidate: Candidate) -> str:
-        return changes.merge(candidate, existing_entry(session, request, candidate))
+    """Add what the candidates say to an existing entry."""
 
-    return _decide(session, "merge", request, apply)
+    def apply(changes: ReviewChanges, candidate: Candidate) -> str:
+        return changes.merge(candidate, _existing_entry(session, request, candidate))
+
+    return _decide(session, "merge", request, apply, request.allow_secret)
 
 
 def supersede(session: Session, request: Combine) -> Decided:
+    """Put the candidates in the place of an existing entry."""
+
     def apply(changes: ReviewChanges, candidate: Candidate) -> str:
-        return changes.supersede(candidate, existing_entry(session, request, candidate))
+        return changes.supersede(candidate, _existing_entry(session, request, candidate))
 
-    return _decide(session, "supersede", request, apply)
-
-
-def _decide(
-    session: Session, verb: str, request: Reject, apply: Callable[[ReviewChanges, Candidate], str]
-) -> Decided:
-    verdicts = ReviewChanges(session)
-    # A request that names no candidate must not create a vault by taking its lock.
-    named_by(session, request)
-    with session.writer.locked():
-        chosen = named_by(session, request)
-        results = [apply(verdicts, candidate) for candidate in chosen]
-        verdicts.pin([(candidate.file.path, candidate.file.revision) for candidate in chosen])
-        written = {path: change.data for path, change in verdicts.changes.items()}
-        entry = documents.parse(results[0], data) if (data := written.get(results[0])) else None
-        if entry:
-            storing.warn_if_expired(session, entry)
-        related: list[Conflict] = find_conflicts(session, entry, written) if entry else []
-        title = "a sealed entry" if chosen[0].file.restricted else chosen[0].file.title
-        subject = f"{verb}: {title if len(chosen) == 1 else f'{len(chosen)} candidates'}"
-        lines = [
-            f"{verb} {c.file.path} at {c.file.revision} ({c.proposal.action}): {path}"
-            for c, path in zip(chosen, results, strict=True)
-        ]
-        reason = "\n".join([request.reason, *lines])
-        allow_secret = getattr(request, "allow_secret", False)
-        commit = session.write(list(verdicts.changes.values()), subject, WRITABLE_AREAS, reason, allow_secret)
-    outcomes = [
-        Outcome(c.id, path, revision_of(written.get(path)), _status(verb, c))
-        for c, path in zip(chosen, results, strict=True)
-    ]
-    first = outcomes[0]
-    its_id = (entry and entry.id) or chosen[0].id
-    return Decided(
-        session.vault.workspace, first.path, first.revision, commit, its_id, first.status, related, outcomes
-    )
+    return _decide(session, "supersede", request, apply, request.allow_secret)
 
 
-def _status(verb: str, candidate: Candidate) -> Status:
-    return (
-        "rejected" if verb == "reject" else "retired" if candidate.proposal.action == "retire" else "active"
-    )
-
-
-def named_by(session: Session, request: Reject) -> list[Candidate]:
-    """The candidates that a decision is about, each still as the caller saw it."""
-    names, bases = texts(request.ids), texts(request.base)
+def chosen_candidates(session: Session, request: ReviewRequest) -> list[Candidate]:
+    """Return the candidates that a decision is about, if each is still as the caller saw it."""
+    names = texts(request.ids)
+    bases = texts(request.base)
     if bool(names) == bool(request.batch):
-        problem = f"`{session.command.name}` needs either the candidates' ids or --batch."
-        raise UsageError(problem, "`memory inbox` lists the candidates.")
+        command = CommandName(session.command.name)
+        message = phrase("{command} needs either the candidates' ids or {--batch}.", command=command)
+        raise UsageError(message, "`memory inbox` lists the candidates.")
     if bases and len(bases) != len(names):
-        raise UsageError("The candidates and their revisions differ in number.", "Pass one --base for each.")
-    chosen = _batch(session, request.batch) if request.batch else named_candidates(session, names)
+        hint = phrase("Pass one {--base} for each.")
+        raise UsageError("The candidates and their revisions differ in number.", hint)
+    chosen = _batch_candidates(session, request.batch) if request.batch else named_candidates(session, names)
     if len({candidate.file.path for candidate in chosen}) < len(chosen):
         raise UsageError("A candidate is named twice.", "Name each once.")
     for position, candidate in enumerate(chosen):
-        path, revision = candidate.file.path, candidate.file.revision
-        if lookup.in_full(bases[position], revision) != revision if bases else not candidate.is_as_proposed:
-            hint = f"Show it again with `memory inbox {path}`, then pass `--base {revision}`."
-            raise StaleError(
-                f"{path} has changed since it was {'shown' if bases else 'proposed'}.", hint, revision
-            )
+        _require_unchanged(candidate, bases[position] if bases else None)
     return chosen
 
 
-def _batch(session: Session, batch: str) -> list[Candidate]:
-    found = [c for c in waiting_candidates(session) if c.proposal.note == batch_note(batch)]
+def _decide(
+    session: Session,
+    verb: str,
+    request: ReviewRequest,
+    apply: Callable[[ReviewChanges, Candidate], str],
+    allow_secret: bool = False,
+) -> Decided:
+    """Apply one decision to each candidate of a request, and commit all of them or none."""
+    # Checked before the lock too: a request that names no candidate must not create a vault by taking it.
+    chosen_candidates(session, request)
+    with session.writer.locked():
+        chosen = chosen_candidates(session, request)
+        changes = ReviewChanges(session)
+        paths = [apply(changes, candidate) for candidate in chosen]
+        entry = _written_entry(changes, paths[0])
+        conflicts: list[Conflict] = []
+        if entry:
+            storing.warn_if_expired(session, entry)
+            conflicts = find_conflicts(session, entry, ignoring=changes.by_path)
+        commit = session.write(
+            list(changes.by_path.values()),
+            _subject(verb, chosen),
+            WRITABLE_AREAS,
+            reason="\n".join([request.reason, *_audit_lines(verb, chosen, paths)]),
+            allow_secret=allow_secret,
+            review=verb,
+        )
+    outcomes = [
+        _outcome(verb, candidate, path, changes) for candidate, path in zip(chosen, paths, strict=True)
+    ]
+    first = outcomes[0]
+    return Decided(
+        workspace=session.vault.workspace,
+        path=first.path,
+        revision=first.revision,
+        commit=commit,
+        id=entry.id if entry and entry.id else first.candidate_id,
+        status=first.status,
+        conflicts=conflicts,
+        outcomes=outcomes,
+    )
+
+
+def _batch_candidates(session: Session, batch: str) -> list[Candidate]:
+    found = [candidate for candidate in waiting_candidates(session) if candidate.proposal.batch == batch]
     if not found:
-        message = f"No candidate of the batch {batch[:100]!r} waits here."
+        message = f"No candidate of the batch {batch[:_ECHOED_CHARS]!r} waits here."
         raise NotFoundError(message, "`memory inbox` shows each imported candidate's batch.")
     return found
 
 
-def existing_entry(session: Session, request: Combine, candidate: Candidate) -> Located:
+def _require_unchanged(candidate: Candidate, base: str | None) -> None:
+    """Refuse a candidate that is not at the revision `base`, or, with none given, not as it was proposed."""
+    path = candidate.file.path
+    revision = candidate.file.revision
+    if base is None:
+        since = "proposed"
+        is_unchanged = candidate.is_as_proposed
+    else:
+        since = "shown"
+        is_unchanged = lookup.in_full(base, revision) == revision
+    if not is_unchanged:
+        hint = phrase(
+            "Show it again with `memory inbox {path}`, then pass {--base:{revision}}.",
+            path=path,
+            revision=revision,
+        )
+        raise StaleError(f"{path} has changed since it was {since}.", hint, revision)
+
+
+def _existing_entry(session: Session, request: Combine, candidate: Candidate) -> Located:
+    """Return the entry to merge into or supersede: the request's target, or else the candidate's own."""
     proposal = candidate.proposal
     if not request.target and proposal.action == "add":
-        hint = f"`memory inbox {candidate.file.path}` shows the entries that it touches."
-        raise UsageError(f"`{session.command.name}` needs --target, the existing entry.", hint)
-    view = session.lenient_view(not session.slug, purpose="maintenance")
-    other = lookup.locate(session, request.target or proposal.target, view, request.section)
-    seen = request.target_base or (None if request.target else proposal.base)
-    lookup.checked_base(session, other.path, seen, other.document.revision, needed=False)
-    return other
+        command = CommandName(session.command.name)
+        message = phrase("{command} needs {--target}, the existing entry.", command=command)
+        raise UsageError(message, f"`memory inbox {candidate.file.path}` shows the entries that it touches.")
+    view = session.lenient_view(everywhere=not session.slug, purpose="maintenance")
+    existing = lookup.locate(session, request.target or proposal.target, view, request.section)
+    own_base = None if request.target else proposal.base
+    seen = request.target_base or own_base
+    lookup.checked_base(session, existing.path, seen, existing.document.revision, needed=False)
+    return existing
+
+
+def _written_entry(changes: ReviewChanges, path: str) -> Document | None:
+    """Return what the changes write to `path`, if they write anything."""
+    change = changes.by_path.get(path)
+    return documents.parse(path, change.data) if change and change.data else None
+
+
+def _subject(verb: str, chosen: Sequence[Candidate]) -> str:
+    if len(chosen) > 1:
+        return f"{verb}: {len(chosen)} candidates"
+    file = chosen[0].file
+    return f"{verb}: {'a sealed entry' if file.restricted else file.title}"
+
+
+def _audit_lines(verb: str, chosen: Sequence[Candidate], paths: Sequence[str]) -> Iterator[str]:
+    """Yield a line for each candidate, which tells a reader of `git log` what exactly was decided."""
+    for candidate, path in zip(chosen, paths, strict=True):
+        file = candidate.file
+        yield f"{verb} {file.path} at {file.revision} ({candidate.proposal.action}): {path}"
+
+
+def _outcome(verb: str, candidate: Candidate, path: str, changes: ReviewChanges) -> Outcome:
+    status: Status = "active"
+    if verb == "reject":
+        status = "rejected"
+    elif candidate.proposal.action == "retire":
+        status = "retired"
+    # A rejection that is on record already is not written again.
+    change = changes.by_path.get(path)
+    revision = change.revision if change else NEW
+    return Outcome(candidate_id=candidate.id, path=path, revision=revision, status=status)

@@ -7,7 +7,7 @@ from vault_tools.core.fields import Check, Fields, Title
 from vault_tools.core.requests import Arg, Request, texts
 from vault_tools.core.results import Written
 from vault_tools.core.session import Session
-from vault_tools.services import new_entries
+from vault_tools.services import new_entries, queue
 from vault_tools.vault import layout
 from vault_tools.vault.format.editing import FieldValue
 
@@ -22,7 +22,9 @@ class Created(Written):
 
 @dataclass(frozen=True, kw_only=True)
 class Create(Fields, Request[Created]):
-    content: Annotated[str, Arg("the entry's text")]
+    """The input of `memory.create`."""
+
+    content: Annotated[str, Arg("the entry's text", is_prose=True)]
     type: Annotated[str, Arg("a kind of guidance; anything else makes a fact with that tag", limit=200)] = (
         "fact"
     )
@@ -36,29 +38,44 @@ class Create(Fields, Request[Created]):
 
 @dataclass(frozen=True, kw_only=True)
 class _OfKind(new_entries.NewEntry):
+    """A new entry that is laid out as a fact, and whose `kind` field says what it is."""
+
     kind: str
     key: str | None
 
     def front_matter(self) -> dict[str, FieldValue]:
-        return super().front_matter() | ({} if self.key else {"kind": self.kind})
+        front_matter = super().front_matter()
+        # A key makes it a preference, whatever type was named.
+        if not self.key:
+            front_matter["kind"] = self.kind
+        return front_matter
 
 
 def create(session: Session, request: Create) -> Created:
-    typed = request.type.strip().lower() or "fact"
+    """Queue a candidate, unless the project is paused."""
+    queue.require_not_paused(session)
+    new_entry = _as_new_entry(session, request)
+    entry = new_entries.compose_entry(session, new_entry, {"text": request.content}, request.key)
+    written = new_entries.add_entry(session, entry, as_candidate=True)
+    is_waiting = layout.area_of(written.path) == layout.INBOX
+    return Created(
+        **vars(written), candidate_id=written.id if is_waiting else None, requires_review=is_waiting
+    )
+
+
+def _as_new_entry(session: Session, request: Create) -> _OfKind:
+    """Return the task's input as the request for a new entry. A type that is no kind becomes a tag."""
     shared = {field.name: getattr(request, field.name) for field in fields(Fields)}
-    if typed not in layout.GUIDANCE_KINDS:
-        shared["tags"], typed = [*texts(request.tags), typed], "fact"
-    is_global = request.scope == "global" or not (request.scope or session.slug)
-    proposal = _OfKind(
-        kind=typed,
+    kind = request.type.strip().lower() or "fact"
+    if kind not in layout.GUIDANCE_KINDS:
+        shared["tags"] = [*texts(request.tags), kind]
+        kind = "fact"
+    default_scope = "project" if session.slug else "global"
+    return _OfKind(
+        kind=kind,
         title=request.title,
         key=request.key,
         check=request.check,
-        global_=is_global,
+        global_=(request.scope or default_scope) == "global",
         **shared,
     )
-    new_entries.require_not_paused(session)
-    entry = new_entries.compose_entry(session, proposal, {"text": request.content}, request.key)
-    written = new_entries.add_entry(session, entry, as_candidate=True)
-    waits = layout.area_of(written.path) == layout.INBOX
-    return Created(**vars(written), candidate_id=written.id if waits else None, requires_review=waits)

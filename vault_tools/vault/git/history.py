@@ -1,11 +1,13 @@
 """Reads the past: the versions of a file, the files that were removed, and what a commit changed."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from typing import NamedTuple
 
 import pygit2
 from pygit2.enums import SortMode
 
+from vault_tools.vault import commit_message
+from vault_tools.vault.commit_message import Message
 from vault_tools.vault.git.committing import COMMITTER
 from vault_tools.vault.git.repository import Repository, revision_in
 from vault_tools.vault.revisions import NEW
@@ -20,128 +22,156 @@ class Step(NamedTuple):
     commit: str
     time: int
     author: str
-    message: str
+    message: Message
 
     @property
     def subject(self) -> str:
-        return self.message.partition("\n")[0]
+        """The first line of the commit's message."""
+        return self.message.subject
 
     @property
     def reason(self) -> str:
-        paragraphs = self.message.strip().split("\n\n")[1:]
-        return "\n\n".join(paragraph for paragraph in paragraphs if not paragraph.startswith("Source: "))
+        """The commit's message between its subject and our trailers."""
+        return self.message.reason
 
 
 def versions(repository: Repository, path: str) -> list[Step]:
-    """Each change to the file, oldest first, under its earlier names too."""
+    """Return each change to a file, oldest first, under its earlier names too."""
     found = []
     for commit in _commits(repository):
-        listed = _listed(commit)
-        if (listed is None or path in listed) and (step := _step(commit, path)):
+        listed = _listed_paths(commit)
+        if listed and path not in listed:
+            continue
+        for step in _steps(commit, [path]):
             found.append(step)
-            if step.before == NEW:
-                moved = (
-                    other for other in _steps(commit) if (other.before, other.after) == (step.after, NEW)
-                )
-                path = next(moved, step).path
+            path = _earlier_path(commit, step)
     return found[::-1]
 
 
 def removals(repository: Repository) -> list[Step]:
-    """For each path that is gone from HEAD, the step that removed it. Newest first."""
-    head, seen, found = repository.head(), set(), []
-    now = _lookup(head.tree if head else None)
+    """Return the step that removed each path that is gone from HEAD, newest first."""
+    head = repository.head()
+    at_head = _TreeReader(head.tree if head else None)
+    seen: set[str] = set()
+    last_steps = []
     for commit in _commits(repository):
-        touched = _touched(commit)
-        if gone := [path for path in touched if path not in seen and now(path) == NEW]:
-            found += _steps(commit, gone)
+        touched = _touched_paths(commit)
+        gone = [path for path in touched if path not in seen and at_head.revision(path) == NEW]
+        if gone:
+            last_steps += _steps(commit, gone)
         seen.update(touched)
-    return [step for step in found if step.after == NEW]
+    return [step for step in last_steps if step.after == NEW]
 
 
 def steps_of(repository: Repository, commit: str) -> list[Step]:
-    """Everything that one commit changed; nothing if there is no such commit."""
-    try:
-        return _steps(repository.git.revparse_single(commit).peel(pygit2.Commit))
-    except (KeyError, ValueError, pygit2.GitError):
-        return []
+    """Return everything that one commit changed, or nothing if there is no such commit."""
+    found = _find_commit(repository, commit)
+    return _steps(found, _touched_paths(found)) if found else []
 
 
-def subjects_since(repository: Repository, commit: str | None) -> Iterator[tuple[str, list[str]]]:
-    """The subject and paths of each commit that `commit` does not include, newest first."""
-    for later in _commits(repository, hiding=commit):
-        yield later.message.partition("\n")[0], _touched(later)
+def commits_since(repository: Repository, commit: str | None) -> Iterator[tuple[Message, list[str]]]:
+    """Yield the message and the paths of each commit that `commit` does not include, newest first."""
+    for later in _commits(repository, after=commit):
+        yield commit_message.parse(later.message), _touched_paths(later)
 
 
 def last_changes(repository: Repository, since: float) -> dict[str, int]:
-    """When each path was last changed, for those changed after `since`."""
-    found: dict[str, int] = {}
+    """Return when each path was last changed, for those that were changed after `since`."""
+    times: dict[str, int] = {}
     for commit in _commits(repository):
         if commit.commit_time < since:
             break
-        for path in _touched(commit):
-            found.setdefault(path, commit.commit_time)
-    return found
+        for path in _touched_paths(commit):
+            times.setdefault(path, commit.commit_time)
+    return times
 
 
 def revision_at(repository: Repository, commit: str, path: str) -> str:
+    """Return a file's revision in a commit, or `new` if there is no such file or commit."""
+    found = _find_commit(repository, commit)
+    return revision_in(found.tree, path) if found else NEW
+
+
+class _TreeReader:
+    """Looks up paths in a tree. It keeps each folder, which libgit2 would parse again for every path."""
+
+    def __init__(self, tree: pygit2.Tree | None) -> None:
+        self._tree = tree
+        self._folders = {"": tree}
+
+    def revision(self, path: str) -> str:
+        folder, _, name = path.rpartition("/")
+        if folder not in self._folders:
+            self._folders[folder] = self._subtree(folder)
+        return revision_in(self._folders[folder], name)
+
+    def _subtree(self, folder: str) -> pygit2.Tree | None:
+        if self._tree is None or folder not in self._tree:
+            return None
+        found = self._tree[folder]
+        return found if isinstance(found, pygit2.Tree) else None
+
+
+def _find_commit(repository: Repository, name: str) -> pygit2.Commit | None:
     try:
-        return revision_in(repository.git.revparse_single(commit).peel(pygit2.Commit).tree, path)
+        return repository.git.revparse_single(name).peel(pygit2.Commit)
     except (KeyError, ValueError, pygit2.GitError):
-        return NEW
-
-
-def _commits(repository: Repository, hiding: str | None = None) -> Iterator[pygit2.Commit]:
-    if head := repository.head():
-        walker = repository.git.walk(head.id, SortMode.TOPOLOGICAL | SortMode.TIME)
-        if hiding and hiding in repository.git:
-            walker.hide(hiding)
-        yield from walker
-
-
-def _listed(commit: pygit2.Commit) -> list[str] | None:
-    """The paths that our own commits name, which spares reading two large trees for each."""
-    if (commit.committer.name, commit.committer.email) != COMMITTER:
         return None
-    trailers = commit.message.rpartition("\n\n")[2].split("\n")
-    return [line.removeprefix("Path: ") for line in trailers if line.startswith("Path: ")] or None
 
 
-def _touched(commit: pygit2.Commit) -> list[str]:
-    if listed := _listed(commit):
+def _commits(repository: Repository, after: str | None = None) -> Iterator[pygit2.Commit]:
+    """Yield HEAD's commits, newest first, without those that the commit `after` includes."""
+    head = repository.head()
+    if head is None:
+        return
+    walker = repository.git.walk(head.id, SortMode.TOPOLOGICAL | SortMode.TIME)
+    if after and after in repository.git:
+        walker.hide(after)
+    yield from walker
+
+
+def _listed_paths(commit: pygit2.Commit) -> list[str]:
+    """Return the paths that one of our own commits lists, which spares comparing two large trees."""
+    if (commit.committer.name, commit.committer.email) != COMMITTER:
+        return []
+    return commit_message.listed_paths(commit.message)
+
+
+def _touched_paths(commit: pygit2.Commit) -> list[str]:
+    """Return the paths that a commit lists, or else those in which it differs from its first parent."""
+    if listed := _listed_paths(commit):
         return listed
     diff = commit.tree.diff_to_tree(commit.parents[0].tree) if commit.parents else commit.tree.diff_to_tree()
     return [delta.new_file.raw_path.decode(errors="replace") for delta in diff.deltas]
 
 
-def _steps(commit: pygit2.Commit, paths: list[str] | None = None) -> list[Step]:
-    trees = _trees(commit)
-    return [step for path in paths or _touched(commit) if (step := _step(commit, path, trees))]
+def _steps(commit: pygit2.Commit, paths: list[str]) -> list[Step]:
+    """Return what a commit did to these paths. A merge that takes one parent's version does nothing."""
+    tree = _TreeReader(commit.tree)
+    parents = [_TreeReader(parent.tree) for parent in commit.parents] or [_TreeReader(None)]
+    message = commit_message.parse(commit.message)
+    steps = []
+    for path in paths:
+        revision = tree.revision(path)
+        earlier = [parent.revision(path) for parent in parents]
+        if revision not in earlier:
+            step = Step(
+                path=path,
+                before=earlier[0],
+                after=revision,
+                commit=str(commit.id),
+                time=commit.author.time,
+                author=commit.author.name,
+                message=message,
+            )
+            steps.append(step)
+    return steps
 
 
-def _trees(commit: pygit2.Commit) -> list[Callable[[str], str]]:
-    return [_lookup(commit.tree), *(_lookup(parent.tree) for parent in commit.parents)]
-
-
-def _lookup(tree: pygit2.Tree | None) -> Callable[[str], str]:
-    """Holds on to each folder, since libgit2 would parse a large one again for every path in it."""
-    folders = {"": tree}
-
-    def revision(path: str) -> str:
-        folder, _, name = path.rpartition("/")
-        if folder not in folders:
-            found = tree[folder] if tree is not None and folder in tree else None
-            folders[folder] = found if isinstance(found, pygit2.Tree) else None
-        return revision_in(folders[folder], name)
-
-    return revision
-
-
-def _step(commit: pygit2.Commit, path: str, trees: list[Callable[[str], str]] | None = None) -> Step | None:
-    after, *earlier = (revision(path) for revision in trees or _trees(commit))
-    earlier = earlier or [NEW]
-    if after in earlier:
-        return None
-    return Step(
-        path, earlier[0], after, str(commit.id), commit.author.time, commit.author.name, commit.message
-    )
+def _earlier_path(commit: pygit2.Commit, step: Step) -> str:
+    """Return the path that a file had before a step. It was moved if the commit removed the same bytes."""
+    if step.before == NEW:
+        for other in _steps(commit, _touched_paths(commit)):
+            if other.before == step.after and other.after == NEW:
+                return other.path
+    return step.path

@@ -1,0 +1,30 @@
+"""`memory review accept`: make candidates guidance."""
+
+from vault_tools.core.blocks import place
+from vault_tools.core.session import Session
+from vault_tools.services import confirmations, review
+from vault_tools.services.confirmations import Question
+from vault_tools.services.review import Accept, Decided
+
+
+def accept(session: Session, request: Accept) -> Decided:
+    """Do what the candidates propose, in one commit."""
+    return review.accept(session, request)
+
+
+def confirm_accept(session: Session, request: Accept) -> Question:
+    """Return the question that shows a person each candidate, and pins the call to those revisions."""
+    chosen = review.chosen_candidates(session, request)
+    paragraphs = [f"Accept this in the workspace {session.vault.workspace}?"]
+    for candidate in chosen:
+        if candidate.file.restricted:
+            raise confirmations.cannot_show_error(candidate.file.path)
+        proposal = candidate.proposal
+        target = place(request.target or proposal.target, proposal.section)
+        paragraphs += [f"{proposal.action.capitalize()} {target}:", candidate.text]
+    pins: dict[str, object] = {
+        "ids": [candidate.file.path for candidate in chosen],
+        "base": [candidate.file.revision for candidate in chosen],
+        "batch": None,
+    }
+    return Question("\n\n".join(paragraphs), pins)
