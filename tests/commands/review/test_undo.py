@@ -1,0 +1,10 @@
+import pytest
+
+from vault_tools import StaleError
+
+
+def test_an_undo_that_comes_too_late_names_what_works(memory):
+    accepted = memory.review_accept(memory.propose(text="An idea.").id)
+    memory.move(accepted.path, base=accepted.revision, global_=True)
+    with pytest.raises(StaleError, match=r"later change.*memory rollback"):
+        memory.review_undo(accepted.commit)
