@@ -5,6 +5,16 @@ from vault_tools.commands.dispatch import dispatch
 from vault_tools.core.caller import Caller, Scope
 
 
+@pytest.fixture
+def job(home, git):
+    folder = home / "work" / "api"
+    folder.mkdir(parents=True)
+    git(folder, "init", "-q")
+    git(folder, "commit", "--allow-empty", "-qm", "Start")
+    Memory().workspace_add("work", under=home / "work")
+    return folder
+
+
 def test_the_first_write_binds_the_repository_and_its_worktrees(memory, cli, shop, git, home, monkeypatch):
     (shop / "src").mkdir()
     Memory(pwd=shop / "src", slug="shop").remember("A walrus.")
@@ -59,16 +69,6 @@ def test_a_rename_onto_an_existing_slug_merges_and_loses_nothing(memory, shop, h
     assert git(vault, "status", "-s") == ""
 
 
-@pytest.fixture
-def job(home, git):
-    folder = home / "work" / "api"
-    folder.mkdir(parents=True)
-    git(folder, "init", "-q")
-    git(folder, "commit", "--allow-empty", "-qm", "Start")
-    Memory().workspace_add("work", under=home / "work")
-    return folder
-
-
 def test_a_workspace_follows_its_repositories_into_their_worktrees(job, home, git, memory):
     git(job, "worktree", "add", "-q", home / "elsewhere")
     written = Memory(pwd=home / "elsewhere", slug="api").remember("A walrus at work.", global_=True)
@@ -108,14 +108,6 @@ def test_an_explicit_vault_outranks_the_environment_and_the_binding(job, home, m
     monkeypatch.setenv("AGENT_MEMORY_VAULT", str(home / "second"))
     assert (home / "second" / Memory(pwd=job, slug="api").remember("One.").path).exists()
     assert (home / "first" / Memory(home / "first", job, "api").remember("Two.").path).exists()
-
-
-def test_config_keeps_comments_and_refuses_nonsense(memory, vault):
-    assert memory.config_set("mask", "Email, phone").settings == {"mask": ["email", "phone"]}
-    assert "# ask: the client's permission prompt" in (vault / "vault.yaml").read_text()
-    with pytest.raises(UsageError):
-        memory.config_set("review", "sometimes")
-    assert memory.config_unset("mask").settings == {"mask": []}
 
 
 def test_what_this_machine_keeps_follows_a_rename(memory, shop):

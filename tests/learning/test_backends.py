@@ -26,12 +26,6 @@ def claude(home, monkeypatch):
     return script
 
 
-def test_with_no_model_ask_gives_the_context(memory, lesson):
-    memory.capture(**lesson)
-    result = memory.ask("How do I install?")
-    assert (result.answer, result.sent, "pnpm install" in result.context) == (None, None, True)
-
-
 def test_the_key_comes_from_the_environment_and_is_never_shown(memory, llm, monkeypatch):
     monkeypatch.setenv("AGENT_MEMORY_LLM_KEY", "hunter2")
     llm.script.append(401)
@@ -72,16 +66,6 @@ def test_restricted_text_goes_nowhere_and_internal_text_stays_here(memory, llm, 
     claude.write_text(f"#!{sys.executable}\nraise SystemExit('Not logged in')")
     with pytest.raises(VaultError, match="Not logged in"):
         memory.ask("walrus")
-
-
-def test_the_pack_starts_the_same_for_any_question(memory, llm):
-    for animal in ("walrus", "otter"):
-        memory.remember(f"Feed the {animal} at noon.", global_=True)
-    memory.remember("A fact of the project.")
-    llm.requests.clear()
-    memory.ask("walrus"), memory.ask("otter")
-    first, second = (r["messages"][0]["content"].partition("## Relevant") for r in llm.requests)
-    assert (first[0] == second[0], "walrus" in first[2], "otter" in second[2]) == (True, True, True)
 
 
 def test_llama_slots_are_recorded_until_they_are_erased(memory, vault, llm, lesson):

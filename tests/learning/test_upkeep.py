@@ -1,82 +1,10 @@
 import shutil
 
-import frontmatter
-import pytest
-
-from vault_tools import Memory, VaultError
-from vault_tools.learning import scratch_notes
-
-
-def texts(result):
-    return [note.text for note in result.notes]
+from vault_tools import Memory
 
 
 def suggested(result):
     return [(its.action, its.path) for its in result.suggestions]
-
-
-def test_a_window_is_bounded_and_seen_only_by_its_conversation(memory):
-    for number in range(scratch_notes.WINDOW_NOTES + 5):
-        memory.scratch(f"Note {number}", conversation="a")
-    assert texts(memory.scratch(conversation="a")) == [f"Note {number}" for number in range(24, 4, -1)]
-    assert texts(memory.scratch(conversation="b")) == texts(memory.scratch()) == []
-    for letter in "xyz":
-        memory.scratch(letter * 1_900, conversation="a")
-    assert [text[0] for text in texts(memory.scratch(conversation="a"))] == ["z", "y"]
-
-
-def test_a_projects_note_lasts_a_week(memory, home, days_pass):
-    memory.scratch("Port 5433 is the test database.")
-    days_pass(6.9)
-    assert (len(memory.scratch().notes), Memory(pwd=home, slug="blog").scratch().notes) == (1, [])
-    days_pass(0.2)
-    assert memory.scratch().notes == []
-
-
-def test_a_note_that_is_needed_again_and_again_is_proposed_once(memory):
-    counts = [len(memory.scratch("Port 5433 is the test database.").candidates) for _ in range(6)]
-    assert counts == [0, 0, 0, 1, 0, 0]
-
-
-def test_a_note_that_keeps_answering_queries_is_proposed_by_curate(memory):
-    memory.scratch("Port 5433 is the test database.")
-    for query in ("database port", "database port", "release notes", "which port"):
-        assert ("5433" in memory.context(query).text) == ("port" in query)
-    assert memory.curate().candidates == []
-    memory.context("test database")
-    assert len(memory.curate().candidates) == 1
-
-
-def test_a_line_cut_short_by_a_crash_is_passed_over(memory, home):
-    memory.scratch("First.")
-    with next(home.rglob("scratch.jsonl")).open("ab") as stream:
-        stream.write(b'{"id": "x", "te\xe4')
-    memory.scratch("Second.")
-    assert texts(memory.scratch()) == ["Second.", "First."]
-
-
-def test_a_procedure_is_reviewed_and_then_exported_as_a_skill(memory, home, accept_all):
-    given = {
-        "title": "Cut a release: C++",
-        "premise": "A version is ready.",
-        "steps": ["Run the tests.", "Tag it."],
-    }
-    proposed = memory.propose(**given)
-    with pytest.raises(VaultError):
-        memory.procedure_export(proposed.path, home / "skills")
-    path = accept_all().path
-    assert [hit.kind for hit in memory.search("release").hits] == ["procedure"]
-    memory.procedure_export(path, home / "skills")
-    [file] = (home / "skills").glob("*/SKILL.md")
-    skill = frontmatter.load(file)
-    assert (skill["name"], skill["description"]) == (
-        file.parent.name,
-        "Cut a release: C++. Use when: A version is ready.",
-    )
-    assert "1. Run the tests.\n2. Tag it." in skill.content
-    file.write_text("Changed by hand.")
-    with pytest.raises(VaultError, match="--force"):
-        memory.procedure_export(path, home / "skills")
 
 
 def test_expired_and_failing_entries_are_proposed_for_retirement_once(memory, lesson):

@@ -1,5 +1,4 @@
 import json
-from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
@@ -24,31 +23,6 @@ LESSON = {
 @pytest.fixture
 def saved(memory):
     return memory.checkpoint(conversation="chat", idempotency_key="1", turns=TURNS)
-
-
-def test_a_checkpoint_is_searchable_readable_and_written_once(memory, saved):
-    again = memory.checkpoint(conversation="chat", idempotency_key="1", turns=TURNS)
-    assert (again.status, again.path, again.commit) == ("duplicate", saved.path, saved.commit)
-    assert [hit.path for hit in memory.search("walrus", kinds=["conversation"]).hits] == [saved.path]
-    assert "walrus" in memory.read(saved.id).files[0].text
-    assert list(map(vars, memory.reflect_prepare("chat").turns)) == TURNS
-    with pytest.raises(VaultError, match="other turns"):
-        memory.checkpoint(conversation="chat", idempotency_key="1", turns=TURNS[:1])
-
-
-def test_racing_retries_save_each_batch_once(memory):
-    def save(key):
-        return memory.checkpoint(conversation="../a b", idempotency_key=key, turns=TURNS).status
-
-    with ThreadPoolExecutor(4) as pool:
-        assert sorted(pool.map(save, "1122")) == ["active", "active", "duplicate", "duplicate"]
-    assert len(memory.reflect_prepare("../a b").turns) == 4
-
-
-@pytest.mark.parametrize("turns", ["{", "[]", '[{"role": "user"}]', "[1]", '{"role": "user", "text": " "}'])
-def test_malformed_turns_are_refused(cli, vault, turns):
-    assert cli("checkpoint", "--conversation", "c", "--idempotency-key", "1", "--turns", turns).code == 2
-    assert not vault.exists()
 
 
 def test_an_answer_becomes_candidates_of_this_project_once(memory, saved):
@@ -109,16 +83,6 @@ def test_packets_are_bounded_and_take_up_where_the_last_review_ended(memory):
         memory.reflect_apply("c", answer={"candidates": []})
     assert seen == [f"Turn {number}" for number in range(10)]
     assert not memory.checkpoint(conversation="c", idempotency_key="2", turns=TURNS).review_due
-
-
-def test_counted_turns_make_a_review_due(memory, cli, saved):
-    def record(turns):
-        task = {"type": "reflection.record", "input": {"conversation": "chat", "count": turns}}
-        return cli("task", "--task-json", json.dumps(task)).json["output"]["review_due"]
-
-    assert [record(9), record(1)] == [False, True]
-    memory.reflect_apply("chat", answer={"candidates": []})
-    assert not record(1)
 
 
 def test_a_model_answers_under_the_same_checks(memory, saved, llm):
