@@ -34,7 +34,7 @@ def test_a_pack_carries_entries_whole_to_another_home(
     accepted = theirs.review_accept(batch=result.batch)
     for path in paths:
         arrived = (their_vault / path.replace("/shop/", "/web/")).read_text()
-        assert import_marks.unmarked(arrived) == (vault / path).read_text()
+        assert import_marks.remove(arrived) == (vault / path).read_text()
     assert theirs.import_(pack, password=PHRASE).unchanged == 4
     theirs.review_undo(accepted.commit)
     assert len(theirs.inbox().candidates) == 3
@@ -53,7 +53,7 @@ def test_kinds_and_tags_narrow_a_pack_and_no_other_file_is_replaced(memory, home
 
 
 def test_a_wrong_passphrase_or_a_changed_byte_writes_nothing(cli, memory, home, vault):
-    data = encrypted_pack.sealed({"global/a.md": "Words"}, PHRASE)
+    data = encrypted_pack.encrypt({"global/a.md": "Words"}, PHRASE)
     changed = [data[:at] + bytes([data[at] ^ 1]) + data[at + 1 :] for at in (0, 18, 19, len(data) - 20)]
     for content, phrase in [(data, "wrong"), (data[:30], PHRASE), *((one, PHRASE) for one in changed)]:
         (home / "p").write_bytes(content)
@@ -72,7 +72,7 @@ def test_a_pack_cannot_choose_where_it_lands(cli, home, memory):
         "global/.git/c.md": "c",
         "projects/x/ok.md": aimed,
     }
-    (home / "p").write_bytes(encrypted_pack.sealed(entries, PHRASE))
+    (home / "p").write_bytes(encrypted_pack.encrypt(entries, PHRASE))
     assert "1 added, 0 updated, 0 unchanged, 3 skipped" in cli("import", home / "p", "--password", PHRASE).out
     assert [(c.action, c.target) for c in memory.inbox().candidates] == [("add", "projects/shop/ok.md")]
 
@@ -80,7 +80,7 @@ def test_a_pack_cannot_choose_where_it_lands(cli, home, memory):
 def test_a_newer_pack_proposes_to_replace_only_what_was_not_edited(memory, home, vault):
     def imported(words):
         entries = {f"global/{name}.md": f"---\nid: {name}\n---\n{name} {words}\n" for name in "ab"}
-        (home / "p").write_bytes(encrypted_pack.sealed(entries, PHRASE))
+        (home / "p").write_bytes(encrypted_pack.encrypt(entries, PHRASE))
         return memory.import_(home / "p", password=PHRASE)
 
     memory.review_accept(batch=imported("old").batch)

@@ -1,7 +1,7 @@
 import pytest
 
 from vault_tools import VaultError
-from vault_tools.exchange.readers import instruction_files
+from vault_tools.exchange.readers import instruction_files, rule_splitting
 
 INSTRUCTIONS = """# CLAUDE.md
 @docs/more.md
@@ -36,7 +36,8 @@ Build with make.
 
 
 def test_each_rule_keeps_its_headings_lead_and_example():
-    assert list(instruction_files.split(INSTRUCTIONS[INSTRUCTIONS.index("## Testing") :])) == [
+    body = INSTRUCTIONS[INSTRUCTIONS.index("## Testing") :]
+    assert list(rule_splitting.split_rules(body, instruction_files.NAMES)) == [
         (["Testing"], "", "Run pytest before each commit.\n- Use `-x` locally."),
         (["Testing"], "", "Mock nothing but the clock."),
         (["Testing", "Releases"], "", "Release in this order:\n\n1. Tag the commit.\n2. Push the tag."),

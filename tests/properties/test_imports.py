@@ -100,7 +100,7 @@ def test_an_export_in_a_windows_code_page_keeps_its_letters(client, said, encodi
 @pytest.mark.parametrize("plain", range(65_531, 65_536))
 def test_a_character_at_the_edge_of_what_decides_the_encoding_changes_nothing(plain):
     line = '"' + "a" * plain + '数据"'
-    assert list(json_records.of_lines(io.BytesIO(line.encode()))) == [line[1:-1]]
+    assert list(json_records.read_lines(io.BytesIO(line.encode()))) == [line[1:-1]]
 
 
 @seeded(100)
@@ -117,7 +117,7 @@ def test_a_list_gives_its_whole_records_wherever_it_is_cut(monkeypatch, values, 
     monkeypatch.setattr(json_records, "_CHUNK_CHARS", chunk)
     text, found = json.dumps(values), []
     cut = data.draw(st.integers(1, len(text)))
-    refusal = outcome(found.extend, json_records.of_list(io.BytesIO(text[:cut].encode()), "conversations"))
+    refusal = outcome(found.extend, json_records.read_list(io.BytesIO(text[:cut].encode()), "conversations"))
     assert found == [value for n, value in enumerate(values, 1) if len(json.dumps(values[:n])) <= cut + 1]
     assert (refusal is None) == (cut == len(text))
 
@@ -172,11 +172,11 @@ def cipher(monkeypatch):
 @seeded(70)
 @given(st.dictionaries(TEXT, MARKDOWN, max_size=3), st.data())
 def test_a_pack_gives_back_its_entries_and_no_changed_pack_opens(cipher, entries, data):
-    pack = encrypted_pack.sealed(entries, "word")
-    assert encrypted_pack.opened(pack, "word", "team.pack") == entries
+    pack = encrypted_pack.encrypt(entries, "word")
+    assert encrypted_pack.decrypt(pack, "word", "team.pack") == entries
     at = data.draw(st.integers(0, 400)) % len(pack)
     for changed in (pack[:at], pack[:at] + bytes([pack[at] ^ 1]) + pack[at + 1 :], pack + b"\n"):
-        assert outcome(encrypted_pack.opened, changed, "word", "team.pack").code in (
+        assert outcome(encrypted_pack.decrypt, changed, "word", "team.pack").code in (
             "damaged",
             "bad_passphrase",
         )

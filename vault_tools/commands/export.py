@@ -1,4 +1,4 @@
-"""`export`: guidance and decisions, as one encrypted file."""
+"""`memory export`: write guidance and decisions to one encrypted file."""
 
 from collections.abc import Iterator
 from dataclasses import KW_ONLY, dataclass
@@ -12,17 +12,20 @@ from vault_tools.core.session import Session
 from vault_tools.errors import NotFoundError, UsageError, VaultError
 from vault_tools.exchange import encrypted_pack, import_marks
 from vault_tools.services import loading
-from vault_tools.services.loading import load_visible
 from vault_tools.services.passphrases import Passphrase, passphrase
 from vault_tools.vault import disk, layout
 from vault_tools.vault.format.documents import Document
 from vault_tools.vault.secrets.detection import mask_secrets
 
 _KINDS = (*layout.GUIDANCE_KINDS, "decision")
+# How much of a mistyped kind an error repeats.
+_QUOTED_CHARS = 100
 
 
 @dataclass(frozen=True)
 class ExportedEntry:
+    """An entry that went into the file."""
+
     path: str
     kind: str
     title: str
@@ -30,19 +33,23 @@ class ExportedEntry:
 
 @dataclass(frozen=True)
 class Exported(Result):
+    """The file that was written, and what it holds."""
+
     file: str
     entries: list[ExportedEntry]
 
     def blocks(self) -> Iterator[Block]:
-        yield Table(
-            ("kind", "title", "path"), [(entry.kind, entry.title, entry.path) for entry in self.entries]
-        )
+        """Show the entries, and how to pass the file on."""
+        rows: list[tuple[str, ...]] = [(entry.kind, entry.title, entry.path) for entry in self.entries]
+        yield Table(("kind", "title", "path"), rows)
         yield Line(f"Wrote {self.file}. Entries: {len(self.entries)}.", "green")
         yield Line("Pass the passphrase on separately. `memory import FILE` opens the pack.", "dim")
 
 
 @dataclass(frozen=True)
 class Export(Passphrase, Request[Exported]):
+    """The arguments of `memory export`."""
+
     file: Annotated[str, Arg("the pack to write", "FILE", limit=4096)]
     _: KW_ONLY
     kinds: Kinds = ()
@@ -51,38 +58,55 @@ class Export(Passphrase, Request[Exported]):
 
 
 def export(session: Session, request: Export) -> Exported:
-    file, entries = Path(request.file).expanduser().absolute(), _chosen(session, request)
-    if not file.parent.is_dir():
-        raise NotFoundError(f"There is no folder {file.parent}.", "Create it, or name another file.")
-    if file.exists() and not _is_pack(file):
-        raise VaultError("exists", f"{file} exists, and is not a pack.", "Name another file.")
-    personal = session.vault.settings().mask
-    masked = {entry.path: mask_secrets(import_marks.unmarked(entry.text), personal) for entry in entries}
-    for entry in entries:
-        if masked[entry.path] != import_marks.unmarked(entry.text):
-            session.warn(f"Part of {entry.path} is masked in the pack.")
-    disk.replace(file, encrypted_pack.sealed(masked, passphrase(session, request, is_new=True)), 0o600)
-    return Exported(str(file), [ExportedEntry(entry.path, entry.kind, entry.title) for entry in entries])
+    """Write the chosen entries, masked, to an encrypted pack that only its owner can read."""
+    file = Path(request.file).expanduser().absolute()
+    entries = _choose_entries(session, request)
+    _require_writable(file)
+    texts = _mask_entries(session, entries)
+    encrypted = encrypted_pack.encrypt(texts, passphrase(session, request, is_new=True))
+    disk.replace(file, encrypted, mode=0o600)
+    listed = [ExportedEntry(path=entry.path, kind=entry.kind, title=entry.title) for entry in entries]
+    return Exported(file=str(file), entries=listed)
 
 
-def _chosen(session: Session, request: Export) -> list[Document]:
+def _choose_entries(session: Session, request: Export) -> list[Document]:
+    """Return the entries of the requested kinds and tags that may leave this machine."""
     kinds = [kind.lower() for kind in words(request.kinds)] or _KINDS
-    if unknown := [kind for kind in kinds if kind not in _KINDS]:
-        raise UsageError(f"A pack holds no {unknown[0][:100]!r}.", f"--kind is one of {', '.join(_KINDS)}.")
+    for kind in kinds:
+        if kind not in _KINDS:
+            hint = f"--kind is one of {', '.join(_KINDS)}."
+            raise UsageError(f"A pack holds no {kind[:_QUOTED_CHARS]!r}.", hint)
     view = session.view(request.all, purpose="outbound")
-    entries = [
-        entry
-        for entry in load_visible(session, view, loading.paths_in(session, view, encrypted_pack.AREAS))
-        if entry.kind in kinds and has_any_tag(request.tags, entry.tags)
-    ]
+    visible = loading.load_visible(session, view, loading.paths_in(session, view, encrypted_pack.AREAS))
+    entries = [entry for entry in visible if entry.kind in kinds and has_any_tag(request.tags, entry.tags)]
     if not entries:
         hint = "`memory index` lists the entries. Restricted and internal ones never go into a pack."
         raise NotFoundError("No entry matches, so no pack was written.", hint)
     return entries
 
 
-def _is_pack(file: Path) -> bool:
+def _require_writable(file: Path) -> None:
+    """Refuse a file whose folder is missing, or that would replace anything but an encrypted pack."""
+    if not file.parent.is_dir():
+        raise NotFoundError(f"There is no folder {file.parent}.", "Create it, or name another file.")
+    if file.exists() and not _is_encrypted_pack(file):
+        raise VaultError("exists", f"{file} exists, and is not a pack.", "Name another file.")
+
+
+def _is_encrypted_pack(file: Path) -> bool:
     if not file.is_file():
         return False
     with file.open("rb") as stream:
         return stream.read(len(encrypted_pack.MAGIC)) == encrypted_pack.MAGIC
+
+
+def _mask_entries(session: Session, entries: list[Document]) -> dict[str, str]:
+    """Return each entry's text by its path, as it is passed on. Warns of each that had something masked."""
+    personal = session.vault.settings().mask
+    texts = {}
+    for entry in entries:
+        text = import_marks.remove(entry.text)
+        texts[entry.path] = mask_secrets(text, personal)
+        if texts[entry.path] != text:
+            session.warn(f"Part of {entry.path} is masked in the pack.")
+    return texts

@@ -1,1 +1,1 @@
-"""Memory that comes in from outside, or is passed on."""
+"""Moves memory in and out of the vault: imports, encrypted packs and sync."""

@@ -14,86 +14,151 @@ from vault_tools.exchange.readers import decisions, instruction_files, markdown_
 from vault_tools.exchange.sources import Source
 from vault_tools.local.bindings import Checkout
 
-_DEPTH = 8
-_BUILT = ("node_modules", "vendor", "target", "build", "dist", "venv", "site-packages")
+# Keeps the walk of a large repository short.
+_MAX_DEPTH = 8
+_BUILD_FOLDERS = ("node_modules", "vendor", "target", "build", "dist", "venv", "site-packages")
+_HIDDEN_FOLDERS_WITH_RULES = (".claude", ".cursor", ".github")
 
 
 class Find(NamedTuple):
+    """A path that holds so many `items` of one format, and the flags to import it with."""
+
     path: Path
     format: str
     items: int
     flags: tuple[str, ...] = ()
 
 
+class _ClientFolders(NamedTuple):
+    claude: Path
+    codex: Path
+    grok: Path
+
+
 def discover(checkout: Checkout) -> Iterator[Find]:
-    roots = tuple(dict.fromkeys((checkout.root, checkout.home)))
-    claude, codex, grok = (
-        Path(os.environ.get(variable) or Path.home() / name)
-        for variable, name in (
-            ("CLAUDE_CONFIG_DIR", ".claude"),
-            ("CODEX_HOME", ".codex"),
-            ("GROK_HOME", ".grok"),
-        )
+    """Yield the project's rules and decisions, then the person's own rules, then the transcripts."""
+    clients = _ClientFolders(
+        claude=_client_folder("CLAUDE_CONFIG_DIR", ".claude"),
+        codex=_client_folder("CODEX_HOME", ".codex"),
+        grok=_client_folder("GROK_HOME", ".grok"),
     )
-    own = [claude / "projects" / re.sub("[^A-Za-z0-9]", "-", str(root)) for root in roots]
-    named = re.compile(re.escape(checkout.home.name) + "-[0-9a-f]+", re.IGNORECASE)
-    grok_memory = [folder for folder in sorted(grok.glob("memory*/**/")) if named.fullmatch(folder.name)]
-    personal = [
-        *(claude / name for name in ("CLAUDE.md", "rules")),
-        *(codex / name for name in ("AGENTS.md", "AGENTS.override.md", "memories")),
-        *(grok / name for name in ("AGENTS.md", "rules", "memory/MEMORY.md", "memory-v2/global")),
+    for path in (*_paths_in_project(checkout.root), *_project_memory_folders(clients, checkout)):
+        yield from _find_markdown(path, flags=())
+    for path in _personal_rule_paths(clients):
+        yield from _find_markdown(path, flags=("--global",))
+    for client, folder in _transcript_folders(clients):
+        count = _count_transcripts(client, folder, _project_roots(checkout))
+        if count:
+            yield Find(path=folder, format=client, items=count, flags=("--only-here",))
+
+
+def _client_folder(variable: str, default: str) -> Path:
+    return Path(os.environ.get(variable) or Path.home() / default)
+
+
+def _project_roots(checkout: Checkout) -> tuple[Path, ...]:
+    if checkout.root == checkout.home:
+        return (checkout.root,)
+    return (checkout.root, checkout.home)
+
+
+def _paths_in_project(root: Path) -> Iterator[Path]:
+    """Yield the instruction files, and the folders of rules or decision records, below `root`."""
+    for walked, subfolders, file_names in os.walk(root):
+        folder = Path(walked)
+        for name in sorted(file_names):
+            if instruction_files.NAMES.fullmatch(name):
+                yield folder / name
+        holds_rules = folder.name == "rules" and folder.parent.name.startswith(".")
+        holds_decisions = folder != root and decisions.FOLDERS.fullmatch(folder.name)
+        if holds_rules or holds_decisions:
+            yield folder
+        if len(folder.relative_to(root).parts) < _MAX_DEPTH:
+            subfolders[:] = sorted(filter(_is_worth_entering, subfolders))
+        else:
+            subfolders.clear()
+
+
+def _is_worth_entering(name: str) -> bool:
+    if name.startswith("."):
+        return name in _HIDDEN_FOLDERS_WITH_RULES
+    return name not in _BUILD_FOLDERS
+
+
+def _project_memory_folders(clients: _ClientFolders, checkout: Checkout) -> Iterator[Path]:
+    """Yield the folders where Claude Code and Grok keep their own memory of this project."""
+    for root in _project_roots(checkout):
+        yield clients.claude / "projects" / re.sub("[^A-Za-z0-9]", "-", str(root)) / "memory"
+    name_and_hash = re.compile(re.escape(checkout.home.name) + "-[0-9a-f]+", re.IGNORECASE)
+    for folder in sorted(clients.grok.glob("memory*/**/")):
+        if name_and_hash.fullmatch(folder.name):
+            yield folder
+
+
+def _personal_rule_paths(clients: _ClientFolders) -> list[Path]:
+    return [
+        clients.claude / "CLAUDE.md",
+        clients.claude / "rules",
+        clients.codex / "AGENTS.md",
+        clients.codex / "AGENTS.override.md",
+        clients.codex / "memories",
+        clients.grok / "AGENTS.md",
+        clients.grok / "rules",
+        clients.grok / "memory/MEMORY.md",
+        clients.grok / "memory-v2/global",
     ]
-    for path in (*_in_project(checkout.root), *(folder / "memory" for folder in own), *grok_memory):
-        yield from _markdown(path, ())
-    for path in personal:
-        yield from _markdown(path, ("--global",))
-    homes = [("claude-code", claude / "projects"), ("grok", grok / "sessions")]
-    for name, folder in (*homes, ("codex", codex / "sessions"), ("codex", codex / "archived_sessions")):
-        files = _files(folder)
-        noise = transcripts.accessories(files)
-        if count := sum(_ran_here(name, file, roots) for file in files if file.parts not in noise):
-            yield Find(folder, name, count, ("--only-here",))
 
 
-def _in_project(root: Path) -> Iterator[Path]:
-    for folder, inner, names in os.walk(root):
-        here = Path(folder)
-        yield from (here / name for name in sorted(names) if instruction_files.NAMES.fullmatch(name))
-        is_rules = here.name == "rules" and here.parent.name.startswith(".")
-        if is_rules or (decisions.FOLDERS.fullmatch(here.name) and here != root):
-            yield here
-        kept = (
-            n for n in inner if n not in _BUILT and (n[0] != "." or n in (".claude", ".cursor", ".github"))
-        )
-        inner[:] = sorted(kept) if len(here.relative_to(root).parts) < _DEPTH else []
+def _transcript_folders(clients: _ClientFolders) -> list[tuple[str, Path]]:
+    return [
+        ("claude-code", clients.claude / "projects"),
+        ("grok", clients.grok / "sessions"),
+        ("codex", clients.codex / "sessions"),
+        ("codex", clients.codex / "archived_sessions"),
+    ]
 
 
-def _markdown(path: Path, flags: tuple[str, ...]) -> Iterator[Find]:
-    flags += ("--format", "rules") * (path.name == "rules")
-    counts = dict.fromkeys(("rules", "adr"), 0)
-    for source in _files(path):
+def _find_markdown(path: Path, flags: tuple[str, ...]) -> Iterator[Find]:
+    """Yield one find for the rules at `path`, and one for its decision records, if it has any."""
+    is_rules_folder = path.name == "rules"
+    if is_rules_folder:
+        flags += ("--format", "rules")
+    counts = {"rules": 0, "adr": 0}
+    for source in _list_files(path):
         with suppress(VaultError, OSError):
-            name = (
-                "rules"
-                if path.name == "rules" and markdown_notes.recognises(source)
-                else formats.recognise(source)
-            )
-            if name in counts:
-                counts[name] += sum(
-                    isinstance(f, Item) for f in formats.FORMATS[name].read(source, Options())
-                )
-    yield from (Find(path, name, count, flags) for name, count in counts.items() if count)
+            if is_rules_folder and markdown_notes.recognises(source):
+                format_name = "rules"
+            else:
+                format_name = formats.recognise(source)
+            if format_name in counts:
+                counts[format_name] += _count_items(source, format_name)
+    for format_name, count in counts.items():
+        if count:
+            yield Find(path=path, format=format_name, items=count, flags=flags)
 
 
-def _files(path: Path) -> list[Source]:
+def _count_items(source: Source, format_name: str) -> int:
+    return sum(isinstance(found, Item) for found in formats.FORMATS[format_name].read(source, Options()))
+
+
+def _count_transcripts(client: str, folder: Path, roots: tuple[Path, ...]) -> int:
+    """Return how many of the client's sessions in `folder` ran below one of `roots`."""
+    files = _list_files(folder)
+    side_files = transcripts.side_files(files)
+    count = 0
+    for source in files:
+        if source.suffix != ".jsonl" or source.parts in side_files:
+            continue
+        with suppress(OSError):
+            if transcripts.READERS[client].ran_in(source, roots):
+                count += 1
+    return count
+
+
+def _list_files(path: Path) -> list[Source]:
+    """Return the readable files at or below `path`."""
     real = Path(os.path.realpath(path))
-    listed = sources.in_folder(real, Path()) if real.is_dir() else [sources.file_at(path, (path.name,))]
-    return [source for source in listed if isinstance(source, Source)]
-
-
-def _ran_here(client: str, source: Source, roots: tuple[Path, ...]) -> bool:
-    with suppress(OSError):
-        return source.suffix == ".jsonl" and transcripts.ran_in(
-            transcripts.CLIENTS[client].opening(source), roots
-        )
-    return False
+    if real.is_dir():
+        return [source for source in sources.list_folder(real) if isinstance(source, Source)]
+    source = sources.file_at(path, (path.name,))
+    return [source] if isinstance(source, Source) else []

@@ -1,4 +1,4 @@
-"""Recognises what each file is, and hands it to the reader of that format."""
+"""Recognises the format of each file, and hands it to the reader of that format."""
 
 import zipfile
 from collections.abc import Callable, Iterable
@@ -17,9 +17,14 @@ from vault_tools.exchange.readers import (
     transcripts,
 )
 from vault_tools.exchange.sources import Source
+from vault_tools.text.phrases import phrase, sentences
+
+_ZIP_MAGIC = b"PK"
 
 
 class Format(NamedTuple):
+    """A reader. When its format is forced on a folder, it gets the files that end in one of `suffixes`."""
+
     recognises: Callable[[Source], bool]
     read: Callable[[Source, Options], Found]
     suffixes: tuple[str, ...]
@@ -28,7 +33,10 @@ class Format(NamedTuple):
 # The first that recognises a file gets it.
 FORMATS = {
     "chatgpt": Format(chatgpt.recognises, chatgpt.read, (".json",)),
-    **{name: Format(c.recognises, c.read, (".jsonl", ".zst")) for name, c in transcripts.CLIENTS.items()},
+    **{
+        name: Format(reader.recognises, reader.read, (".jsonl", ".zst"))
+        for name, reader in transcripts.READERS.items()
+    },
     "rules": Format(instruction_files.recognises, instruction_files.read, markdown_notes.SUFFIXES),
     "adr": Format(decisions.recognises, decisions.read, markdown_notes.SUFFIXES),
     "notes": Format(markdown_notes.recognises, markdown_notes.read, markdown_notes.SUFFIXES),
@@ -37,6 +45,7 @@ FORMATS = {
 
 
 def recognise(source: Source) -> str:
+    """Return the name of the file's format."""
     return next(name for name, format_ in FORMATS.items() if format_.recognises(source))
 
 
@@ -44,80 +53,105 @@ class ImportReader:
     """One pass over a file or a folder. A fault in one file is reported, and the others are still read."""
 
     def __init__(self, forced: str | None, options: Options, progress: Callable[[str, int, int], None]):
-        self._forced, self._options, self._progress = forced, options, progress
-        self._done = self._total = 0
+        self._forced_format = forced
+        self._options = options
+        self._progress = progress
+        self._done_bytes = 0
+        self._total_bytes = 0
 
     def of_file(self, source: Source) -> Found:
-        self._total += source.size
-        yield from self._guarded(source, alone=True)
+        """Yield what one file or ZIP archive holds."""
+        self._total_bytes += source.size
+        yield from self._read_or_skip(source, is_alone=True)
 
     def of_folder(self, folder: Path, vault: Path) -> Found:
-        return self._of_all(sources.in_folder(folder, vault))
+        """Yield what the files below `folder` hold, leaving out the vault itself."""
+        return self._read_all(sources.list_folder(folder, vault))
 
-    def _of_all(self, listed: Iterable[Source | Skipped]) -> Found:
+    def _read_all(self, listed: Iterable[Source | Skipped]) -> Found:
         files = []
         for entry in listed:
             if isinstance(entry, Skipped):
                 yield entry
             else:
                 files.append(entry)
-        if self._forced not in ("file", "notes"):
+        if self._forced_format not in ("file", "notes"):
             yield from chatgpt.missing_parts(files)
-            noise = chatgpt.accessories(files) | transcripts.accessories(files)
-            files = [source for source in files if source.parts not in noise]
-            if noise and not self._options.only_from:
+            side_files = chatgpt.side_files(files) | transcripts.side_files(files)
+            files = [source for source in files if source.parts not in side_files]
+            if side_files and not self._options.only_from:
+                count = len(side_files)
                 yield Notice(
-                    f"Left out what lies beside the chats (media, account data, tool output): {len(noise)}."
+                    f"Left out what lies beside the chats (media, account data, tool output): {count}."
                 )
-        self._total += sum(source.size for source in files)
+        self._total_bytes += sum(source.size for source in files)
         for source in files:
-            yield from self._guarded(source, alone=False)
+            yield from self._read_or_skip(source, is_alone=False)
 
-    def _guarded(self, source: Source, alone: bool) -> Found:
-        done = self._done
+    def _read_or_skip(self, source: Source, is_alone: bool) -> Found:
+        """Read a file, and turn any fault into a `Skipped`. `is_alone` says that the person named it."""
+        done_before = self._done_bytes
         try:
-            yield from self._read(source, alone)
+            yield from self._read(source, is_alone)
         except VaultError as error:
-            yield Skipped(source.origin, str(error), True)
+            yield Skipped(source.origin, sentences(error.message, error.hint), is_damage=True)
         except sources.ARCHIVE_ERRORS as error:
             reason = f"The archive is cut off or damaged ({error}). Download or copy it again."
-            yield Skipped(source.origin, reason, True)
+            yield Skipped(source.origin, reason, is_damage=True)
         except OSError as error:
-            yield Skipped(source.origin, f"It cannot be read: {error.strerror}. Fix its permissions.", True)
-        self._done = max(self._done, done + source.size)
+            reason = f"It cannot be read: {error.strerror}. Fix its permissions."
+            yield Skipped(source.origin, reason, is_damage=True)
+        self._done_bytes = max(self._done_bytes, done_before + source.size)
 
-    def _read(self, source: Source, alone: bool) -> Found:
-        self._progress("Reading", self._done, self._total)
-        is_archive = source.suffix == ".zip" or (self._forced == "chatgpt" and source.head(2) == b"PK")
-        if is_archive and source.on_disk and self._forced != "file":
-            self._total -= source.size
+    def _read(self, source: Source, is_alone: bool) -> Found:
+        self._progress("Reading", self._done_bytes, self._total_bytes)
+        if source.on_disk and self._is_archive(source):
+            # Its members are counted in its place.
+            self._total_bytes -= source.size
             with zipfile.ZipFile(source.on_disk) as archive:
-                yield from self._of_all(sources.in_archive(archive, source))
+                yield from self._read_all(sources.list_archive(archive, source))
             return
-        name = self._forced or recognise(source)
-        is_hidden = not alone and any(part.startswith(".") for part in source.parts[1:])
-        if self._options.only_from and name not in transcripts.CLIENTS:
+        format_name = self._forced_format or recognise(source)
+        if self._options.only_from and format_name not in transcripts.READERS:
             return
-        if not source.size:
-            yield Skipped(source.origin, "It is empty.", alone)
-        elif name == "file" and not self._forced and encrypted_pack.recognises(source):
-            yield Skipped(source.origin, "It is a pack. Import it by itself, with its passphrase.")
-        elif is_hidden and name in ("notes", "file"):
-            yield Skipped(source.origin, "It is hidden. To keep it, import it by itself.")
-        elif not alone and not source.name.lower().endswith(FORMATS[name].suffixes) and self._forced:
-            yield Skipped(source.origin, f"It is not in the format {name}. Leave out --format to take it.")
+        skipped = self._reason_to_skip(source, format_name, is_alone)
+        if skipped:
+            yield skipped
         else:
-            yield from self._watched(source, FORMATS[name])
+            yield from self._read_with_progress(source, FORMATS[format_name])
 
-    def _watched(self, source: Source, format_: Format) -> Found:
-        """Moves the progress bar within a long file too."""
-        streams: list[IO[bytes]] = []
+    def _is_archive(self, source: Source) -> bool:
+        if source.suffix == ".zip":
+            return self._forced_format != "file"
+        return self._forced_format == "chatgpt" and source.head(len(_ZIP_MAGIC)) == _ZIP_MAGIC
 
-        def opened() -> IO[bytes]:
-            streams.append(source.open())
-            return streams[-1]
+    def _reason_to_skip(self, source: Source, format_name: str, is_alone: bool) -> Skipped | None:
+        if not source.size:
+            return Skipped(source.origin, "It is empty.", is_damage=is_alone)
+        if format_name == "file" and not self._forced_format and encrypted_pack.recognises(source):
+            return Skipped(source.origin, "It is a pack. Import it by itself, with its passphrase.")
+        if is_alone:
+            return None
+        is_hidden = any(part.startswith(".") for part in source.parts[1:])
+        if is_hidden and format_name in ("notes", "file"):
+            return Skipped(source.origin, "It is hidden. To keep it, import it by itself.")
+        if self._forced_format and not source.name.lower().endswith(FORMATS[format_name].suffixes):
+            hint = phrase("Leave out {--format} to take it.")
+            return Skipped(source.origin, sentences(f"It is not in the format {format_name}.", hint))
+        return None
 
-        for found in format_.read(source._replace(open=opened), self._options):
-            position = streams[-1].tell() if streams and not streams[-1].closed else source.size
-            self._progress("Reading", self._done + position, self._total)
+    def _read_with_progress(self, source: Source, format_: Format) -> Found:
+        """Read a file, and move the progress bar to the reader's position after each item."""
+        stream: IO[bytes] | None = None
+
+        def open_and_remember() -> IO[bytes]:
+            nonlocal stream
+            stream = source.open()
+            return stream
+
+        for found in format_.read(source._replace(open=open_and_remember), self._options):
+            position = source.size
+            if stream is not None and not stream.closed:
+                position = stream.tell()
+            self._progress("Reading", self._done_bytes + position, self._total_bytes)
             yield found

@@ -1,4 +1,4 @@
-"""The `import_mark` field, by which a later import knows a file again, and whether it was edited since."""
+"""The `import_mark` field, by which a later import recognises a file and tells whether it was edited."""
 
 import hashlib
 import re
@@ -8,47 +8,65 @@ from vault_tools.vault.format import editing
 
 FIELD = "import_mark"
 
-_LINE = re.compile(rf"""(?m)^{FIELD}: ["']?(k\w{{16}})-(\w{{16}})-(\d{{1,12}})-(\w{{16}})""")
-_UNSIGNED = "0" * 16
+_DIGEST_CHARS = 16
+_LINE = re.compile(
+    rf"""(?m)^{FIELD}: ["']?"""
+    r"(?P<key>k\w{16})-(?P<content>\w{16})-(?P<revised>\d{1,12})-(?P<signature>\w{16})"
+)
+# Stands in for the signature while the file's digest is worked out.
+_UNSIGNED = "0" * _DIGEST_CHARS
 
 
 class Mark(NamedTuple):
-    """Digests of the item's identity and of its content, both masked, and the time of this version."""
+    """Digests of an item's identity and of its content, both masked, and the time of this version."""
 
     key: str
     content: str
     revised: int
 
 
-def digest(*parts: str) -> str:
-    return hashlib.sha256("\0".join(parts).encode()).hexdigest()[:16]
+def key_for(identity: str) -> str:
+    """Return a mark's key. It starts with a letter, so that no YAML reader takes the field for a number."""
+    return "k" + _digest(identity)
 
 
-def key_of(identity: str) -> str:
-    """Starts with a letter, so that no YAML reader takes the field for a number."""
-    return "k" + digest(identity)
+def content_digest(name: str, text: str, original_revision: str = "") -> str:
+    """Return the digest that changes when an item's name, text or original does."""
+    return _digest("\0".join((name, text, original_revision)))
 
 
-def unmarked(text: str) -> str:
-    """The entry without what says where this copy came from."""
-    return editing.with_fields(text, {FIELD: None, "imported_from": None}) if read(text) else text
-
-
-def signed(text: str, mark: Mark) -> str:
-    """The field ends with a digest of the whole file."""
-    unsigned = editing.with_fields(text, {FIELD: "-".join(map(str, (*mark, _UNSIGNED)))})
-    return _with_signature(unsigned, digest(unsigned))
+def add(text: str, mark: Mark) -> str:
+    """Return the entry with the mark in its front matter, signed with a digest of the whole file."""
+    unsigned = editing.with_fields(text, {FIELD: f"{mark.key}-{mark.content}-{mark.revised}-{_UNSIGNED}"})
+    return _with_signature(unsigned, _digest(unsigned))
 
 
 def read(text: str) -> Mark | None:
-    found = _LINE.search(text) if text.lstrip().startswith("---") else None
-    return Mark(found[1], found[2], int(found[3])) if found else None
+    """Return the entry's mark, if it has one."""
+    if not text.lstrip().startswith("---"):
+        return None
+    line = _LINE.search(text)
+    if line is None:
+        return None
+    return Mark(key=line["key"], content=line["content"], revised=int(line["revised"]))
+
+
+def remove(text: str) -> str:
+    """Return the entry without the fields that say where this copy came from."""
+    if read(text) is None:
+        return text
+    return editing.with_fields(text, {FIELD: None, "imported_from": None})
 
 
 def is_untouched(text: str) -> bool:
-    found = _LINE.search(text)
-    return found is not None and found[4] == digest(_with_signature(text, _UNSIGNED))
+    """Return whether the entry is exactly as the import wrote it."""
+    line = _LINE.search(text)
+    return line is not None and line["signature"] == _digest(_with_signature(text, _UNSIGNED))
 
 
 def _with_signature(text: str, signature: str) -> str:
-    return _LINE.sub(lambda found: found[0][: -len(signature)] + signature, text, count=1)
+    return _LINE.sub(lambda line: line[0].removesuffix(line["signature"]) + signature, text, count=1)
+
+
+def _digest(text: str) -> str:
+    return hashlib.sha256(text.encode()).hexdigest()[:_DIGEST_CHARS]

@@ -1,16 +1,17 @@
-"""The one gate for imported items: mask each, compare it with what came before, and prepare its change."""
+"""The one gate for imported items: masks each, compares it with earlier imports, and prepares its change."""
 
 from typing import Literal, NamedTuple
 
 from vault_tools.erasure.tombstones import Erased
 from vault_tools.errors import VaultError
 from vault_tools.exchange import import_marks, target_paths
-from vault_tools.exchange.earlier_imports import Earlier, Trace
+from vault_tools.exchange.earlier_imports import EarlierImports, ImportedFile
 from vault_tools.exchange.import_marks import Mark
 from vault_tools.exchange.items import Item, Skipped
 from vault_tools.text import dates
 from vault_tools.text.decoding import well_formed
 from vault_tools.text.display import one_line
+from vault_tools.text.phrases import phrase, sentences
 from vault_tools.vault import commit_policy, layout, naming, paths
 from vault_tools.vault.format import documents, editing, front_matter
 from vault_tools.vault.format.candidates import Proposal
@@ -21,13 +22,15 @@ from vault_tools.vault.secrets.detection import mask_secrets
 from vault_tools.vault.vault import Vault
 from vault_tools.vault.writer import Change, Writer
 
-_ORIGINAL = "original_revision"
+_ORIGINAL_FIELD = "original_revision"
+
+Status = Literal["added", "updated"]
 
 
 class Arrival(NamedTuple):
     """A new or changed item: either the changes that write it, or the candidate that it becomes."""
 
-    status: Literal["added", "updated"]
+    status: Status
     path: str
     origin: str
     mark: Mark
@@ -36,108 +39,178 @@ class Arrival(NamedTuple):
 
 
 class Intake:
-    """Writes nothing. Without a `spool` it is a dry run, and keeps no bytes."""
+    """Sorts the items of one import into arrivals, skipped and unchanged ones. It writes nothing.
+
+    Without a `spool` it is a dry run, and keeps no bytes. With `again`, removed items may come back.
+    """
 
     def __init__(self, vault: Vault, slug: str, spool: Spool | None, again: bool = False) -> None:
-        self._root, self._slug, self._spool, self._writer = vault.root, slug, spool, Writer(vault)
-        self._personal, self._erased = vault.settings().mask, Erased(vault)
-        self._earlier, self._places = Earlier(vault, slug, not again), target_paths.Places(vault.root)
-        self._met: dict[str, Mark] = {}
+        self._root = vault.root
+        self._slug = slug
+        self._spool = spool
+        self._writer = Writer(vault)
+        self._personal = vault.settings().mask
+        self._erased = Erased(vault)
+        self._earlier = EarlierImports(vault, slug, with_removed=not again)
+        self._paths = target_paths.PathAllocator(vault.root)
+        self._seen: dict[str, Mark] = {}
+
+        # By the key of their mark.
         self.arrivals: dict[str, Arrival] = {}
         self.skipped: list[Skipped] = []
-        self.unchanged = self.masked = 0
+        self.unchanged = 0
+        # How many arrivals had something masked.
+        self.masked = 0
 
     def take(self, item: Item) -> None:
+        """Record an item as an arrival, as unchanged, or as skipped with the reason."""
         try:
             self._take(item)
         except VaultError as error:
-            self.skip(Skipped(item.origin, str(error)))
+            self.skip(Skipped(item.origin, sentences(error.message, error.hint)))
 
     def skip(self, skipped: Skipped) -> None:
-        self.skipped.append(skipped._replace(item=self.mask(skipped.item), reason=self.mask(skipped.reason)))
+        """Record something that was left out, with its name and the reason masked."""
+        reason = self.mask(skipped.reason)
+        if reason == skipped.reason:
+            # It may be a phrase, whose parts masking loses.
+            reason = skipped.reason
+        self.skipped.append(skipped._replace(item=self.mask(skipped.item), reason=reason))
 
     def mask(self, text: str) -> str:
+        """Return `text` without secrets and without the personal data that this vault masks."""
         return mask_secrets(well_formed(text), self._personal)
 
-    def _take(self, raw: Item) -> None:
-        item = raw._replace(
-            text=self.mask(raw.text),
-            name=self.mask(raw.name),
-            origin=self.mask(raw.origin),
-            folders=tuple(map(self.mask, raw.folders)),
-        )
-        content = import_marks.digest(
-            item.name, item.text, revision_of(item.original) if item.original else ""
-        )
-        mark = Mark(import_marks.key_of(self.mask(raw.identity)), content, int(item.revised))
-        if (met := self._met.get(mark.key)) and met.revised >= mark.revised:
+    def _take(self, unmasked: Item) -> None:
+        item = self._mask_item(unmasked)
+        mark = _mark_for(item)
+        seen = self._seen.get(mark.key)
+        if seen and seen.revised >= mark.revised:
             self.skip(Skipped(item.origin, f"It repeats another item of this import: {one_line(item.name)}"))
             return
-        self._met[mark.key] = mark
-        if arrival := self._arrival(item, mark):
-            self.arrivals[mark.key] = arrival
-            self.masked += item.text != raw.text
-        else:
+        self._seen[mark.key] = mark
+        arrival = self._prepare(item, mark)
+        if arrival is None:
             self.unchanged += 1
+            return
+        self.arrivals[mark.key] = arrival
+        if item.text != unmasked.text:
+            self.masked += 1
 
-    def _arrival(self, item: Item, mark: Mark) -> Arrival | None:
-        wanted = target_paths.wanted(item, self._slug)
-        rewritten = self._earlier.rewritten(f"{wanted}.md", mark.key)
-        traces = self._earlier.versions(mark.key) or ([rewritten] if rewritten else [])
-        same = next(
-            (t for t in traces if t.mark.content == mark.content or t.mark.revised > mark.revised), None
+    def _mask_item(self, item: Item) -> Item:
+        return item._replace(
+            folders=tuple(map(self.mask, item.folders)),
+            name=self.mask(item.name),
+            text=self.mask(item.text),
+            identity=self.mask(item.identity),
+            origin=self.mask(item.origin),
         )
-        same = same or (None if traces else self._earlier.twin(mark.content))
-        if known := same or max(traces, key=lambda trace: trace.path, default=None):
-            _require_wanted(known)
-        if same:
+
+    def _prepare(self, item: Item, mark: Mark) -> Arrival | None:
+        """Return what the item changes, or None if the vault has this version or a newer one."""
+        preferred = target_paths.preferred_path(item, self._slug)
+        earlier = self._find_earlier(mark, f"{preferred}.md")
+        if earlier is None:
+            return self._add(item, mark, preferred)
+        _require_still_wanted(earlier)
+        if _is_up_to_date(earlier, mark):
             return None
-        if known and item.area != "logs":
-            return self._update(item, mark, known.path)
-        text = _stamped(item, mark, {"supersedes": known.path} if known else {})
+        if item.area == "logs":
+            # A decision is never changed, so its new version is another file.
+            return self._add(item, mark, preferred, supersedes=earlier.path)
+        return self._update(item, mark, earlier.path)
+
+    def _find_earlier(self, mark: Mark, preferred: str) -> ImportedFile | None:
+        """Return the file that an earlier import made of this item: one that is up to date, if any is."""
+        versions = self._earlier.versions(mark.key)
+        if not versions:
+            edited = self._earlier.with_lost_mark(preferred, mark.key)
+            return edited or self._earlier.with_content(mark.content)
+        for version in versions:
+            if _is_up_to_date(version, mark):
+                return version
+        return max(versions, key=lambda version: version.path)
+
+    def _add(self, item: Item, mark: Mark, preferred: str, supersedes: str | None = None) -> Arrival:
+        """Prepare a new file for the item."""
+        text = _with_import_fields(item, mark, {"supersedes": supersedes})
         if item.proposed:
-            return self._proposal(item, mark, text, f"{wanted}.md")
-        older = self.arrivals.get(mark.key)
-        path = older.path if older else self._places.claim(wanted, item.original is not None)
-        changes = self._changes(item, text, path, NEW, NEW)
-        return Arrival("updated" if known else "added", path, item.origin, mark, changes)
+            return self._propose(item, mark, text, f"{preferred}.md", base=NEW)
+        if mark.key in self.arrivals:
+            # An older version came first in this same import, and gives up its path.
+            path = self.arrivals[mark.key].path
+        else:
+            path = self._paths.claim(preferred, has_original=item.original is not None)
+        changes = self._changes(item, text, path, base=NEW, original_base=NEW)
+        status: Status = "updated" if supersedes else "added"
+        return Arrival(status=status, path=path, origin=item.origin, mark=mark, changes=changes)
 
     def _update(self, item: Item, mark: Mark, path: str) -> Arrival:
-        if layout.area_of(path) == layout.INBOX:
-            raise _kept(f"An earlier version waits in {path}.", "Decide on that one, then import again.")
-        if not item.proposed and layout.area_of(path) != item.area:
-            raise _kept(f"It has changed, but its copy was moved to {path}.", "Edit that file yourself.")
+        """Prepare the replacement of the item's earlier version at `path`."""
+        old = self._load_replaceable(item, path)
+        carried_over = {key: old.field(key) for key in ("id", "created") if old.field(key)}
+        text = _with_import_fields(item, mark, carried_over)
+        if item.proposed:
+            return self._propose(item, mark, text, path, base=old.revision)
+        original_base = old.field(_ORIGINAL_FIELD) or NEW
+        changes = self._changes(item, text, path, base=old.revision, original_base=original_base)
+        return Arrival(status="updated", path=path, origin=item.origin, mark=mark, changes=changes)
+
+    def _load_replaceable(self, item: Item, path: str) -> Document:
+        """Load the item's earlier version, and refuse one that waits for review, was moved or was edited."""
+        area = layout.area_of(path)
+        if area == layout.INBOX:
+            raise _refusal(f"An earlier version waits in {path}.", "Decide on that one, then import again.")
+        if not item.proposed and area != item.area:
+            raise _refusal(f"It has changed, but its copy was moved to {path}.", "Edit that file yourself.")
         old = documents.load(self._root, path)
         if not import_marks.is_untouched(old.text) or not self._original_is_untouched(item, old):
-            hint = "To take the new version, delete that file and import with --again."
-            raise _kept(f"It has changed, but {path} was edited by hand and stays as it is.", hint)
-        text = _stamped(item, mark, {key: old.field(key) for key in ("id", "created") if old.field(key)})
-        if item.proposed:
-            return self._proposal(item, mark, text, path, old.revision)
-        changes = self._changes(item, text, path, old.revision, old.field(_ORIGINAL) or NEW)
-        return Arrival("updated", path, item.origin, mark, changes)
+            hint = phrase("To take the new version, delete that file and import with {--again}.")
+            raise _refusal(f"It has changed, but {path} was edited by hand and stays as it is.", hint)
+        return old
 
-    def _proposal(self, item: Item, mark: Mark, text: str, target: str, base: str = NEW) -> Arrival:
-        self._require_not_erased(target, text.encode())
-        commit_policy.require_fit(target, text.encode())
-        if (entry := documents.parse(target, text.encode())).sealed:
-            raise _kept("It is sealed.", "Open it with `memory restricted read` in the vault that sealed it.")
+    def _original_is_untouched(self, item: Item, note: Document) -> bool:
+        recorded = note.field(_ORIGINAL_FIELD)
+        if recorded is None and item.original is None:
+            return True
+        on_disk = paths.read(self._root, _original_path(note.path))
+        return revision_of(on_disk) == (recorded or NEW)
+
+    def _propose(self, item: Item, mark: Mark, text: str, target: str, base: str) -> Arrival:
+        """Prepare a candidate that adds or replaces `target`."""
+        data = text.encode()
+        self._require_not_erased(target, data)
+        commit_policy.require_fit(target, data)
+        entry = documents.parse(target, data)
+        if entry.sealed:
+            hint = "Open it with `memory restricted read` in the vault that sealed it."
+            raise _refusal("It is sealed.", hint)
         if base == NEW and layout.preference_key(target):
+            # A preference has only one path, so it replaces whatever is there.
             base = revision_of(paths.read(self._root, target))
-        proposal = Proposal("add" if base == NEW else "replace", target, base)
+        is_new = base == NEW
+        proposal = Proposal(action="add" if is_new else "replace", target=target, base=base)
         return Arrival(
-            "added" if base == NEW else "updated", target, item.origin, mark, [], (entry, proposal)
+            status="added" if is_new else "updated",
+            path=target,
+            origin=item.origin,
+            mark=mark,
+            changes=[],
+            proposed=(entry, proposal),
         )
 
     def _changes(self, item: Item, text: str, path: str, base: str, original_base: str) -> list[Change]:
-        changes = [self._stow(path, base, text.encode())]
+        """Return the changes that write the note, and write or remove the original beside it."""
+        changes = [self._spool_change(path, base, text.encode())]
         if item.original is not None:
-            changes.append(self._stow(path[:-3], original_base, item.original))
+            changes.append(self._spool_change(_original_path(path), original_base, item.original))
         elif original_base != NEW:
-            changes.append(Change(path[:-3], original_base, None))
+            changes.append(Change(_original_path(path), original_base, None))
         return changes
 
-    def _stow(self, path: str, base: str, data: bytes) -> Change:
+    def _spool_change(self, path: str, base: str, data: bytes) -> Change:
+        """Check that `data` may be written, and return a change that does not hold it in memory."""
+        # Refuses a path that a link leads out of the vault.
         paths.real(self._root, path)
         self._require_not_erased(path, data)
         try:
@@ -152,43 +225,65 @@ class Intake:
 
     def _require_not_erased(self, path: str, data: bytes) -> None:
         if self._erased.bars(path, data):
-            raise _kept("It was erased with `memory forget`.", "An import never brings that back.")
-
-    def _original_is_untouched(self, item: Item, note: Document) -> bool:
-        if (recorded := note.field(_ORIGINAL)) is None and item.original is None:
-            return True
-        return revision_of(paths.read(self._root, note.path[:-3])) == (recorded or NEW)
+            raise _refusal("It was erased with `memory forget`.", "An import never brings that back.")
 
 
-def _require_wanted(trace: Trace) -> None:
-    """What a person took out does not come back by itself."""
-    if trace.is_removed:
-        raise _kept(f"It was imported as {trace.path}, and removed since.", "--again brings it back.")
-    if layout.area_of(trace.path) == layout.RECORDS:
-        raise _kept("It was rejected in a review.", f"To be asked again, delete {trace.path}.")
+def _mark_for(item: Item) -> Mark:
+    original_revision = revision_of(item.original) if item.original else ""
+    return Mark(
+        key=import_marks.key_for(item.identity),
+        content=import_marks.content_digest(item.name, item.text, original_revision),
+        revised=int(item.revised),
+    )
 
 
-def _stamped(item: Item, mark: Mark, kept: dict[str, str | None]) -> str:
-    """The file's own id and dates stay."""
-    text, front = item.text, front_matter.read(item.text)
-    if front.end and not front.body_start and not documents.parse("note.md", text.encode()).restricted:
-        # Front matter that is never closed cannot take fields, so it becomes part of the body.
-        text = f"---\n---\n{text}"
-    has = front_matter.read(text).fields
-    created = None if has.get("date") else dates.iso(item.date)
-    fresh = {
+def _is_up_to_date(file: ImportedFile, mark: Mark) -> bool:
+    return file.mark.content == mark.content or file.mark.revised > mark.revised
+
+
+def _require_still_wanted(file: ImportedFile) -> None:
+    """Refuse an item that a person removed or rejected: it does not come back by itself."""
+    if file.is_removed:
+        hint = phrase("{--again} brings it back.")
+        raise _refusal(f"It was imported as {file.path}, and removed since.", hint)
+    if layout.area_of(file.path) == layout.RECORDS:
+        raise _refusal("It was rejected in a review.", f"To be asked again, delete {file.path}.")
+
+
+def _with_import_fields(item: Item, mark: Mark, more: dict[str, str | None]) -> str:
+    """Return the item's text with its mark, its origin and the fields it lacks. Its own id and dates stay."""
+    text = _with_closed_front_matter(item.text)
+    own = front_matter.read(text).fields
+    defaults: dict[str, str | None] = {
         "id": naming.new_id(),
         "kind": "decision" if item.area == "logs" else None,
-        "created": created,
+        "created": None if own.get("date") else dates.iso(item.date),
         "source": "import",
-        **kept,
+        **more,
     }
-    fields = {key: value for key, value in fresh.items() if value and not has.get(key)}
+    fields = {key: value for key, value in defaults.items() if value and not own.get(key)}
     fields["imported_from"] = item.origin
     if item.original is not None:
-        fields[_ORIGINAL] = revision_of(item.original)
-    return import_marks.signed(editing.with_fields(text, fields), mark)
+        fields[_ORIGINAL_FIELD] = revision_of(item.original)
+    return import_marks.add(editing.with_fields(text, fields), mark)
 
 
-def _kept(message: str, hint: str) -> VaultError:
+def _with_closed_front_matter(text: str) -> str:
+    """Turn front matter that is never closed into part of the body, since it cannot take fields.
+
+    One that marks the entry as restricted stays, so that the entry is still refused.
+    """
+    front = front_matter.read(text)
+    is_unclosed = front.end and not front.body_start
+    if is_unclosed and not documents.parse("note.md", text.encode()).restricted:
+        return f"---\n---\n{text}"
+    return text
+
+
+def _original_path(note_path: str) -> str:
+    return note_path[: -len(".md")]
+
+
+def _refusal(message: str, hint: str) -> VaultError:
+    """Return the error that skips an item, and leaves the vault as it is."""
     return VaultError("exists", message, hint)

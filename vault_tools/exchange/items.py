@@ -10,28 +10,33 @@ from vault_tools.vault import limits
 # A character takes up to four bytes, and the front matter needs room too.
 PART_CHARS = limits.FILE_BYTES // 5
 
+Area = Literal["conversations", "imports", "logs", "projects", "global"]
+
 
 class Item(NamedTuple):
-    """One Markdown file to be, not yet masked. `identity` stays the same when its source changes.
+    """A Markdown file to import, not yet masked."""
 
-    `name` is a title, unless it `keeps_name` as a file. `revised` orders the versions of a chat.
-    """
-
-    area: Literal["conversations", "imports", "logs", "projects", "global"]
+    area: Area
     folders: tuple[str, ...]
+    # A title from which the file name is made, or with `keeps_name` the file name itself.
     name: str
     text: str
+    # Stays the same when the source changes, so that a later import updates this item.
     identity: str
+    # Where the item came from, as shown to the person.
     origin: str
     date: float
+    # Orders the versions of a chat.
     revised: float = 0
+    # Whether it has to wait in the inbox.
     proposed: bool = False
     keeps_name: bool = False
+    # The bytes of a file that is kept beside the note.
     original: bytes | None = None
 
 
 class Skipped(NamedTuple):
-    """`is_damage` tells a fault in the input from something that is left out on purpose."""
+    """Something that was left out: on purpose, or with `is_damage` for a fault in the input."""
 
     item: str
     reason: str
@@ -39,30 +44,47 @@ class Skipped(NamedTuple):
 
 
 class Notice(NamedTuple):
+    """A warning about the import as a whole."""
+
     message: str
 
 
 class Options(NamedTuple):
-    """With `only_from`, only transcripts count, of sessions that ran below one of these folders."""
+    """The choices of one import that the readers need to know."""
 
+    # Where rules are proposed.
     guidance: Literal["projects", "global"] = "projects"
+    # If given, only transcripts are read, and only of sessions that ran below one of these folders.
     only_from: tuple[Path, ...] = ()
+    # The kinds of personal data that the vault masks.
     personal: tuple[str, ...] = ()
 
 
 Found = Iterator[Item | Skipped | Notice]
 
 
-def damaged(problem: str, hint: str) -> VaultError:
-    """For a reader to raise. Whoever catches it knows the file's name."""
+def damage_error(problem: str, hint: str) -> VaultError:
+    """Return the error for a file that a reader cannot use. Whoever catches it adds the file's name."""
     return VaultError("bad_input", problem, hint)
 
 
-def pieces(text: str) -> list[str]:
-    """`text` in lengths that a file of the vault can hold, cut between lines where it has any."""
-    found, start = [], 0
+def split_text(text: str) -> list[str]:
+    """Cut `text` into pieces that each fit a file of the vault, between lines where possible."""
+    pieces = []
+    start = 0
     while len(text) - start > PART_CHARS:
-        end = text.rfind("\n", start + PART_CHARS // 2, start + PART_CHARS) + 1 or start + PART_CHARS
-        found.append(text[start:end])
+        end = start + PART_CHARS
+        line_break = text.rfind("\n", start + PART_CHARS // 2, end)
+        if line_break != -1:
+            end = line_break + 1
+        pieces.append(text[start:end])
         start = end
-    return [*found, text[start:]]
+    pieces.append(text[start:])
+    return pieces
+
+
+def name_part(name: str, number: int) -> str:
+    """Return the name of one part of something that was split. The first part keeps the plain name."""
+    if number == 1:
+        return name
+    return f"{name} (part {number})"

@@ -1,5 +1,6 @@
-"""Gets a pack's passphrase: from a flag, from a file, or from the person."""
+"""Gets an encrypted pack's passphrase: from a flag, from a file, or from the person."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated
@@ -8,10 +9,16 @@ from vault_tools.core.requests import Arg
 from vault_tools.core.session import Session
 from vault_tools.errors import UsageError
 from vault_tools.text.decoding import decode
+from vault_tools.text.phrases import phrase
+
+# Far more than any passphrase, so that naming a huge file by mistake costs nothing.
+_FILE_BYTES = 65_536
 
 
 @dataclass(frozen=True, kw_only=True)
 class Passphrase:
+    """The options of a command that needs a passphrase."""
+
     password_file: Annotated[str | None, Arg("a file whose first line is the pack's passphrase", "FILE")] = (
         None
     )
@@ -19,18 +26,29 @@ class Passphrase:
 
 
 def passphrase(session: Session, request: Passphrase, is_new: bool = False) -> str:
-    typed = request.password
+    """Return the passphrase that the request gives, or else ask for it: twice, if it `is_new`."""
+    if request.password is not None and request.password_file is not None:
+        message = phrase("{--password} and {--password-file} both give the passphrase.")
+        raise UsageError(message, "Pass one of them.")
+    given = request.password
     if request.password_file is not None:
-        if typed is not None:
-            raise UsageError("--password and --password-file both give the passphrase.", "Pass one of them.")
-        with Path(request.password_file).expanduser().open("rb") as file:
-            typed = decode(file.read(65_536), request.password_file).partition("\n")[0].removesuffix("\r")
-    elif typed is None and (ask := session.caller.ask):
-        typed = ask("Passphrase: ", True)
-        if is_new and typed and ask("The same again: ", True) != typed:
-            raise UsageError("The two passphrases differ.", "Nothing was written. Try again.")
-    if not typed:
-        raise UsageError(
-            "A pack needs a passphrase.", "Type one at a terminal, or pass --password-file FILE."
-        )
+        given = _read_first_line(request.password_file)
+    elif given is None and session.caller.ask:
+        given = _ask_hidden(session.caller.ask, is_new)
+    if not given:
+        hint = phrase("Type one at a terminal, or pass {--password-file} FILE.")
+        raise UsageError("A pack needs a passphrase.", hint)
+    return given
+
+
+def _read_first_line(path: str) -> str:
+    with Path(path).expanduser().open("rb") as file:
+        text = decode(file.read(_FILE_BYTES), path)
+    return text.partition("\n")[0].removesuffix("\r")
+
+
+def _ask_hidden(ask: Callable[[str, bool], str], is_new: bool) -> str:
+    typed = ask("Passphrase: ", True)
+    if is_new and typed and ask("The same again: ", True) != typed:
+        raise UsageError("The two passphrases differ.", "Nothing was written. Try again.")
     return typed

@@ -1,98 +1,136 @@
-"""ChatGPT's export: of each conversation, the branch that the person last saw."""
+"""Reads ChatGPT's export: of each conversation, the branch that the person last saw."""
 
 import re
 from collections.abc import Iterator
 
 from vault_tools.exchange.items import Found, Options, Skipped
 from vault_tools.exchange.readers import chats, json_records
-from vault_tools.exchange.readers.json_records import at, keyword, moment, string
+from vault_tools.exchange.readers.json_values import keyword_at, string_at, time_at, value_at
 from vault_tools.exchange.sources import Source
+from vault_tools.text.decoding import decode_unicode
 from vault_tools.vault.format.conversations import Turn
 
-MANIFEST = "export_manifest.json"
+_MANIFEST = "export_manifest.json"
+_CHATS_FILE = re.compile(r"conversations(-\d+)?\.json")
+# One of these beside the chats shows that a folder is a whole export.
+_EXPORT_FILES = ("chat.html", "user.json", _MANIFEST)
 
-_NAME = re.compile(r"conversations(-\d+)?\.json")
-_SIGNS = ("chat.html", "user.json", MANIFEST)
+# How much of a file is searched for the keys of a conversation.
+_SAMPLE_BYTES = 65_536
+_MAPPING_KEY = re.compile(r'"mapping"\s*:\s*\{')
+_NODE_KEY = re.compile(r'"(parent|message)"\s*:')
 # The marks of citations, which only the web page can draw.
 _CITATION = re.compile("\ue200[^\ue200\ue201]*\ue201|[\ue200-\ue206]|【[\\d:]+†[^】]{0,200}】")
 
 
 def recognises(source: Source) -> bool:
+    """Return whether the file holds ChatGPT conversations, by its name or its first keys."""
     if source.suffix != ".json":
         return False
-    head = source.head(65_536).replace(b"\0", b"")
-    is_tree = re.search(rb'"mapping"\s*:\s*\{', head) and re.search(rb'"(parent|message)"\s*:', head)
-    return bool(is_tree or _NAME.fullmatch(source.name))
-
-
-def accessories(files: list[Source]) -> set[tuple[str, ...]]:
-    """All else in an export: the same chats as a web page, account data, and media."""
-    signed = {file.parts[:-1] for file in files if file.name in _SIGNS or not file.on_disk}
-    exports = signed & {file.parts[:-1] for file in files if _NAME.fullmatch(file.name)}
-    return {file.parts for file in files if file.is_below(exports) and not _NAME.fullmatch(file.name)}
-
-
-def missing_parts(files: list[Source]) -> Iterator[Skipped]:
-    """The files that a split export's manifest lists, and that are not there."""
-    present = {file.name for file in files}
-    for manifest in (file for file in files if file.name == MANIFEST):
-        listed = at(json_records.of_file(manifest), "logical_files", "conversations.json", "files")
-        names = map(str, listed) if isinstance(listed, list) else ()
-        for name in (name for name in names if name.rpartition("/")[2] not in present):
-            reason = "The export's manifest lists it, but it is missing. Import the export's other parts too."
-            yield Skipped(manifest.origin.removesuffix(MANIFEST) + name, reason, True)
+    sample = decode_unicode(source.head(_SAMPLE_BYTES))
+    has_message_tree = _MAPPING_KEY.search(sample) and _NODE_KEY.search(sample)
+    return bool(has_message_tree or _CHATS_FILE.fullmatch(source.name))
 
 
 def read(source: Source, options: Options) -> Found:
+    """Yield each conversation of the file, or why it is left out."""
     with source.open() as stream:
-        for number, chat in enumerate(json_records.of_list(stream, "conversations"), 1):
-            its_id = string(chat, "conversation_id") or string(chat, "id")
-            yield from _conversation(chat, its_id, f"{source.origin}#{its_id[:100] or number}", source)
+        for number, record in enumerate(json_records.read_list(stream, "conversations"), 1):
+            yield from _read_conversation(record, number, source)
 
 
-def _conversation(chat: object, its_id: str, origin: str, source: Source) -> Found:
-    nodes, title = at(chat, "mapping"), string(chat, "title")
-    named = f"{origin} ({title})" if title else origin
-    if at(chat, "is_do_not_remember") is True:
-        yield Skipped(named, "It is marked as not to be remembered.")
-    elif not isinstance(nodes, dict):
-        yield Skipped(named, "It is not a conversation: it has no `mapping`.", True)
-    elif (branch := _branch(nodes, string(chat, "current_node"))) is None:
-        yield Skipped(named, "Its messages form a cycle, so their order is unknown.", True)
-    else:
-        times = [time for message in branch if (time := moment(at(message, "create_time")))]
-        started = moment(at(chat, "create_time")) or min(times, default=None)
-        revised = moment(at(chat, "update_time")) or max(times, default=None)
-        turns = filter(None, map(_turn, branch))
-        yield from chats.items_of(
-            chats.Chat("chatgpt", its_id, title, turns, started, revised), origin, source.modified
-        )
+def side_files(files: list[Source]) -> set[tuple[str, ...]]:
+    """Return the paths of all else in an export: the same chats as a web page, account data, and media."""
+    with_chats = {file.folder for file in files if _CHATS_FILE.fullmatch(file.name)}
+    # In an archive, the chats alone are enough to show it.
+    like_exports = {file.folder for file in files if file.name in _EXPORT_FILES or not file.on_disk}
+    exports = with_chats & like_exports
+    return {file.parts for file in files if file.is_below(exports) and not _CHATS_FILE.fullmatch(file.name)}
 
 
-def _branch(nodes: dict[str, object], current: str) -> list[object] | None:
-    """The messages from the root to `current`, or else to the newest leaf. None for a cycle."""
-    if nodes and current not in nodes:
-        parents = {string(node, "parent") for node in nodes.values()}
-        leaves = [name for name in reversed(nodes) if name not in parents] or list(nodes)
-        current = max(leaves, key=lambda name: moment(at(nodes[name], "message", "create_time")) or 0)
-    path: dict[str, object] = {}
-    while current in nodes:
-        if current in path:
-            return None
-        path[current] = at(nodes[current], "message")
-        current = string(nodes[current], "parent")
-    return list(path.values())[::-1]
+def missing_parts(files: list[Source]) -> Iterator[Skipped]:
+    """Yield the files that the manifest of a split export lists, and that are not there."""
+    present = {file.name for file in files}
+    manifests = [file for file in files if file.name == _MANIFEST]
+    reason = "The export's manifest lists it, but it is missing. Import the export's other parts too."
+    for manifest in manifests:
+        for path in _listed_parts(manifest):
+            if path.rpartition("/")[2] not in present:
+                yield Skipped(manifest.origin.removesuffix(_MANIFEST) + path, reason, is_damage=True)
 
 
-def _turn(message: object) -> Turn | None:
-    speaker, parts = keyword(message, "author", "role"), at(message, "content", "parts")
-    is_shown = (
-        speaker in ("user", "assistant")
-        and keyword(message, "recipient") in ("", "all")
-        and keyword(message, "content", "content_type") in ("", "text", "multimodal_text")
-        and not at(message, "metadata", "is_visually_hidden_from_conversation")
+def _listed_parts(manifest: Source) -> list[str]:
+    listed = value_at(json_records.read_metadata(manifest), "logical_files", "conversations.json", "files")
+    if not isinstance(listed, list):
+        return []
+    return [str(path) for path in listed]
+
+
+def _read_conversation(record: object, number: int, source: Source) -> Found:
+    chat_id = string_at(record, "conversation_id") or string_at(record, "id")
+    title = string_at(record, "title")
+    origin = f"{source.origin}#{chat_id[: chats.SHOWN_ID_CHARS] or number}"
+    label = f"{origin} ({title})" if title else origin
+
+    if value_at(record, "is_do_not_remember") is True:
+        yield Skipped(label, "It is marked as not to be remembered.")
+        return
+    nodes = value_at(record, "mapping")
+    if not isinstance(nodes, dict):
+        yield Skipped(label, "It is not a conversation: it has no `mapping`.", is_damage=True)
+        return
+    messages = _last_seen_branch(nodes, string_at(record, "current_node"))
+    if messages is None:
+        yield Skipped(label, "Its messages form a cycle, so their order is unknown.", is_damage=True)
+        return
+
+    times = list(filter(None, (time_at(message, "create_time") for message in messages)))
+    chat = chats.Chat(
+        client="chatgpt",
+        id=chat_id,
+        title=title,
+        turns=[_to_turn(message) for message in messages if _is_shown(message)],
+        started=time_at(record, "create_time") or min(times, default=None),
+        revised=time_at(record, "update_time") or max(times, default=None),
     )
-    if not is_shown or not isinstance(parts, list):
-        return None
-    words = (part if isinstance(part, str) else string(part, "text") for part in parts)
-    return Turn(speaker, _CITATION.sub("", "\n".join(filter(None, words))))
+    yield from chats.to_items(chat, origin, source.modified)
+
+
+def _last_seen_branch(nodes: dict[str, object], current: str) -> list[object] | None:
+    """Return the messages from the root to `current`, or else to the newest leaf. None for a cycle."""
+    if nodes and current not in nodes:
+        current = _newest_leaf(nodes)
+    visited: dict[str, object] = {}
+    while current in nodes:
+        if current in visited:
+            return None
+        visited[current] = value_at(nodes[current], "message")
+        current = string_at(nodes[current], "parent")
+    return list(reversed(visited.values()))
+
+
+def _newest_leaf(nodes: dict[str, object]) -> str:
+    """Return the id of the newest node without children. Of equally new ones, the last in the file."""
+    parents = {string_at(node, "parent") for node in nodes.values()}
+    leaves = [node_id for node_id in reversed(nodes) if node_id not in parents] or list(nodes)
+    return max(leaves, key=lambda node_id: time_at(nodes[node_id], "message", "create_time") or 0)
+
+
+def _is_shown(message: object) -> bool:
+    """Return whether the web page shows the message as something said."""
+    return (
+        keyword_at(message, "author", "role") in ("user", "assistant")
+        and keyword_at(message, "recipient") in ("", "all")
+        and keyword_at(message, "content", "content_type") in ("", "text", "multimodal_text")
+        and not value_at(message, "metadata", "is_visually_hidden_from_conversation")
+        and isinstance(value_at(message, "content", "parts"), list)
+    )
+
+
+def _to_turn(message: object) -> Turn:
+    texts = []
+    for part in value_at(message, "content", "parts"):
+        text = part if isinstance(part, str) else string_at(part, "text")
+        if text:
+            texts.append(text)
+    return Turn(keyword_at(message, "author", "role"), _CITATION.sub("", "\n".join(texts)))

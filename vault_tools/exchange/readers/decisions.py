@@ -1,8 +1,7 @@
-"""ADR and MADR records, rearranged under What, Why and Instead of. No section is dropped."""
+"""Reads ADR and MADR records, and rearranges them under What, Why and Instead of. No section is dropped."""
 
-import os
 import re
-from itertools import pairwise
+from typing import NamedTuple
 
 from vault_tools.exchange.items import Found, Item, Options
 from vault_tools.exchange.readers import markdown_notes
@@ -12,54 +11,126 @@ from vault_tools.vault.format import editing, front_matter, markdown
 
 FOLDERS = re.compile(r"(?i)adrs?|madr|decisions|(architecture[-_ ])?decision[-_ ](records|log)")
 
-_NUMBERED = re.compile(r"(?i)(?!\d{4}-\d\d-\d\d)(adr[-_ ]?\d+|\d{3,5})[-_ .]")
+_NOT_A_RECORD = re.compile(r"(?i)([\d_-]*|m?adr[-_])(template|readme|index)\.md")
+_NUMBERED_NAME = re.compile(r"(?i)(?!\d{4}-\d\d-\d\d)(adr[-_ ]?\d+|\d{3,5})[-_ .]")
+_DECISION_HEADING = re.compile(r"(?im)^#{1,3}[ \t\xa0]+(decision|decision outcome|决策)[ \t\r]*$")
+_DATE_LINE = re.compile(r"(?im)^[ *_-]*(?:date|日期)[*_]*[:：][*_ ]*(.+)")
+_DAY_CHARS = len("2026-03-01")
+
+# Each part of our decisions, and the headings of a record that belong under it.
 _PARTS = {
     "What": re.compile("(?i)(the )?(decisions?|decision outcome|proposal|what|决策|决定)"),
     "Why": re.compile("(?i)context.*|problem.*|decision drivers|rationale|background|why|背景|原因"),
     "Instead of": re.compile("(?i).*(options|alternatives).*|instead of|备选方案"),
 }
-_DECIDES = re.compile(r"(?im)^#{1,3}[ \t\xa0]+(decision|decision outcome|决策)[ \t\r]*$")
-_DATE = re.compile(r"(?im)^[ *_-]*(?:date|日期)[*_]*[:：][*_ ]*(.+)")
+
+
+class _Heading(NamedTuple):
+    line: markdown.Line
+    level: int
+    words: str
+
+
+class _Section(NamedTuple):
+    heading: str
+    text: str
+
+
+class _Record(NamedTuple):
+    """A record's body. `opening` is all before its first section, with the `# title` if it has one."""
+
+    title: str
+    opening: str
+    sections: list[_Section]
 
 
 def recognises(source: Source) -> bool:
-    """Any two of three signs: the folder, a numbered name, and a heading that decides."""
-    if not markdown_notes.recognises(source) or re.fullmatch(
-        r"(?i)([\d_-]*|m?adr[-_])(template|readme|index)\.md", source.name
-    ):
+    """Return whether the file has two of three signs: the folder, a numbered name, a decision heading."""
+    if not markdown_notes.recognises(source) or _NOT_A_RECORD.fullmatch(source.name):
         return False
-    folders = source.origin.split("/")[-3:-1]
-    signs = bool(_NUMBERED.match(source.name)) + any(map(FOLDERS.fullmatch, folders))
-    return signs > 1 or (signs == 1 and bool(_DECIDES.search(markdown_notes.text(source))))
+    *folders, _ = source.origin.split("/")
+    # The records may be sorted into subfolders.
+    is_in_folder = any(FOLDERS.fullmatch(folder) for folder in folders[-2:])
+    is_numbered = _NUMBERED_NAME.match(source.name) is not None
+    if is_in_folder and is_numbered:
+        return True
+    if is_in_folder or is_numbered:
+        return _DECISION_HEADING.search(markdown_notes.read_text(source)) is not None
+    return False
 
 
 def read(source: Source, options: Options) -> Found:
-    text = markdown_notes.text(source).replace("\r\n", "\n")
+    """Yield the record as a decision."""
+    text = markdown_notes.read_text(source).replace("\r\n", "\n")
     front = front_matter.read(text)
-    headings = [
-        (line, *found)
-        for line in markdown.prose_lines(text, front.body_start)
-        if (found := markdown.heading(line.text))
+    record = _parse(text, front.body_start)
+
+    title = record.title
+    opening = record.opening
+    if not title:
+        title = str(front.fields.get("title") or source.stem)
+        opening = f"# {title}\n\n{opening}".strip()
+    body = "\n\n".join([opening, *_rearrange(record.sections)])
+
+    fields = {"kind": "decision"}
+    date = markdown_notes.first_date(
+        front.fields.get("date"), _stated_date(record.opening), source.name[:_DAY_CHARS]
+    )
+    if date:
+        fields["date"] = dates.iso(date)[:_DAY_CHARS]
+    yield Item(
+        area="logs",
+        folders=(),
+        name=title,
+        text=editing.with_fields(f"{text[: front.body_start]}{body}\n", fields),
+        identity=source.origin,
+        origin=source.origin,
+        date=date or source.modified,
+    )
+
+
+def _parse(text: str, body_start: int) -> _Record:
+    """Split the body at its `##` headings."""
+    headings = _find_headings(text, body_start)
+    title = next((heading.words for heading in headings if heading.level == 1), "")
+    section_headings = [heading for heading in headings if heading.level == 2]
+    starts = [heading.line.start for heading in section_headings]
+    opening_end, *section_ends = [*starts, len(text)]
+    sections = [
+        _Section(heading.words, text[heading.line.end : end].strip())
+        for heading, end in zip(section_headings, section_ends, strict=True)
     ]
-    first = next((words for _, level, words in headings if level == 1), "")
-    title = first or str(front.fields.get("title") or os.path.splitext(source.name)[0])
-    tops = [(line, words) for line, level, words in headings if level == 2]
-    opening = text[front.body_start : tops[0][0].start if tops else None].strip()
-    ends = pairwise([*tops, (markdown.Line(len(text), len(text), ""), "")])
-    sections = [(words, text[line.end : following.start].strip()) for (line, words), (following, _) in ends]
-    body = [opening if first else f"# {title}\n\n{opening}".strip(), *_rearranged(sections)]
-    stated = _DATE.search(opening)
-    date = markdown_notes.own_date(front.fields.get("date"), stated and stated[1], source.name[:10])
-    fields = {"kind": "decision", **({"date": dates.iso(date)[:10]} if date else {})}
-    whole = editing.with_fields(text[: front.body_start] + "\n\n".join(body) + "\n", fields)
-    yield Item("logs", (), title, whole, source.origin, source.origin, date or source.modified)
+    return _Record(title=title, opening=text[body_start:opening_end].strip(), sections=sections)
 
 
-def _rearranged(sections: list[tuple[str, str]]) -> list[str]:
+def _find_headings(text: str, body_start: int) -> list[_Heading]:
+    headings = []
+    for line in markdown.prose_lines(text, body_start):
+        found = markdown.heading(line.text)
+        if found:
+            level, words = found
+            headings.append(_Heading(line=line, level=level, words=words))
+    return headings
+
+
+def _stated_date(opening: str) -> str | None:
+    line = _DATE_LINE.search(opening)
+    return line[1] if line else None
+
+
+def _rearrange(sections: list[_Section]) -> list[str]:
+    """Return our three parts as Markdown, and then the sections that belong under none of them."""
     parts = []
-    for label, names in _PARTS.items():
-        matching = [section for section in sections if names.fullmatch(section[0])]
-        sections = [section for section in sections if not names.fullmatch(section[0])]
-        texts = [f"### {name}\n{text}" if len(matching) > 1 else text for name, text in matching]
-        parts.append(f"## {label}\n" + ("\n\n".join(texts) or "Not recorded."))
-    return [*parts, *(f"## {name}\n{text}" for name, text in sections)]
+    remaining = sections
+    for label, headings in _PARTS.items():
+        matching = [section for section in remaining if headings.fullmatch(section.heading)]
+        remaining = [section for section in remaining if not headings.fullmatch(section.heading)]
+        parts.append(f"## {label}\n{_join_sections(matching) or 'Not recorded.'}")
+    return parts + [f"## {section.heading}\n{section.text}" for section in remaining]
+
+
+def _join_sections(sections: list[_Section]) -> str:
+    """Return the text of one part. If several sections make it up, they keep their headings."""
+    if len(sections) == 1:
+        return sections[0].text
+    return "\n\n".join(f"### {section.heading}\n{section.text}" for section in sections)

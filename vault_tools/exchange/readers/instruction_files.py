@@ -1,12 +1,11 @@
-"""Instruction files and the clients' own memories, as one candidate for each rule."""
+"""Reads instruction files and the clients' own memories, as one candidate for each rule."""
 
 import re
-import textwrap
-from collections.abc import Iterator
 from typing import NamedTuple
 
 from vault_tools.exchange.items import Found, Item, Options, Skipped
 from vault_tools.exchange.readers import markdown_notes
+from vault_tools.exchange.readers.rule_splitting import Rule, split_rules
 from vault_tools.exchange.sources import Source
 from vault_tools.local import bindings
 from vault_tools.text.display import one_line
@@ -14,156 +13,140 @@ from vault_tools.vault import limits
 from vault_tools.vault.format import conversations, editing, front_matter
 from vault_tools.vault.secrets.detection import mask_secrets
 
-MOST_LINES = 20_000
 NAMES = re.compile(r"(?i)(claude|agents|gemini|grok)(\.local|\.override)?\.md|copilot-instructions\.md")
 
-_NATIVE = re.compile(
+# Each line can become a candidate.
+_MAX_LINES = 20_000
+# How much of a file is searched for the front matter of a memory.
+_SAMPLE_BYTES = 1000
+_TITLE_CHARS = 72
+# The lead's share of a title, which leaves room for the rule's own words.
+_TITLE_LEAD_CHARS = 40
+# How much of a rule is searched for its first sentence.
+_OPENING_CHARS = 4000
+# The scope is repeated in each rule of a file.
+_SCOPE_CHARS = 2_000
+
+_MEMORY_INDEX = "MEMORY.md"
+_CLIENT_FOLDER = re.compile(
     r"(?i)/(\.(claude|grok|cursor)/rules|projects/(-|[a-z]--)[^/]*/memory|\.codex/memories|\.grok/memory(-v2)?)/"
 )
+_IN_MEMORY_FOLDER = re.compile("(?i)/memor(y|ies)/[^/]+$")
+# The raw material from which a client distils its memories.
 _WORKING_FILES = re.compile(r"/(rollout_summaries/|raw_memories\.md|_inbox/)")
+# An instruction file in one of these speaks of the whole repository.
+_TOP_FOLDERS = ((), (".claude",), (".github",))
 _OUR_BLOCK = re.compile(r"(?s)<!-- agent-memory:begin -->.*?(<!-- agent-memory:end -->|\Z)")
-_COMMENT = re.compile(r"(?s)<!--(?:(?!<!--).)*?-->")
-_MARKER = re.compile(r" *(?:[-*+]|\d+[.)])\s")
-# An include, or a line of a memory folder's index: the file that it names is read by itself.
-_POINTER = re.compile(r"(@\S+\s*)+|\[[^\]\n]*\]\([^)/\n]+\.md\)(\s*[-—–:].*)?")
-_STEPS = re.compile(r"(?i)step|workflow|process|how to|setup|order|releas|步骤|流程")
-_SENTENCE_END = r"(?<=\w\w[\w`)])[.!?]\s+(?=[A-Z])|[。！？]"
-_FRAGMENT_CHARS = 16
-# What introduces a list is repeated in each of its rules.
-_LEAD_CHARS = 2_000
-_HEADING_CHARS = 200
+_SENTENCE_END = re.compile(r"(?<=\w\w[\w`)])[.!?]\s+(?=[A-Z])|[。！？]")
+# How a code block, a table and a numbered list start. None of them has a sentence to be named after.
+_NOT_PROSE = ("```", "~~~", "|", "1.")
 
 
-class Block(NamedTuple):
-    kind: str
+class _Fact(NamedTuple):
+    title: str
     text: str
-    items: list[str]
-
-
-class Rule(NamedTuple):
-    """`lead` is the sentence that introduces the list that the rule is an item of."""
-
-    headings: list[str]
-    lead: str
-    text: str
+    identity: str
 
 
 def recognises(source: Source) -> bool:
+    """Return whether the file holds instructions or a client's memories, by its name and its folder."""
     if not markdown_notes.recognises(source) or _WORKING_FILES.search(source.origin):
         return False
-    if NAMES.fullmatch(source.name) or source.name == "MEMORY.md" or _NATIVE.search(source.origin):
+    if NAMES.fullmatch(source.name) or source.name == _MEMORY_INDEX or _CLIENT_FOLDER.search(source.origin):
         return True
-    is_indexed = source.on_disk is not None and source.on_disk.with_name("MEMORY.md").is_file()
-    in_memory = re.search("(?i)/memor(y|ies)/[^/]+$", source.origin)
-    return is_indexed and bool(in_memory or b"\ndescription:" in source.head(1000))
+    if source.on_disk is None or not source.on_disk.with_name(_MEMORY_INDEX).is_file():
+        return False
+    return bool(_IN_MEMORY_FOLDER.search(source.origin)) or b"\ndescription:" in source.head(_SAMPLE_BYTES)
 
 
 def read(source: Source, options: Options) -> Found:
-    text = conversations.without_injected(_OUR_BLOCK.sub("", markdown_notes.text(source))).replace(
-        "\r\n", "\n"
-    )
-    limits.require_within("It", text.count("\n") + text.count("\r"), MOST_LINES, "lines")
+    """Yield each rule of the file as a fact to propose."""
+    text = _read_own_text(source)
     front = front_matter.read(text)
-    body = text[front.body_start :].strip()
-    if (name := front.fields.get("name")) and "description" in front.fields:
-        # Claude Code keeps one fact in a file, with its reasons.
-        context = str(front.fields["description"])
-        rules = [(str(name), f"{context}\n\n{body}".strip(), source.origin)]
-    else:
-        scope = one_line(", ".join(filter(None, (_subfolder(source), *_globs(front.fields)))), _LEAD_CHARS)
-        rules = [(_title(rule), _in_context(rule, scope), "") for rule in split(body)]
-    if not rules:
+    facts = _find_facts(source, front.fields, text[front.body_start :].strip())
+    if not facts:
         yield Skipped(source.origin, "It holds no rules of its own.")
-    date = markdown_notes.own_date(*map(front.fields.get, ("date", "created"))) or source.modified
-    for title, words, identity in rules:
-        title = one_line(mask_secrets(title), 72)
-        entry = editing.with_fields("---\nkind: fact\n---\n" + words + "\n", {"title": title})
-        yield Item(options.guidance, (), title, entry, identity or words, source.origin, date, proposed=True)
+    date = markdown_notes.first_date(front.fields.get("date"), front.fields.get("created"))
+    for fact in facts:
+        title = one_line(mask_secrets(fact.title), _TITLE_CHARS)
+        yield Item(
+            area=options.guidance,
+            folders=(),
+            name=title,
+            text=editing.with_fields(f"---\nkind: fact\n---\n{fact.text}\n", {"title": title}),
+            identity=fact.identity,
+            origin=source.origin,
+            date=date or source.modified,
+            proposed=True,
+        )
 
 
-def split(body: str) -> Iterator[Rule]:
-    headings: dict[int, str] = {}
-    section: list[Block] = []
-    for block in (*_blocks(body), Block("h1", "", [])):
-        if not re.fullmatch(r"h\d", block.kind):
-            section.append(block)
-            continue
-        above = [words for words in headings.values() if not NAMES.match(words)]
-        yield from (rule for rule in _rules(section, above) if not _POINTER.fullmatch(rule.text))
-        level, section = int(block.kind[1]), []
-        headings = {depth: words for depth, words in headings.items() if depth < level} | {level: block.text}
+def _read_own_text(source: Source) -> str:
+    """Return the file's text without what Agent Memory itself put there."""
+    text = _OUR_BLOCK.sub("", markdown_notes.read_text(source))
+    text = conversations.without_injected(text).replace("\r\n", "\n")
+    limits.require_within("It", text.count("\n") + text.count("\r"), _MAX_LINES, "lines")
+    return text
 
 
-def _rules(section: list[Block], headings: list[str]) -> list[Rule]:
-    """A list item or a paragraph is a rule. An example or a table stays with the words that lead to it."""
-    rules: list[Rule] = []
-    is_open = False
-    for block in section:
-        last = rules[-1].text if is_open else ""
-        leads = len(last) <= _LEAD_CHARS and last.rstrip("*_").endswith((":", "："))
-        are_steps = block.kind == "ol" and (leads or _STEPS.search("".join(headings[-1:])))
-        are_fragments = sum(len(item.encode()) for item in block.items) < _FRAGMENT_CHARS * len(block.items)
-        if block.items and not are_steps and not (leads and are_fragments):
-            lead = rules.pop().text if leads else ""
-            rules += [Rule(headings, lead, item) for item in block.items if item]
-            is_open = False
-        elif leads or (is_open and block.kind in ("code", "table")):
-            rules[-1] = rules[-1]._replace(text=f"{last}\n\n{block.text}")
-        else:
-            rules.append(Rule(headings, "", block.text))
-            is_open = True
-    return rules
-
-
-def _blocks(body: str) -> Iterator[Block]:
-    from markdown_it import MarkdownIt
-    from markdown_it.tree import SyntaxTreeNode
-
-    lines = re.split("\r|\n", body)
-
-    def words(node: SyntaxTreeNode) -> str:
-        return "\n".join(lines[slice(*node.map or (0, 0))]).rstrip()
-
-    def unmarked(item: str) -> str:
-        return textwrap.dedent(_MARKER.sub(lambda marker: " " * len(marker[0]), item, count=1)).strip()
-
-    for node in SyntaxTreeNode(MarkdownIt().enable("table").disable("inline").parse(body)).children:
-        if node.type == "heading":
-            yield Block(node.tag, one_line(mask_secrets(node.children[0].content), _HEADING_CHARS), [])
-        elif node.tag in ("ul", "ol"):
-            yield Block(node.tag, words(node), [unmarked(words(item)) for item in node.children])
-        elif node.type == "html_block":
-            if text := _COMMENT.sub("", words(node)).strip():
-                yield Block("p", text, [])
-        elif node.tag != "hr":
-            yield Block(node.tag, words(node), [])
+def _find_facts(source: Source, fields: dict[str, front_matter.Value], body: str) -> list[_Fact]:
+    if fields.get("name") and "description" in fields:
+        # Claude Code keeps one fact in a file, with its reasons.
+        text = f"{fields['description']}\n\n{body}".strip()
+        return [_Fact(title=str(fields["name"]), text=text, identity=source.origin)]
+    scope = _scope(source, fields)
+    facts = []
+    for rule in split_rules(body, ignored_headings=NAMES):
+        text = _with_context(rule, scope)
+        # Its words are all that tells a rule from the others in its file.
+        facts.append(_Fact(title=_title(rule), text=text, identity=text))
+    return facts
 
 
 def _title(rule: Rule) -> str:
-    if rule.text.startswith(("```", "~~~", "|", "1.")) and rule.headings:
+    """Return the rule's first sentence, after the last sentence of its lead."""
+    if rule.text.startswith(_NOT_PROSE) and rule.headings:
         return rule.headings[-1]
     # Under "Never do this:", an item alone would say the opposite of the rule.
-    lead = re.split(_SENTENCE_END, rule.lead)[-1]
-    own = rule.text[:4000].partition("\n\n")[0]
-    words = f"{one_line(mask_secrets(lead), 40)} {re.split(_SENTENCE_END, own, maxsplit=1)[0]}"
-    return words.replace("**", "").strip().rstrip(".:：")
+    lead = _SENTENCE_END.split(rule.lead)[-1]
+    first_paragraph = rule.text[:_OPENING_CHARS].partition("\n\n")[0]
+    first_sentence = _SENTENCE_END.split(first_paragraph, maxsplit=1)[0]
+    title = f"{one_line(mask_secrets(lead), _TITLE_LEAD_CHARS)} {first_sentence}"
+    return title.replace("**", "").strip().rstrip(".:：")
 
 
-def _in_context(rule: Rule, scope: str) -> str:
-    context = " ".join(filter(None, (" > ".join(rule.headings), scope and f"(applies to {scope})")))
-    return "\n\n".join(filter(None, (rule.lead, rule.text, context and f"Context: {context}")))
+def _with_context(rule: Rule, scope: str) -> str:
+    """Return the rule so that it can be read alone: with its lead, its headings and where it applies."""
+    context = " > ".join(rule.headings)
+    if scope:
+        context = _join(" ", context, f"(applies to {scope})")
+    if context:
+        context = f"Context: {context}"
+    return _join("\n\n", rule.lead, rule.text, context)
+
+
+def _scope(source: Source, fields: dict[str, front_matter.Value]) -> str:
+    """Return the folder and the globs that the file's rules are limited to, if any."""
+    globs = fields.get("paths") or fields.get("globs") or []
+    if isinstance(globs, str):
+        globs = [globs]
+    return one_line(_join(", ", _subfolder(source), *globs), _SCOPE_CHARS)
 
 
 def _subfolder(source: Source) -> str:
-    """An instruction file below a repository's root speaks of that folder only."""
+    """Return the folder of an instruction file below a repository's root, which limits its rules."""
     if not NAMES.fullmatch(source.name):
         return ""
-    folders = source.parts[1:-1]
-    if source.on_disk and ((root := bindings.checkout_of(source.on_disk.parent).root) / ".git").exists():
-        folders = source.on_disk.parent.relative_to(root).parts
-    return "" if folders in ((), (".claude",), (".github",)) else "/".join(folders) + "/"
+    folders = source.folder[1:]
+    if source.on_disk:
+        root = bindings.checkout_of(source.on_disk.parent).root
+        if (root / ".git").exists():
+            folders = source.on_disk.parent.relative_to(root).parts
+    if folders in _TOP_FOLDERS:
+        return ""
+    return "/".join(folders) + "/"
 
 
-def _globs(fields: dict[str, front_matter.Value]) -> list[str]:
-    typed = fields.get("paths") or fields.get("globs") or []
-    return [typed] if isinstance(typed, str) else typed
+def _join(separator: str, *texts: str) -> str:
+    """Join the texts that are not empty."""
+    return separator.join(text for text in texts if text)

@@ -1,102 +1,111 @@
-"""Streams the records of a JSON list or of JSON Lines, and picks values out of them without trusting them."""
+"""Streams the records of a JSON list or of JSON Lines, one in memory at a time.
 
-import io
+`ijson` cannot do this job: it stops at a control character in a string, and its fast backend also at half a
+surrogate pair, which a chat that was cut inside an emoji has. Every later chat would be lost.
+"""
+
 import json
 import re
 from collections.abc import Iterator
-from contextlib import suppress
-from typing import IO, Any
+from itertools import islice
+from typing import IO
 
 from vault_tools.errors import VaultError
-from vault_tools.exchange.items import damaged
-from vault_tools.exchange.sources import READ_ERRORS, Source, text_of
-from vault_tools.text import dates
-from vault_tools.text.decoding import encoding_of
+from vault_tools.exchange.items import damage_error
+from vault_tools.exchange.sources import READ_ERRORS, Source, to_text
+from vault_tools.text.decoding import decode_stream, decode_unicode
+from vault_tools.text.phrases import phrase
 from vault_tools.vault import limits
 
+# Bounds the memory that one record can take.
 RECORD_CHARS = 32_000_000
 
 _CHUNK_CHARS = 1 << 20
-_GAP = re.compile(r"[\s,]*")
-# A character that is cut in two must not make UTF-8 look like another encoding.
-_NOT_ASCII = bytes(range(128, 256))
+_SEPARATOR = re.compile(r"[\s,]+")
+# Not strict, so that a string may hold control characters.
 _DECODER = json.JSONDecoder(strict=False)
 
 
-def of_list(stream: IO[bytes], key: str) -> Iterator[object]:
-    """The elements of a list that is the whole file, or the value of `key` in it. Else the one object."""
-    text = _decoded(stream)
-    buffer = text.read(_CHUNK_CHARS)
-    opening = re.match(rf'(?s)\s*(?:(?:\{{.*?"{key}"\s*:\s*)?(\[)|(?=\{{))', buffer)
-    if opening is None:
-        raise damaged(f"It is not a JSON list of {key}.", "Check the file, or leave out --format.")
-    at, count = opening.end(), 0
-    while opening[1] or not count:
-        at = gap.end() if (gap := _GAP.match(buffer, at)) else at
-        if buffer.startswith("]", at):
-            return
-        try:
-            record, at = _DECODER.raw_decode(buffer, at)
-        except (ValueError, RecursionError):
-            # The record goes on beyond the buffer. Doubling keeps the repeated parsing linear.
-            rest = len(buffer) - at
-            more = text.read(max(0, min(max(_CHUNK_CHARS, rest), RECORD_CHARS - rest)))
-            if not more:
-                fault = "cut off" if rest < RECORD_CHARS else f"over {RECORD_CHARS:,} characters long"
-                problem = f"Record {count + 1} is damaged or {fault}, so reading stopped there."
-                raise damaged(problem, "Get the file again, and import that.") from None
-            buffer, at = buffer[at:] + more, 0
-        else:
-            count += 1
-            yield record
+def read_list(stream: IO[bytes], key: str) -> Iterator[object]:
+    """Yield the elements of a list that is the whole file, or the value of `key` in it.
+
+    A file that holds any other object gives that one record.
+    """
+    text = decode_stream(stream)
+    start = text.read(_CHUNK_CHARS)
+    list_opening = re.match(rf'(?s)\s*(?:\{{.*?"{key}"\s*:\s*)?\[', start)
+    if list_opening:
+        yield from _parse_records(start[list_opening.end() :], text)
+    elif start.lstrip().startswith("{"):
+        yield from islice(_parse_records(start, text), 1)
+    else:
+        raise damage_error(
+            f"It is not a JSON list of {key}.", phrase("Check the file, or leave out {--format}.")
+        )
 
 
-def of_lines(stream: IO[bytes]) -> Iterator[object]:
-    """One value for each line: None if it is damaged or too long, and nothing of interest if it is blank."""
-    text = _decoded(stream)
+def read_lines(stream: IO[bytes]) -> Iterator[object]:
+    """Yield a value for each line: None if it is damaged or too long, and an empty object if it is blank."""
+    text = decode_stream(stream)
     while line := text.readline(RECORD_CHARS):
-        record = None
-        with suppress(ValueError, RecursionError):
-            record = _DECODER.decode(line.lstrip("\ufeff")) if line.strip() else {}
+        record = _parse_line(line)
+        # Passes over the rest of a line that is too long.
         while line and not line.endswith("\n"):
             line = text.readline(_CHUNK_CHARS)
         yield record
 
 
-def of_file(source: Source) -> object:
-    """A small file that only describes others. None if it cannot be read, since they are read without it."""
-    with suppress(VaultError, ValueError, RecursionError, *READ_ERRORS):
-        return _DECODER.decode(text_of(source.read(limits.FILE_BYTES)))
-    return None
+def read_metadata(source: Source) -> object:
+    """Return a small file that describes others, or None if it is unusable: they are read without it."""
+    try:
+        return _DECODER.decode(to_text(source.read(limits.FILE_BYTES)))
+    except (VaultError, ValueError, RecursionError, *READ_ERRORS):
+        return None
 
 
-def at(record: object, *keys: str) -> Any:
-    for key in keys:
-        record = record.get(key) if isinstance(record, dict) else None
-    return record
+def _parse_records(buffer: str, rest: IO[str]) -> Iterator[object]:
+    """Yield the values up to the closing bracket, from `buffer` and then from `rest`."""
+    position = 0
+    number = 1
+    while True:
+        separator = _SEPARATOR.match(buffer, position)
+        if separator:
+            position = separator.end()
+        if buffer.startswith("]", position):
+            return
+        try:
+            record, position = _DECODER.raw_decode(buffer, position)
+        except (ValueError, RecursionError):
+            buffer = _extend_record(buffer[position:], rest, number)
+            position = 0
+        else:
+            number += 1
+            yield record
 
 
-def string(record: object, *keys: str) -> str:
-    return value if isinstance(value := at(record, *keys), str) else ""
+def _extend_record(unfinished: str, rest: IO[str], number: int) -> str:
+    """Return the start of a record with more text after it, or refuse a record that never ends."""
+    room = RECORD_CHARS - len(unfinished)
+    if room > 0:
+        # Doubling keeps the repeated parsing of a long record linear.
+        wanted = max(_CHUNK_CHARS, len(unfinished))
+        more = rest.read(min(wanted, room))
+        if more:
+            return unfinished + more
+        fault = "cut off"
+    else:
+        fault = f"over {RECORD_CHARS:,} characters long"
+    problem = f"Record {number} is damaged or {fault}, so reading stopped there."
+    raise damage_error(problem, "Get the file again, and import that.")
 
 
-def keyword(record: object, *keys: str) -> str:
-    return string(record, *keys).strip().lower()
-
-
-def moment(value: object) -> float | None:
-    """A time given as text, or in seconds or milliseconds."""
-    with suppress(ValueError, TypeError, OverflowError):
-        is_spelled = isinstance(value, str) and not value.replace(".", "").isdigit()
-        seconds = dates.parse(str(value)) if is_spelled else float(str(value))
-        seconds = seconds / 1000 if seconds > 1e11 else seconds
-        return seconds if 0 < seconds < 1e11 else None
-    return None
-
-
-def _decoded(stream: IO[bytes]) -> IO[str]:
-    """Windows PowerShell saves as UTF-16, or in the system's code page. The start of the file decides."""
-    head = stream.read(65_536)
-    mark, encoding = encoding_of(head[:3] + head[3:].rstrip(_NOT_ASCII))
-    stream.seek(len(mark))
-    return io.TextIOWrapper(stream, encoding, "replace")
+def _parse_line(line: str) -> object:
+    if not line.strip():
+        return {}
+    if not line.startswith("{"):
+        # Where files were joined end to end, a line may start as a file does: with a byte order mark.
+        line = decode_unicode(line.encode())
+    try:
+        return _DECODER.decode(line)
+    except (ValueError, RecursionError):
+        return None

@@ -1,10 +1,9 @@
-"""Markdown and Obsidian notes, under their own names so that links between them still work."""
+"""Reads Markdown and Obsidian notes, under their own names so that links between them still work."""
 
-import os
 from contextlib import suppress
 
-from vault_tools.exchange.items import Found, Item, Options, damaged
-from vault_tools.exchange.sources import Source, text_of
+from vault_tools.exchange.items import Found, Item, Options, damage_error
+from vault_tools.exchange.sources import Source, to_text
 from vault_tools.text import dates
 from vault_tools.vault import limits
 
@@ -15,29 +14,35 @@ _NOTE_BYTES = limits.FILE_BYTES // 2
 
 
 def recognises(source: Source) -> bool:
+    """Return whether the file is Markdown that is small enough to be one note."""
     return source.suffix in SUFFIXES and source.size <= _NOTE_BYTES
 
 
 def read(source: Source, options: Options) -> Found:
-    name = os.path.splitext(source.name)[0]
-    yield item_of(source, name, text(source))
+    """Yield the note as it is."""
+    yield Item(
+        area="imports",
+        folders=source.folder,
+        name=source.stem,
+        text=read_text(source),
+        identity=source.origin,
+        origin=source.origin,
+        date=source.modified,
+        keeps_name=True,
+    )
 
 
-def item_of(source: Source, name: str, text: str) -> Item:
-    origin = source.origin
-    return Item("imports", source.parts[:-1], name, text, origin, origin, source.modified, keeps_name=True)
+def read_text(source: Source) -> str:
+    """Return the text of a Markdown file, and refuse a blank one."""
+    text = to_text(source.read(limits.FILE_BYTES))
+    if not text.strip():
+        raise damage_error("It is empty.", "Write something in it, or leave it out.")
+    return text
 
 
-def text(source: Source) -> str:
-    found = text_of(source.read(limits.FILE_BYTES))
-    if not found.strip():
-        raise damaged("It is empty.", "Write something in it, or leave it out.")
-    return found
-
-
-def own_date(*typed: object) -> float | None:
-    """The first of these that is a date beyond doubt."""
-    for value in typed:
+def first_date(*values: object) -> float | None:
+    """Return the first of `values` that is a date beyond doubt."""
+    for value in values:
         with suppress(ValueError):
             return dates.parse(str(value))
     return None

@@ -1,18 +1,23 @@
-"""Any other file: its bytes are kept, beside a note with whatever text can be read from them."""
+"""Reads any other file: its bytes are kept, beside a note with whatever text can be read from them."""
 
 import io
-import logging
 import re
 import zipfile
-from collections.abc import Callable
-from contextlib import suppress
-from datetime import UTC, datetime
-from typing import NamedTuple
+from datetime import UTC
 
-from vault_tools.errors import VaultError
 from vault_tools.exchange import sources
-from vault_tools.exchange.items import Found, Notice, Options, Skipped, damaged, pieces
-from vault_tools.exchange.readers import markdown_notes
+from vault_tools.exchange.items import (
+    Found,
+    Item,
+    Notice,
+    Options,
+    Skipped,
+    damage_error,
+    name_part,
+    split_text,
+)
+from vault_tools.exchange.readers import text_extraction
+from vault_tools.exchange.readers.text_extraction import Content
 from vault_tools.exchange.sources import Source
 from vault_tools.text.decoding import well_formed
 from vault_tools.text.display import one_line
@@ -20,95 +25,91 @@ from vault_tools.vault import commit_policy, limits
 from vault_tools.vault.format import markdown
 from vault_tools.vault.secrets.detection import mask_secrets
 
-_EXTRA = "`memory install --extra documents`"
-_SPECIAL = re.compile(r"(?m)^[^\S\n]*+(```|~~~|#)")
+# More than any file system allows in a name, so only an archive's member is ever cut.
+_HEADING_CHARS = 300
+_ZIP_MAGIC = b"PK\3\4"
+# A line that would be read as a fence or a heading of the note.
+_MARKDOWN_STRUCTURE = re.compile(r"(?m)^[^\S\n]*+(```|~~~|#)")
+# In Office XML: the end of a paragraph, a shared string, a cell or a value.
+_XML_TEXT_END = re.compile(rb"</(?:\w+:)?(?:p|si|c|v)>")
+_XML_TAG = re.compile(rb"<[^<>]*>")
 
-
-class Content(NamedTuple):
-    text: str = ""
-    created: datetime | None = None
+_NEEDS_EXTRA = (
+    "PDF and DOCX files were kept unread. "
+    "To search them, run `memory install --extra documents` and import again."
+)
 
 
 def read(source: Source, options: Options) -> Found:
-    data, content = source.read(limits.ORIGINAL_BYTES), Content()
-    is_secret = _zips_a_secret(data, source)
+    """Yield the file's text as notes. The first carries the original, unless that holds a secret."""
+    data = source.read(limits.ORIGINAL_BYTES)
+    # This comes first, since it also refuses an archive that is unsafe for the extractors to open.
+    has_zipped_secret = _zip_holds_secret(data, source)
+    content = Content()
     try:
-        content = _EXTRACTORS.get(source.suffix, _plain)(data)
+        content = text_extraction.extract(data, source.suffix)
     except ImportError:
-        yield Notice(f"PDF and DOCX files were kept unread. To search them, run {_EXTRA} and import again.")
+        yield Notice(_NEEDS_EXTRA)
     except Exception as error:
-        # These libraries raise all kinds of errors on a damaged file.
-        said = one_line(str(error)) or type(error).__name__
-        yield Skipped(f"{source.origin} (its text)", f"It cannot be read ({said}), so it is not searchable.")
-    # Masked before it is cut: half a secret would no longer be recognised.
-    words = well_formed(content.text).replace("\0", "")
-    masked = mask_secrets(words, options.personal)
-    is_binary = not words or b"\0" in data or source.suffix in _EXTRACTORS
-    if is_secret := is_secret or masked != words or (is_binary and _holds_a_secret(data)):
+        # The libraries raise all kinds of errors on a damaged file.
+        cause = one_line(str(error)) or type(error).__name__
+        yield Skipped(f"{source.origin} (its text)", f"It cannot be read ({cause}), so it is not searchable.")
+
+    text = well_formed(content.text).replace("\0", "")
+    # Masked before it is split: half a secret would no longer be recognised.
+    masked = mask_secrets(text, options.personal)
+    is_binary = not text or b"\0" in data or source.suffix in text_extraction.DOCUMENT_EXTRACTORS
+    original: bytes | None = data
+    if has_zipped_secret or masked != text or (is_binary and _holds_secret(data)):
+        original = None
         reason = "It holds a secret, or data that this vault masks, so only its masked text is kept."
         yield Skipped(f"{source.origin} (the original)", reason)
-    made = content.created
-    date = made.replace(tzinfo=made.tzinfo or UTC).timestamp() if made else source.modified
-    for number, part in enumerate(pieces(masked), 1):
-        which = f" (part {number})" * (number > 1)
-        body = markdown.verbatim(part) if _SPECIAL.search(part) else part
-        text = f"---\nkind: note\n---\n# {one_line(source.name, 300)}{which}\n\n{body}".rstrip() + "\n"
-        yield markdown_notes.item_of(source, source.name + which, text)._replace(
+
+    for number, part in enumerate(split_text(masked), 1):
+        yield Item(
+            area="imports",
+            folders=source.folder,
+            name=name_part(source.name, number),
+            text=_compose_note(name_part(one_line(source.name, _HEADING_CHARS), number), part),
             identity=f"{source.origin} as a file {number}",
-            origin=source.origin + which,
-            date=date,
-            original=None if which or is_secret else data,
+            origin=name_part(source.origin, number),
+            date=_creation_time(content, source),
+            keeps_name=True,
+            original=original if number == 1 else None,
         )
 
 
-def _holds_a_secret(data: bytes) -> bool:
+def _compose_note(heading: str, body: str) -> str:
+    if _MARKDOWN_STRUCTURE.search(body):
+        body = markdown.verbatim(body)
+    return f"---\nkind: note\n---\n# {heading}\n\n{body}".rstrip() + "\n"
+
+
+def _creation_time(content: Content, source: Source) -> float:
+    if content.created is None:
+        return source.modified
+    return content.created.replace(tzinfo=content.created.tzinfo or UTC).timestamp()
+
+
+def _holds_secret(data: bytes) -> bool:
     return commit_policy.objection("original", None, data, allow_secret=False) is not None
 
 
-def _zips_a_secret(data: bytes, source: Source) -> bool:
-    """Office files are ZIP archives, and compression hides a secret from a scan of their bytes."""
-    if not data.startswith(b"PK\3\4"):
+def _zip_holds_secret(data: bytes, source: Source) -> bool:
+    """Return whether the file is a ZIP archive with a secret in one of its members.
+
+    Office files are such archives, and compression hides a secret from a scan of their bytes.
+    """
+    if not data.startswith(_ZIP_MAGIC):
         return False
     with zipfile.ZipFile(io.BytesIO(data)) as archive:
-        for member in sources.in_archive(archive, source):
+        for member in sources.list_archive(archive, source):
             if isinstance(member, Skipped):
-                raise damaged(f"{member.item} cannot be checked for secrets.", member.reason)
-            inner = member.read(limits.ORIGINAL_BYTES)
+                raise damage_error(f"{member.item} cannot be checked for secrets.", member.reason)
+            unpacked = member.read(limits.ORIGINAL_BYTES)
             if member.suffix == ".xml":
-                inner = re.sub(rb"<[^<>]*>", b"", re.sub(rb"</(?:\w+:)?(?:p|si|c|v)>", b"\n", inner))
-            if _holds_a_secret(inner):
+                # A change of formatting puts tags in the middle of a word.
+                unpacked = _XML_TAG.sub(b"", _XML_TEXT_END.sub(b"\n", unpacked))
+            if _holds_secret(unpacked):
                 return True
     return False
-
-
-def _plain(data: bytes) -> Content:
-    with suppress(VaultError):
-        return Content(sources.text_of(data) if b"\0\0\0\0" not in data[:65_536] else "")
-    return Content()
-
-
-def _pdf(data: bytes) -> Content:
-    from pypdf import PdfReader
-
-    logging.getLogger("pypdf").setLevel(logging.CRITICAL)
-    reader = PdfReader(io.BytesIO(data))
-    content = Content("\n\n".join(page.extract_text() for page in reader.pages))
-    with suppress(ValueError):
-        content = content._replace(created=reader.metadata.creation_date if reader.metadata else None)
-    return content
-
-
-def _docx(data: bytes) -> Content:
-    from docx import Document
-    from docx.table import Table
-
-    document, lines = Document(io.BytesIO(data)), list[str]()
-    for block in document.iter_inner_content():
-        if isinstance(block, Table):
-            lines += (" | ".join(cell.text for cell in row.cells) for row in block.rows)
-        else:
-            lines.append(block.text)
-    return Content("\n".join(lines), document.core_properties.created)
-
-
-_EXTRACTORS: dict[str, Callable[[bytes], Content]] = {".pdf": _pdf, ".docx": _docx}
