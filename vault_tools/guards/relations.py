@@ -1,4 +1,4 @@
-"""Say whether one entry duplicates, contradicts or refines another. The answer is advice."""
+"""Says whether one entry duplicates, contradicts or refines another. The answer is advice."""
 
 from __future__ import annotations
 
@@ -6,10 +6,10 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING, Literal
 
-from vault_tools.guards.claims.agreement import agreement
-from vault_tools.guards.claims.opposition import opposed
+from vault_tools.guards.claims.agreement import find_agreement
+from vault_tools.guards.claims.opposition import are_opposed
 from vault_tools.guards.claims.parsed_claim import ParsedClaim, parse_claim, premises_differ
-from vault_tools.guards.claims.synonyms import in_the_words_of
+from vault_tools.guards.claims.synonyms import replace_synonyms
 
 if TYPE_CHECKING:
     from vault_tools.models.embedder import Embedder
@@ -26,26 +26,37 @@ class Claim:
 
     @cached_property
     def reading(self) -> ParsedClaim:
+        """The claim, parsed."""
         return parse_claim(self.text, self.premise)
 
 
 def relate(new: Claim, old: Claim, embedder: Embedder | None) -> Relation | None:
-    """A cascade: each tier sees only the pairs that the tiers before it left open."""
+    """Return how two claims are related, or None if they are unrelated or it is unclear.
+
+    Vectors are tried only for a pair that the rules leave open.
+    """
     if premises_differ(new.reading, old.reading):
         return None
-    return _by_rules(new, old) or _by_vectors(new, old, embedder)
+    relation = _relate_by_rules(new, old)
+    if relation is None and embedder is not None:
+        return _relate_with_synonyms(new, old, embedder)
+    return relation
 
 
-def _by_rules(new: Claim, old: Claim) -> Relation | None:
+def _relate_by_rules(new: Claim, old: Claim) -> Relation | None:
     if new.text.strip() and new.text.split() == old.text.split():
         return "duplicate"
-    one, other = new.reading, old.reading
-    return "contradicts" if opposed(one, other) else agreement(one, other)
+    if are_opposed(new.reading, old.reading):
+        return "contradicts"
+    return find_agreement(new.reading, old.reading)
 
 
-def _by_vectors(new: Claim, old: Claim, embedder: Embedder | None) -> Relation | None:
-    """A sentence's vector shows its topic but not whether it says yes or no, so the rules still decide."""
-    if embedder is None:
+def _relate_with_synonyms(new: Claim, old: Claim, embedder: Embedder) -> Relation | None:
+    """Put the new claim in the old one's words, and apply the rules again.
+
+    A sentence's vector shows its topic but not whether it says yes or no, so the rules still decide.
+    """
+    reworded = replace_synonyms(new.text, new.reading, old.reading, embedder)
+    if reworded == new.text:
         return None
-    reworded = in_the_words_of(new.text, new.reading, old.reading, embedder)
-    return None if reworded == new.text else _by_rules(Claim(reworded, new.premise), old)
+    return _relate_by_rules(Claim(text=reworded, premise=new.premise), old)

@@ -12,40 +12,64 @@ from vault_tools.search.analysis import terms_of
 
 NEIGHBOURS = 6
 
+# A text is usually its own nearest neighbour, so one more is taken.
+_NEAREST = NEIGHBOURS + 1
+# A term in more texts than this tells little, and would make the work quadratic.
 _COMMON_TERM_TEXTS = 200
+# Bounds the size of the matrix of similarities.
 _ROWS_AT_ONCE = 500
+# Texts resemble each other if they share more than this part of the shorter one's terms.
+_RESEMBLING_SHARE = 1 / 3
 
 
 def close_pairs(texts: Sequence[str], embedder: Embedder | None) -> list[tuple[int, int]]:
-    """Positions in `texts`, the lower first."""
-    found = set(_by_words(texts))
+    """Return the positions in `texts` of each text and its nearest neighbours, the lower first."""
+    found = set(_pair_by_words(texts))
     if embedder and len(texts) > 1:
-        found.update(_by_meaning(texts, embedder))
-    return sorted({(min(pair), max(pair)) for pair in found if pair[0] != pair[1]})
+        found.update(_pair_by_meaning(texts, embedder))
+    return sorted({(min(one, other), max(one, other)) for one, other in found if one != other})
 
 
 def resemble(one: str, other: str) -> bool:
-    """Whether two texts have much of their wording in common."""
-    ours, theirs = (set(terms_of(re.sub("(?m)^##.*", "", text))) for text in (one, other))
-    return 3 * len(ours & theirs) > min(len(ours), len(theirs)) > 0
+    """Return whether two texts have much of their wording in common, apart from section headings."""
+    ours = _body_terms(one)
+    theirs = _body_terms(other)
+    if not ours or not theirs:
+        return False
+    return len(ours & theirs) / min(len(ours), len(theirs)) > _RESEMBLING_SHARE
 
 
-def _by_words(texts: Sequence[str]) -> Iterator[tuple[int, int]]:
-    terms = [set(terms_of(text)) for text in texts]
-    holders = defaultdict(list)
-    for position, its_terms in enumerate(terms):
-        for term in its_terms:
-            holders[term].append(position)
-    for position, its_terms in enumerate(terms):
-        shared: dict[int, float] = defaultdict(float)
-        for others in (holders[term] for term in sorted(its_terms)):
-            for other in others if len(others) <= _COMMON_TERM_TEXTS else ():
-                shared[other] += math.log1p(len(texts) / len(others))
-        yield from ((position, other) for other, _ in Counter(shared).most_common(NEIGHBOURS + 1))
+def _body_terms(text: str) -> set[str]:
+    return set(terms_of(re.sub("(?m)^##.*", "", text)))
 
 
-def _by_meaning(texts: Sequence[str], embedder: Embedder) -> Iterator[tuple[int, int]]:
-    vectors, count = embedder.embed(texts), min(NEIGHBOURS + 1, len(texts))
+def _pair_by_words(texts: Sequence[str]) -> Iterator[tuple[int, int]]:
+    """Pair each text with those that share most terms with it. A rare term counts for more."""
+    terms_by_text = [set(terms_of(text)) for text in texts]
+    texts_by_term = defaultdict(list)
+    for position, terms in enumerate(terms_by_text):
+        for term in terms:
+            texts_by_term[term].append(position)
+    for position, terms in enumerate(terms_by_text):
+        scores: dict[int, float] = defaultdict(float)
+        for term in sorted(terms):
+            others = texts_by_term[term]
+            if len(others) > _COMMON_TERM_TEXTS:
+                continue
+            rarity = math.log1p(len(texts) / len(others))
+            for other in others:
+                scores[other] += rarity
+        for other, _ in Counter(scores).most_common(_NEAREST):
+            yield position, other
+
+
+def _pair_by_meaning(texts: Sequence[str], embedder: Embedder) -> Iterator[tuple[int, int]]:
+    """Pair each text with those whose vectors are nearest."""
+    vectors = embedder.embed(texts)
+    count = min(_NEAREST, len(texts))
     for start in range(0, len(texts), _ROWS_AT_ONCE):
-        nearest = np.argpartition(-vectors[start : start + _ROWS_AT_ONCE] @ vectors.T, count - 1)[:, :count]
-        yield from ((start + row, other) for row, others in enumerate(nearest.tolist()) for other in others)
+        distances = -vectors[start : start + _ROWS_AT_ONCE] @ vectors.T
+        nearest = np.argpartition(distances, count - 1)[:, :count]
+        for position, others in enumerate(nearest.tolist(), start):
+            for other in others:
+                yield position, other

@@ -7,105 +7,127 @@ from collections.abc import Iterator
 from functools import lru_cache
 from itertools import chain
 
-from vault_tools.search.whoosh_import import importing_whoosh
-
-with importing_whoosh():
-    from whoosh.lang.porter2 import stem
+from vault_tools.text.stemming import stem
+from vault_tools.text.words import UNSPACED
 
 LONGEST_TERM = 100
 
-# Scripts written without spaces: Thai and Lao, kana, Han, Hangul.
-_UNSPACED = "\u0e01-\u0eff\u3005\u3041-\u30fa\u30fc-\u30ff\u3400-\u9fff\uac00-\ud7a3\U00020000-\U000323af"
-_LETTER = f"(?:[^\\W{_UNSPACED}]|[\u0900-\u0963\u0966-\u0dff])"
+# Longer runs, such as Chinese sentences, do not recur, and would fill memory if they were cached.
+_CACHED_WORD_CHARS = 30
+_CACHED_WORDS = 1 << 17
+
+# The second range is the Indic scripts, whose vowel signs `\w` does not match.
+_LETTER = f"(?:[^\\W{UNSPACED}]|[\u0900-\u0963\u0966-\u0dff])"
+# A word or an identifier, such as `--force`, `.env`, `src/app.py`, `std::io` or `c++`. {0} is a letter.
 _WORD = r"(?:(?<!\w)(?:--?|[@.]))?{0}+(?:(?:[-./@]|::){0}+)*(?:(?:\+\+|[+#])(?!\w))?"
+# Both patterns have two groups: an unspaced run, and a word. An ASCII query does not compile the second.
 _ASCII_TOKEN = re.compile("()(" + _WORD.format(r"\w") + ")")
-# These ranges take milliseconds to compile, which an English query need not wait for.
-_TOKEN = f"([{_UNSPACED}]+)|({_WORD.format(_LETTER)})"
+_TOKEN = f"([{UNSPACED}]+)|({_WORD.format(_LETTER)})"
 # Where an identifier comes apart, from the loosest joint to the tightest.
-_JOINTS = tuple(
-    map(
-        re.compile,
-        (
-            r"^[-@.]+|/|@|::|[+#]+$",
-            r"(?<!\d)\.|\.(?!\d)",
-            r"[-_]+",
-            r"(?<=[a-z\d])(?=[A-Z][a-z])|(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})",
-            r"(?<=[a-zA-Z])(?=\d)|(?<=\d)(?=[a-zA-Z])",
-            r"\.",
-        ),
-    )
+_JOINTS = (
+    re.compile(r"^[-@.]+|/|@|::|[+#]+$"),  # src/app, --force
+    re.compile(r"(?<!\d)\.|\.(?!\d)"),  # app.py, but not 3.11
+    re.compile(r"[-_]+"),  # snake_case
+    re.compile(r"(?<=[a-z\d])(?=[A-Z][a-z])|(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})"),  # camelCase
+    re.compile(r"(?<=[a-zA-Z])(?=\d)|(?<=\d)(?=[a-zA-Z])"),  # utf8
+    re.compile(r"\."),  # 3.11
 )
-_ACCENT = re.compile("[\u0300-\u036f\u00ad\u200b-\u200d\ufe0f]")
+_ACCENT_OR_INVISIBLE = re.compile("[\u0300-\u036f\u00ad\u200b-\u200d\ufe0f]")
 _APOSTROPHE_ENDING = re.compile(r"(?<=[a-zA-Z])['’](?:s|t|d|m|ll|re|ve)\b")
 
 
 def count_terms(text: str) -> Counter[str]:
+    """Return how often each term occurs in `text`."""
     return Counter(chain.from_iterable(map(terms_of, text.split())))
 
 
 def terms_of(word: str) -> tuple[str, ...]:
-    """Every term of a run of text that holds no space."""
-    # Long runs, such as Chinese sentences, do not recur, and would fill memory if they were kept.
-    return _analysed(word) if len(word) < 30 else _analysed.__wrapped__(word)
-
-
-@lru_cache(maxsize=1 << 17)
-def _analysed(word: str) -> tuple[str, ...]:
-    if word.isascii() and word.isalpha() and word[1:].islower():
-        return (_term(word),)
-    terms: list[str] = []
-    for unspaced, token in _tokens(word):
-        terms += [*unspaced, *_pairs(unspaced)] if unspaced else dict.fromkeys(map(_term, _forms(token)))
-    return tuple(terms)
+    """Return every term of a run of text that holds no space."""
+    if len(word) < _CACHED_WORD_CHARS:
+        return _analyse_cached(word)
+    return _analyse(word)
 
 
 def whole_terms(text: str) -> list[str]:
-    """The terms that an entry must hold to contain `text` itself, and not just pieces of it."""
+    """Return the terms that an entry must hold to contain `text` itself, and not just pieces of it."""
     terms: list[str] = []
-    for unspaced, token in chain.from_iterable(map(_tokens, text.split())):
-        terms += (_pairs(unspaced) or [unspaced]) if unspaced else [_term(token)]
+    for word in text.split():
+        for unspaced, token in _tokenize(word):
+            if unspaced:
+                terms += _character_pairs(unspaced) or [unspaced]
+            else:
+                terms.append(_to_term(token))
     return terms
 
 
 def parts_of(text: str) -> dict[str, tuple[str, ...]]:
-    """For the term of each identifier in `text`, the terms of its smallest parts."""
-    tokens = (token for word in text.split() for _, token in _tokens(word) if token)
-    forms = ((token, [form for form in _forms(token) if len(list(_forms(form))) == 1]) for token in tokens)
-    return {_term(token): tuple({*map(_term, parts)}) for token, parts in forms if parts not in ([], [token])}
+    """Return, for the term of each identifier in `text`, the terms of its smallest parts."""
+    found = {}
+    for word in text.split():
+        for unspaced, token in _tokenize(word):
+            if unspaced:
+                continue
+            parts = [form for form in _expand(token) if _is_indivisible(form)]
+            if parts and parts != [token]:
+                found[_to_term(token)] = tuple({_to_term(part) for part in parts})
+    return found
 
 
 def is_unspaced(term: str) -> bool:
-    return not term.isascii() and bool(re.match(f"[{_UNSPACED}]", term))
+    """Return whether a term is in a script that is written without spaces."""
+    return not term.isascii() and bool(re.match(f"[{UNSPACED}]", term))
 
 
-def _tokens(word: str) -> list[tuple[str, str]]:
+def _analyse(word: str) -> tuple[str, ...]:
+    if word.isascii() and _is_plain_word(word):
+        return (_to_term(word),)
+    terms: list[str] = []
+    for unspaced, token in _tokenize(word):
+        if unspaced:
+            terms += [*unspaced, *_character_pairs(unspaced)]
+        else:
+            terms += dict.fromkeys(map(_to_term, _expand(token)))
+    return tuple(terms)
+
+
+_analyse_cached = lru_cache(maxsize=_CACHED_WORDS)(_analyse)
+
+
+def _tokenize(word: str) -> list[tuple[str, str]]:
+    """Return each token as a pair of which one is empty: an unspaced run, and a word or identifier."""
     word = _APOSTROPHE_ENDING.sub("", word)
     if word.isascii():
         return _ASCII_TOKEN.findall(word)
-    return re.findall(
-        _TOKEN, unicodedata.normalize("NFC", _ACCENT.sub("", unicodedata.normalize("NFKD", word)))
-    )
+    unaccented = _ACCENT_OR_INVISIBLE.sub("", unicodedata.normalize("NFKD", word))
+    return re.findall(_TOKEN, unicodedata.normalize("NFC", unaccented))
 
 
-def _pairs(run: str) -> list[str]:
-    return [run[i : i + 2] for i in range(len(run) - 1)]
+def _character_pairs(run: str) -> list[str]:
+    return [run[start : start + 2] for start in range(len(run) - 1)]
 
 
-def _forms(token: str) -> Iterator[str]:
+def _expand(token: str) -> Iterator[str]:
+    """Yield a token, the last two steps of a longer path, and the token's parts at every depth."""
     yield token
     if token.count("/") > 1:
         yield "/".join(token.split("/")[-2:])
-    if token.isalpha() and token[1:].islower():
+    if _is_plain_word(token):
         return
     for joint in _JOINTS:
         pieces = joint.split(token)
         if len(pieces) > 1:
             for piece in filter(None, pieces):
-                yield from _forms(piece)
+                yield from _expand(piece)
             return
 
 
-@lru_cache(maxsize=1 << 17)
-def _term(form: str) -> str:
-    term = form.casefold()[:LONGEST_TERM]
-    return str(stem(term)) if term.isascii() and term.isalpha() else term
+def _is_plain_word(token: str) -> bool:
+    return token.isalpha() and token[1:].islower()
+
+
+def _is_indivisible(form: str) -> bool:
+    return list(_expand(form)) == [form]
+
+
+def _to_term(form: str) -> str:
+    return stem(form.casefold()[:LONGEST_TERM])

@@ -15,8 +15,12 @@ LESSON_TERMS = 50
 
 
 def shared(corpus: Corpus, query: Query) -> Scores:
-    """From 0 to about 1. Each further word of a subject, on either side, adds less."""
-    asked, squares = topics.read(query.text), np.zeros(corpus.entry_count)
+    """Return how much each entry is about the query's subjects, from 0 to about 1.
+
+    Each further word of a subject, on either side, adds less.
+    """
+    asked = topics.read(query.text)
+    squares = np.zeros(corpus.entry_count)
     if not asked.topics:
         return squares
     for topic in asked.main_topics:

@@ -5,16 +5,16 @@ A static model does not know that a discount is about money, or jest about tests
 
 import math
 import re
-from functools import cache, lru_cache
+from functools import cache
 from itertools import pairwise
 from pathlib import Path
 from typing import NamedTuple
 
-_UNSPACED = "\u3041-\u30ff\u3400-\u9fff\uac00-\ud7a3"
-# These ranges take milliseconds to compile, which an English query need not wait for.
-_WORD = rf"(?=([{_UNSPACED}]{{2}}))|([^\W_{_UNSPACED}]+(?:\+[+\d])?)"
+from vault_tools.text.stemming import stem
+from vault_tools.text.words import UNSPACED
+
+_WORD = rf"(?=([{UNSPACED}]{{2}}))|([^\W_{UNSPACED}]+(?:\+[+\d])?)"
 _ASCII_WORD = re.compile(r"[a-z\d]+(?:\+[+\d])?")
-_ENDING = re.compile(r"(?<=\w{3})(?:ies|ied|y|(?:(?<=(\w))\1)?(?:ing|ed)|es|e|(?<!s)s)$")
 MAIN_TOPICS = 3
 LEADING_WORDS = 3
 VAGUE_WEIGHT = 0.4
@@ -28,6 +28,7 @@ class TopicProfile(NamedTuple):
 
     @property
     def main_topics(self) -> list[int]:
+        """The subjects with the most weight."""
         return sorted(self.topics, key=lambda topic: (-self.topics[topic], topic))[:MAIN_TOPICS]
 
     @property
@@ -44,22 +45,25 @@ class _Lists(NamedTuple):
 
 
 def read(text: str) -> TopicProfile:
-    lists, words = _lists(), _words(text)
-    stems = list(map(_stem, words))
+    """Return the telling words of a text, and the subjects that they point to."""
+    lists = _lists()
+    words = _words(text)
+    stems = list(map(stem, words))
     topics: dict[int, float] = {}
     for key in sorted({*stems, *map(" ".join, pairwise(stems))} & lists.topics_of.keys()):
         for topic in lists.topics_of[key]:
             topics[topic] = topics.get(topic, 0) + _weight(key)
-    telling = {stem: word for stem, word in zip(stems, words, strict=True) if stem not in lists.idle}
-    return TopicProfile({stem: word for stem, word in telling.items() if len(word) > 1}, topics)
+    telling = {key: word for key, word in zip(stems, words, strict=True) if key not in lists.idle}
+    return TopicProfile({key: word for key, word in telling.items() if len(word) > 1}, topics)
 
 
 def leading_words(topic: int) -> list[str]:
+    """Return the first few words that are listed for a subject."""
     return _lists().lines[topic].split()[:LEADING_WORDS]
 
 
 def phrases(topic: int) -> dict[str, float]:
-    """The subject's words, each with how surely it points there."""
+    """Return the subject's words, each with how surely it points there."""
     return {phrase.replace("_", " "): _weight(_key(phrase)) for phrase in _lists().lines[topic].split()}
 
 
@@ -76,12 +80,7 @@ def _words(text: str) -> list[str]:
 
 
 def _key(phrase: str) -> str:
-    return " ".join(map(_stem, _words(phrase)) if phrase.isascii() else map("".join, pairwise(phrase)))
-
-
-@lru_cache(maxsize=1 << 15)
-def _stem(word: str) -> str:
-    return _ENDING.sub("", word)
+    return " ".join(map(stem, _words(phrase)) if phrase.isascii() else map("".join, pairwise(phrase)))
 
 
 @cache

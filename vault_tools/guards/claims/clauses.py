@@ -1,60 +1,79 @@
-"""Split a claim's tokens into clauses that each say one thing, leaving out reasons and anecdotes."""
+"""Splits a claim's tokens into clauses that each say one thing, leaving out reasons and anecdotes."""
 
 from collections.abc import Iterator
-from itertools import groupby
+from itertools import groupby, takewhile
 
 from vault_tools.guards.claims.lexicon import lexicon
 from vault_tools.guards.claims.tokens import CONTENT, Token
 
+# The kinds of token that ask, allow or forbid.
 FORCES = frozenset({"must", "prefer", "may", "optional", "not"})
+# The kinds of token that are verbs of grammar.
 VERBS = FORCES | {"verb", "use"}
-_OPENERS = frozenset({"if", "for", "in", "before", "after", "except", "because"})
-_CLOSERS = frozenset({"then", "earlier", "later"})
+
+# English starts a condition with one of the first, and Chinese ends one with one of the second.
+_OPENS_CONDITION = frozenset({"if", "for", "in", "before", "after", "except", "because"})
+_CLOSES_CONDITION = frozenset({"then", "earlier", "later"})
+
+_LOOKAHEAD_TOKENS = 11
+# The most tokens of the B in `Prefer A to B`. After more, the `to` starts a purpose.
+_REJECTED_AFTER_TO_TOKENS = 2
+# The most tokens of the B in `Use A, not B`. More are a ban of their own.
+_REJECTED_AFTER_NOT_TOKENS = 3
+# The most tokens of a value, as in `The port is fixed: 8080`. More are a clause.
+_VALUE_TOKENS = 2
 
 
-def clauses(tokens: list[Token]) -> Iterator[list[Token]]:
-    """A clause that names a rejected alternative starts with a token of the kind "instead"."""
-    first = True
-    for stop, sentence in groupby(tokens, key=lambda token: token.kind == "stop"):
-        for clause in () if stop else _split(_without_reason(list(sentence))):
-            kinds = {token.kind for token in clause}
-            remark = "story" in kinds or (bool(clause) and clause[0].kind == "it" and not kinds & VERBS)
-            if kinds & CONTENT and (first or not remark):
+def split_clauses(tokens: list[Token]) -> Iterator[list[Token]]:
+    """Yield the clauses. One that names a rejected alternative starts with a token of the kind "instead"."""
+    is_first = True
+    for is_stop, sentence in groupby(tokens, key=lambda token: token.kind == "stop"):
+        if is_stop:
+            continue
+        for clause in _split_sentence(_drop_reason(list(sentence))):
+            if _kinds(clause) & CONTENT and (is_first or not _is_remark(clause)):
                 yield clause
-                first = False
+                is_first = False
 
 
-def _without_reason(sentence: list[Token]) -> list[Token]:
+def _is_remark(clause: list[Token]) -> bool:
+    """Return whether a clause only comments on a rule: `It saves time`, `That broke the build`."""
+    kinds = _kinds(clause)
+    return "story" in kinds or (clause[0].kind == "it" and not kinds & VERBS)
+
+
+def _drop_reason(sentence: list[Token]) -> list[Token]:
+    """Return a sentence without the part that says why."""
     kinds = [token.kind for token in sentence]
     if "because" not in kinds:
         return sentence
     at = kinds.index("because")
-    if at == 0 and sentence[0].text in ("so", "otherwise"):
-        return sentence[1:]
+    word = sentence[at].text
+    rest = sentence[at + 1 :]
+    if at == 0 and word in ("so", "otherwise"):
+        return rest
     if at == 0 and "comma" in kinds:
+        # `Since CI is slow, skip it`.
         return sentence[kinds.index("comma") + 1 :]
-    if (
-        sentence[at].text == "so"
-        and sentence[at - 1].kind == "comma"
-        and _starts_an_order(sentence[at + 1 :])
-    ):
-        return sentence[at + 1 :]
+    if word == "so" and kinds[at - 1] == "comma" and _starts_instruction(rest):
+        # `CI is slow, so skip it`.
+        return rest
     return sentence[:at]
 
 
-def _starts_an_order(tokens: list[Token]) -> bool:
-    """In `CI is slow, so skip it` the reason comes first."""
+def _starts_instruction(tokens: list[Token]) -> bool:
     return bool(tokens) and (tokens[0].kind in VERBS or tokens[0].text in lexicon().actions)
 
 
-def _split(sentence: list[Token]) -> Iterator[list[Token]]:
+def _split_sentence(sentence: list[Token]) -> Iterator[list[Token]]:
     clause: list[Token] = []
     for at, token in enumerate(sentence):
-        ahead = [later for later in sentence[at + 1 : at + 12] if later.kind != "filler"]
-        if _rejects(token, clause, ahead):
+        window = sentence[at + 1 : at + 1 + _LOOKAHEAD_TOKENS]
+        ahead = [later for later in window if later.kind != "filler"]
+        if _starts_rejection(token, clause, ahead):
             yield clause
             clause = [token._replace(kind="instead")]
-        elif token.kind == "but" or (token.kind in ("comma", "and", "colon") and _ends(clause, token, ahead)):
+        elif _ends_clause(token, clause, ahead):
             yield clause
             clause = []
         else:
@@ -62,48 +81,57 @@ def _split(sentence: list[Token]) -> Iterator[list[Token]]:
     yield clause
 
 
-def _rejects(token: Token, clause: list[Token], ahead: list[Token]) -> bool:
+def _starts_rejection(token: Token, clause: list[Token], ahead: list[Token]) -> bool:
+    """Return whether a token brings in a rejected alternative: `instead of B`, `over B`, `, not B`."""
     if not clause:
         return token.kind == "instead"
     if token.kind == "over":
-        return any(earlier.kind == "prefer" for earlier in clause)
+        return "prefer" in _kinds(clause)
     if token.text == "to" and clause[0].kind == "prefer":
-        return len(clause) > 1 and len(ahead) <= 2
+        return len(clause) > 1 and len(ahead) <= _REJECTED_AFTER_TO_TOKENS
     if token.text in ("not", "never") and clause[-1].kind in ("comma", "and"):
-        return _is_whole(clause[:-1]) and len(_segment(ahead)) <= 3 and not _kinds(_segment(ahead)) & VERBS
+        rejected = _next_phrase(ahead)
+        is_noun_phrase = len(rejected) <= _REJECTED_AFTER_NOT_TOKENS and not _kinds(rejected) & VERBS
+        return is_noun_phrase and _is_complete(clause[:-1])
     return token.kind == "instead" or (token.text == "not" and clause[-1].kind in CONTENT)
 
 
-def _ends(clause: list[Token], joint: Token, ahead: list[Token]) -> bool:
-    if clause and clause[0].kind == "instead" and joint.kind == "comma":
+def _ends_clause(token: Token, clause: list[Token], ahead: list[Token]) -> bool:
+    """Return whether a token stands between two clauses, and not inside one."""
+    if token.kind not in ("comma", "and", "colon"):
+        return token.kind == "but"
+    if token.kind == "comma" and clause and clause[0].kind == "instead":
         return True
-    segment = _segment(ahead)
-    if not segment or not _is_whole(clause) or segment[0].kind in ("next", "except", "if", "and"):
+    phrase = _next_phrase(ahead)
+    if not phrase or not _is_complete(clause):
         return False
-    if segment[-1].kind == "excepted" or _rejects(segment[0], [*clause, joint], ahead[1:]):
+    first = phrase[0]
+    qualifies_clause = first.kind in ("next", "except", "if", "and") or phrase[-1].kind == "excepted"
+    if qualifies_clause or _starts_rejection(first, [*clause, token], ahead[1:]):
         return False
-    if joint.kind == "colon":
-        return bool(_kinds(clause) & VERBS) and len(segment) > 2
-    if joint.kind == "and" and joint.text.isascii():
-        return segment[0].kind in VERBS
-    if joint.kind == "and":
-        return joint.text in ("并", "并 且", "且") or segment[0].kind in VERBS
-    chinese = joint.text == "," and not all(token.text.isascii() for token in segment)
-    instruction = "not" in _kinds(clause) and segment[0].kind == "light"
-    return chinese or instruction or segment[0].kind == "it" or bool(_kinds(segment) & VERBS)
+    if token.kind == "colon":
+        return bool(_kinds(clause) & VERBS) and len(phrase) > _VALUE_TOKENS
+    if token.kind == "and":
+        return first.kind in VERBS or token.text in ("并", "并 且", "且")
+    # Chinese joins whole clauses with commas.
+    is_chinese = token.text == "," and not all(later.text.isascii() for later in phrase)
+    # `Don't mock it, run it`.
+    corrects_ban = "not" in _kinds(clause) and first.kind == "light"
+    return is_chinese or corrects_ban or first.kind == "it" or bool(_kinds(phrase) & VERBS)
 
 
-def _is_whole(clause: list[Token]) -> bool:
-    """Whether there is more than a leading condition, such as `When testing` or `测试时`."""
+def _is_complete(clause: list[Token]) -> bool:
+    """Return whether there is more than a leading condition, such as `When testing` or `测试时`."""
     kinds = [token.kind for token in clause if token.kind != "filler"]
-    if not kinds or kinds[-1] in _CLOSERS:
+    if not kinds or kinds[-1] in _CLOSES_CONDITION:
         return False
-    return kinds[0] not in _OPENERS or "comma" in kinds or (kinds[0] != "if" and bool(VERBS & set(kinds)))
+    if kinds[0] not in _OPENS_CONDITION or "comma" in kinds:
+        return True
+    return kinds[0] != "if" and not VERBS.isdisjoint(kinds)
 
 
-def _segment(tokens: list[Token]) -> list[Token]:
-    ends = (at for at, token in enumerate(tokens) if token.kind in ("comma", "if", "but"))
-    return tokens[: next(ends, len(tokens))]
+def _next_phrase(tokens: list[Token]) -> list[Token]:
+    return list(takewhile(lambda token: token.kind not in ("comma", "if", "but"), tokens))
 
 
 def _kinds(tokens: list[Token]) -> set[str]:

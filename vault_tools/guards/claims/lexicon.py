@@ -1,128 +1,116 @@
 """What is known about words: their grammar, their synonyms, and which are alternatives to each other."""
 
-import re
-from collections.abc import Iterator
 from dataclasses import dataclass, field
-from functools import cache, lru_cache
-from pathlib import Path
+from functools import cache
 from typing import NamedTuple
 
-HAN = "\u3400-\u9fff"
-# A word, flag, file name or path; or one Chinese character.
-PIECE = rf"[{HAN}]|(?:--?|!)[a-zA-Z][\w-]*|[.~/@*]*[^\W_{HAN}]+(?:[./*_-]+[^\W_{HAN}]+)*(?:/|\+\+|#)?"
-_JOINED = r"^`?-|[a-z][./][a-z]"
-_DASHES = r"(?<=[^\W_])[-_](?=[^\W_])"
-_INFLECTION = re.compile(r"(?<=\w\w)(?:ies|ied)$|(?<=\w\w[^su])s$|(?<=\w{3})(?:ing|(?<!e)ed)$|(?<=\w{5})ly$")
-_IRREGULAR = {"used": "use", "prs": "pr", "ids": "id", "dbs": "db", "mrs": "mr"}
-# Words whose ending is not an inflection, or changes the meaning.
-_WHOLE = {
-    *("using", "string", "styling", "typing", "typed", "setting", "windows", "https", "dropped"),
-    *("called", "owned", "owns", "blocking", "staging", "warning", "rolling", "floating", "exported", "note"),
-    *("directly", "strictly", "exactly", "usually", "generally", "normally", "completely", "currently"),
-    *("clearly", "refreshed", "theme", "stripe", "pipe", "site", "fine", "none", "news"),
-}
+from vault_tools.guards.claims.word_forms import base_form, base_forms
+from vault_tools.guards.claims.word_lists import CHOICES, GRAMMAR, WORDS, read_list
+
+# In a list, this starts a spelling that counts only with a capital or as code, such as `^black`.
+_PROPER_MARK = "^"
 
 
 class Family(NamedTuple):
-    """Alternatives. Naming one of them already implies the words in `about`."""
+    """Alternatives to each other, such as npm, pnpm and yarn: one line of choices.txt."""
 
+    # The section: tools, values, opposites, places, settings or scopes.
     kind: str
     number: int
+    # The keys of the words that naming a member already implies, such as `dependency` and `install`.
     about: frozenset[str]
 
 
-class Entry(NamedTuple):
+class Meaning(NamedTuple):
+    """What all the spellings of one thing have in common."""
+
     key: str
     kind: str
 
 
 @dataclass
 class Lexicon:
-    entries: dict[tuple[str, ...], Entry] = field(default_factory=dict)
-    # Spellings that count only with a capital or as code.
-    proper: dict[str, Entry] = field(default_factory=dict)
+    """The word lists, arranged for look-up."""
+
+    # By the base forms of a spelling's words.
+    meanings: dict[tuple[str, ...], Meaning] = field(default_factory=dict)
+    # By a spelling that counts only with a capital or as code.
+    proper: dict[str, Meaning] = field(default_factory=dict)
+    # The first words of each longer spelling.
     beginnings: set[tuple[str, ...]] = field(default_factory=set)
-    # The stem of each verb, and whether it is hardly ever a noun.
+    # The base form of each verb, and whether it is hardly ever a noun.
     actions: dict[str, bool] = field(default_factory=dict)
-    verbs: set[str] = field(default_factory=set)
+    # The keys of the verbs that say little, such as `keep` and `run`.
+    light_verbs: set[str] = field(default_factory=set)
+    # By the key of a member.
     families: dict[str, frozenset[Family]] = field(default_factory=dict)
 
-    def learn(self, spellings: str, kind: str) -> str:
-        names = [name.strip() for name in spellings.split(",")]
-        if names[0].startswith("^"):
-            entry = Entry(names[0], kind)
-        else:
-            entry = self.entries.get(_stems(names[0]), Entry(" ".join(_stems(names[0])), kind))
-        for name in names:
-            if name.startswith("^"):
-                self.proper[name[1:]] = entry
-                continue
-            stems = _stems(name)
-            self.entries.setdefault(stems, entry)
-            self.beginnings.update(stems[:size] for size in range(1, len(stems)))
-        return entry.key
-
     def keys(self, text: str) -> frozenset[str]:
-        return frozenset(self.entries.get((word,), Entry(word, "")).key for word in _stems(text))
+        """Return the key of each word of a text."""
+        keys = set()
+        for word in base_forms(text):
+            meaning = self.meanings.get((word,))
+            keys.add(meaning.key if meaning else word)
+        return frozenset(keys)
 
+    def add(self, synonyms: str, kind: str) -> str:
+        """Give comma-separated spellings the meaning of the first, and return its key.
 
-@lru_cache(maxsize=50_000)
-def stem(word: str) -> str:
-    word = _IRREGULAR.get(word, word)
-    if word in _WHOLE or not word.isalpha() or len(word) < 4:
-        return word
-    root = _INFLECTION.sub(lambda ending: "y" if ending[0] in ("ies", "ied") else "", word)
-    if root in _WHOLE:
-        return root
-    if word.endswith("ings"):
-        return stem(root)
-    root = re.sub(r"(?<=\w\w)([bglmnprt])\1$", r"\1", root.removesuffix("e") if len(root) > 3 else root)
-    return re.sub(r"(?<=\w{3})i[sz](?:ation)?$", "iz", root)
-
-
-def undash(text: str) -> str:
-    """Hyphens and underscores part words, except inside flags, file names and paths."""
-    return re.sub(
-        r"[!-~]+", lambda run: run[0] if re.search(_JOINED, run[0]) else re.sub(_DASHES, " ", run[0]), text
-    )
-
-
-def _stems(text: str) -> tuple[str, ...]:
-    text = text.lower()
-    if text.isascii() and text.replace(" ", "").isalnum():
-        return tuple(map(stem, text.split()))
-    return tuple(map(stem, re.findall(PIECE, undash(text))))
-
-
-def _lines(name: str) -> Iterator[tuple[str, str]]:
-    section = ""
-    for line in Path(__file__).with_name(name).read_text(encoding="utf-8").splitlines():
-        if line.startswith("["):
-            section = line.strip("[]")
-        elif line and not line.startswith("#"):
-            yield section, line
+        A spelling that has a meaning already keeps it.
+        """
+        spellings = [spelling.strip() for spelling in synonyms.split(",")]
+        if spellings[0].startswith(_PROPER_MARK):
+            meaning = Meaning(key=spellings[0], kind=kind)
+        else:
+            words = base_forms(spellings[0])
+            meaning = self.meanings.get(words, Meaning(key=" ".join(words), kind=kind))
+        for spelling in spellings:
+            if spelling.startswith(_PROPER_MARK):
+                self.proper[spelling.removeprefix(_PROPER_MARK)] = meaning
+                continue
+            words = base_forms(spelling)
+            self.meanings.setdefault(words, meaning)
+            self.beginnings.update(words[:size] for size in range(1, len(words)))
+        return meaning.key
 
 
 @cache
 def lexicon() -> Lexicon:
+    """Return the lexicon, which is loaded on first use."""
     known = Lexicon()
-    for kind, line in _lines("grammar.txt"):
-        for spelling in line.split(","):
-            if kind.endswith("actions"):
-                known.actions[stem(spelling.split()[0])] = kind == "actions"
-            else:
-                known.learn(spelling, kind)
-    for kind, line in _lines("words.txt"):
-        key = known.learn(line, kind.removesuffix(" verbs"))
-        if kind == "light verbs":
-            known.verbs.add(key)
-    choices = [(kind, *line.split(":")) for kind, line in _lines("choices.txt")]
-    members = [
-        [known.learn(option, "name" if kind == "tools" else "plain") for option in options.split("|")]
-        for kind, _, options in choices
-    ]
-    for number, ((kind, about, _), keys) in enumerate(zip(choices, members, strict=True)):
-        family = Family(kind, number, known.keys(about))
-        for key in keys:
-            known.families[key] = known.families.get(key, frozenset()) | {family}
+    _add_grammar(known)
+    _add_words(known)
+    _add_choices(known)
     return known
+
+
+def _add_grammar(known: Lexicon) -> None:
+    for line in read_list(GRAMMAR):
+        for spelling in line.text.split(","):
+            if line.section in ("actions", "sometimes actions"):
+                known.actions[base_form(spelling.split()[0])] = line.section == "actions"
+            else:
+                known.add(spelling, line.section)
+
+
+def _add_words(known: Lexicon) -> None:
+    for line in read_list(WORDS):
+        if line.section == "light verbs":
+            known.light_verbs.add(known.add(line.text, "light"))
+        else:
+            known.add(line.text, line.section)
+
+
+def _add_choices(known: Lexicon) -> None:
+    lines = read_list(CHOICES)
+    members = []
+    for line in lines:
+        _, options = line.text.split(":")
+        kind = "name" if line.section == "tools" else "plain"
+        members.append([known.add(option, kind) for option in options.split("|")])
+    # What one family is about may be a member of a later one, so the families come second.
+    for number, line in enumerate(lines):
+        about, _ = line.text.split(":")
+        family = Family(kind=line.section, number=number, about=known.keys(about))
+        for key in members[number]:
+            known.families[key] = known.families.get(key, frozenset()) | {family}

@@ -1,23 +1,43 @@
-"""Whether two claims cannot both be followed."""
+"""Decides whether two claims cannot both be followed."""
 
 from itertools import product
 
 from vault_tools.guards.claims.bans import forbids
-from vault_tools.guards.claims.overlap import TELLING, mass, overlap, rivals, scopes_differ, weight
+from vault_tools.guards.claims.overlap import (
+    ONE_WORD,
+    TELLING,
+    drop_light,
+    find_rivals,
+    mass,
+    overlap,
+    scopes_differ,
+    weight,
+)
 from vault_tools.guards.claims.parsed_claim import ParsedClaim
 from vault_tools.guards.claims.rival_answers import answer_differently
 from vault_tools.guards.claims.statements import Statement
-from vault_tools.guards.claims.terms import LIMITING
+from vault_tools.guards.claims.terms import EARLIER, LATER, LIMITING
+
+# An exception covers a statement that has more than this share of its words.
+# If it is much higher, this unrelated pair is reported:
+#     No default exports, except for Next.js pages. | Next.js pages use a default export.
+_EXCEPTION_SHARE = 1 / 3
+# `Only in A` rules out `in B` if the two have this much in common.
+# If it is higher, this contradiction is missed:
+#     Debug logging is only enabled in development. | Turn on debug logging in production.
+_COMMON_AGAINST_ONLY = 2.0
 
 _POSITIVE = ("must", "may")
 
 
-def opposed(new: ParsedClaim, old: ParsedClaim) -> bool:
-    return any(_opposed(*pair) for pair in product(_unshared(new, old), _unshared(old, new)))
+def are_opposed(new: ParsedClaim, old: ParsedClaim) -> bool:
+    """Return whether any statement of one claim contradicts a statement of the other."""
+    pairs = product(_own_statements(new, old), _own_statements(old, new))
+    return any(_contradict(one, other) for one, other in pairs)
 
 
-def _unshared(claim: ParsedClaim, other: ParsedClaim) -> list[Statement]:
-    """What both claims say cannot be what they disagree on."""
+def _own_statements(claim: ParsedClaim, other: ParsedClaim) -> list[Statement]:
+    """Return the statements that `other` does not make too: what both say is not what they disagree on."""
     said = {(statement.force, statement.keys) for statement in other.statements if not _is_ordered(statement)}
     return [statement for statement in claim.statements if (statement.force, statement.keys) not in said]
 
@@ -26,67 +46,75 @@ def _is_ordered(statement: Statement) -> bool:
     return any(term.order for term in statement.terms)
 
 
-def _opposed(one: Statement, other: Statement) -> bool:
+def _contradict(one: Statement, other: Statement) -> bool:
     if one.force in _POSITIVE and other.force in _POSITIVE:
-        if _oversteps(one, other) or _oversteps(other, one):
+        if _exceeds_only(one, other) or _exceeds_only(other, one):
             return True
-        clash = _reversed(one, other) or answer_differently(one, other)
+        clash = _reverse_order(one, other) or answer_differently(one, other)
+    elif other.force in _POSITIVE:
+        clash = forbids(ban=one, demand=other)
+    elif one.force in _POSITIVE:
+        clash = forbids(ban=other, demand=one)
     else:
-        ban, call = (one, other) if other.force in _POSITIVE else (other, one)
-        clash = call.force in _POSITIVE and forbids(ban, call)
-    return (
-        clash
-        and _in_context(one, other)
-        and not (scopes_differ(one, other) or _excused(one, other) or _excused(other, one))
-    )
+        clash = False
+    return clash and _apply_together(one, other)
 
 
-def _in_context(one: Statement, other: Statement) -> bool:
-    """A later clause speaks of what the clauses before it spoke of."""
-    if one.leading and other.leading:
-        return True
-    ours, theirs = [
-        Statement(
-            "must",
-            [term for term in side.setting + side.terms if term.role in ("subject", "scope")],
-            side.setting + side.terms,
-        )
-        for side in (one, other)
-    ]
+def _apply_together(one: Statement, other: Statement) -> bool:
+    """Return whether there is a situation to which both statements apply."""
+    if scopes_differ(one, other) or _makes_exception_for(one, other) or _makes_exception_for(other, one):
+        return False
+    return (one.leading and other.leading) or _share_context(one, other)
+
+
+def _share_context(one: Statement, other: Statement) -> bool:
+    """Return whether two statements speak of one thing, given the clauses that came before them."""
+    if overlap(_subject_matter(one), _subject_matter(other)).contrasted:
+        return False
     found = overlap(one, other)
-    tool = any(term.kind == "name" and term.families for term in found.shared) or any(
-        family.kind == "tools" for *_, family in rivals(one.terms, other.terms)
-    )
-    return not overlap(ours, theirs).contrasted and (
-        found.common > 1 or tool or weight(found.left + found.right) < TELLING
-    )
+    name_one_tool = any(term.kind == "name" and term.families for term in found.shared)
+    name_rival_tools = any(rivals.family.kind == "tools" for rivals in find_rivals(one.terms, other.terms))
+    return found.common > ONE_WORD or name_one_tool or name_rival_tools or weight(found.unshared) < TELLING
 
 
-def _excused(one: Statement, other: Statement) -> bool:
+def _subject_matter(statement: Statement) -> Statement:
+    """Return a statement of only the subjects and scopes of this one and of its context."""
+    everything = statement.context + statement.terms
+    terms = [term for term in everything if term.role in ("subject", "scope")]
+    return Statement(force="must", terms=terms, context=everything)
+
+
+def _makes_exception_for(one: Statement, other: Statement) -> bool:
     excepted = [term for term in one.terms if term.role == "exception"]
-    return mass(term for term in excepted if term.key in other.known) > mass(excepted) / 3
+    return mass(term for term in excepted if term.key in other.known) > mass(excepted) * _EXCEPTION_SHARE
 
 
-def _oversteps(limit: Statement, other: Statement) -> bool:
-    """`Only in A` against `in B` or `always`."""
+def _exceeds_only(limit: Statement, other: Statement) -> bool:
+    """Return whether `limit` says `only in A`, and `other` says `in B` or `always`."""
     if not limit.only:
         return False
     found = overlap(limit, other)
-    circumstances = ("place", *LIMITING, *(["subject"] if other.universal else []))
-    if any(term.role not in circumstances for term in found.left + found.right if term.kind != "light"):
+    circumstances = {"place", *LIMITING}
+    if other.universal:
+        circumstances.add("subject")
+    if any(term.role not in circumstances for term in drop_light(found.unshared)):
         return False
     if other.universal:
-        return found.common >= 1 and any(term.role in circumstances for term in found.left)
-    return found.common >= 2 and min(weight(found.left), weight(found.right)) >= TELLING
+        return found.common >= ONE_WORD and any(term.role in circumstances for term in found.left)
+    return found.common >= _COMMON_AGAINST_ONLY and found.lesser_weight >= TELLING
 
 
-def _reversed(one: Statement, other: Statement) -> bool:
-    """`A before B` against `A after B`."""
-    places = [
-        {(term.key, term.order) for term in statement.terms if term.order} for statement in (one, other)
-    ]
-    moved = {order for key, order in places[0] - places[1] if (key, -order) in places[1] - places[0]}
-    if len(moved) < 2:
+def _reverse_order(one: Statement, other: Statement) -> bool:
+    """Return whether one says `A before B`, and the other `A after B`."""
+    postponed = _keys_only_at(one, EARLIER, other) & _keys_only_at(other, LATER, one)
+    advanced = _keys_only_at(one, LATER, other) & _keys_only_at(other, EARLIER, one)
+    if not (postponed and advanced):
         return False
     found = overlap(one, other)
-    return found.common > 1 and min(weight(found.left), weight(found.right)) < TELLING
+    return found.common > ONE_WORD and found.lesser_weight < TELLING
+
+
+def _keys_only_at(statement: Statement, order: int, other: Statement) -> set[str]:
+    """Return the keys that have this order in `statement`, and do not have it in `other`."""
+    ours = {term.key for term in statement.terms if term.order == order}
+    return ours - {term.key for term in other.terms if term.order == order}

@@ -1,74 +1,125 @@
-"""A whole claim, read once, and whether two claims rest on plainly different premises."""
+"""Parses a whole claim, and says whether two claims rest on plainly different premises."""
 
 import re
 from functools import lru_cache
 from typing import NamedTuple
 
 from vault_tools.guards.claims.lexicon import lexicon
-from vault_tools.guards.claims.overlap import TELLING, mass, overlap, rivals, weight
-from vault_tools.guards.claims.statements import Statement, read
+from vault_tools.guards.claims.overlap import TELLING, Overlap, drop_light, have_rivals, mass, overlap
+from vault_tools.guards.claims.statements import Statement, parse_statements
 from vault_tools.guards.claims.terms import Term
 
 # Statements are compared in pairs, so a long text is judged by its beginning.
 READ_CHARS = 1_500
-_STATEMENTS = 20
-_TERMS = 40
-_SITUATION = re.compile(r"(?i)\W*(?:when|whenever|if|while|in|on|for|during|\w+ing)\b|在|当|如果|.*时\W*$")
+_MAX_STATEMENTS = 20
+_MAX_TERMS = 40
+# A parsed claim takes about 10 kB, and a resident process sees new claims for as long as it runs.
+_CACHED_CLAIMS = 128
+
+# Premises differ if each has this much of its own, as a share of what they have in common.
+# If it is higher, this unrelated pair is reported:
+#     The customer is on the enterprise plan => Keep logs for a year. |
+#     The customer is on the free plan => Keep logs for 7 days.
+_OWN_SHARE = 0.5
+
+_NAMES_SITUATION = re.compile(
+    r"(?i)\W*(?:when|whenever|if|while|in|on|for|during|\w+ing)\b|在|当|如果|.*时\W*$"
+)
+# The opening of every premise that names a situation.
+_SITUATION = "when"
 
 
 class ParsedClaim(NamedTuple):
+    """The statements of a claim, and its premise."""
+
     statements: list[Statement]
+    # Its context is the whole claim, so `premise.known` has every key of the claim.
     premise: Statement
     # How the premise begins: alike for two that name a situation, or that speak of the same thing.
     opening: str
+    # False if part of the text was left unread.
     whole: bool
 
     @property
     def terms(self) -> list[Term]:
-        return [term for statement in self.statements for term in statement.terms]
+        """The terms of all its statements."""
+        return _all_terms(self.statements)
+
+    @property
+    def main_terms(self) -> list[Term]:
+        """Its terms, without those of rejected alternatives."""
+        return _main_terms(self.statements)
 
 
-# A reading takes about 10 kB, and a resident process sees new claims for as long as it runs.
-@lru_cache(maxsize=128)
+@lru_cache(maxsize=_CACHED_CLAIMS)
 def parse_claim(text: str, premise: str) -> ParsedClaim:
-    assumed = read(premise[:READ_CHARS], [])
-    terms = [term for statement in assumed if not statement.aside for term in statement.terms][:_TERMS]
-    for term in terms:
+    """Parse a claim's text, with its premise as the condition of every statement."""
+    assumed = parse_statements(premise[:READ_CHARS], [])
+    conditions = _main_terms(assumed)[:_MAX_TERMS]
+    for term in conditions:
         term.role = "condition"
-    denied = any(statement.force == "not" for statement in assumed[:1])
-    found = read(text[:READ_CHARS], terms)
-    statements = [statement for statement in found if len(statement.terms) <= _TERMS][:_STATEMENTS]
-    said = [term for statement in statements for term in statement.terms]
+    is_denied = bool(assumed) and assumed[0].force == "not"
+
+    found = parse_statements(text[:READ_CHARS], conditions)
+    kept = [statement for statement in found if len(statement.terms) <= _MAX_TERMS][:_MAX_STATEMENTS]
     return ParsedClaim(
-        statements,
-        Statement("not" if denied else "must", terms, said),
-        "when" if _SITUATION.match(premise[:READ_CHARS]) else " ".join(premise.lower().split()[:2]),
-        len(text) <= READ_CHARS and statements == found,
+        statements=kept,
+        premise=Statement(force="not" if is_denied else "must", terms=conditions, context=_all_terms(kept)),
+        opening=_find_opening(premise),
+        whole=len(text) <= READ_CHARS and kept == found,
     )
 
 
 def premises_differ(new: ParsedClaim, old: ParsedClaim) -> bool:
-    """Two premises that merely give different reasons are not different in this sense."""
-    one, other = new.premise, old.premise
+    """Return whether two claims apply in plainly different situations.
+
+    Two premises that merely give different reasons are not different in this sense.
+    """
+    one = new.premise
+    other = old.premise
     if not one.terms or not other.terms:
         return False
-    shared = mass(term for term in one.terms if term.key in other.keys)
+    if have_rivals(one, other):
+        return True
     found = overlap(one, other)
-    if (
-        one.force != other.force
-        and shared >= TELLING
-        and min(weight(found.left), weight(found.right)) < TELLING
-    ):
+    shared = mass(term for term in one.terms if term.key in other.keys)
+    own = min(mass(drop_light(found.left)), mass(drop_light(found.right)))
+    each_has_its_own = own >= max(TELLING, shared * _OWN_SHARE)
+    if shared >= TELLING:
+        return each_has_its_own or _differ_in_one_point(one, other, found)
+    if new.opening != old.opening:
+        return False
+    return each_has_its_own or (
+        new.opening == _SITUATION and _has_noun(found.left) and _has_noun(found.right)
+    )
+
+
+def _differ_in_one_point(one: Statement, other: Statement, found: Overlap) -> bool:
+    """Return whether premises about one thing differ by a negation, by their numbers or by the last word."""
+    if one.force != other.force and found.lesser_weight < TELLING:
         return True
-    if any(rivals(one.terms, other.terms)):
+    our_numbers = {term.key for term in one.terms if term.quantity}
+    their_numbers = {term.key for term in other.terms if term.quantity}
+    if our_numbers and their_numbers and our_numbers.isdisjoint(their_numbers):
         return True
-    numbers = [{term.key for term in premise.terms if term.quantity} for premise in (one, other)]
-    if all(numbers) and not numbers[0] & numbers[1] and shared >= TELLING:
-        return True
-    if shared >= TELLING and (found.left, found.right) == (one.terms[-1:], other.terms[-1:]):
-        return found.left[0].kind != "light" or found.right[0].kind != "light"
-    nouns = ({term.key for term in side} - lexicon().verbs for side in (found.left, found.right))
-    if new.opening == old.opening == "when" and shared < TELLING and all(nouns):
-        return True
-    own = min(mass(term for term in side if term.kind != "light") for side in (found.left, found.right))
-    return own >= max(TELLING, shared * 0.5) and (shared >= TELLING or new.opening == old.opening)
+    # `The queue is empty` and `The queue is full`.
+    only_last_differs = found.left == [one.terms[-1]] and found.right == [other.terms[-1]]
+    return only_last_differs and bool(drop_light(found.unshared))
+
+
+def _has_noun(terms: list[Term]) -> bool:
+    return any(term.key not in lexicon().light_verbs for term in terms)
+
+
+def _find_opening(premise: str) -> str:
+    if _NAMES_SITUATION.match(premise[:READ_CHARS]):
+        return _SITUATION
+    return " ".join(premise.lower().split()[:2])
+
+
+def _all_terms(statements: list[Statement]) -> list[Term]:
+    return [term for statement in statements for term in statement.terms]
+
+
+def _main_terms(statements: list[Statement]) -> list[Term]:
+    return _all_terms([statement for statement in statements if not statement.aside])

@@ -1,4 +1,4 @@
-"""Use vectors to find the synonyms that the word lists lack."""
+"""Uses vectors to find the synonyms that the word lists lack."""
 
 from __future__ import annotations
 
@@ -13,33 +13,39 @@ if TYPE_CHECKING:
 
 # Related words that do not mean the same. Each model has its own scale, and these show where its bar is.
 _NEAR_MISSES = (("upload", "download"), ("images", "videos"), ("server", "client"))
+# How much closer than those a synonym is: `car` and `vehicle` pass, and `car` and `driver` do not.
 _MARGIN = 0.1
-_UNMATCHED_WORDS = 3
+# Claims with more unmatched words than this, in all or for each shared word, are about different things.
+_MAX_UNMATCHED = 3
+_MAX_UNMATCHED_PER_SHARED_WORD = 2
+# Opposites made with a prefix have close vectors too, but they end alike: `inbound` and `outbound`.
+_ENDING_CHARS = 4
 
 
-def in_the_words_of(text: str, new: ParsedClaim, old: ParsedClaim, embedder: Embedder) -> str:
-    """The new claim's text, with each word that has a synonym in the old claim replaced by that."""
-    ours, theirs = _unmatched(new, old), _unmatched(old, new)
+def replace_synonyms(text: str, new: ParsedClaim, old: ParsedClaim, embedder: Embedder) -> str:
+    """Return the new claim's text, with each word that has a synonym in the old claim replaced by that."""
+    ours = _unmatched_words(new, old)
+    theirs = _unmatched_words(old, new)
     shared = mass(term for term in new.terms if term.key in old.premise.known)
-    if not ours or not theirs or max(len(ours), len(theirs)) > min(_UNMATCHED_WORDS, shared * 2):
+    most = min(_MAX_UNMATCHED, shared * _MAX_UNMATCHED_PER_SHARED_WORD)
+    if not ours or not theirs or max(len(ours), len(theirs)) > most:
         return text
+
     words = [*ours, *theirs, *(word for pair in _NEAR_MISSES for word in pair)]
     vectors = dict(zip(words, embedder.embed(words), strict=True))
     bar = max(float(vectors[one] @ vectors[other]) for one, other in _NEAR_MISSES) + _MARGIN
     for word in ours:
         closeness, synonym = max((float(vectors[word] @ vectors[other]), other) for other in theirs)
-        # Opposites made with a prefix, such as inbound and outbound, have close vectors too.
-        if closeness >= bar and word[-4:] != synonym[-4:]:
+        if closeness >= bar and word[-_ENDING_CHARS:] != synonym[-_ENDING_CHARS:]:
             text = re.sub(rf"(?i)\b{re.escape(word)}\b", synonym, text)
     return text
 
 
-def _unmatched(claim: ParsedClaim, other: ParsedClaim) -> list[str]:
-    return sorted(
-        {
-            term.text
-            for term in claim.terms
-            if term.kind == "plain" and term.text.isalpha() and not term.code and not term.families
-            if term.key not in other.premise.known
-        }
-    )
+def _unmatched_words(claim: ParsedClaim, other: ParsedClaim) -> list[str]:
+    """Return the ordinary words of `claim` that `other` lacks, and that are no listed alternative."""
+    words = set()
+    for term in claim.terms:
+        is_ordinary = term.kind == "plain" and term.text.isalpha() and not term.code and not term.families
+        if is_ordinary and term.key not in other.premise.known:
+            words.add(term.text)
+    return sorted(words)

@@ -1,6 +1,7 @@
 """Two claims are related the way a reader would relate them, and left alone when in doubt."""
 
 import gc
+from pathlib import Path
 
 import pytest
 from hypothesis import given, settings
@@ -33,6 +34,12 @@ def both_ways(new, old, embedder=None):
         ("Never merge without a review.", "Merging without a review is fine."),
         ("The linter is slow, so skip it in hooks. Use tabs.", "Indent with spaces."),
         ("The repo pins pnpm => Use pnpm.", "CI images ship an old toolchain => Use yarn."),
+        ("Use pnpm workspaces.", "Use yarn berry."),
+        ("Use Jest.", "Use Vitest with jsdom and coverage."),
+        ("Line length is 100.", "Wrap at a line length of 80."),
+        ("Line length is 100, except in tables and URLs.", "Line length is 80."),
+        ("2 reviewers are required.", "3 reviewers are required."),
+        ("The timeout is 30 seconds.", "The timeout is 60 seconds in the nginx ingress config."),
         ("必须压缩图片。", "不要压缩图片。"),
         ("会话三十分钟过期。", "会话 2 小时过期。"),
         ("用 Gradle 构建。", "Build with Maven."),
@@ -56,6 +63,8 @@ def test_contradicts(new, old):
         ("Write tests before merging.", "Run tests before merging."),
         ("When the queue is empty => Stop the worker.", "When the queue is full => Never stop the worker."),
         ("On Windows => Use pip.", "On macOS => Use conda."),
+        ("Line length is 100.", "Commit subjects have a line length of 72."),
+        ("Use parameters instead of global state.", "Use global state for the plugin registry cache."),
         ("前端用 npm。", "后端用 yarn。"),
         ("", ""),
     ],
@@ -110,11 +119,12 @@ def test_vectors_supply_synonyms_that_the_rules_lack(new, old, relation, model, 
     assert both_ways(new, old, ModelStore(tmp_path).embedder(str(model))) == {relation}
 
 
-def test_the_labelled_pairs_do_not_regress():
-    verdicts = [(pair.label, relate(pair.new, pair.old, None) or "none") for pair in pairs.rules("tuning")]
-    innocent = [verdict for label, verdict in verdicts if label != "contradicts"]
-    assert sum(label == verdict for label, verdict in verdicts) >= 0.88 * len(verdicts)
-    assert innocent.count("contradicts") <= 0.05 * len(innocent)
+def test_only_the_known_misses_of_the_labelled_pairs_are_misjudged():
+    lines = Path(__file__).with_name("known_misses.txt").read_text(encoding="utf-8").splitlines()
+    known = [line.split(" | ", 1) for line in lines if not line.startswith("#")]
+    answers = {pair: pair.judge() for pair in pairs.load_rules("tuning")}
+    misses = {pair: answer for pair, answer in answers.items() if answer != pair.label}
+    assert misses == {pairs.parse_pair(pair): answer for answer, pair in known}
 
 
 PIECES = (

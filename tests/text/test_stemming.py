@@ -1,0 +1,31 @@
+"""The stems are those that stored indexes hold, and the stemmer costs nothing until it is used."""
+
+import subprocess
+import sys
+
+import pytest
+
+from vault_tools.text.stemming import stem
+
+
+@pytest.mark.parametrize(
+    ("word", "expected"),
+    [("libraries", "librari"), ("settings", "set"), ("internal", "intern"), ("added", "ad")],
+)
+def test_english_words_have_the_stems_of_format_1(word, expected):
+    assert stem(word) == expected
+
+
+@pytest.mark.parametrize("word", ["", "k8s", "cafés", "node_modules", "数据"])
+def test_other_words_stay_whole(word):
+    assert stem(word) == word
+
+
+def test_the_stemmer_is_loaded_late_and_in_silence(tmp_path):
+    script = (
+        "import sys; from vault_tools.text.stemming import stem; "
+        "print('whoosh' in sys.modules, stem('tests'), 'whoosh.compat' in sys.modules)"
+    )
+    command = [sys.executable, "-B", "-X", f"pycache_prefix={tmp_path}", "-W", "default", "-c", script]
+    done = subprocess.run(command, capture_output=True, text=True, check=True)
+    assert (done.stdout.split(), done.stderr) == (["False", "test", "False"], "")

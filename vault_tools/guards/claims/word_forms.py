@@ -1,0 +1,77 @@
+"""Splits text into words, and finds the listed word that each is a form of."""
+
+import re
+from functools import cache, lru_cache
+
+from vault_tools.guards.claims.word_lists import CHOICES, GRAMMAR, WORDS, read_list
+from vault_tools.text.stemming import stem
+from vault_tools.text.words import HAN
+
+# One Chinese character; or a flag; or a word, file name or path.
+WORD = rf"[{HAN}]|(?:--?|!)[a-zA-Z][\w-]*|[.~/@*]*[^\W_{HAN}]+(?:[./*_-]+[^\W_{HAN}]+)*(?:/|\+\+|#)?"
+
+_FLAG_OR_PATH = r"^`?-|[a-z][./][a-z]"
+_INNER_DASH = r"(?<=[^\W_])[-_](?=[^\W_])"
+_BRITISH_ISE = re.compile(r"(?<=\w{3})is(?=(?:e|es|ed|ing|ations?)$)")
+# The stemmer makes `ad` of these.
+_MISSTEMMED = {"added": "add", "adding": "add"}
+_CACHED_WORDS = 50_000
+
+
+@lru_cache(maxsize=_CACHED_WORDS)
+def base_form(word: str) -> str:
+    """Return the listed word that a lower-case word is a form of, or else its stem.
+
+    A stem alone is too coarse: `import` and `important` share one, as do `except` and `exception`.
+    """
+    word = _BRITISH_ISE.sub("iz", _MISSTEMMED.get(word, word))
+    listed = _listed_words().get(word[:2], ())
+    if word in listed:
+        return word
+    bases = [base for base in listed if _is_form_of(word, base)]
+    return max(bases, key=len, default=stem(word))
+
+
+def base_forms(text: str) -> tuple[str, ...]:
+    """Return the base form of each word of a text."""
+    text = text.lower()
+    if text.isascii() and text.replace(" ", "").isalnum():
+        words = text.split()
+    else:
+        words = re.findall(WORD, split_at_dashes(text))
+    return tuple(map(base_form, words))
+
+
+def split_at_dashes(text: str) -> str:
+    """Turn hyphens and underscores into spaces, except inside flags, file names and paths."""
+
+    def split(run: re.Match[str]) -> str:
+        if re.search(_FLAG_OR_PATH, run[0]):
+            return run[0]
+        return re.sub(_INNER_DASH, " ", run[0])
+
+    return re.sub(r"[!-~]+", split, text)
+
+
+def _is_form_of(word: str, base: str) -> bool:
+    """Return whether `word` is `base` with an ending, which may change its last letter (`retry`, `retries`).
+
+    So `product` is no form of `production`, though their stem is the same.
+    """
+    if word == f"{base}s" and not re.search("[aeiou]", base):
+        # The stemmer does not know the plural of an abbreviation, such as `PRs`.
+        return True
+    return len(word) > len(base) and word.startswith(base[:-1]) and stem(word) == stem(base)
+
+
+@cache
+def _listed_words() -> dict[str, list[str]]:
+    """Return the English words that are a whole spelling in a list, by their first two letters."""
+    listed: dict[str, list[str]] = {}
+    for name in (GRAMMAR, WORDS, CHOICES):
+        for line in read_list(name):
+            spellings = line.text.rpartition(":")[2].replace("|", ",")
+            for word in map(str.strip, spellings.split(",")):
+                if word.isascii() and word.isalpha():
+                    listed.setdefault(word[:2], []).append(_BRITISH_ISE.sub("iz", word))
+    return listed
