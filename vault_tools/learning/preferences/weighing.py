@@ -4,71 +4,115 @@ from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from vault_tools.learning.events import Event
-from vault_tools.learning.preferences.signals import AVOID, BASES, Signal
+from vault_tools.learning.preferences.signals import AVOID, Basis, Signal
 from vault_tools.learning.preferences.word_lists import tools
 
+# How many events that agree make a preference.
 ENOUGH = 5
 
-_WINDOW = 10
+# They must also be this share of the latest events, of which this many count.
 _AGREEMENT = 0.8
+_WINDOW = 10
+
+# Confidence is a rank, not a probability. It grows with each event, but never reaches that of a statement.
+_SETTING_CONFIDENCE = 1.0
+_STATEMENT_CONFIDENCE = 0.9
+_MAX_INFERRED_CONFIDENCE = 0.8
+_BASE_INFERRED_CONFIDENCE = 0.5
+_CONFIDENCE_PER_EVENT = 0.03
 
 Evidence = tuple[Event, Signal]
 
 
 class SettledPreference(NamedTuple):
+    """A preference, and the events that support it, oldest first."""
+
     signal: Signal
     events: list[Event]
 
     @property
     def confidence(self) -> float:
-        """A rank, not a probability: no amount of behaviour reaches a statement."""
-        if self.signal.basis == "inference":
-            return round(min(0.8, 0.5 + 0.03 * len(self.events)), 2)
-        return 1.0 if self.signal.basis == "setting" else 0.9
+        """How well it is supported, from 0 to 1."""
+        if self.signal.basis == "setting":
+            return _SETTING_CONFIDENCE
+        if self.signal.basis == "statement":
+            return _STATEMENT_CONFIDENCE
+        inferred = _BASE_INFERRED_CONFIDENCE + _CONFIDENCE_PER_EVENT * len(self.events)
+        return round(min(inferred, _MAX_INFERRED_CONFIDENCE), 2)
 
     @property
     def turning_points(self) -> list[Event]:
-        """The events at which it is worth proposing."""
-        return self.events[ENOUGH - 1 :: ENOUGH] if self.signal.basis == "inference" else self.events[-1:]
+        """The events at which it is worth proposing: every fifth of an inference, or else the latest."""
+        if self.signal.basis == "inference":
+            return self.events[ENOUGH - 1 :: ENOUGH]
+        return self.events[-1:]
 
 
 def by_key(events: Iterable[Event]) -> dict[tuple[str | None, str], list[Evidence]]:
-    """Oldest first, for each project (None is global) and key."""
+    """Return the evidence for each project (None is global) and key, in the order of the events."""
     found: dict[tuple[str | None, str], list[Evidence]] = {}
     for event in events:
         for signal in event.findings:
             slug = None if signal.everywhere else event.slug
             found.setdefault((slug, signal.key), []).append((event, signal))
-            if signal.basis == "inference" and (against := _spoken_against(signal)):
-                found.setdefault((slug, against), []).append((event, Signal(against, "", "inference")))
+            weakened_key = _find_weakened_key(signal)
+            if weakened_key:
+                against = Signal(key=weakened_key, value="", basis="inference")
+                found.setdefault((slug, weakened_key), []).append((event, against))
     return found
 
 
 def settle(evidence: Sequence[Evidence]) -> SettledPreference | None:
-    """Within one rank the latest counts: that is a change of mind."""
-    for basis in BASES[:0:-1]:
-        if said := [item for item in evidence if item[1].basis == basis]:
-            latest = said[-1][1]
-            return SettledPreference(
-                latest, [event for event, signal in said if signal.value == latest.value]
-            )
+    """Return the preference that the evidence for one key supports, if any."""
+    return (
+        _settle_on_latest(evidence, "setting")
+        or _settle_on_latest(evidence, "statement")
+        or _settle_on_behaviour(evidence)
+    )
+
+
+def _settle_on_latest(evidence: Sequence[Evidence], basis: Basis) -> SettledPreference | None:
+    """Take the latest signal of one basis, since a later one is a change of mind."""
+    given = [(event, signal) for event, signal in evidence if signal.basis == basis]
+    if not given:
+        return None
+    _, latest = given[-1]
+    return SettledPreference(signal=latest, events=_events_with(latest.value, given))
+
+
+def _settle_on_behaviour(evidence: Sequence[Evidence]) -> SettledPreference | None:
+    """Take the last value on which enough events agreed. It holds until enough agree on another."""
     settled: SettledPreference | None = None
-    others: list[Evidence] = []
+    dissenting: list[Evidence] = []
     for event, signal in evidence:
         if settled and signal.value == settled.signal.value:
             settled.events.append(event)
-            others = []
+            dissenting = []
             continue
-        others = [*others, (event, signal)][-_WINDOW:]
-        agreeing = [other for other, its in others if its.value == signal.value]
-        if len(agreeing) >= max(ENOUGH, _AGREEMENT * len(others)):
-            settled, others = SettledPreference(signal, agreeing), []
-    return settled if settled and settled.signal.value else None
+        dissenting = [*dissenting, (event, signal)][-_WINDOW:]
+        agreeing = _events_with(signal.value, dissenting)
+        if len(agreeing) >= max(ENOUGH, _AGREEMENT * len(dissenting)):
+            settled = SettledPreference(signal=signal, events=agreeing)
+            dissenting = []
+    if settled and settled.signal.value:
+        return settled
+    return None
 
 
-def _spoken_against(signal: Signal) -> str | None:
-    """Refusing a tool weakens the case for it, and accepting it weakens the case against it."""
+def _events_with(value: str, evidence: Iterable[Evidence]) -> list[Event]:
+    return [event for event, signal in evidence if signal.value == value]
+
+
+def _find_weakened_key(signal: Signal) -> str | None:
+    """Return the other key that an inference speaks against.
+
+    Refusing a tool weakens the case for it, and accepting it weakens the case against it.
+    """
+    if signal.basis != "inference":
+        return None
     if signal.value == AVOID:
         tool = tools().get(signal.key.removeprefix("tool:"))
         return tool.key if tool else None
-    return f"tool:{signal.value}" if signal.key.startswith("tool:") and signal.value in tools() else None
+    if signal.key.startswith("tool:") and signal.value in tools():
+        return f"tool:{signal.value}"
+    return None
