@@ -10,27 +10,41 @@ from vault_tools.core.session import Session
 from vault_tools.services.conflict_pairs import Pair, conflicting_pairs
 from vault_tools.vault import limits
 
+# About what the paths and labels of a pair take in the output.
+_PAIR_OVERHEAD_CHARS = 100
+
 
 @dataclass(frozen=True)
 class Pairs(Recalled):
+    """The pairs of entries that conflict, gravest first."""
+
     pairs: list[Pair]
 
     def blocks(self) -> Iterator[Block]:
+        """Show each pair under its relation."""
         for pair in self.pairs:
-            a, b = (place(side.path, side.section) for side in (pair.a, pair.b))
-            yield Quote(pair.relation, (), f"{a}\n  {pair.a.text}\n{b}\n  {pair.b.text}")
+            sides = [f"{place(side.path, side.section)}\n  {side.text}" for side in (pair.a, pair.b)]
+            yield Quote(heading=pair.relation, facts=(), text="\n".join(sides))
         if not self.pairs:
             yield Line("No conflicts found.")
 
 
 @dataclass(frozen=True, kw_only=True)
 class Conflicts(Request[Pairs]):
+    """The options of `memory conflicts`."""
+
     all: AllProjects = False
     as_of: AsOf = None
     budget: Budget = limits.OUTPUT_CHARS
 
 
 def conflicts(session: Session, request: Conflicts) -> Pairs:
-    found = conflicting_pairs(session, session.view(request.all or not session.slug, request.as_of))
-    kept = capped(found, lambda pair: 100 + len(pair.a.text) + len(pair.b.text), request.budget)
-    return Pairs(kept, omitted=len(found) - len(kept))
+    """List the conflicts that a project's reader would meet, or without a project those of every project."""
+    view = session.view(request.all or not session.slug, request.as_of)
+    found = conflicting_pairs(session, view)
+    kept = capped(found, _output_chars, request.budget)
+    return Pairs(pairs=kept, omitted=len(found) - len(kept))
+
+
+def _output_chars(pair: Pair) -> int:
+    return _PAIR_OVERHEAD_CHARS + len(pair.a.text) + len(pair.b.text)

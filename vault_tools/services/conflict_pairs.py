@@ -1,18 +1,22 @@
 """Compares all entries in view with each other."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from vault_tools.core.session import Session
-from vault_tools.guards.relations import Relation, relate
+from vault_tools.guards.relations import Claim, Relation, relate
 from vault_tools.services import loading
-from vault_tools.services.conflicts import GRAVITY, claim_of, local_embedder
-from vault_tools.services.loading import load_visible
+from vault_tools.services.conflicts import GRAVEST_FIRST, claim_of, local_embedder
 from vault_tools.vault import layout
+from vault_tools.vault.format.documents import Document
 from vault_tools.vault.visibility import View
 
 
 @dataclass(frozen=True)
 class Side:
+    """One of two entries that conflict, and what it claims."""
+
     path: str
     section: str | None
     revision: str
@@ -21,31 +25,47 @@ class Side:
 
 @dataclass(frozen=True)
 class Pair:
-    """`a` is the newer of the two."""
+    """Two entries that conflict. `a` is the newer."""
 
     relation: Relation
     a: Side
     b: Side
 
 
+class _StoredClaim(NamedTuple):
+    claim: Claim
+    side: Side
+
+
 def conflicting_pairs(session: Session, view: View) -> list[Pair]:
     """Return every pair of entries in view that repeat, contradict or refine each other, gravest first."""
     from vault_tools.guards.similar_pairs import close_pairs
 
-    entries = sorted(
-        load_visible(session, view, loading.guidance_paths(session, view)), key=lambda e: -(e.created or 0)
-    )
-    claims = [
-        (e, section, claim) for e in entries for section in e.sections if (claim := claim_of(e, section))
-    ]
-    embedder, pairs = local_embedder(session), {}
-    for slug in sorted({layout.slug_of(entry.path) or "" for entry in entries}):
+    entries = loading.load_visible(session, view, loading.guidance_paths(session, view))
+    newest_first = sorted(entries, key=lambda entry: -(entry.created or 0))
+    claims = list(_find_claims(newest_first))
+    embedder = local_embedder(session)
+    pairs: dict[tuple[Side, Side], Pair] = {}
+    for slug in sorted({layout.slug_of(entry.path) or "" for entry in newest_first}):
         # Two projects may disagree; only what one reader sees together can conflict.
-        seen = [item for item in claims if layout.slug_of(item[0].path) in (None, slug)]
-        for first, second in close_pairs([claim.text for _, _, claim in seen], embedder):
-            a, b = (
-                Side(e.path, s.name, e.revision, claim.text) for e, s, claim in (seen[first], seen[second])
-            )
-            if (a, b) not in pairs and (relation := relate(seen[first][2], seen[second][2], embedder)):
-                pairs[a, b] = Pair(relation, a, b)
-    return sorted(pairs.values(), key=lambda pair: (GRAVITY.index(pair.relation), pair.a.path, pair.b.path))
+        together = [stored for stored in claims if layout.slug_of(stored.side.path) in (None, slug)]
+        for first, second in close_pairs([stored.claim.text for stored in together], embedder):
+            newer = together[first]
+            older = together[second]
+            if (newer.side, older.side) in pairs:
+                continue
+            relation = relate(newer.claim, older.claim, embedder)
+            if relation:
+                pairs[newer.side, older.side] = Pair(relation=relation, a=newer.side, b=older.side)
+    return sorted(
+        pairs.values(), key=lambda pair: (GRAVEST_FIRST.index(pair.relation), pair.a.path, pair.b.path)
+    )
+
+
+def _find_claims(entries: list[Document]) -> Iterator[_StoredClaim]:
+    for entry in entries:
+        for section in entry.sections:
+            claim = claim_of(entry, section)
+            if claim:
+                side = Side(path=entry.path, section=section.name, revision=entry.revision, text=claim.text)
+                yield _StoredClaim(claim=claim, side=side)

@@ -1,7 +1,8 @@
-"""Advice on entries that repeat, contradict or refine each other. Nothing here removes anything."""
+"""Finds the entries that a new one repeats, contradicts or refines. Nothing here removes anything."""
 
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
+from typing import NamedTuple
 
 from vault_tools.core.results import Conflict
 from vault_tools.core.session import Session
@@ -12,7 +13,11 @@ from vault_tools.vault import layout
 from vault_tools.vault.format import markdown
 from vault_tools.vault.format.documents import Document
 from vault_tools.vault.format.sections import Section
+from vault_tools.vault.visibility import View
 
+GRAVEST_FIRST = ("contradicts", "duplicate", "refines")
+
+# These three bound the work that one write causes.
 _NEIGHBOURS = 10
 _SECTIONS = 20
 _CLAIM_CHARS = 2_000
@@ -20,54 +25,102 @@ _CLAIM_CHARS = 2_000
 _RULE_CHARS = 400
 # So is a note with examples, links or a table.
 _REFERENCE_MATTER = re.compile(r"```|~~~|\[\[|\]\(|<!--|^\s*\|", re.MULTILINE)
-GRAVITY = ("contradicts", "duplicate", "refines")
+
+
+class Comparison(NamedTuple):
+    """A claim of a new entry, and a stored claim that is close to it."""
+
+    new: Claim
+    old: Claim
+    old_entry: Document
+    old_section: str | None
 
 
 def find_conflicts(
     session: Session, entry: Document, ignoring: Collection[str] = (), by_model: bool = True
 ) -> list[Conflict]:
-    """How `entry` stands to the guidance that would be read together with it."""
+    """Return the conflicts of `entry` with the guidance that would be read with it, gravest first."""
     if entry.restricted or not layout.is_guidance(entry.path):
         return []
     view = session.lenient_view()._replace(slug=layout.slug_of(entry.path) or session.slug)
-    key, found = layout.preference_key(entry.path), []
-    undecided: list[tuple[Claim, Document, Section, Claim]] = []
-    for claim in filter(None, (claim_of(entry, section) for section in entry.sections[:_SECTIONS])):
-        near = session.index.neighbours(view, claim.text, _NEIGHBOURS)
-        hits = [hit for hit in near if hit.path not in (entry.path, *ignoring)]
-        others = {other.path: other for other in load_visible(session, view, [hit.path for hit in hits])}
-        for hit in hits:
-            if hit.path in others and not (key and key == layout.preference_key(hit.path)):
-                for section in (s for s in others[hit.path].sections if s.name == hit.section):
-                    other = claim_of(others[hit.path], section)
-                    if other and (relation := relate(claim, other, local_embedder(session))):
-                        found.append(Conflict(hit.path, relation, hit.section))
-                    elif other:
-                        undecided.append((claim, others[hit.path], section, other))
+    found = []
+    undecided = []
+    for comparison in _find_comparisons(session, view, entry, ignoring):
+        relation = relate(comparison.new, comparison.old, local_embedder(session))
+        if relation:
+            path = comparison.old_entry.path
+            found.append(Conflict(path=path, relation=relation, section=comparison.old_section))
+        else:
+            undecided.append(comparison)
     if by_model and undecided and session.command.level == "P":
-        from vault_tools.services import conflicts_llm
+        from vault_tools.services.conflicts_llm import ask_model
 
-        found += conflicts_llm.by_model(session, view, entry, undecided)
-    return sorted(dict.fromkeys(found), key=lambda conflict: GRAVITY.index(conflict.relation))
+        found += ask_model(session, view, entry, undecided)
+    return sorted(dict.fromkeys(found), key=lambda conflict: GRAVEST_FIRST.index(conflict.relation))
 
 
 def find_conflicts_before_writing(session: Session, entry: Document) -> list[Conflict]:
-    """For an entry that is not written yet. The path that it would like may be that of its twin."""
-    apart = entry._replace(path=f"{entry.path.rpartition('/')[0]}/{entry.revision}.md")
-    return find_conflicts(session, apart, by_model=False)
+    """Return the conflicts of an entry that is not written yet, by the rules alone.
+
+    Its path may be that of a stored duplicate, which must not be skipped as the entry itself.
+    """
+    folder = entry.path.rpartition("/")[0]
+    return find_conflicts(session, entry._replace(path=f"{folder}/{entry.revision}.md"), by_model=False)
 
 
 def claim_of(entry: Document, section: Section) -> Claim | None:
-    if "guidance" in section.parts:
-        premise = section.parts["premise"].value if "premise" in section.parts else ""
-        return Claim(section.parts["guidance"].value[:_CLAIM_CHARS], premise[:_CLAIM_CHARS])
+    """Return what a section claims, or None if it does not read as a rule."""
+    parts = section.parts
+    if "guidance" in parts:
+        premise = parts["premise"].value if "premise" in parts else ""
+        return Claim(text=parts["guidance"].value[:_CLAIM_CHARS], premise=premise[:_CLAIM_CHARS])
     text = entry.text[section.start : section.end].strip()
-    text = text.partition("\n")[2].strip() if markdown.heading(text.partition("\n")[0]) else text
+    first_line, _, rest = text.partition("\n")
+    if markdown.heading(first_line):
+        text = rest.strip()
+    if not text or len(text) > _RULE_CHARS:
+        return None
     if section.kind == "note" and _REFERENCE_MATTER.search(text):
         return None
-    return Claim(text) if 0 < len(text) <= _RULE_CHARS else None
+    return Claim(text=text)
 
 
 def local_embedder(session: Session) -> Embedder | None:
-    """An entry may be internal, so none goes to an endpoint off this machine."""
-    return session.embedder if session.embedder and not session.embedder.remote else None
+    """Return the embedder unless it is off this machine, since an entry may be internal."""
+    if session.embedder and not session.embedder.remote:
+        return session.embedder
+    return None
+
+
+def _find_comparisons(
+    session: Session, view: View, entry: Document, ignoring: Collection[str]
+) -> Iterator[Comparison]:
+    """Yield each claim of `entry` with each of its nearest stored claims."""
+    preference_key = layout.preference_key(entry.path)
+    for section in entry.sections[:_SECTIONS]:
+        new = claim_of(entry, section)
+        if new is None:
+            continue
+        for old_entry, old_section in _load_neighbours(session, view, new, {entry.path, *ignoring}):
+            # One preference overrides another of the same key, so they do not conflict.
+            if preference_key and preference_key == layout.preference_key(old_entry.path):
+                continue
+            old = claim_of(old_entry, old_section)
+            if old:
+                yield Comparison(new=new, old=old, old_entry=old_entry, old_section=old_section.name)
+
+
+def _load_neighbours(
+    session: Session, view: View, claim: Claim, ignoring: Collection[str]
+) -> Iterator[tuple[Document, Section]]:
+    """Yield the visible sections that are nearest to a claim, the nearest first."""
+    hits = [
+        hit for hit in session.index.neighbours(view, claim.text, _NEIGHBOURS) if hit.path not in ignoring
+    ]
+    entries = {entry.path: entry for entry in load_visible(session, view, [hit.path for hit in hits])}
+    for hit in hits:
+        if hit.path not in entries:
+            continue
+        for section in entries[hit.path].sections:
+            if section.name == hit.section:
+                yield entries[hit.path], section

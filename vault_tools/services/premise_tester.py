@@ -12,26 +12,29 @@ if TYPE_CHECKING:
 
 
 class PremiseTester:
+    """Tests checks for one command, sharing what it reads. It imports nothing until it meets a check."""
+
     def __init__(self, session: Session) -> None:
         self._session = session
+
+    def test(self, path: str, check: str | None) -> tuple[CheckState | None, str | None]:
+        """Return the state of an entry's check, and the reason. Without a check, both are None."""
+        if not check:
+            return None, None
+        if layout.slug_of(path) not in (None, self._session.slug):
+            if self._session.slug:
+                return "unchecked", "it belongs to another project"
+            return "unchecked", "no project was named"
+        if self._tree is None:
+            return "unchecked", "no folder was named"
+
+        from vault_tools.guards.premises.evaluation import evaluate
+
+        return evaluate(check, self._tree)
 
     @cached_property
     def _tree(self) -> "FolderTree | None":
         from vault_tools.guards.premises.project_files import FolderTree
 
-        return self._session.checkout and FolderTree(self._session.checkout.root)
-
-    def test(self, path: str, check: str | None) -> tuple[CheckState | None, str | None]:
-        """The state and its reason; both None for an entry with no check."""
-        if not check:
-            return None, None
-        if layout.slug_of(path) not in (None, self._session.slug):
-            return (
-                "unchecked",
-                "it belongs to another project" if self._session.slug else "no project was named",
-            )
-        if self._tree is None:
-            return "unchecked", "no folder was named"
-        from vault_tools.guards.premises.evaluation import evaluate
-
-        return evaluate(check, self._tree)
+        checkout = self._session.checkout
+        return FolderTree(checkout.root) if checkout else None

@@ -1,22 +1,26 @@
-"""Which tests a source file declares, read without running or importing it."""
+"""Finds the tests that a source file declares, without running or importing it."""
 
 import re
 from typing import NamedTuple
 
+# Strings and comments. Repeats are bounded or possessive, so that no file takes long to match.
 _QUOTED = r'"(?:[^"\\\n]|\\.){0,2000}+"'
 _SINGLE = r"'(?:[^'\\\n]|\\.){0,2000}+'"
 _TRIPLE = r'"""[\s\S]*?(?:"""|\Z)' + r"|'''[\s\S]*?(?:'''|\Z)"
 _SLASHES = r"//.*|/\*[\s\S]*?(?:\*/|\Z)"
 _HASH = r"#.*|^=begin[\s\S]*?(?:^=end|\Z)"
 _TEMPLATE = r"`(?:[^`\\]|\\[\s\S]){0,20000}+`"
+
 # Each string literal is replaced by its number in quotes before the patterns below are matched.
 _TITLE = r'(?P<title>"\d+")'
+# it("adds"), describe.each([...])("a cart"), RSpec.describe "a cart"
 _BLOCK = (
     r"(?:(?<![\w.$])|(?<=RSpec\.)|(?<=Deno\.))"
     r"(?:[xf]?(?:it|describe)|test|testWidgets|specify|scenario|context|suite|group|feature)"
     rf"(?:\.\w+(?:\((?:[^()]|\([^()]{{0,200}}+\)){{0,2000}}+\)|\"\d+\")?){{0,3}}(?:\(\s*+| ){_TITLE}"
 )
 _CLASS = r"\bclass (?P<name>\w*(?:Test|Spec)\w*)"
+# @Test void adds(), [Fact] public void Adds()
 _ANNOTATED = (
     r"(?:@(?:[\w.]{0,60}Test|TestFactory)\b|\[(?:Fact|Theory|Test|TestCase|TestMethod)\b)[^;]{0,600}?"
     r"\b(?:void|fun|func|Task|def|Stream<\w+>) +(?P<name>\w+|`[^`\n]+`) *\("
@@ -24,16 +28,18 @@ _ANNOTATED = (
 
 
 class _Language(NamedTuple):
+    """Regular expressions for a language. Each of `patterns` has a group `name` or `title`."""
+
     comments: str
     strings: str
     patterns: tuple[str, ...]
 
 
-_SCRIPT = _Language(_SLASHES, f"{_QUOTED}|{_SINGLE}|{_TEMPLATE}", (_BLOCK,))
+_SCRIPT = _Language(comments=_SLASHES, strings=f"{_QUOTED}|{_SINGLE}|{_TEMPLATE}", patterns=(_BLOCK,))
 _CLASSES = _Language(
-    _SLASHES,
-    f"{_TRIPLE}|{_QUOTED}|{_SINGLE}",
-    (
+    comments=_SLASHES,
+    strings=f"{_TRIPLE}|{_QUOTED}|{_SINGLE}",
+    patterns=(
         _ANNOTATED,
         _CLASS,
         _BLOCK,
@@ -41,26 +47,31 @@ _CLASSES = _Language(
         rf"@DisplayName\({_TITLE}",
     ),
 )
-_RUBY = _Language(_HASH, f"{_QUOTED}|{_SINGLE}", (_BLOCK, _CLASS, r"\bdef (?P<name>test_\w+)"))
+_RUBY = _Language(
+    comments=_HASH, strings=f"{_QUOTED}|{_SINGLE}", patterns=(_BLOCK, _CLASS, r"\bdef (?P<name>test_\w+)")
+)
 _CPP = _Language(
-    _SLASHES,
-    f"{_QUOTED}|{_SINGLE}",
-    (r"\bTEST(?:_[FP])?\(\w+,\s*(?P<name>\w+)", rf"\bTEST_CASE\({_TITLE}"),
+    comments=_SLASHES,
+    strings=f"{_QUOTED}|{_SINGLE}",
+    patterns=(r"\bTEST(?:_[FP])?\(\w+,\s*(?P<name>\w+)", rf"\bTEST_CASE\({_TITLE}"),
 )
 _PYTHON = _Language(
-    "#.*",
-    f"{_TRIPLE}|{_QUOTED}|{_SINGLE}",
-    (r"^(?P<indent>[ \t]*+)(?:class|(?:async )?def(?= +test)) +(?P<name>\w+)",),
+    comments="#.*",
+    strings=f"{_TRIPLE}|{_QUOTED}|{_SINGLE}",
+    patterns=(r"^(?P<indent>[ \t]*+)(?:class|(?:async )?def(?= +test)) +(?P<name>\w+)",),
 )
 _GO = _Language(
-    _SLASHES,
-    f"{_QUOTED}|{_SINGLE}|`[^`]*+`",
-    (r"^func (?:\([^)\n]*\) )?(?P<name>(?:Test|Benchmark|Fuzz|Example)\w*)\(", rf"\b(?:Run|It)\({_TITLE}"),
+    comments=_SLASHES,
+    strings=f"{_QUOTED}|{_SINGLE}|`[^`]*+`",
+    patterns=(
+        r"^func (?:\([^)\n]*\) )?(?P<name>(?:Test|Benchmark|Fuzz|Example)\w*)\(",
+        rf"\b(?:Run|It)\({_TITLE}",
+    ),
 )
 _RUST = _Language(
-    _SLASHES,
-    r'r#"[\s\S]*?(?:"#|\Z)|"(?:[^"\\]|\\[\s\S])*+"?' + r"|'\\?.'",
-    (r"#\[(?:\w+::)*(?:\w+_|rs)?test(?:_case)?\b[^{};]{0,600}?\bfn (?P<name>\w+)",),
+    comments=_SLASHES,
+    strings=r'r#"[\s\S]*?(?:"#|\Z)|"(?:[^"\\]|\\[\s\S])*+"?' + r"|'\\?.'",
+    patterns=(r"#\[(?:\w+::)*(?:\w+_|rs)?test(?:_case)?\b[^{};]{0,600}?\bfn (?P<name>\w+)",),
 )
 _LANGUAGES = {
     **dict.fromkeys(("js", "jsx", "mjs", "cjs", "ts", "tsx", "mts", "cts", "dart"), _SCRIPT),
@@ -71,46 +82,65 @@ _LANGUAGES = {
     "go": _GO,
     "rs": _RUST,
 }
+_TEST_PATH = r"(?<![A-Za-z])(?:tests?|testing|specs?|e2e|cy)(?![a-z])|Test|Spec|IT\."
 
 
 def is_source(path: str) -> bool:
-    return "." in path and path.rpartition(".")[2] in _LANGUAGES
+    """Return whether a file is in one of the known languages."""
+    return "." in path and _extension(path) in _LANGUAGES
 
 
 def may_hold_tests(path: str) -> bool:
+    """Return whether a file's path follows its language's convention for tests."""
     if path.endswith(".go"):
         return path.endswith("_test.go")
-    marked = r"(?<![A-Za-z])(?:tests?|testing|specs?|e2e|cy)(?![a-z])|Test|Spec|IT\."
-    return is_source(path) and (path.endswith(".rs") or re.search(marked, path) is not None)
+    if path.endswith(".rs"):
+        # Rust keeps unit tests beside the code.
+        return True
+    return is_source(path) and re.search(_TEST_PATH, path) is not None
 
 
 def declared(path: str, source: str) -> set[str]:
-    """The names and titles of tests and their groups. A Python method is also there as `Class::name`."""
-    language = _LANGUAGES[path.rpartition(".")[2]]
+    """Return the names and titles of a file's tests and of their groups.
+
+    A Python method is also there as `Class::name`.
+    """
+    language = _LANGUAGES[_extension(path)]
+    code, literals = _strip_comments_and_strings(source, language)
+    names = set()
+    owner = ""
+    for pattern in language.patterns:
+        for match in re.finditer(pattern, code, re.MULTILINE):
+            groups = match.groupdict()
+            if "title" in groups:
+                number = int(groups["title"].strip('"'))
+                if number < len(literals):
+                    names.add(literals[number])
+                continue
+            name = groups["name"].strip("`")
+            if language is _PYTHON and "test" not in name.lower():
+                continue
+            names.add(name)
+            if groups.get("indent") and name.startswith("test"):
+                names.add(f"{owner}::{name}")
+            else:
+                owner = name
+    return names
+
+
+def _extension(path: str) -> str:
+    return path.rpartition(".")[2]
+
+
+def _strip_comments_and_strings(source: str, language: _Language) -> tuple[str, list[str]]:
+    """Return the code without comments and with each string replaced by its number, and the strings."""
     literals: list[str] = []
 
-    def blank(match: re.Match[str]) -> str:
+    def replace(match: re.Match[str]) -> str:
         if match["comment"] is not None:
             return ""
         literals.append(re.sub(r"\\(\W)", r"\1", match[0][1:-1]))
         return f'"{len(literals) - 1}"'
 
-    code = re.sub(f"(?P<comment>{language.comments})|{language.strings}", blank, source, flags=re.MULTILINE)
-    names = set()
-    owner = ""
-    for pattern in language.patterns:
-        for match in re.finditer(pattern, code, re.MULTILINE):
-            found = match.groupdict()
-            if "title" in found:
-                number = int(found["title"][1:-1])
-                names.update(literals[number : number + 1])
-                continue
-            name = found["name"].strip("`")
-            if "indent" in found and "test" not in name.lower():
-                continue
-            names.add(name)
-            if found.get("indent") and name.startswith("test"):
-                names.add(f"{owner}::{name}")
-            else:
-                owner = name
-    return names
+    code = re.sub(f"(?P<comment>{language.comments})|{language.strings}", replace, source, flags=re.MULTILINE)
+    return code, literals

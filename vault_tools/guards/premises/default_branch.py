@@ -9,20 +9,26 @@ from vault_tools.vault.git import project_repository
 
 
 class BranchTree:
+    """The files of one commit, as a `Tree`."""
+
     def __init__(self, snapshot: project_repository.Snapshot) -> None:
         self._snapshot = snapshot
 
     def exists(self, path: str) -> bool:
+        """Return whether a file or a folder is there."""
         if not self._snapshot.is_plain(path):
             raise Unreadable(f"{path} is behind a link or in a submodule")
         return self._snapshot.has(path)
 
     def read(self, path: str) -> bytes:
-        if (data := self._snapshot.read(path, limits.FILE_BYTES)) is None:
+        """Return the bytes of a file that exists."""
+        data = self._snapshot.read(path, limits.FILE_BYTES)
+        if data is None:
             raise Unreadable(f"{path} is not a file that can be searched")
         return data
 
     def listing(self) -> Listing:
+        """Return the regular files."""
         return self._listing
 
     @cached_property
@@ -31,7 +37,13 @@ class BranchTree:
 
 
 def settled(root: Path) -> Tree | None:
-    """What the project has settled on: its default branch, or outside Git the folder itself."""
-    if snapshot := project_repository.default_branch(root):
+    """Return what a project has settled on: its default branch, or outside Git the folder itself.
+
+    A repository without a default branch has settled on nothing.
+    """
+    snapshot = project_repository.default_branch(root)
+    if snapshot:
         return BranchTree(snapshot)
-    return None if (root / ".git").exists() else FolderTree(root)
+    if (root / ".git").exists():
+        return None
+    return FolderTree(root)

@@ -8,8 +8,10 @@ from typing import NamedTuple, Protocol
 
 from vault_tools.vault.limits import FILE_BYTES
 
+# A listing gives up after this many files and folders.
 LISTED_ENTRIES = 100_000
-_KEPT_BYTES = 32 * 1024 * 1024
+# How much of what was read is cached, for the next check that names the same file.
+_CACHED_BYTES = 32 * 1024 * 1024
 _DEPENDENCY_FOLDERS = {"node_modules", "bower_components", "vendor", "site-packages", "Pods", "__pycache__"}
 _BUILD_FOLDERS = {"target", "dist"}
 
@@ -19,25 +21,27 @@ class Unreadable(Exception):
 
 
 class Listing(NamedTuple):
+    """The paths of a project's files, and whether those are all of them."""
+
     paths: tuple[str, ...]
     complete: bool = True
 
 
 class Tree(Protocol):
-    """Paths are relative, normalised and use `/`. Both look-ups may raise `Unreadable`."""
+    """A project's files, by normalised relative paths with `/`. Both look-ups may raise `Unreadable`."""
 
     def exists(self, path: str) -> bool:
-        """Whether a file or a folder is there."""
+        """Return whether a file or a folder is there."""
 
     def read(self, path: str) -> bytes:
-        """The bytes of a file that exists."""
+        """Return the bytes of a file that exists."""
 
     def listing(self) -> Listing:
-        """The regular files. Those under a folder that `is_foreign` may be left out."""
+        """Return the regular files. Those under a folder that `is_foreign` may be left out."""
 
 
 def is_foreign(folder: str) -> bool:
-    """Whether a folder of this name holds dependencies, build output or tool state."""
+    """Return whether a folder of this name holds dependencies, build output or tool state."""
     return folder.startswith(".") or folder in _DEPENDENCY_FOLDERS or folder in _BUILD_FOLDERS
 
 
@@ -47,11 +51,12 @@ class FolderTree:
     def __init__(self, root: Path) -> None:
         self._root = Path(os.path.realpath(root))
         self._contents: dict[str, bytes] = {}
-        self._kept = 0
+        self._cached_bytes = 0
 
     def exists(self, path: str) -> bool:
+        """Return whether a file or a folder is there."""
         try:
-            mode = self._inside(path).stat().st_mode
+            mode = self._resolve(path).stat().st_mode
         except (FileNotFoundError, NotADirectoryError):
             if not self._root.is_dir():
                 raise Unreadable("the project's folder is missing") from None
@@ -63,10 +68,11 @@ class FolderTree:
         return True
 
     def read(self, path: str) -> bytes:
+        """Return the bytes of a file that exists."""
         if path in self._contents:
             return self._contents[path]
         try:
-            real = self._inside(path)
+            real = self._resolve(path)
             status = real.stat()
             if not stat.S_ISREG(status.st_mode):
                 raise Unreadable(f"{path} is not a regular file")
@@ -75,12 +81,13 @@ class FolderTree:
             content = real.read_bytes()
         except OSError as error:
             raise Unreadable(f"{path} cannot be read: {error.strerror}") from error
-        if self._kept < _KEPT_BYTES:
+        if self._cached_bytes < _CACHED_BYTES:
             self._contents[path] = content
-            self._kept += len(content)
+            self._cached_bytes += len(content)
         return content
 
     def listing(self) -> Listing:
+        """Return the files, without those of dependencies and build output."""
         return self._listing
 
     @cached_property
@@ -92,12 +99,16 @@ class FolderTree:
             seen += len(folders) + len(files)
             if seen > LISTED_ENTRIES:
                 return Listing(tuple(paths), complete=False)
-            folders[:] = [] if "pyvenv.cfg" in files else sorted(f for f in folders if not is_foreign(f))
+            if "pyvenv.cfg" in files:
+                # A virtual environment, whatever its name.
+                folders.clear()
+            folders[:] = sorted(name for name in folders if not is_foreign(name))
             prefix = "".join(f"{part}/" for part in Path(folder).relative_to(self._root).parts)
             paths += [prefix + name for name in sorted(files)]
         return Listing(tuple(paths), complete=not errors)
 
-    def _inside(self, path: str) -> Path:
+    def _resolve(self, path: str) -> Path:
+        """Return the real path, which must be inside the project."""
         real = Path(os.path.realpath(self._root / path))
         if not real.is_relative_to(self._root):
             raise Unreadable(f"{path} leads out of the project")
