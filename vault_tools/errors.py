@@ -1,4 +1,11 @@
-"""The errors that callers see. Each names its cause in `message` and its fix in `hint`."""
+"""The errors that callers see. Each names its cause in `message` and its fix in `hint`.
+
+Either may be a phrase (`text/phrases.py`), which a JSON frontend renders in its own terms.
+Every command imports this module, so it imports nothing.
+"""
+
+# How much of a caller's own word a message repeats: enough to recognise it, however long it is.
+ECHOED_CHARS = 100
 
 # A script branches on the code, so causes that it would handle alike share one. The message has the rest.
 CODES = {

@@ -1,4 +1,4 @@
-"""Rules that hold for every row, so that a new operation is covered as soon as it is added."""
+"""Rules that hold for every row, so that a new command is covered as soon as it is added."""
 
 import dataclasses
 import itertools
@@ -18,7 +18,7 @@ from vault_tools.commands.dispatch import dispatch
 from vault_tools.commands.table import COMMANDS, SPELLINGS
 from vault_tools.core import requests, results
 from vault_tools.core.caller import Caller, Scope
-from vault_tools.frontends.cli import arguments
+from vault_tools.frontends.cli.parsers import parser_for
 
 DESIGNED = {
     "R": "search,read,index,list,context,log search,handoff read,handoff list,inbox,check,status,stats,"
@@ -28,6 +28,21 @@ DESIGNED = {
 }
 # These exist to show what recall may not: candidates, and withheld files by name.
 NOT_RECALL = {"inbox", "doctor"}
+# What a command needs in order to succeed, where any text will not do.
+FITTING_VALUES = {
+    "diff": {"a": "1"},
+    "propose": {"text": "An idea."},
+    "observe": {"events": {"tool": "rg", "exit_code": 0, "user_action": "accept"}},
+    "checkpoint": {"turns": [{"role": "user", "text": "Ship it."}]},
+    "reflect apply": {"answer": {"candidates": []}},
+    "loop reflect": {
+        "task": "Build",
+        "result": "Out of disk",
+        "outcome": "fail",
+        "root_cause": "No disk",
+        "next_change": "Prune",
+    },
+}
 MAINTENANCE_FLAGS = {"hidden", "rebuild"}
 # `status` says how many candidates wait and where history stands; `prefs` shows the pending preferences.
 NOT_RECALLED_FIELDS = {"status": {"candidates", "commit", "uncommitted"}, "prefs": {"pending"}}
@@ -50,9 +65,9 @@ HIDING = {
 
 
 def test_levels_are_the_designs():
-    for spelling, operation in SPELLINGS.items():
+    for spelling, command in SPELLINGS.items():
         designed = next((level for level, names in DESIGNED.items() if spelling in names.split(",")), "P")
-        assert operation.level == designed, spelling
+        assert command.level == designed, spelling
 
 
 def test_no_permission_prefix_covers_a_higher_level():
@@ -62,42 +77,56 @@ def test_no_permission_prefix_covers_a_higher_level():
 
 
 def test_no_flag_raises_a_level():
-    for operation in COMMANDS.values():
-        names = {parameter.name for parameter in requests.parameters(operation.request_type())}
-        if operation.level != "P":
-            assert not names & {"allow_secret", "approve", "yes", "force", "vault"}, operation.name
-            assert operation.strict == "runs"
+    for command in COMMANDS.values():
+        names = {parameter.name for parameter in requests.parameters(command.request_type())}
+        if command.level != "P":
+            assert not names & {"allow_secret", "approve", "yes", "force", "vault"}, command.name
+            assert command.strict == "runs"
 
 
 def test_every_row_has_help_and_a_view():
-    for operation in COMMANDS.values():
-        if "cli" in operation.frontends:
-            assert operation.summary in " ".join(arguments.parser_for(operation).format_help().split())
-            assert operation.result_type().blocks is not results.Result.blocks
-        assert operation.result_type().__dataclass_params__.frozen
+    for command in COMMANDS.values():
+        if "cli" in command.frontends:
+            assert command.summary in " ".join(parser_for(command).format_help().split())
+            assert command.result_type().blocks is not results.Result.blocks
+        assert command.result_type().__dataclass_params__.frozen
 
 
-def calls(operation, names):
-    """Requests that between them use each switch of the operation, and name each of these entries."""
-    parameters = requests.parameters(operation.request_type())
-    required = {
-        p.name: "1" if p.name in ("a", "version") else "walrus squash 备份" for p in parameters if p.required
-    }
-    required |= {"query": ["walrus", "squash", "备份"]} if any(p.name == "query" for p in parameters) else {}
-    switches = [{p.name: True} for p in parameters if p.kind is bool and p.name not in MAINTENANCE_FLAGS]
-    switches += [{"at": "1"}] * any(p.name == "at" for p in parameters)
-    named = [{"path": name} for name in names if any(p.name == "path" for p in parameters)]
-    return [required | switch | name for switch in [{}, *switches] for name in [{}, *named]]
+def calls(command, names):
+    """Return requests that between them use each switch of the command, and name each of these entries."""
+    parameters = {parameter.name: parameter for parameter in requests.parameters(command.request_type())}
+    required = {name: "walrus squash 备份" for name, parameter in parameters.items() if parameter.required}
+    if "query" in parameters:
+        required["query"] = ["walrus", "squash", "备份"]
+    required |= FITTING_VALUES.get(command.name, {})
+
+    switches = [{}]
+    for name, parameter in parameters.items():
+        if parameter.kind is bool and name not in MAINTENANCE_FLAGS:
+            switches.append({name: True})
+
+    entries = []
+    if "path" not in required:
+        entries.append({})
+    if "path" in parameters:
+        entries += [{"path": name} for name in names]
+    if "at" in parameters:
+        entries += [{"path": name, "at": "1"} for name in names]
+    return [required | switch | entry for switch in switches for entry in entries]
 
 
-def outcome(operation, values, shop):
+def call(command, values, shop):
+    frontend = "cli" if "cli" in command.frontends else "task"
+    return dispatch(command.name, values, Scope(pwd=str(shop), slug="shop"), Caller(frontend, frontend))
+
+
+def outcome(command, values, shop):
+    """Return the result as JSON, or the parts of the error."""
     try:
-        result = dataclasses.asdict(
-            dispatch(operation.name, values, Scope(pwd=str(shop), slug="shop"), Caller("cli", "cli"))
-        )
+        result = dataclasses.asdict(call(command, values, shop))
     except VaultError as error:
         return error.code, error.message, error.hint
-    exempt = NOT_RECALLED_FIELDS.get(operation.name, ())
+    exempt = NOT_RECALLED_FIELDS.get(command.name, ())
     return json.dumps({key: value for key, value in result.items() if key not in exempt})
 
 
@@ -105,39 +134,29 @@ def test_reads_and_additions_run_nothing_and_leave_guidance_alone(
     memory, shop, home, vault, git, lesson, monkeypatch
 ):
     written = memory.capture(**lesson, check="cmd:echo")
-    ours = [vault, *(path for path in home.rglob("agent-memory") if path.is_dir())]
     before = {path for path in home.rglob("*") if path.is_file()}
     tree = git(vault, "ls-tree", "HEAD", "global", "projects", "vault.yaml")
-    escapes, done = [], set()
+    commands = [row for row in COMMANDS.values() if row.level != "P"]
+    escapes = []
+    refused = {}
     with monkeypatch.context() as patch:
         for owner, name in ((subprocess, "Popen"), (os, "system"), (socket.socket, "connect")):
             patch.setattr(owner, name, lambda *arguments, **keywords: escapes.append(arguments))
-        for operation in (row for row in COMMANDS.values() if row.level != "P" and "cli" in row.frontends):
-            extra = {"text": "An idea."} if operation.name == "propose" else {}
-            for values in calls(operation, [written.path]):
+        for command in commands:
+            for values in calls(command, [written.path]):
                 head = memory.status().commit
-                if isinstance(outcome(operation, values | extra, shop), str):
-                    done.add(operation.name)
-                assert operation.level == "A" or memory.status().commit == head, operation.name
-    assert done >= {
-        "search",
-        "read",
-        "diff",
-        "propose",
-        "log write",
-        "handoff write",
-        "handoff clear",
-        "doctor",
-    }
+                try:
+                    call(command, values, shop)
+                except VaultError as error:
+                    refused[command.name] = error.message
+                assert command.level == "A" or memory.status().commit == head, command.name
+    assert refused == {}
     assert escapes == []
-    assert (
-        git(vault, "ls-tree", "HEAD", "global", "projects", "vault.yaml"),
-        git(vault, "status", "-s"),
-    ) == (tree, "")
-    ours += [path for path in home.rglob("agent-memory") if path.is_dir()]
-    assert all(
-        any(map(path.is_relative_to, ours)) for path in set(home.rglob("*")) - before if path.is_file()
-    )
+    assert git(vault, "ls-tree", "HEAD", "global", "projects", "vault.yaml") == tree
+    assert git(vault, "status", "-s") == ""
+    ours = [vault, *(path for path in home.rglob("agent-memory") if path.is_dir())]
+    new_files = [path for path in set(home.rglob("*")) - before if path.is_file()]
+    assert all(any(map(path.is_relative_to, ours)) for path in new_files)
 
 
 @pytest.mark.parametrize("with_model", [False, True], ids=["keywords", "hybrid"])
@@ -185,6 +204,8 @@ def test_recall_is_the_same_with_and_without_hidden_entries(shop, git, model, wi
         }
         names = [*planted.values(), "hidden1", "hidden3", "hidden8", "style", f"{shown[0][0]}/shown0.md"]
         before, before_everywhere = recall(False), recall(True)
+        answered = {name for name, _, result in before if isinstance(result, str)}
+        assert answered == {name for name, _, _ in before}
         assert any("shown0" in str(result) and name == "index" for name, _, result in before)
         for other_projects in (False, True):
             for kind, words in hidden.items():

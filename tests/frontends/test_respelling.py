@@ -2,6 +2,10 @@ import json
 
 import pytest
 
+from vault_tools.commands.table import COMMANDS
+from vault_tools.frontends.respelling import Respelling
+from vault_tools.text.phrases import CommandName, SeeHelp, phrase, sentences
+
 
 @pytest.fixture
 def task(cli, memory):
@@ -31,3 +35,22 @@ def test_a_command_in_a_hint_stays_one_and_a_warning_names_keys(task, memory):
     assert "`memory index --retired`" in task("memory.read", {"path": "gone"})["error"]["hint"]
     memory.handoff_write(content="Later.", name="other")
     assert task("handoff.read", {})["output"]["warnings"][0].endswith("Read one with `name`.")
+
+
+@pytest.fixture
+def spelling():
+    keys = ["path", "base", "tags"]
+    return Respelling(COMMANDS["set"], name="memory.set", keys=keys, schema_hint="See the schema.")
+
+
+def test_each_part_of_a_phrase_is_put_in_the_callers_terms(spelling):
+    message = phrase("{command} needs {--tag} or {--base:new}.", command=CommandName("set"))
+    assert spelling.render(message) == "`memory.set` needs `tags` or `base: new`."
+    assert spelling.render_hint(sentences("Read it.", SeeHelp("set"))) == "Read it. See the schema."
+
+
+def test_advice_about_an_option_with_no_key_is_left_out(spelling):
+    unusable = phrase("Or pass {--allow-secret}.")
+    assert spelling.render_hint(sentences(phrase("Pass {--base}."), unusable)) == "Pass `base`."
+    assert spelling.render_hint(unusable) == "See the schema."
+    assert spelling.render(phrase("{--here} names no project.")) == "--here names no project."

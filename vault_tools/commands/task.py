@@ -12,18 +12,23 @@ from vault_tools.vault import limits
 
 @dataclass(frozen=True, kw_only=True)
 class Task(Request[AlreadyPrinted]):
+    """The request of `memory task`."""
+
     task_json: Annotated[str | None, Arg("the task, as JSON", "TASK", limit=limits.FILE_BYTES)] = None
     task_file: Annotated[str | None, Arg("a file with the task; - is standard input", "FILE")] = None
     schema: Annotated[bool, Arg("print the JSON Schemas of every task type")] = False
 
 
 def task(session: Session, request: Task) -> AlreadyPrinted:
-
-    if (request.task_json is not None) + (request.task_file is not None) + request.schema != 1:
+    """Run the task and print its result, or print the schemas of every task type."""
+    modes = [request.task_json is not None, request.task_file is not None, request.schema]
+    if modes.count(True) != 1:
         raise UsageError("`task` needs one of --task-json, --task-file and --schema.", "Pass exactly one.")
-    assert session.caller.other_frontends
+
+    frontends = session.caller.other_frontends
+    assert frontends
     if request.schema:
-        session.caller.other_frontends.print_task_schemas()
+        frontends.print_task_schemas()
     else:
-        session.caller.other_frontends.run_task(session, request.task_json, request.task_file)
+        frontends.run_task(session, request.task_json, request.task_file)
     return AlreadyPrinted()

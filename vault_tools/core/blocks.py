@@ -1,21 +1,36 @@
 """The few shapes that any result is shown as, and how stored text is kept from taking effect."""
 
-import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from vault_tools.text.display import escaped
 
-# What a person would copy: a quoted command, a command that ends the line, or any other word.
-_UNBROKEN = re.compile(r"(?:^ +|(?<=:) )memory .*| *(?:`[^`]*`|\S)+")
-
 
 class Line(NamedTuple):
+    """One line of our own words. `style` is a `rich` style, which only a terminal shows."""
+
     text: str
     style: str = ""
 
 
+class Revision(NamedTuple):
+    """The fact that a file has this revision. A terminal shows only its start."""
+
+    id: str
+
+
+Fact = str | Revision
+
+
+class Facts(NamedTuple):
+    """A line of short facts about what came before it."""
+
+    facts: tuple[Fact, ...]
+
+
 class Table(NamedTuple):
+    """Rows under named columns. If every name is empty there is no header."""
+
     columns: tuple[str, ...]
     rows: list[tuple[str, ...]]
 
@@ -24,43 +39,58 @@ class Quote(NamedTuple):
     """Stored text under a heading. `alert` is something that the reader must not miss."""
 
     heading: str
-    facts: tuple[str, ...]
+    facts: tuple[Fact, ...]
     text: str
     alert: str = ""
     is_diff: bool = False
 
 
-Block = Line | Table | Quote
+Block = Line | Facts | Table | Quote
 
 
 def inert(text: str) -> str:
+    """Return `text` with nothing in it that a terminal would act on."""
     return escaped(text.replace("\r\n", "\n"))
 
 
 def inert_line(text: str) -> str:
+    """Return `text` inert and on one line."""
     return inert(text).replace("\n", " ")
 
 
-def wrapped(line: str, width: int) -> str:
-    """Broken only between words, and never inside a command. One that is too long is left to the terminal."""
-    rows, indent = [""], " " * min(8, len(line) - len(line.lstrip().removeprefix("- ")))
-    for unit in _UNBROKEN.findall(line):
-        if rows[-1].strip(" -") and len(rows[-1] + unit) > width:
-            rows.append(indent + unit.lstrip())
+def join_facts(facts: Iterable[Fact], revision_chars: int | None = None) -> str:
+    """Return the facts as one line, with each revision cut to `revision_chars`."""
+    texts = []
+    for fact in facts:
+        if isinstance(fact, Revision):
+            texts.append(f"revision {fact.id[:revision_chars]}")
         else:
-            rows[-1] += unit
-    return "\n".join(rows)
+            texts.append(fact)
+    return " · ".join(texts)
 
 
 def place(path: str, section: str | None) -> str:
+    """Return `path#section`, or without a section the path alone."""
     return f"{path}#{section}" if section else path
 
 
 def bullet_lines(paths: list[str], details: dict[str, str], also: list[str]) -> Iterator[Block]:
-    """Lines and not a table, which a narrow terminal could cut short."""
-    yield from (Line(f"- {path}: {details[path]}" if path in details else f"- {path}") for path in paths)
-    yield from (Line(f"- {other}") for other in also)
+    """Yield a bullet for each path with its detail, then one for each of `also`.
+
+    They are lines and not a table, which a narrow terminal could cut short.
+    """
+    for path in paths:
+        if path in details:
+            yield Line(f"- {path}: {details[path]}")
+        else:
+            yield Line(f"- {path}")
+    for other in also:
+        yield Line(f"- {other}")
 
 
 def facts_table(**facts: object) -> Table:
-    return Table(("", ""), [(name.replace("_", " "), str(value)) for name, value in facts.items() if value])
+    """Return a table of names and values, without those that are empty."""
+    rows: list[tuple[str, ...]] = [
+        (name.replace("_", " "), str(value)) for name, value in facts.items() if value
+    ]
+    return Table(columns=("", ""), rows=rows)

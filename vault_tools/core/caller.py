@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, NamedTuple, Protocol
 if TYPE_CHECKING:
     from vault_tools.core.session import Session
 
+# The `confirmed` of a person who typed the command.
 AT_A_TERMINAL = "at a terminal"
 
 
@@ -23,24 +24,31 @@ class Scope(NamedTuple):
     no_llm: bool = False
     # Take the project from the binding of `pwd`, which is all that a hook has to go by.
     from_binding: bool = False
+    # The call may reach no project but `slug`, as with an MCP server that was started for one.
+    is_confined: bool = False
 
 
 class OtherFrontends(Protocol):
     """Starts the frontends behind `task`, `mcp` and `serve`, which a command may not import."""
 
-    def print_task_schemas(self) -> None: ...
+    def print_task_schemas(self) -> None:
+        """Print the JSON Schemas of every task type."""
 
-    def run_task(self, session: "Session", text: str | None, file: str | None) -> None: ...
+    def run_task(self, session: "Session", text: str | None, file: str | None) -> None:
+        """Run the task in `text`, or else in `file`, and print its result."""
 
-    def serve_mcp(self, session: "Session", read_only: bool, port: int | None) -> None: ...
+    def serve_mcp(self, session: "Session", read_only: bool, port: int | None) -> None:
+        """Serve MCP over HTTP on `port`, or without one over standard input and output."""
 
-    def serve_socket(self, idle: int | None) -> None: ...
+    def serve_socket(self, idle: int | None) -> None:
+        """Become the resident process, until it is stopped or has been idle for `idle` seconds."""
 
 
 class Caller(NamedTuple):
     """The frontend that a call came through, and what it can do for the command."""
 
     frontend: str
+    # Who wrote what the call saves: a client's name, `manual`, or the frontend's own.
     source: str
     # How a person said yes to this very call, if one did.
     confirmed: str | None = None

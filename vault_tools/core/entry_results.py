@@ -1,15 +1,16 @@
-"""The results that several reads share: hits, whole files and listings."""
+"""The results that several reads share: listings, whole files and hits."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from vault_tools.core.blocks import Block, Line, Quote, Table, place
+from vault_tools.core.blocks import Block, Fact, Line, Quote, Revision, Table, place
 from vault_tools.core.results import CheckState, Recalled
+from vault_tools.text.phrases import phrase
 
 
 @dataclass(frozen=True)
 class Listed:
-    """`note` says why a file is hidden or was retired."""
+    """A file without its text. `note` says why it is hidden or was retired."""
 
     path: str
     revision: str
@@ -21,17 +22,31 @@ class Listed:
 
 @dataclass(frozen=True)
 class Listing(Recalled):
+    """Files without their text."""
+
     files: list[Listed]
 
     def blocks(self) -> Iterator[Block]:
-        noted = any(file.note for file in self.files)
-        columns = ("path", "title", "kind", "revision", "note")[: 4 + noted]
-        rows = [(f.path, f.title, f.kind, f.revision, f.note or "")[: 4 + noted] for f in self.files]
-        yield Table(columns, rows) if rows else Line("No such entries.")
+        if not self.files:
+            yield Line("No such entries.")
+            return
+        has_notes = any(file.note for file in self.files)
+        columns = ["path", "title", "kind", "revision"]
+        if has_notes:
+            columns.append("note")
+        rows = []
+        for file in self.files:
+            row = [file.path, file.title, file.kind, file.revision]
+            if has_notes:
+                row.append(file.note or "")
+            rows.append(tuple(row))
+        yield Table(tuple(columns), rows)
 
 
 @dataclass(frozen=True)
 class File:
+    """A file or one of its sections, and how its premise stands."""
+
     path: str
     revision: str
     title: str
@@ -44,16 +59,21 @@ class File:
 
 @dataclass(frozen=True)
 class Files(Recalled):
+    """Files with their text."""
+
     files: list[File]
 
     def blocks(self) -> Iterator[Block]:
-        yield from map(_entry, self.files)
+        for file in self.files:
+            yield _quote_entry(file)
         if not self.files:
             yield Line("No entries yet.")
 
 
 @dataclass(frozen=True)
 class Hit:
+    """An entry that a search found, and how its premise stands."""
+
     path: str
     section: str | None
     revision: str
@@ -68,19 +88,31 @@ class Hit:
 
 @dataclass(frozen=True)
 class Hits(Recalled):
+    """What a search found, best first. `mode` is `hybrid`, `keyword` or `regex`."""
+
     hits: list[Hit]
     mode: str
 
     def blocks(self) -> Iterator[Block]:
         for hit in self.hits:
-            yield _entry(hit, hit.explanation or "")
+            yield _quote_entry(hit, hit.explanation)
         if not self.hits:
             yield Line("Nothing found.")
 
+    def how_to_see_more(self) -> str:
+        return phrase("raise {--limit} or {--budget}, or use more exact keywords")
 
-def _entry(entry: Hit | File, extra: str = "") -> Quote:
-    fails = entry.check == "fails"
-    premise = {"holds": "premise holds", "unchecked": f"premise unchecked ({entry.check_detail})"}
-    facts = (entry.kind, f"revision {entry.revision}", premise.get(entry.check or "", ""), extra)
-    alert = f"STALE: its premise fails ({entry.check_detail}). Do not follow it without asking." * fails
-    return Quote(place(entry.path, entry.section), tuple(filter(None, facts)), entry.text, alert)
+
+def _quote_entry(entry: Hit | File, explanation: str | None = None) -> Quote:
+    """Return an entry's text under its path and facts, with an alert if its premise fails."""
+    facts: list[Fact] = [entry.kind, Revision(entry.revision)]
+    alert = ""
+    if entry.check == "holds":
+        facts.append("premise holds")
+    elif entry.check == "unchecked":
+        facts.append(f"premise unchecked ({entry.check_detail})")
+    elif entry.check == "fails":
+        alert = f"STALE: its premise fails ({entry.check_detail}). Do not follow it without asking."
+    if explanation:
+        facts.append(explanation)
+    return Quote(heading=place(entry.path, entry.section), facts=tuple(facts), text=entry.text, alert=alert)

@@ -1,11 +1,23 @@
-"""What many commands return. A result's fields are its JSON fields."""
+"""What many commands return. A result's fields are its JSON fields, and `blocks` is its view."""
 
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 from typing import Literal, TypeVar
 
-from vault_tools.core.blocks import Block, Line, place
+from vault_tools.core.blocks import Block, Fact, Facts, Line, Revision, place
+from vault_tools.text.phrases import phrase
 
+T = TypeVar("T")
+
+Status = Literal["active", "candidate", "duplicate", "retired", "rejected"]
+CheckState = Literal["holds", "fails", "unchecked"]
+
+NOTICE = "From memory: secondary, unverified evidence. Check it before you rely on it."
+# How much of a revision or a commit a terminal shows.
+SHORT_REVISION = 8
+
+# The revision of a file that does not exist.
+_NO_FILE = "new"
 _OUTCOMES = {
     "active": "Saved {}",
     "candidate": "Proposed {}. It is not guidance until a person accepts it.",
@@ -14,23 +26,16 @@ _OUTCOMES = {
     "rejected": "Rejected; recorded in {}",
 }
 
-T = TypeVar("T")
-
-NOTICE = "From memory: secondary, unverified evidence. Check it before you rely on it."
-# How much of a revision or a commit a terminal shows.
-SHORT_REVISION = 8
-
-
-Status = Literal["active", "candidate", "duplicate", "retired", "rejected"]
-CheckState = Literal["holds", "fails", "unchecked"]
-
 
 @dataclass(frozen=True, kw_only=True)
 class Result:
+    """What every command returns."""
+
     warnings: list[str] = field(default_factory=list)
 
     @property
     def exit_code(self) -> int:
+        """The command line's exit code."""
         return 0
 
     def blocks(self) -> Iterator[Block]:
@@ -45,9 +50,15 @@ class Recalled(Result):
     omitted: int = 0
     notice: str = NOTICE
 
+    def how_to_see_more(self) -> str:
+        """Return the advice for a reader who wants what was left out."""
+        return phrase("raise {--budget} CHARS")
+
 
 @dataclass(frozen=True)
 class Done(Result):
+    """One sentence that says what happened."""
+
     message: str
 
     def blocks(self) -> Iterator[Block]:
@@ -64,12 +75,16 @@ class AlreadyPrinted(Result):
 
 @dataclass(frozen=True)
 class Skipped:
+    """An item of the input that was passed over, and why."""
+
     item: str
     reason: str
 
 
 @dataclass(frozen=True)
 class Conflict:
+    """An existing entry that a new one repeats, contradicts or refines."""
+
     path: str
     relation: Literal["duplicate", "contradicts", "refines"]
     section: str | None = None
@@ -77,7 +92,7 @@ class Conflict:
 
 @dataclass(frozen=True)
 class Written(Result):
-    """`revision` is `new` once the file is gone."""
+    """What became of one file. `revision` is `new` once the file is gone."""
 
     workspace: str
     path: str
@@ -89,59 +104,71 @@ class Written(Result):
 
     def blocks(self) -> Iterator[Block]:
         yield outcome_line(self.status, self.path, self.revision)
-        if self.revision != "new":
-            facts = (
-                f"workspace {self.workspace}",
-                self.id and f"id {self.id}",
-                f"revision {self.revision}",
-            )
-            yield Line(" · ".join(filter(None, facts)), "dim")
-        for conflict in self.conflicts if self.status != "duplicate" else ():
+        if self.revision != _NO_FILE:
+            facts: list[Fact] = [f"workspace {self.workspace}"]
+            if self.id:
+                facts.append(f"id {self.id}")
+            yield Facts((*facts, Revision(self.revision)))
+        if self.status == "duplicate":
+            return
+        for conflict in self.conflicts:
             verb = "repeats" if conflict.relation == "duplicate" else conflict.relation
             yield Line(f"It {verb} {place(conflict.path, conflict.section)}, which stays as it is.", "yellow")
 
 
+def blocks_of(result: Result) -> Iterator[Block]:
+    """Yield a result's whole view: the notice on stored text, its own blocks, what is left out, warnings."""
+    if isinstance(result, Recalled):
+        yield from _recalled_blocks(result)
+    else:
+        yield from result.blocks()
+    for warning in result.warnings:
+        yield Line(phrase("Note: {warning}", warning=warning), "yellow")
+
+
 def capped(items: Iterable[T], size: Callable[[T], int], budget: int, skips: int = 0) -> list[T]:
-    """The first items that fit in `budget`, passing over up to `skips` that do not.
+    """Return the first items that fit in `budget`, passing over up to `skips` that do not.
 
     An entry is never cut, so if none fits the first comes whole.
     """
     kept: list[T] = []
-    passed: list[T] = []
+    passed_over: list[T] = []
     for item in items:
-        if (needed := size(item)) <= budget:
+        needed = size(item)
+        if needed <= budget:
             kept.append(item)
             budget -= needed
-        else:
-            passed.append(item)
-            if len(passed) > skips:
-                break
-    return kept or passed[:1]
-
-
-def blocks_of(result: Result) -> Iterator[Block]:
-    shown = list(result.blocks())
-    if isinstance(result, Recalled) and not all(isinstance(block, Line) for block in shown):
-        yield Line(result.notice, "dim")
-    yield from shown
-    if isinstance(result, Recalled) and result.omitted:
-        how = (
-            "--limit or --budget, or use more exact keywords" if hasattr(result, "hits") else "--budget CHARS"
-        )
-        yield Line(f"{result.omitted} more left out. To see them, raise {how}.", "dim")
-    yield from (Line(f"Note: {warning}", "yellow") for warning in result.warnings)
+            continue
+        passed_over.append(item)
+        if len(passed_over) > skips:
+            break
+    return kept or passed_over[:1]
 
 
 def skipped_lines(skipped: list[Skipped]) -> Iterator[Block]:
-    yield from (Line(f"Skipped {its.item}: {its.reason}.", "yellow") for its in skipped)
+    """Yield a line for each item that was passed over."""
+    for one in skipped:
+        yield Line(phrase("Skipped {item}: {reason}.", item=one.item, reason=one.reason), "yellow")
 
 
 def outcome_line(status: Status, path: str, revision: str) -> Line:
     """Return the line that says what became of one file."""
-    if status == "retired" and revision != "new":
+    if status == "retired" and revision != _NO_FILE:
         text = f"Removed a section of {path}. Git keeps it, and `memory rollback` brings it back."
     elif status == "duplicate" and path.startswith("records/"):
         text = f"Not saved: see the rejection {path}"
     else:
         text = _OUTCOMES[status].format(path)
     return Line(text, "green")
+
+
+def _recalled_blocks(result: Recalled) -> Iterator[Block]:
+    blocks = list(result.blocks())
+    has_stored_text = not all(isinstance(block, Line) for block in blocks)
+    if has_stored_text:
+        yield Line(result.notice, "dim")
+    yield from blocks
+    if result.omitted:
+        advice = result.how_to_see_more()
+        text = phrase("{count} more left out. To see them, {advice}.", count=result.omitted, advice=advice)
+        yield Line(text, "dim")

@@ -1,1 +1,1 @@
-"""The ways in. They translate requests and results, and decide nothing."""
+"""The frontends. They translate requests and results, and decide nothing."""

@@ -35,7 +35,8 @@ if TYPE_CHECKING:
     P = ParamSpec("P")
     R = TypeVar("R")
 
-    def _typed(request: Callable[P, requests.Request[R]]) -> Callable[Concatenate["Memory", P], R]: ...
+    def _typed(request: Callable[P, requests.Request[R]]) -> Callable[Concatenate["Memory", P], R]:
+        """Give a method the arguments of a request and the type of its result."""
 
 
 Location = str | os.PathLike[str] | None
@@ -57,8 +58,14 @@ class Memory:
         workspace: str | None = None,
         no_llm: bool = False,
     ) -> None:
-        root, folder = (None if place is None else os.fspath(place) for place in (vault, pwd))
-        self._scope = Scope(root, workspace, folder, slug, global_ok=True, no_llm=no_llm)
+        self._scope = Scope(
+            vault=_to_text(vault),
+            workspace=workspace,
+            pwd=_to_text(pwd),
+            slug=slug,
+            global_ok=True,
+            no_llm=no_llm,
+        )
 
     if TYPE_CHECKING:
         # For editors and type checkers. At run time the table supplies these and all the others.
@@ -87,24 +94,45 @@ class Memory:
 
 
 def method_name(command: str) -> str:
+    """Return the name of a command's method: `log write` is `log_write`, and `import` is `import_`."""
     name = command.replace(" ", "_").replace("-", "_")
     return f"{name}_" if keyword.iskeyword(name) else name
 
 
-def _method(name: str, operation: Command) -> Callable[..., Any]:
-    def call(self: Memory, *arguments: object, **keywords: object) -> Any:
-        positional = [p for p in requests.parameters(operation.request_type()) if p.positional]
-        if positional and positional[-1].many and len(arguments) > len(positional):
-            arguments = (*arguments[: len(positional) - 1], arguments[len(positional) - 1 :])
-        given = {parameter.name: value for parameter, value in zip(positional, arguments, strict=False)}
-        if len(given) < len(arguments) or given.keys() & keywords.keys():
-            raise UsageError(f"`{name}` got too many arguments.", "Pass the options as keywords.")
-        return dispatch(operation.name, given | keywords, self._scope, Caller("api", "api"))
+def _to_text(location: Location) -> str | None:
+    return None if location is None else os.fspath(location)
 
-    call.__name__, call.__doc__ = name, f"{operation.summary}. See `memory {operation.name} --help`."
+
+def _name_arguments(command: Command, arguments: tuple[object, ...]) -> dict[str, object] | None:
+    """Return positional arguments by the names of their fields, or None if there are too many."""
+    positional = [field for field in requests.parameters(command.request_type()) if field.positional]
+    if len(arguments) <= len(positional):
+        return {field.name: value for field, value in zip(positional, arguments, strict=False)}
+    if not positional or not positional[-1].many:
+        return None
+    *singles, last = positional
+    named = {field.name: value for field, value in zip(singles, arguments, strict=False)}
+    named[last.name] = arguments[len(singles) :]
+    return named
+
+
+def _make_method(name: str, command: Command) -> Callable[..., Any]:
+    def call(self: Memory, *arguments: object, **keywords: object) -> Any:
+        named = _name_arguments(command, arguments)
+        if named is None or named.keys() & keywords.keys():
+            raise UsageError(f"`{name}` got too many arguments.", "Pass the options as keywords.")
+        return dispatch(command.name, named | keywords, self._scope, Caller(frontend="api", source="api"))
+
+    call.__name__ = name
+    call.__doc__ = f"{command.summary}. See `memory {command.name} --help`."
     return call
 
 
-for _spelling, _operation in SPELLINGS.items():
-    if "api" in _operation.frontends:
-        setattr(Memory, method_name(_spelling), _method(method_name(_spelling), _operation))
+def _add_methods() -> None:
+    for spelling, command in SPELLINGS.items():
+        if "api" in command.frontends:
+            name = method_name(spelling)
+            setattr(Memory, name, _make_method(name, command))
+
+
+_add_methods()

@@ -1,4 +1,4 @@
-"""JSON tasks: `{"type", "workspace", "pwd", "slug", "input"}` in, the operation's result out."""
+"""JSON tasks: `{"type", "workspace", "pwd", "slug", "input"}` in, the command's result out."""
 
 import dataclasses
 import difflib
@@ -9,89 +9,138 @@ from vault_tools.commands.dispatch import dispatch
 from vault_tools.commands.table import TASKS, Command
 from vault_tools.core import requests
 from vault_tools.core.caller import Caller, Scope
-from vault_tools.errors import UsageError
+from vault_tools.errors import ECHOED_CHARS, UsageError
 from vault_tools.frontends.respelling import Respelling
 from vault_tools.text.decoding import well_formed
 
-_SCOPE = {
+JsonObject = dict[str, Any]
+
+# These may stand in the task or in its input.
+_SCOPE_KEYS = {
     "workspace": "the workspace, where no folder decides it",
     "pwd": "the absolute path of the project's folder",
     "slug": "the project",
 }
-_SHAPE = 'A task is {"type": ..., "input": {...}}, with "workspace", "pwd" and "slug" where they apply.'
+_TASK_KEYS = {"type", "input", "no_llm", *_SCOPE_KEYS}
+
+_SHAPE_HINT = 'A task is {"type": ..., "input": {...}}, with "workspace", "pwd" and "slug" where they apply.'
+_SCHEMA_HINT = "See `memory task --schema`."
 
 
-def run(text: str, scope: Scope, caller: Caller) -> dict[str, Any]:
-    """The task's own scope, which may also stand in its input, goes before that of the command line."""
-    task = _parsed(text)
-    operation, values = _operation(task.get("type")), task.get("input", {})
-    if not isinstance(values, dict | None):
-        raise UsageError('"input" must be an object.', _SHAPE)
-    values = values or {}
-    workspace, pwd, slug = (_one(key, task.get(key), values.pop(key, None)) for key in _SCOPE)
-    here = scope.here and not pwd
-    if not isinstance(no_llm := task.get("no_llm") or scope.no_llm, bool):
-        raise UsageError('"no_llm" must be true or false.', _SHAPE)
-    scope = Scope(
-        None, workspace or scope.workspace, pwd or scope.pwd, slug or scope.slug, here, True, no_llm
-    )
-    caller = Caller("task", "task" if caller.source == "cli" else caller.source, caller.confirmed)
-    keys = [*_SCOPE, *(parameter.key for parameter in requests.parameters(operation.request_type()))]
-    spelling = Respelling(operation, task["type"], keys, "task")
-    with spelling.errors():
-        return dataclasses.asdict(spelling.result(dispatch(operation.name, values, scope, caller)))
+def run(text: str, scope: Scope, caller: Caller) -> JsonObject:
+    """Run the task in `text` and return its result's fields. `scope` and `caller` are the command line's."""
+    task = _parse_task(text)
+    command = _find_command(task.get("type"))
+    given = _read_input(task)
+    task_scope = _read_scope(task, given, scope)
+    values = {key: value for key, value in given.items() if key not in _SCOPE_KEYS}
+    source = "task" if caller.source == "cli" else caller.source
+    task_caller = Caller(frontend="task", source=source, confirmed=caller.confirmed)
+
+    keys = [*_SCOPE_KEYS, *(parameter.key for parameter in requests.parameters(command.request_type()))]
+    spelling = Respelling(command, name=task["type"], keys=keys, schema_hint=_SCHEMA_HINT)
+    with spelling.rendering_errors():
+        result = dispatch(command.name, values, task_scope, task_caller)
+    return dataclasses.asdict(spelling.render_warnings(result))
 
 
-def described() -> dict[str, Any]:
+def describe_all() -> JsonObject:
+    """Return each task type's level, and the JSON Schemas of the task and of its output."""
     from vault_tools.frontends import schemas
 
-    scope = {key: {"type": "string", "description": text} for key, text in _SCOPE.items()}
-
-    def of_task(name: str, operation: Command) -> schemas.Schema:
-        given = schemas.of_request(operation)
-        given["properties"] |= scope
-        return {
-            "$schema": "https://json-schema.org/draft/2020-12/schema",
-            "description": f"{operation.summary}.",
-            "type": "object",
-            "properties": {"type": {"const": name}, **scope, "no_llm": {"type": "boolean"}, "input": given},
-            "required": ["type", *["input"] * bool(given["required"])],
-            "additionalProperties": False,
-        }
-
     return {
-        name: {"level": row.level, "task": of_task(name, row), "output": schemas.of_result(row)}
-        for name, row in TASKS.items()
+        task_type: {
+            "level": command.level,
+            "task": _task_schema(task_type, command),
+            "output": schemas.result_schema(command),
+        }
+        for task_type, command in TASKS.items()
     }
 
 
-def _parsed(text: str) -> dict[str, Any]:
+def _task_schema(task_type: str, command: Command) -> JsonObject:
+    from vault_tools.frontends import schemas
+
+    scope_fields = {key: {"type": "string", "description": text} for key, text in _SCOPE_KEYS.items()}
+    input_schema = schemas.request_schema(requests.parameters(command.request_type()))
+    input_schema["properties"] |= scope_fields
+    required = ["type"]
+    if input_schema["required"]:
+        required.append("input")
+    return {
+        "$schema": "https://json-schema.org/draft/2020-12/schema",
+        "description": f"{command.summary}.",
+        "type": "object",
+        "properties": {
+            "type": {"const": task_type},
+            **scope_fields,
+            "no_llm": {"type": "boolean"},
+            "input": input_schema,
+        },
+        "required": required,
+        "additionalProperties": False,
+    }
+
+
+def _parse_task(text: str) -> JsonObject:
     try:
-        task = json.loads(text.lstrip("\ufeff"))
+        # Given bytes, `json` passes over a byte order mark that came along with the text.
+        task = json.loads(text.encode(errors="replace"))
     except (ValueError, RecursionError) as error:
-        raise UsageError(f"The task is not JSON: {error}.", _SHAPE) from None
+        raise UsageError(f"The task is not JSON: {error}.", _SHAPE_HINT) from None
     if not isinstance(task, dict):
-        raise UsageError("The task is not a JSON object.", _SHAPE)
-    if unknown := task.keys() - {"type", "input", "no_llm", *_SCOPE}:
-        raise UsageError(f"A task has no field {min(unknown)[:100]!r}.", _SHAPE)
+        raise UsageError("The task is not a JSON object.", _SHAPE_HINT)
+    unknown = task.keys() - _TASK_KEYS
+    if unknown:
+        raise UsageError(f"A task has no field {min(unknown)[:ECHOED_CHARS]!r}.", _SHAPE_HINT)
     return task
 
 
-def _operation(name: object) -> Command:
-    if not isinstance(name, str):
-        raise UsageError('The task needs a "type".', _SHAPE)
-    if name not in TASKS:
-        close = difflib.get_close_matches(name[:100].lower(), TASKS, 1)
-        hint = f"Did you mean {close[0]}? " if close else ""
-        raise UsageError(
-            f"There is no task type {name[:100]!r}.", f"{hint}`memory task --schema` has them all."
-        )
-    return TASKS[name]
+def _find_command(task_type: object) -> Command:
+    if not isinstance(task_type, str):
+        raise UsageError('The task needs a "type".', _SHAPE_HINT)
+    if task_type in TASKS:
+        return TASKS[task_type]
+
+    typed = task_type[:ECHOED_CHARS]
+    hint = "`memory task --schema` has them all."
+    close = difflib.get_close_matches(typed.lower(), TASKS, n=1)
+    if close:
+        hint = f"Did you mean {close[0]}? {hint}"
+    raise UsageError(f"There is no task type {typed!r}.", hint)
 
 
-def _one(key: str, outer: object, inner: object) -> str | None:
+def _read_input(task: JsonObject) -> JsonObject:
+    given = task.get("input")
+    if not isinstance(given, dict | None):
+        raise UsageError('"input" must be an object.', _SHAPE_HINT)
+    return given or {}
+
+
+def _read_scope(task: JsonObject, given: JsonObject, command_line: Scope) -> Scope:
+    """Return where the task acts. What it says itself goes before what the command line says."""
+    workspace = _read_scope_key("workspace", task, given)
+    pwd = _read_scope_key("pwd", task, given)
+    slug = _read_scope_key("slug", task, given)
+    no_llm = task.get("no_llm") or command_line.no_llm
+    if not isinstance(no_llm, bool):
+        raise UsageError('"no_llm" must be true or false.', _SHAPE_HINT)
+    return Scope(
+        workspace=workspace or command_line.workspace,
+        pwd=pwd or command_line.pwd,
+        slug=slug or command_line.slug,
+        here=command_line.here and not pwd,
+        global_ok=True,
+        no_llm=no_llm,
+    )
+
+
+def _read_scope_key(key: str, task: JsonObject, given: JsonObject) -> str | None:
+    """Return the value of `key` in the task or in its input, which may not differ."""
+    outer = task.get(key)
+    inner = given.get(key)
     if not isinstance(outer, str | None) or not isinstance(inner, str | None):
-        raise UsageError(f'"{key}" must be text.', _SHAPE)
+        raise UsageError(f'"{key}" must be text.', _SHAPE_HINT)
     if outer and inner and outer != inner:
         raise UsageError(f'The task and its input name a different "{key}".', "Name it once.")
     return well_formed(outer or inner or "") or None

@@ -1,5 +1,6 @@
 """Where the resident process listens, and how messages to and from it are framed.
 
+A message is MAGIC, the size of its body, a newline, and the body: each field after its own size.
 Every command imports this before anything else, so it uses only what the interpreter has loaded already.
 """
 
@@ -10,13 +11,20 @@ import sys
 from vault_tools.vault import limits
 
 MAGIC = b"agent-memory "
-MOST_BYTES = 2 * limits.FILE_BYTES
-NAME = "socket"
+# Room for the largest input file, and as much again for the arguments and the environment.
+MAX_REQUEST_BYTES = 2 * limits.FILE_BYTES
 # Installing writes this file anew, so code that was updated or lives elsewhere has another build.
 BUILD = os.fsencode(f"{os.stat(__file__).st_mtime_ns} {os.path.realpath(__file__)}")
+# A stop or a restart waits for the command in hand.
+STOP_SECONDS = 60
 
-_HEADER_BYTES = len(MAGIC) + 9
-_LONGEST_ADDRESS = 100
+_SOCKET_NAME = "socket"
+_SIZE_DIGITS = 8
+_HEADER_BYTES = len(MAGIC) + _SIZE_DIGITS + len(b"\n")
+_READ_BYTES = 1024 * 1024
+# A Unix socket's address holds 104 bytes on macOS and 108 on Linux.
+_MAX_ADDRESS_BYTES = 100
+_GROUP_AND_OTHERS = 0o077
 
 
 class Malformed(OSError):
@@ -24,35 +32,35 @@ class Malformed(OSError):
 
 
 def folder() -> str:
-    """Inside the state folder, found without `platformdirs`, whose import takes longer than a search."""
+    """Return the socket's folder, found without `platformdirs`, whose import takes longer than a search."""
     usual = "~/Library/Application Support" if sys.platform == "darwin" else "~/.local/state"
     state = os.environ.get("XDG_STATE_HOME", "").strip() or os.path.expanduser(usual)
     return os.path.join(state, "agent-memory", "resident")
 
 
-def is_private(place: str) -> bool:
-    status = os.stat(place)
-    return status.st_uid == os.getuid() and not status.st_mode & 0o077
+def address() -> str:
+    """Return the socket's path."""
+    return os.path.join(folder(), _SOCKET_NAME)
 
 
 def attach(link: _socket.socket, listening: bool = False) -> None:
-    """An address holds only about 100 bytes, so a longer one is given from inside its folder."""
-    action, address = link.bind if listening else link.connect, os.path.join(folder(), NAME)
-    if len(os.fsencode(address)) <= _LONGEST_ADDRESS:
-        action(address)
+    """Connect `link` to the address, or bind it there. A long address is given from inside its folder."""
+    attach_to = link.bind if listening else link.connect
+    if len(os.fsencode(address())) <= _MAX_ADDRESS_BYTES:
+        attach_to(address())
         return
-    before = os.getcwd()
+    working_folder = os.getcwd()
     os.chdir(folder())
     try:
-        action(NAME)
+        attach_to(_SOCKET_NAME)
     finally:
-        os.chdir(before)
+        os.chdir(working_folder)
 
 
 def connect(seconds: float) -> _socket.socket | None:
-    """None if nobody listens, or if the folder is open to other users."""
+    """Return a connection, or None if nobody listens or the folder is open to other users."""
     try:
-        if sys.platform == "win32" or not is_private(folder()):
+        if sys.platform == "win32" or not _is_private(folder()):
             return None
         link = _socket.socket(_socket.AF_UNIX)
     except OSError:
@@ -67,59 +75,74 @@ def connect(seconds: float) -> _socket.socket | None:
 
 
 def send(link: _socket.socket, *fields: bytes) -> None:
-    """The size in eight digits, then each field after its own size."""
-    body = b"".join(b"%08x%b" % (len(field), field) for field in fields)
-    link.sendall(b"%b%08x\n%b" % (MAGIC, len(body), body))
+    """Send one message."""
+    body = b"".join(_format_size(len(field)) + field for field in fields)
+    link.sendall(MAGIC + _format_size(len(body)) + b"\n" + body)
 
 
-def receive(link: _socket.socket, most: int = sys.maxsize) -> list[bytes]:
-    header = _exactly(link, _HEADER_BYTES, MAGIC)
-    if (size := _size(header[len(MAGIC) : -1])) > most:
-        raise Malformed(f"it has {size:,} bytes, and the limit is {most:,}")
-    body, fields, start = _exactly(link, size), [], 0
-    while start < size:
-        end = start + 8 + _size(body[start : start + 8])
-        fields.append(body[start + 8 : end])
-        start = end
-    if start != size or not fields:
-        raise Malformed("its fields do not add up to its size")
-    return fields
+def receive(link: _socket.socket, max_bytes: int = sys.maxsize) -> list[bytes]:
+    """Return the fields of the next message."""
+    header = _read_exactly(link, _HEADER_BYTES, prefix=MAGIC)
+    size = _parse_size(header[len(MAGIC) : -1])
+    if size > max_bytes:
+        raise Malformed(f"it has {size:,} bytes, and the limit is {max_bytes:,}")
+    return _split_fields(_read_exactly(link, size))
 
 
-def tell(verb: str, seconds: float = 60) -> bytes | None:
-    """The answer to `status`, `stop` or `restart`, once that is done; None if no resident process runs.
+def tell(verb: str, seconds: float = STOP_SECONDS) -> bytes | None:
+    """Return the answer to `status`, `stop` or `restart` once it is done; None if no resident process runs.
 
     A restart is how an erasure gets its text out of that process's memory. Raises OSError on no answer.
     """
-    if (link := connect(seconds)) is None:
+    link = connect(seconds)
+    if link is None:
         return None
     try:
         send(link, verb.encode())
         answer = receive(link)[-1]
+        # The connection closes when the work is done.
         link.recv(1)
     finally:
         link.close()
     return answer
 
 
-def read_file(name: str) -> bytes:
-    """What a caller names as input, cut off just past the limit. Only `-` is standard input."""
-    with open(sys.stdin.fileno() if name == "-" else name, "rb", closefd=name != "-") as stream:
-        return stream.read(limits.FILE_BYTES + 1)
+def _is_private(path: str) -> bool:
+    status = os.stat(path)
+    return status.st_uid == os.getuid() and not status.st_mode & _GROUP_AND_OTHERS
 
 
-def _size(digits: bytes) -> int:
-    if len(digits) != 8 or digits.strip(b"0123456789abcdef"):
+def _format_size(size: int) -> bytes:
+    return b"%0*x" % (_SIZE_DIGITS, size)
+
+
+def _parse_size(digits: bytes) -> int:
+    if len(digits) != _SIZE_DIGITS or digits.strip(b"0123456789abcdef"):
         raise Malformed("a size is not eight hexadecimal digits")
     return int(digits, 16)
 
 
-def _exactly(link: _socket.socket, size: int, start: bytes = b"") -> bytes:
+def _split_fields(body: bytes) -> list[bytes]:
+    fields = []
+    position = 0
+    while position < len(body):
+        start = position + _SIZE_DIGITS
+        end = start + _parse_size(body[position:start])
+        fields.append(body[start:end])
+        position = end
+    if position != len(body) or not fields:
+        raise Malformed("its fields do not add up to its size")
+    return fields
+
+
+def _read_exactly(link: _socket.socket, size: int, prefix: bytes = b"") -> bytes:
+    """Return the next `size` bytes. Fail as soon as they differ from `prefix`, without waiting for more."""
     data = bytearray()
     while len(data) < size:
-        if not (piece := link.recv(min(size - len(data), 1 << 20))):
+        piece = link.recv(min(size - len(data), _READ_BYTES))
+        if not piece:
             raise ConnectionError("the other side hung up")
         data += piece
-        if not start.startswith(data[: len(start)]):
-            raise Malformed(f"it does not start with {start.decode()!r}")
+        if not prefix.startswith(data[: len(prefix)]):
+            raise Malformed(f"it does not start with {prefix.decode()!r}")
     return bytes(data)

@@ -88,6 +88,7 @@ def options(flags: list[str], separator: str = ", ") -> Phrase:
 
 
 def _parts_of(value: object) -> list[Part]:
+    """Return the parts that a value adds to the sentence that it stands in."""
     if isinstance(value, Option | CommandName | SeeHelp):
         return [value]
     if not isinstance(value, Phrase):
@@ -101,6 +102,8 @@ def _parts_of(value: object) -> list[Part]:
 
 
 def _from_sentences(parts: list[list[Part]]) -> Phrase:
-    made = Phrase(" ".join("".join(map(str, sentence)) for sentence in parts))
+    """Return the phrase that has these sentences, in the command line's wording."""
+    texts = ["".join(map(str, sentence)) for sentence in parts]
+    made = Phrase(" ".join(texts))
     made.sentences = parts
     return made

@@ -2,19 +2,26 @@
 
 import os
 import sys
+from typing import TYPE_CHECKING
 
 from vault_tools.errors import VaultError
 from vault_tools.frontends.cli import help_pages
-from vault_tools.frontends.resident.client import NO_SERVER
+from vault_tools.frontends.resident.client import NO_SERVER, before_separator
 
-_OWN_OUTPUT = ("task", "mcp")
+if TYPE_CHECKING:
+    from vault_tools.core.caller import Caller
+
+# The variables that coding clients set in their shells, and the source that each stands for.
 _AGENT_MARKS = {"CLAUDE_CODE_CHILD_SESSION": "claude-code", "CODEX_THREAD_ID": "codex", "GROK_AGENT": "grok"}
 
 
 def run(argv: list[str], content: bytes | None = None, problem: VaultError | None = None) -> int:
-    """`content` is the input that was read for the resident process, and `problem` how that one failed."""
-    as_json = "--json" in argv[: argv.index("--") if "--" in argv else None]
-    argv = without_leading_flag(argv)
+    """Run a command line, print its result or its error, and return the exit code.
+
+    `content` is the input that was read for the resident process, and `problem` how that one failed.
+    """
+    as_json = "--json" in before_separator(argv)
+    argv = without_leading_json(argv)
     try:
         return _run(argv, as_json, content, problem)
     except VaultError as error:
@@ -22,49 +29,68 @@ def run(argv: list[str], content: bytes | None = None, problem: VaultError | Non
             raise
         from vault_tools.frontends.cli import output
 
-        output.show_error(error, as_json or argv[:1] == ["task"])
+        is_task = argv[:1] == ["task"]
+        output.show_error(error, as_json or is_task)
         return error.exit_code
 
 
-def without_leading_flag(argv: list[str]) -> list[str]:
+def without_leading_json(argv: list[str]) -> list[str]:
+    """Return the arguments from the command's name on. Only --json may come before it."""
     return argv[1:] if argv[:1] == ["--json"] else argv
 
 
 def _run(argv: list[str], as_json: bool, content: bytes | None, problem: VaultError | None) -> int:
-    if argv[:1] == ["completion"] or argv == ["help", "completion"]:
+    if argv == ["help", "completion"]:
+        argv = ["completion", "--help"]
+    if argv[:1] == ["completion"]:
         from vault_tools.frontends.cli import completion
 
-        return completion.main(["--help"] if argv[0] == "help" else argv[1:])
-    if (page := help_pages.asked_for(argv)) is not None:
+        return completion.main(argv[1:])
+
+    page = help_pages.requested_page(argv)
+    if page is not None:
         print(page)
         return 0
+    return _run_command(argv, as_json, content, problem)
 
+
+def _run_command(argv: list[str], as_json: bool, content: bytes | None, problem: VaultError | None) -> int:
     from vault_tools.commands.dispatch import dispatch
-    from vault_tools.core.caller import AT_A_TERMINAL, Caller
+    from vault_tools.core.results import AlreadyPrinted
     from vault_tools.frontends.cli import arguments, other_frontends, output
 
-    operation, rest = arguments.operation_of(argv)
-    if operation is None:
-        raise help_pages.unknown(argv)
-    if problem and (problem.code != NO_SERVER or "socket" in operation.frontends):
+    command, rest = arguments.operation_of(argv)
+    if command is None:
+        raise help_pages.unknown_command_error(argv)
+    # A command that the resident process does not offer runs here, even where that process is required.
+    if problem and (problem.code != NO_SERVER or "socket" in command.frontends):
         raise problem
-    values, scope = arguments.parse(operation, rest, content)
-    agent = next((name for mark, name in _AGENT_MARKS.items() if os.environ.get(mark)), None)
-    is_person = not agent and all(stream and stream.isatty() for stream in (sys.stdin, sys.stdout))
-    caller = Caller("cli", agent or ("manual" if is_person else "cli"), AT_A_TERMINAL if is_person else None)
-    if operation.name == "review" and is_person and not as_json:
-        from vault_tools.frontends.cli import review_screen
+    values, scope = arguments.parse(command, rest, content)
 
-        return review_screen.run(scope, caller)
-    ask = output.ask if is_person else None
+    caller = _identify_caller()
+    if caller.confirmed:
+        if command.name == "review" and not as_json:
+            from vault_tools.frontends.cli import review_screen
+
+            return review_screen.run(scope, caller)
+        caller = caller._replace(ask=output.ask)
     with output.progress() as report:
-        result = dispatch(
-            operation.name,
-            values,
-            scope,
-            caller._replace(progress=report, ask=ask, other_frontends=other_frontends),
-        )
-    if operation.name not in _OWN_OUTPUT:
+        caller = caller._replace(progress=report, other_frontends=other_frontends)
+        result = dispatch(command.name, values, scope, caller)
+
+    if not isinstance(result, AlreadyPrinted):
         output.show(result, as_json)
     code: int = result.exit_code
     return code
+
+
+def _identify_caller() -> "Caller":
+    """Return who typed the command: a coding client, a person at a terminal, or a script."""
+    from vault_tools.core.caller import AT_A_TERMINAL, Caller
+
+    for mark, agent in _AGENT_MARKS.items():
+        if os.environ.get(mark):
+            return Caller(frontend="cli", source=agent)
+    if all(stream and stream.isatty() for stream in (sys.stdin, sys.stdout)):
+        return Caller(frontend="cli", source="manual", confirmed=AT_A_TERMINAL)
+    return Caller(frontend="cli", source="cli")

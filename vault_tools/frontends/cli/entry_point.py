@@ -7,62 +7,87 @@ import sys
 
 from vault_tools.frontends.resident import client
 
+# Most objects here are modules that live until the end: looking for garbage among them, at start and
+# at exit, would be a tenth of a command's time.
+_ALLOCATIONS_PER_COLLECTION = 100_000
+# What a shell reports for a program that SIGINT ended.
+_INTERRUPTED = 130
+
 
 def main(argv: list[str] | None = None) -> int:
+    """Run a command line and return its exit code. Without `argv`, this process is the command's own."""
     if argv is not None:
-        return _main(argv)
+        return _run(argv, owns_process=False)
     if sys.getfilesystemencoding() != "utf-8":
-        _again_in_utf8()
-    # Most objects here are modules that live until the end: looking for garbage among them, at start and
-    # at exit, would be a tenth of a command's time.
-    gc.set_threshold(100_000)
+        _restart_in_utf8()
+    gc.set_threshold(_ALLOCATIONS_PER_COLLECTION)
     try:
-        return _main(sys.argv[1:])
+        return _run(sys.argv[1:], owns_process=True)
     finally:
         gc.freeze()
 
 
-def _main(argv: list[str]) -> int:
+def _run(argv: list[str], owns_process: bool) -> int:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="replace", newline="\n")
     if client.is_hook(argv):
-        return _hook(argv)
-    try:
-        call = client.Call(argv)
-        code = call.forward()
-        if code is None:
-            from vault_tools.frontends.cli import command_line
+        # Any other exit code could block the person's prompt.
+        try:
+            _run_hook(argv, owns_process)
+        except (Exception, SystemExit, KeyboardInterrupt):
+            if os.environ.get("AGENT_MEMORY_DEBUG"):
+                raise
+        return 0
 
-            code = command_line.run(argv, call.content, call.problem)
+    try:
+        code = _run_command(argv, owns_process)
         sys.stdout.flush()
     except BrokenPipeError:
+        # The reader has gone, as `head` does. Python would fail again as it flushes at exit.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return 0
     except KeyboardInterrupt:
-        return 130
+        return _INTERRUPTED
     return code
 
 
-def _again_in_utf8() -> None:
-    """The vault's file names are UTF-8 whatever the locale."""
+def _run_command(argv: list[str], owns_process: bool) -> int:
+    call = client.Call(argv)
+    code = call.forward()
+    if code is not None:
+        return code
+
+    from vault_tools.frontends.cli import command_line
+
+    if owns_process:
+        _skip_unused_imports()
+    return command_line.run(argv, call.content, call.problem)
+
+
+def _run_hook(argv: list[str], owns_process: bool) -> None:
+    call = client.Call(argv)
+    if call.forward() is not None:
+        return
+    if call.problem:
+        print(call.problem, file=sys.stderr)
+        return
+
+    from vault_tools.frontends import hooks
+
+    if owns_process:
+        _skip_unused_imports()
+    hooks.main(argv[1:], call.content)
+
+
+def _skip_unused_imports() -> None:
+    from vault_tools.search import whoosh_import
+
+    whoosh_import.skip_unused_imports()
+
+
+def _restart_in_utf8() -> None:
+    """Replace this process with one in UTF-8 mode: the vault's file names are UTF-8 whatever the locale."""
+    interpreter = [os.fsencode(sys.executable), b"-P", b"-X", b"utf8", b"-m", b"vault_tools"]
     words = [word.encode(errors="surrogateescape") for word in sys.argv[1:]]
-    os.execv(sys.executable, [os.fsencode(sys.executable), *b"-P -X utf8 -m vault_tools".split(), *words])
-
-
-def _hook(argv: list[str]) -> int:
-    """Any other exit code could block the person's prompt."""
-    try:
-        call = client.Call(argv)
-        if call.forward() is not None:
-            return 0
-        if call.problem:
-            print(call.problem, file=sys.stderr)
-            return 0
-        from vault_tools.frontends import hooks
-
-        hooks.main(argv[1:], call.content)
-    except (Exception, SystemExit, KeyboardInterrupt):
-        if os.environ.get("AGENT_MEMORY_DEBUG"):
-            raise
-    return 0
+    os.execv(sys.executable, [*interpreter, *words])

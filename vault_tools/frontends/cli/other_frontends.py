@@ -7,7 +7,7 @@ def print_task_schemas() -> None:
     """Print the JSON Schemas of every task type."""
     from vault_tools.frontends import tasks
 
-    _print_task_output(tasks.described())
+    _print_task_output(tasks.describe_all())
 
 
 def run_task(session: Session, text: str | None, file: str | None) -> None:
@@ -16,7 +16,7 @@ def run_task(session: Session, text: str | None, file: str | None) -> None:
     from vault_tools.frontends.cli import arguments
 
     if text is None:
-        text = arguments.read_text(file or "", "--task-json")
+        text = arguments.read_text(file or "", alternative="--task-json")
     _print_task_output(tasks.run(text, session.scope, session.caller))
 
 
@@ -24,11 +24,11 @@ def serve_mcp(session: Session, read_only: bool, port: int | None) -> None:
     """Serve MCP over HTTP on `port`, or without one over standard input and output."""
     from vault_tools.frontends.mcp import server, transports
 
-    built = server.build(session, read_only)
+    built = server.build_server(session, read_only)
     if port is None:
-        transports.over_stdio(built)
+        transports.serve_stdio(built)
     else:
-        transports.over_http(built, port)
+        transports.serve_http(built, port)
 
 
 def serve_socket(idle: int | None) -> None:

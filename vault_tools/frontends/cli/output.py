@@ -1,73 +1,107 @@
-"""Prints a result or an error in the form that its reader needs."""
+"""Prints a result, an error, a question or progress in the form that its reader needs."""
 
 import sys
 import time
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager
-from typing import Any
+from contextlib import contextmanager
+from typing import TYPE_CHECKING
 
-from vault_tools.core import blocks
+from vault_tools.core.blocks import inert, inert_line
+from vault_tools.core.results import Result, blocks_of
 from vault_tools.errors import VaultError
 from vault_tools.frontends import json_output
 
+if TYPE_CHECKING:
+    from rich.progress import Progress
+
+# Work that ends sooner shows no progress bar.
 _QUIET_SECONDS = 0.5
 
 
-def show(result: Any, as_json: bool) -> None:
+def show(result: Result, as_json: bool) -> None:
+    """Print a result as JSON, for a terminal, or for a pipe."""
     if as_json:
         print(json_output.json_line(json_output.result_fields(result)))
-        return
-    from vault_tools.core.results import blocks_of
-    from vault_tools.frontends import plain
-
-    if sys.stdout.isatty():
+    elif sys.stdout.isatty():
         from vault_tools.frontends.cli import terminal
 
         terminal.show(blocks_of(result))
     else:
+        from vault_tools.frontends import plain
+
         print(plain.render(blocks_of(result)))
 
 
 def show_error(error: VaultError, as_json: bool) -> None:
+    """Print an error as JSON on standard output, or in words on standard error."""
     if as_json:
         print(json_output.json_line(json_output.error_fields(error)))
         return
-    lines = [f"Error: {blocks.inert_line(error.message)}", *blocks.inert(error.hint).split("\n")]
+    message = f"Error: {inert_line(error.message)}"
+    # Any lines after the hint's first are a person's own text, given back as it was.
+    advice, *own_text = inert(error.hint).split("\n")
     if sys.stderr.isatty():
         import shutil
 
-        # Any further lines are a person's own text, given back as it was.
-        lines[:2] = [blocks.wrapped(line, shutil.get_terminal_size().columns) for line in lines[:2]]
-    print(*lines, sep="\n", file=sys.stderr)
+        from vault_tools.frontends.cli.wrapping import wrap
+
+        width = shutil.get_terminal_size().columns
+        message = wrap(message, width)
+        advice = wrap(advice, width)
+    print(message, advice, *own_text, sep="\n", file=sys.stderr)
 
 
 def ask(question: str, hidden: bool) -> str:
-    """An empty answer if the input ends."""
+    """Return the person's answer, which is empty if the input ends."""
     from getpass import getpass
 
     try:
-        return (getpass if hidden else input)(blocks.inert(question))
+        if hidden:
+            return getpass(inert(question))
+        return input(inert(question))
     except EOFError:
         return ""
 
 
 @contextmanager
 def progress() -> Iterator[Callable[[str, int, int], None]]:
-    """A progress bar on a terminal's standard error, which appears only once the work has taken a while."""
-    started, bars = time.monotonic(), list[Any]()
+    """Yield the function through which a command reports its progress."""
+    bar = _ProgressBar()
+    try:
+        yield bar.report
+    finally:
+        bar.close()
 
-    def report(label: str, done: int, total: int) -> None:
-        if not bars and time.monotonic() - started > _QUIET_SECONDS and sys.stderr.isatty():
-            from rich.console import Console
-            from rich.progress import Progress
 
-            bars.append(stack.enter_context(Progress(console=Console(stderr=True), transient=True)))
-            bars[0].add_task("")
-        for bar in bars:
-            from rich.markup import escape
+class _ProgressBar:
+    """A bar on a terminal's standard error, which appears only once the work has taken a while."""
 
-            description = escape(blocks.inert_line(label))
-            bar.update(bar.task_ids[0], description=description, completed=done, total=total or None)
+    def __init__(self) -> None:
+        self._started = time.monotonic()
+        self._display: Progress | None = None
 
-    with ExitStack() as stack:
-        yield report
+    def report(self, label: str, done: int, total: int) -> None:
+        """Show that `done` of `total` steps are done. A total of 0 is unknown."""
+        if self._display is None:
+            if time.monotonic() - self._started <= _QUIET_SECONDS or not sys.stderr.isatty():
+                return
+            self._display = _start_display()
+        from rich.markup import escape
+
+        [task] = self._display.task_ids
+        self._display.update(task, description=escape(inert_line(label)), completed=done, total=total or None)
+
+    def close(self) -> None:
+        """Remove the bar from the screen."""
+        if self._display is not None:
+            self._display.stop()
+
+
+def _start_display() -> "Progress":
+    from rich.console import Console
+    from rich.progress import Progress
+
+    display = Progress(console=Console(stderr=True), transient=True)
+    display.start()
+    display.add_task("")
+    return display

@@ -10,79 +10,108 @@ from rich.panel import Panel
 from rich.table import Table as RichTable
 from rich.text import Text
 
-from vault_tools.core.blocks import Block, Line, Quote, Table, inert, inert_line, wrapped
+from vault_tools.core.blocks import Block, Facts, Line, Quote, Table, inert, inert_line, join_facts
 from vault_tools.core.results import SHORT_REVISION
+from vault_tools.frontends.cli.wrapping import wrap
 
 _DIFF_STYLES = {"+": "green", "-": "red", "@": "cyan"}
-_SHORTENED = ("revision", "commit")
-_GAP = 3
+# Columns of Git object ids, of which a person needs only the start.
+_ID_COLUMNS = ("revision", "commit")
+# The cells between two columns: the padding of each, and a divider.
+_COLUMN_GAP = 3
+# Text in other scripts may be broken anywhere.
+_ASCII_WORD = re.compile(r"[!-~]+")
 
 
 def show(blocks: Iterable[Block], console: Console | None = None) -> None:
+    """Print the blocks to fit the console's width."""
     console = console or Console(highlight=False)
     for block in blocks:
+        if isinstance(block, Facts):
+            block = _facts_line(block)
         if isinstance(block, Line):
-            text = _shortened(block.text) if block.style == "dim" else block.text
-            console.print(Text(wrapped(inert_line(text), console.width), block.style), soft_wrap=True)
+            console.print(Text(wrap(inert_line(block.text), console.width), block.style), soft_wrap=True)
         elif isinstance(block, Table) and any(block.columns) and _would_break_words(block, console.width):
-            show(_stacked(block), console)
+            show(_stack_rows(block), console)
         else:
-            console.print(drawn(block))
+            console.print(draw(block))
 
 
-def drawn(block: Block) -> RenderableType:
+def draw(block: Block) -> RenderableType:
+    """Return a block as something that `rich` can print."""
+    if isinstance(block, Facts):
+        block = _facts_line(block)
     if isinstance(block, Line):
         return Text(inert_line(block.text), block.style)
     if isinstance(block, Quote):
-        return panel(block)
-    headed = any(block.columns)
-    table = RichTable(
-        box=box.SIMPLE_HEAD if headed else None, show_header=headed, show_edge=False, pad_edge=False
-    )
-    for column in block.columns:
-        table.add_column(column, overflow="fold", style="dim" if column in _SHORTENED else "")
-    for cells in _cells(block):
-        table.add_row(*(Text(inert_line(cell)) for cell in cells))
-    return table
+        return draw_panel(block)
+    return _draw_table(block)
 
 
-def panel(quote: Quote, border: str = "dim") -> Panel:
+def draw_panel(quote: Quote, border: str = "dim") -> Panel:
+    """Return stored text in a frame, below its facts and its alert."""
+    head = []
+    facts = join_facts(quote.facts, SHORT_REVISION)
+    if facts:
+        head.append(Text(inert_line(facts), "dim", overflow="fold"))
+    if quote.alert:
+        head.append(Text(inert_line(quote.alert), "bold red", overflow="fold"))
+
     body = Text()
     for line in inert(quote.text).strip("\n").split("\n"):
-        style = _DIFF_STYLES.get(line[:1], "") if quote.is_diff else "bold" if line.startswith("#") else ""
-        body.append(f"{line}\n", style)
+        body.append(f"{line}\n", _line_style(line, quote.is_diff))
     body.rstrip()
-    notes = [(_shortened(" · ".join(quote.facts)), "dim"), (quote.alert, "bold red")]
-    head = [Text(inert_line(note), style, overflow="fold") for note, style in notes if note]
     title = Text(inert_line(quote.heading), "bold cyan not dim")
     return Panel(Group(*head, body), title=title, title_align="left", border_style=border)
 
 
-def _cells(table: Table) -> list[list[str]]:
-    cuts = [SHORT_REVISION if column in _SHORTENED else None for column in table.columns]
-    return [[cell[:cut] for cell, cut in zip(row, cuts, strict=True)] for row in table.rows]
+def _facts_line(block: Facts) -> Line:
+    return Line(join_facts(block.facts, SHORT_REVISION), "dim")
+
+
+def _line_style(line: str, is_diff: bool) -> str:
+    if is_diff:
+        return _DIFF_STYLES.get(line[:1], "")
+    return "bold" if line.startswith("#") else ""
+
+
+def _draw_table(table: Table) -> RichTable:
+    has_header = any(table.columns)
+    drawn = RichTable(
+        box=box.SIMPLE_HEAD if has_header else None, show_header=has_header, show_edge=False, pad_edge=False
+    )
+    for column in table.columns:
+        drawn.add_column(column, overflow="fold", style="dim" if column in _ID_COLUMNS else "")
+    for row in _shorten_ids(table):
+        drawn.add_row(*(Text(inert_line(cell)) for cell in row))
+    return drawn
+
+
+def _shorten_ids(table: Table) -> list[list[str]]:
+    """Return the table's rows, with only the start of each revision and commit."""
+    lengths = [SHORT_REVISION if column in _ID_COLUMNS else None for column in table.columns]
+    return [[cell[:length] for cell, length in zip(row, lengths, strict=True)] for row in table.rows]
 
 
 def _would_break_words(table: Table, width: int) -> bool:
-    """A path that is broken over two lines cannot be copied."""
-    columns = list(zip(table.columns, *_cells(table), strict=True))
-    if sum(max(map(cell_len, column)) + _GAP for column in columns) - _GAP <= width:
+    """Return whether fitting the table would break a word: a path on two lines cannot be copied."""
+    columns = list(zip(table.columns, *_shorten_ids(table), strict=True))
+    column_widths = [max(map(cell_len, column)) for column in columns]
+    if sum(column_widths) + _COLUMN_GAP * (len(columns) - 1) <= width:
         return False
-    return max(_longest_word(cell) for column in columns for cell in column) > width // len(columns) - _GAP
+    equal_share = width // len(columns) - _COLUMN_GAP
+    return any(_longest_word(cell) > equal_share for column in columns for cell in column)
 
 
-def _stacked(table: Table) -> Iterator[Line]:
-    """Each row as its path or id, with the rest below."""
-    rows = _cells(table)
-    head = max(range(len(table.columns)), key=lambda at: sum(_longest_word(row[at]) for row in rows))
+def _stack_rows(table: Table) -> Iterator[Line]:
+    """Yield each row as its path or id, which is the column of the longest words, with the rest below."""
+    rows = _shorten_ids(table)
+    word_lengths = [sum(_longest_word(row[index]) for row in rows) for index in range(len(table.columns))]
+    heading_index = word_lengths.index(max(word_lengths))
     for row in rows:
-        yield Line(row.pop(head), "bold")
-        yield Line("  " + " · ".join(filter(None, row)))
+        yield Line(row.pop(heading_index), "bold")
+        yield Line("  " + join_facts(cell for cell in row if cell))
 
 
 def _longest_word(cell: str) -> int:
-    return max(map(len, re.findall(r"[!-~]+", cell)), default=0)
-
-
-def _shortened(facts: str) -> str:
-    return re.sub(r"(?<=revision )[0-9a-f]{40}", lambda found: found[0][:SHORT_REVISION], facts)
+    return max(map(len, _ASCII_WORD.findall(cell)), default=0)

@@ -1,4 +1,4 @@
-"""What one MCP server offers: its tools, and the part of the vault that they can reach."""
+"""Describes the commands as MCP tools, and works out where a call acts."""
 
 from pathlib import Path
 from typing import Any
@@ -6,18 +6,19 @@ from typing import Any
 from mcp import types
 
 from vault_tools.commands.table import COMMANDS, Command
+from vault_tools.core import requests
 from vault_tools.core.caller import Scope
 from vault_tools.core.session import Session
 from vault_tools.errors import UsageError
 from vault_tools.frontends import schemas
-from vault_tools.guards.premises.syntax import looks_like_command
 from vault_tools.local import bindings
-from vault_tools.services import lookup
-from vault_tools.vault import layout, naming, paths
+from vault_tools.services import tool_policy
+from vault_tools.vault import naming
 
-# A model may not vouch for a secret, say who it is or answer for the person. The rest is for terminals.
-_WITHHELD = ("allow_secret", "source", "yes", "plan", "resume", "verify", "explain")
+_CHECK_HELP = "how to test the premise in the project: file:PATH[#TEXT], absent:PATH or test:NAME"
+_SLUG_HELP = "the project, as `status` lists them; without it, entries are the global ones"
 
+# What a model is told of a tool, after its summary. A tool needs no entry here.
 _ADVICE = {
     "search": "Do it before a task, with 3 to 6 short keywords as a list. It may well find nothing.",
     "context": "Call it as a task starts: preferences and standing guidance, then what bears on it.",
@@ -40,87 +41,94 @@ _ADVICE = {
 
 
 class Toolset:
+    """The tools of one server. A server that was started for a project is confined to it."""
+
     def __init__(self, session: Session, read_only: bool) -> None:
-        self._vault, self._checkout = session.vault, session.checkout
-        self.slug, self._no_llm = session.slug, session.scope.no_llm
-        self.operations = operations(read_only)
+        self._session = session
+        self.slug = session.slug
+        self.is_confined = bool(session.slug)
+        self.commands = tool_commands(read_only)
 
     def tools(self) -> list[types.Tool]:
-        return [
-            types.Tool(
-                name=name,
-                description=f"{row.summary}. {_ADVICE.get(row.name, '')}".strip(),
-                input_schema=input_schema(row, bool(self.slug)),
-                output_schema=schemas.of_result(row),
-                annotations=types.ToolAnnotations(
-                    read_only_hint=row.level == "R",
-                    destructive_hint=row.level != "R" and not _only_adds(row),
-                    idempotent_hint=row.level == "R",
-                    open_world_hint=False,
-                ),
-            )
-            for name, row in self.operations.items()
-        ]
+        """Return the description of each tool."""
+        return [_describe_tool(name, command, self.is_confined) for name, command in self.commands.items()]
 
-    def keys(self, operation: Command) -> list[str]:
-        return list(input_schema(operation, bool(self.slug))["properties"])
-
-    def checked(self, operation: Command, given: dict[str, Any]) -> tuple[dict[str, Any], Scope]:
-        """A call's values, and where it acts."""
-        values, known = dict(given), self.keys(operation)
-        if unknown := values.keys() - known:
-            raise UsageError(f"This tool takes no {min(unknown)[:100]!r}.", f"It takes: {', '.join(known)}.")
-        if looks_like_command(str(values.get("check"))):
-            raise UsageError("No tool takes a command.", "Use a file:, absent: or test: check, or none.")
-        if not isinstance(slug := values.pop("slug", None), str | None):
+    def split_arguments(self, arguments: dict[str, Any]) -> tuple[dict[str, Any], Scope]:
+        """Return a call's values, and where it acts."""
+        values = dict(arguments)
+        if self.is_confined:
+            return values, self.scope()
+        slug = values.pop(tool_policy.SLUG_KEY, None)
+        if not isinstance(slug, str | None):
             raise UsageError("slug must be text.", "`status` lists the projects.")
-        if self.slug and operation.name == "forget":
-            self._require_ours(values.get("path"))
         return values, self.scope(naming.slug(slug) if slug else None)
 
     def scope(self, slug: str | None = None) -> Scope:
+        """Return the scope of the server's own project, or if it has none of `slug`."""
         slug = self.slug or slug
         return Scope(
-            str(self._vault.root), None, self._folder(slug), slug, global_ok=True, no_llm=self._no_llm
+            vault=str(self._session.vault.root),
+            pwd=self._find_folder(slug),
+            slug=slug,
+            global_ok=True,
+            no_llm=self._session.scope.no_llm,
+            is_confined=self.is_confined,
         )
 
-    def _require_ours(self, named: object) -> None:
-        """`forget` follows a path anywhere in the vault, and a fixed project is all that a tool may reach."""
-        for path in named if isinstance(named, list) else [named]:
-            is_path = isinstance(path, str) and lookup.is_path(path)
-            if is_path and layout.slug_of(paths.clean(str(path))) not in (None, self.slug):
-                raise lookup.not_found(str(path))
+    def _find_folder(self, slug: str | None) -> str | None:
+        """Return the server's own folder, unless that is another project's; else one bound to `slug`."""
+        bound_slugs = bindings.bindings(self._session.vault).folders
+        checkout = self._session.checkout
+        if checkout:
+            own_slug = bound_slugs.get(str(checkout.home))
+            if self.is_confined or slug is None or own_slug in (None, slug):
+                return str(checkout.root)
+        for folder, bound_slug in bound_slugs.items():
+            if bound_slug == slug and Path(folder).is_dir():
+                return folder
+        return None
 
-    def _folder(self, slug: str | None) -> str | None:
-        """The server's own folder, unless that is another project's; else one that is bound to `slug`."""
-        bound = bindings.bindings(self._vault).folders
-        if self._checkout and (self.slug or not slug or bound.get(str(self._checkout.home), slug) == slug):
-            return str(self._checkout.root)
-        return next((folder for folder in bound if bound[folder] == slug and Path(folder).is_dir()), None)
 
-
-def operations(read_only: bool) -> dict[str, Command]:
-    """By the name of their tool."""
+def tool_commands(read_only: bool) -> dict[str, Command]:
+    """Return the commands that are offered as tools, by the name of the tool."""
     return {
-        name.replace(" ", "_"): row
-        for name, row in COMMANDS.items()
-        if "mcp" in row.frontends and (row.level == "R" or not read_only)
+        name.replace(" ", "_"): command
+        for name, command in COMMANDS.items()
+        if "mcp" in command.frontends and (command.level == "R" or not read_only)
     }
 
 
-def input_schema(operation: Command, has_project: bool) -> schemas.Schema:
-    schema = schemas.of_request(operation, (*_WITHHELD, *["all"] * has_project))
-    if check := schema["properties"].get("check"):
-        check["description"] = (
-            "how to test the premise in the project: file:PATH[#TEXT], absent:PATH or test:NAME"
-        )
-    if not has_project:
-        text = "the project, as `status` lists them; without it, entries are the global ones"
-        schema["properties"]["slug"] = {"type": "string", "description": text}
+def input_schema(command: Command, is_confined: bool) -> schemas.Schema:
+    """Return the schema of what a tool takes."""
+    parameters = tool_policy.offered_parameters(command, is_confined)
+    schema = schemas.request_schema(parameters)
+    for parameter in parameters:
+        if parameter.arg.is_check:
+            schema["properties"][parameter.key]["description"] = _CHECK_HELP
+    if not is_confined:
+        schema["properties"][tool_policy.SLUG_KEY] = {"type": "string", "description": _SLUG_HELP}
     return schema
 
 
-def _only_adds(operation: Command) -> bool:
-    """An operation that takes a revision, or needs a person, can replace something. A capture cannot."""
-    replaces = operation.level == "P" or "base" in operation.request_type().__dataclass_fields__
-    return not replaces or operation.name == "capture"
+def _describe_tool(name: str, command: Command, is_confined: bool) -> types.Tool:
+    is_read = command.level == "R"
+    return types.Tool(
+        name=name,
+        description=f"{command.summary}. {_ADVICE.get(command.name, '')}".strip(),
+        input_schema=input_schema(command, is_confined),
+        output_schema=schemas.result_schema(command),
+        annotations=types.ToolAnnotations(
+            read_only_hint=is_read,
+            destructive_hint=_can_replace(command),
+            idempotent_hint=is_read,
+            open_world_hint=False,
+        ),
+    )
+
+
+def _can_replace(command: Command) -> bool:
+    """Return whether a command can replace something, as a write that needs a person or a revision can."""
+    if command.level == "R" or command.only_adds:
+        return False
+    parameters = requests.parameters(command.request_type())
+    return command.level == "P" or any(parameter.name == "base" for parameter in parameters)

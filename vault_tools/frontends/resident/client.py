@@ -1,5 +1,8 @@
 """Hands a command line to the resident process. It imports next to nothing: that is where the time goes.
 
+    client: run BUILD COMMAND...   server: ready LEVEL, or declined WHY, or input (send standard input too)
+    client: go                     server: done CODE OUTPUT ERRORS
+
 The server runs nothing until it has said `ready` and heard `go`. Up to there, whatever goes wrong, the
 command can safely be run here instead. After that only a read can.
 """
@@ -7,101 +10,116 @@ command can safely be run here instead. After that only a read can.
 import _socket
 import os
 import sys
-import time
 
 from vault_tools.errors import VaultError
+from vault_tools.frontends import caller_input
 from vault_tools.local import resident_socket
 
 NO_SERVER = "no_server"
 REQUIRE = "AGENT_MEMORY_REQUIRE_SERVER"
 
+# How long to wait for `ready` before running the command here.
 READY_SECONDS = 2.0
+# How long to wait for a result. A hook's is short, since its host waits too.
 HOOK_SECONDS = 2.0
 WORK_SECONDS = 600.0
+_HOOK_INPUT_SECONDS = 1.0
 
-
-def is_hook(argv: list[str]) -> bool:
-    return argv[:1] == ["hook"] and len(argv) > 1 and argv[-1] not in ("-h", "--help")
-
-
-def is_required() -> bool:
-    return os.environ.get(REQUIRE, "") not in ("", "0")
+# These start servers of their own.
+_NEVER_FORWARDED = ("serve", "mcp")
+_DEFAULT_COLUMNS = 80
+_PRIVATE_UMASK = 0o077
 
 
 class Call:
-    """After `forward`, `content` is the input that it used up, and `problem` forbids running it here."""
+    """One attempt to have the resident process run a command line."""
 
     def __init__(self, argv: list[str]) -> None:
-        self._argv, self._is_hook = argv, is_hook(argv)
+        self._argv = argv
+        self._is_hook = is_hook(argv)
+        # The input that the attempt used up.
         self.content: bytes | None = None
+        # Why the command may not be run here instead.
         self.problem: VaultError | None = None
 
     def forward(self) -> int | None:
-        """The exit code, once the output is printed; None if the resident process gave no answer."""
-        reply = [b"declined", b"none is running"]
-        if os.path.exists(os.path.join(resident_socket.folder(), resident_socket.NAME)) and self._argv[
-            :1
-        ] not in (
-            ["serve"],
-            ["mcp"],
-        ):
-            try:
-                self._read_input()
-            except OSError:
-                return None  # Run here, the command fails on the same file, and words the error.
-            try:
-                if (reply := self._exchange(self._request()))[0] == b"input" and self.content is None:
-                    self.content = resident_socket.read_file("-")
-                    reply = self._exchange(self._request())
-            except OSError as error:
-                reply = [b"declined", str(error).encode(errors="replace")]
-        if reply[0] == b"done":
-            for stream, data in ((sys.stdout, reply[2]), (sys.stderr, reply[3])):
-                if data:
-                    stream.write(data.decode())
-                    stream.flush()
-            return int(reply[1])
-        if is_required() and not self.problem:
-            message = f"{REQUIRE} is set, and no resident process took the command: {reply[-1].decode()}."
-            self.problem = VaultError(NO_SERVER, message, "Start one with `memory serve`, or unset that.")
-        return None
+        """Print the command's output and return its exit code; None if the resident process gave neither."""
+        starts_server = bool(self._argv) and self._argv[0] in _NEVER_FORWARDED
+        if starts_server or not os.path.exists(resident_socket.address()):
+            self._note_refusal("none is running")
+            return None
+        try:
+            self._read_input()
+        except OSError:
+            return None  # Run here, the command fails on the same file, and words the error.
 
-    def _read_input(self) -> None:
-        if self._is_hook:
-            self.content = _payload()
-        elif (file := _content_file(self._argv)) is not None:
-            self.content = resident_socket.read_file(file)
+        try:
+            verb, *fields = self._ask()
+        except OSError as error:
+            self._note_refusal(str(error))
+            return None
+        if verb != b"done":
+            self._note_refusal(b" ".join(fields).decode())
+            return None
+        code, output, errors = fields
+        _print_output(output, errors)
+        return int(code)
 
-    def _request(self) -> list[bytes]:
+    def request(self) -> list[bytes]:
+        """Return the `run` message, with all that the command would have found in this process."""
+        input_is_terminal = bool(sys.stdin and sys.stdin.isatty())
+        output_is_terminal = bool(sys.stdout and sys.stdout.isatty())
         environment = dict(os.environb)
-        terminals = "".join("t" if stream and stream.isatty() else "-" for stream in (sys.stdin, sys.stdout))
-        if terminals[1] == "t":
-            environment.setdefault(b"COLUMNS", b"%d" % (os.get_terminal_size().columns or 80))
-        os.umask(umask := os.umask(0o077))
+        if output_is_terminal:
+            environment.setdefault(b"COLUMNS", b"%d" % (os.get_terminal_size().columns or _DEFAULT_COLUMNS))
         return [
             b"run",
             resident_socket.BUILD,
             os.getcwdb(),
-            b"%o" % umask,
-            terminals.encode(),
+            b"%o" % _read_umask(),
+            b"%d" % input_is_terminal,
+            b"%d" % output_is_terminal,
             b"\0".join(name + b"=" + value for name, value in environment.items()),
             self.content or b"",
             *map(os.fsencode, self._argv),
         ]
 
-    def _exchange(self, request: list[bytes]) -> list[bytes]:
-        patience = HOOK_SECONDS if self._is_hook else WORK_SECONDS
-        if (link := resident_socket.connect(patience if is_required() else READY_SECONDS)) is None:
+    def _read_input(self) -> None:
+        """Read the input here, since `-` or /dev/fd/3 would mean something else to another process."""
+        if self._is_hook:
+            self.content = caller_input.read_hook_input(_HOOK_INPUT_SECONDS)
+            return
+        file = _find_content_file(self._argv)
+        if file is not None:
+            self.content = caller_input.read_file(file)
+
+    def _ask(self) -> list[bytes]:
+        """Return the server's last reply, having sent standard input if it asked for that."""
+        reply = self._exchange()
+        if reply[0] == b"input" and self.content is None:
+            self.content = caller_input.read_file("-")
+            reply = self._exchange()
+        return reply
+
+    def _exchange(self) -> list[bytes]:
+        """Send the command over a new connection, and return the reply that ends it."""
+        request = self.request()
+        result_seconds = HOOK_SECONDS if self._is_hook else WORK_SECONDS
+        link = resident_socket.connect(result_seconds if is_required() else READY_SECONDS)
+        if link is None:
             raise OSError("none is running")
         try:
             resident_socket.send(link, *request)
             reply = resident_socket.receive(link)
-            return self._result(link, reply[1:] == [b"R"], patience) if reply[0] == b"ready" else reply
+            if reply[0] != b"ready":
+                return reply
+            link.settimeout(result_seconds)
+            return self._go(link, is_read=reply == [b"ready", b"R"])
         finally:
             link.close()
 
-    def _result(self, link: _socket.socket, is_read: bool, patience: float) -> list[bytes]:
-        link.settimeout(patience)
+    def _go(self, link: _socket.socket, is_read: bool) -> list[bytes]:
+        """Tell the server to run the command, and return its result."""
         resident_socket.send(link, b"go")
         try:
             return resident_socket.receive(link)
@@ -114,26 +132,50 @@ class Call:
                 )
             raise
 
+    def _note_refusal(self, reason: str) -> None:
+        """Forbid running the command here, if the resident process is required."""
+        if is_required() and not self.problem:
+            message = f"{REQUIRE} is set, and no resident process took the command: {reason}."
+            self.problem = VaultError(NO_SERVER, message, "Start one with `memory serve`, or unset that.")
 
-def _content_file(argv: list[str]) -> str | None:
-    """It is read here, since `-` or /dev/fd/3 would mean something else to another process."""
-    options, found = argv[: argv.index("--") if "--" in argv else None], None
-    for word, following in zip(options, [*options[1:], None], strict=False):
+
+def is_hook(argv: list[str]) -> bool:
+    """Return whether a command line runs a hook, and does not just ask for its help."""
+    return len(argv) > 1 and argv[0] == "hook" and argv[-1] not in ("-h", "--help")
+
+
+def is_required() -> bool:
+    """Return whether a command has to fail if the resident process does not take it."""
+    return os.environ.get(REQUIRE, "") not in ("", "0")
+
+
+def before_separator(argv: list[str]) -> list[str]:
+    """Return the arguments that can be options: those before `--`."""
+    if "--" in argv:
+        return argv[: argv.index("--")]
+    return argv
+
+
+def _find_content_file(argv: list[str]) -> str | None:
+    """Return the value of the last --content-file."""
+    words = before_separator(argv)
+    file = None
+    for word, following in zip(words, [*words[1:], None], strict=False):
         flag, equals, value = word.partition("=")
         if flag == "--content-file":
-            found = value if equals else following
-    return found
+            file = value if equals else following
+    return file
 
 
-def _payload() -> bytes:
-    """A hook's input, or as much of it as arrives in time from a host that never closes the pipe."""
-    import select
+def _read_umask() -> int:
+    """Return the umask, which can only be read by setting it."""
+    umask = os.umask(_PRIVATE_UMASK)
+    os.umask(umask)
+    return umask
 
-    data, deadline = bytearray(), time.monotonic() + HOOK_SECONDS / 2
-    while not os.isatty(0) and len(data) < resident_socket.MOST_BYTES // 2:
-        if not select.select([0], [], [], max(0, deadline - time.monotonic()))[0]:
-            break
-        if not (piece := os.read(0, 1 << 16)):
-            break
-        data += piece
-    return bytes(data)
+
+def _print_output(output: bytes, errors: bytes) -> None:
+    for stream, data in ((sys.stdout, output), (sys.stderr, errors)):
+        if data:
+            stream.write(data.decode())
+            stream.flush()

@@ -16,17 +16,21 @@ from vault_tools import Memory
 
 PICTURE = Path(__file__).resolve().parents[3] / "docs" / "review.svg"
 COLUMNS = 88
-CLEAR = "\x1b[2J\x1b[H"
+CLEAR_SCREEN = "\x1b[2J\x1b[H"
+_TIMEOUT_SECONDS = 60
+# Far more than one screen.
+_OUTPUT_BYTES = 64 * 1024
 
 
 def main() -> None:
+    """Fill a temporary vault, and draw its review screen."""
     argparse.ArgumentParser("python3 verify picture", description=__doc__).parse_args()
     with tempfile.TemporaryDirectory() as home:
         path = os.environ["PATH"]
         os.environ.clear()
         os.environ.update(HOME=home, PATH=path, TERM="xterm-256color", LANG="C.UTF-8", COLUMNS=str(COLUMNS))
-        _fill(Memory(pwd=home, slug="shop"))
-        screen = _review().split(CLEAR)[1].replace("\r", "").partition("Decided")[0]
+        _fill_vault(Memory(pwd=home, slug="shop"))
+        screen = _cut_first_screen(_run_review())
     console = Console(record=True, width=COLUMNS, file=io.StringIO())
     console.print(Text.from_ansi(screen.rstrip()))
     drawing = console.export_svg(title="memory review", unique_id="review")
@@ -34,7 +38,7 @@ def main() -> None:
     PICTURE.write_text(re.sub(r"(?s)\s*@font-face \{.*?\}", "", drawing), encoding="utf-8")
 
 
-def _fill(memory: Memory) -> None:
+def _fill_vault(memory: Memory) -> None:
     memory.capture(
         title="Install with npm",
         premise="The repository has a lock file.",
@@ -52,7 +56,15 @@ def _fill(memory: Memory) -> None:
     memory.propose(text="Staging is wiped on Mondays.", source="claude-code")
 
 
-def _review() -> str:
+def _cut_first_screen(output: str) -> str:
+    """Return what was printed after the screen was cleared, without the closing summary."""
+    _, screen, *_ = output.split(CLEAR_SCREEN)
+    screen, _, _ = screen.partition("Decided")
+    return screen.replace("\r", "")
+
+
+def _run_review() -> str:
+    """Return what `memory review` prints to a terminal at which the person quits at once."""
     import pty
     import tty
 
@@ -60,8 +72,8 @@ def _review() -> str:
     tty.setcbreak(theirs)
     os.write(ours, b"q")
     command = [sys.executable, "-m", "vault_tools", "review"]
-    subprocess.run(command, stdin=theirs, stdout=theirs, check=True, timeout=60)
-    return os.read(ours, 1 << 16).decode()
+    subprocess.run(command, stdin=theirs, stdout=theirs, check=True, timeout=_TIMEOUT_SECONDS)
+    return os.read(ours, _OUTPUT_BYTES).decode()
 
 
 if __name__ == "__main__":

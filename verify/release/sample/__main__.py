@@ -1,4 +1,4 @@
-"""Writes a small vault, its private folders and a pack to tests/released/, once for each format."""
+"""Writes a small vault, its private folders and an encrypted pack to tests/released/, once a format."""
 
 import argparse
 import os
@@ -15,26 +15,34 @@ SAMPLE = Path(__file__).resolve().parents[3] / "tests" / "released" / f"format-{
 
 
 def main() -> None:
+    """Make the sample in a temporary HOME, unless this format has one."""
     argparse.ArgumentParser("python3 verify sample", description=__doc__).parse_args()
     if SAMPLE.exists():
         sys.exit(f"{SAMPLE} exists. A released sample is never rewritten: raise the format first.")
-    with tempfile.TemporaryDirectory() as home, tempfile.TemporaryDirectory() as folder:
-        path, kept = os.environ["PATH"], Path(folder)
+    with tempfile.TemporaryDirectory() as home, tempfile.TemporaryDirectory() as sample_folder:
+        path = os.environ["PATH"]
         os.environ.clear()
         os.environ.update(HOME=home, PATH=path)
-        memory, vault = Memory(pwd=home, slug="shop"), Vault(Path(home, ".agents", "memory"), "personal")
-        _guidance(memory)
-        _evidence(memory, Path(home))
+        memory = Memory(pwd=home, slug="shop")
+        _write_guidance(memory)
+        _write_evidence(memory, Path(home))
         memory.forget(path=memory.remember("The walrus is a secret.").path, yes=True)
-        memory.export(str(kept / "shop.pack"), password="a sample passphrase")
-        subprocess.run(["git", "-C", vault.root, "gc", "-q"], check=True)
-        for name, source in {"vault": vault.root, "config": vault.config, "state": vault.state}.items():
-            shutil.copytree(source, kept / name, ignore=shutil.ignore_patterns("hooks"))
-        shutil.copytree(Path(home, "notes"), kept / "notes")
-        shutil.make_archive(str(SAMPLE.with_suffix("")), "zip", kept)
+        memory.export(str(Path(sample_folder, "shop.pack")), password="a sample passphrase")
+        _copy_stored_files(Path(home), Path(sample_folder))
+        shutil.make_archive(str(SAMPLE.with_suffix("")), "zip", sample_folder)
 
 
-def _guidance(memory: Memory) -> None:
+def _copy_stored_files(home: Path, sample_folder: Path) -> None:
+    """Copy the vault, its private folders and the imported notes into the sample."""
+    vault = Vault(home / ".agents" / "memory", "personal")
+    subprocess.run(["git", "-C", vault.root, "gc", "-q"], check=True)
+    for name, source in {"vault": vault.root, "config": vault.config, "state": vault.state}.items():
+        shutil.copytree(source, sample_folder / name, ignore=shutil.ignore_patterns("hooks"))
+    shutil.copytree(home / "notes", sample_folder / "notes")
+
+
+def _write_guidance(memory: Memory) -> None:
+    """Write an entry of each kind, and take some through review and retirement."""
     lesson = memory.capture(
         title="Install with pnpm",
         premise="The repository pins pnpm.",
@@ -59,7 +67,8 @@ def _guidance(memory: Memory) -> None:
     memory.propose(text="Staging is wiped on Mondays.")
 
 
-def _evidence(memory: Memory, home: Path) -> None:
+def _write_evidence(memory: Memory, home: Path) -> None:
+    """Write one of each thing that is not guidance."""
     memory.log_write(title="Use Postgres", what="Postgres 16.", why="It has JSONB.", instead_of="MySQL.")
     memory.handoff_write(content="The cart is half done.")
     memory.checkpoint(conversation="chat", idempotency_key="1", turns=[{"role": "user", "text": "Ship it."}])

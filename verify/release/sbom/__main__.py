@@ -16,65 +16,86 @@ EXTRAS = ("onnx", "documents")
 
 
 def main(argv: list[str]) -> int:
+    """Write the list, and fail if a library declares no licence."""
     parser = argparse.ArgumentParser("python3 verify sbom", description=__doc__)
     parser.add_argument("--output", type=Path, default=Path("dist/sbom.cdx.json"), metavar="FILE")
     output = parser.parse_args(argv).output
-    required, graph = needs(()), needs(EXTRAS)
-    components = [
-        _component(name) | {"type": "library", "scope": "required" if name in required else "optional"}
-        for name in sorted(graph.keys() - {PRODUCT})
-    ]
-    bill = {
-        "bomFormat": "CycloneDX",
-        "specVersion": "1.6",
-        "version": 1,
-        "metadata": {"component": _component(PRODUCT) | {"type": "application"}},
-        "components": components,
-        "dependencies": [{"ref": name, "dependsOn": sorted(graph[name])} for name in sorted(graph)],
-    }
+    bill = _build_bill()
     try:
         output.parent.mkdir(parents=True, exist_ok=True)
         output.write_text(json.dumps(bill, indent=2) + "\n", encoding="utf-8")
     except OSError as error:
         sys.exit(f"{output} cannot be written: {error.strerror}. Give another --output.")
-    print(f"Wrote {len(components)} libraries to {output}")
-    if unlicensed := [component["name"] for component in components if not component["licenses"]]:
+
+    print(f"Wrote {len(bill['components'])} libraries to {output}")
+    unlicensed = [component["name"] for component in bill["components"] if not component["licenses"]]
+    if unlicensed:
         sys.exit(f"No licence is declared by {', '.join(unlicensed)}. Check each before a release.")
     return 0
 
 
-def needs(extras: tuple[str, ...]) -> dict[str, set[str]]:
-    """Each distribution that the product pulls in, with those that it requires directly."""
+def _build_bill() -> dict[str, Any]:
+    required = _find_dependencies(extras=())
+    graph = _find_dependencies(EXTRAS)
+    components = []
+    for name in sorted(graph.keys() - {PRODUCT}):
+        scope = "required" if name in required else "optional"
+        components.append(_describe_component(name) | {"type": "library", "scope": scope})
+    return {
+        "bomFormat": "CycloneDX",
+        "specVersion": "1.6",
+        "version": 1,
+        "metadata": {"component": _describe_component(PRODUCT) | {"type": "application"}},
+        "components": components,
+        "dependencies": [{"ref": name, "dependsOn": sorted(graph[name])} for name in sorted(graph)],
+    }
+
+
+def _find_dependencies(extras: tuple[str, ...]) -> dict[str, set[str]]:
+    """Return each distribution that the product pulls in, with those that it requires directly."""
     graph: dict[str, set[str]] = {}
-    wanted = [(PRODUCT, extra) for extra in ("", *extras)]
-    for name, extra in wanted:
+    # Each distribution is visited once without an extra, and once for each extra that is asked of it.
+    pending = {(PRODUCT, extra) for extra in ("", *extras)}
+    visited = set()
+    while pending:
+        name, extra = pending.pop()
+        visited.add((name, extra))
         direct = graph.setdefault(name, set())
-        for needed in map(Requirement, metadata.requires(name) or ()):
-            if not needed.marker or needed.marker.evaluate({"extra": extra}):
-                direct.add(other := canonicalize_name(needed.name))
-                wanted += {(other, its_extra) for its_extra in ("", *needed.extras)}.difference(wanted)
+        for requirement in map(Requirement, metadata.requires(name) or ()):
+            if requirement.marker and not requirement.marker.evaluate({"extra": extra}):
+                continue
+            dependency = canonicalize_name(requirement.name)
+            direct.add(dependency)
+            pending |= {(dependency, wanted) for wanted in ("", *requirement.extras)} - visited
     return graph
 
 
-def _component(name: str) -> dict[str, Any]:
+def _describe_component(name: str) -> dict[str, Any]:
     version = metadata.version(name)
-    identity = {"bom-ref": name, "name": name, "version": version}
-    published = {} if name == PRODUCT else {"purl": f"pkg:pypi/{name}@{version}"}
-    return identity | published | {"licenses": _licences(metadata.metadata(name))}
+    component: dict[str, Any] = {"bom-ref": name, "name": name, "version": version}
+    if name != PRODUCT:
+        component["purl"] = f"pkg:pypi/{name}@{version}"
+    component["licenses"] = _read_licences(metadata.metadata(name))
+    return component
 
 
-def _licences(fields: metadata.PackageMetadata) -> list[dict[str, Any]]:
-    """An SPDX expression where there is one. Older packages have only a classifier, or free text."""
-    stated = (fields.get_all("License-Expression") or fields.get_all("License") or [""])[0].strip()
+def _read_licences(fields: metadata.PackageMetadata) -> list[dict[str, Any]]:
+    """Return an SPDX expression where there is one. Older packages have only a classifier, or free text."""
+    statements = fields.get_all("License-Expression") or fields.get_all("License") or [""]
+    stated = statements[0].strip()
     try:
         return [{"expression": canonicalize_license_expression(stated)}]
     except InvalidLicenseExpression:
-        classifiers = (line.split(" :: ") for line in fields.get_all("Classifier") or ())
-        names = stated.splitlines() if "\n" not in stated else []
-        names = (
-            names or [parts[-1] for parts in classifiers if parts[0] == "License"] or stated.split("\n")[:1]
-        )
-        return [{"license": {"name": name}} for name in names if name]
+        return [{"license": {"name": name}} for name in _guess_licence_names(stated, fields) if name]
+
+
+def _guess_licence_names(stated: str, fields: metadata.PackageMetadata) -> list[str]:
+    """Return a one-line statement, else the classifiers' names, else the first line of a licence's text."""
+    first_line, _, rest = stated.partition("\n")
+    if first_line and not rest:
+        return [first_line]
+    classifiers = [line for line in fields.get_all("Classifier") or () if line.startswith("License :: ")]
+    return [classifier.split(" :: ")[-1] for classifier in classifiers] or [first_line]
 
 
 if __name__ == "__main__":

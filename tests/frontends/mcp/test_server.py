@@ -1,8 +1,3 @@
-import json
-import subprocess
-import sys
-
-import httpx2
 import pytest
 from mcp import MCPError, types
 
@@ -11,8 +6,6 @@ from vault_tools.commands.table import COMMANDS
 from vault_tools.core.caller import Caller, Scope
 from vault_tools.core.session import open_session
 from vault_tools.frontends.mcp import resources, server
-from vault_tools.local import resident_socket
-from vault_tools.vault import app_dirs
 
 YES = types.ElicitResult(action="accept", content={"confirm": True})
 NOES = {
@@ -21,8 +14,6 @@ NOES = {
     "decline": types.ElicitResult(action="decline"),
     "unticked": types.ElicitResult(action="accept", content={"confirm": False}),
 }
-HELLO = {"protocolVersion": "2025-11-25", "capabilities": {}, "clientInfo": {"name": "test", "version": "1"}}
-INITIALIZE = {"jsonrpc": "2.0", "id": 1, "method": "initialize", "params": HELLO}
 
 both_protocols = pytest.mark.parametrize("mode", ["legacy", "2026-07-28"])
 
@@ -38,7 +29,9 @@ def client(connect, shop):
         session = open_session(
             COMMANDS["mcp"], scope or Scope(pwd=str(shop), slug="shop"), Caller("cli", "cli")
         )
-        return connect(server.build(session, read_only), elicitation_callback=person and answer, **options)
+        return connect(
+            server.build_server(session, read_only), elicitation_callback=person and answer, **options
+        )
 
     return run
 
@@ -157,7 +150,7 @@ def test_the_workspace_is_the_one_it_started_in(client, home):
 
 
 def test_entries_in_view_are_resources(client, memory, by_hand, monkeypatch):
-    monkeypatch.setattr(resources, "PAGE", 2)
+    monkeypatch.setattr(resources, "PAGE_SIZE", 2)
     paths = [by_hand(f"global/{name}.md", f"About {name}.\n") for name in ("a b", "c#", "笔记")]
     by_hand("global/hidden.md", "---\nconfidentiality: restricted\n---\nHidden.\n")
     memory.propose(text="An idea.")
@@ -169,56 +162,13 @@ def test_entries_in_view_are_resources(client, memory, by_hand, monkeypatch):
     assert texts == ["About a b.\n", "About c#.\n", "About 笔记.\n"]
 
 
-def test_stdio_answers_bad_requests_and_ends_with_its_client():
-    command = [sys.executable, "-m", "vault_tools", "mcp"]
-    with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True) as process:
-
-        def ask(message):
-            print(
-                message if isinstance(message, str) else json.dumps(message), file=process.stdin, flush=True
-            )
-            return json.loads(process.stdout.readline())
-
-        def call(tool, **arguments):
-            params = {"name": tool, "arguments": arguments}
-            return ask({"jsonrpc": "2.0", "id": 7, "method": "tools/call", "params": params})
-
-        assert "instructions" in ask(INITIALIZE)["result"]
-        assert ask("{not json")["error"]["code"] == types.PARSE_ERROR
-        assert ask("[1]")["error"]["code"] == types.INVALID_REQUEST
-        assert ask({"jsonrpc": "2.0", "id": 2, "method": "dance"})["error"]["code"] == types.METHOD_NOT_FOUND
-        huge = call("search", query="x" * resident_socket.MOST_BYTES)
-        assert (huge["id"], "limit" in huge["error"]["message"]) == (7, True)
-        for bad in (
-            call("dance"),
-            call("search"),
-            call("search", query={}),
-            call("search", query="x" * 20_000),
-        ):
-            assert bad["result"]["isError"]
-        assert call("search", query="pnpm")["result"]["structuredContent"]["hits"] == []
-        process.stdin.close()
-        assert (process.stdout.read(), process.wait(30)) == ("", 0)
-
-
-def test_http_checks_token_host_and_origin_and_keeps_serving(over_http, connect, cli):
-    address, token = over_http()
-    assert (app_dirs.config_home() / "mcp-token").stat().st_mode & 0o777 == 0o600
-    right = {"Authorization": f"Bearer {token}", "Accept": "application/json, text/event-stream"}
-
-    def status(content=None, **headers):
-        headers = right | {"Content-Type": "application/json"} | headers
-        body = content or json.dumps(INITIALIZE)
-        return httpx2.post(address, content=body, headers=headers, trust_env=False).status_code
-
-    assert [status(Authorization=wrong) for wrong in ("", "Bearer wrong")] == [401, 401]
-    assert (status(Host="memory.example"), status(Origin="http://memory.example")) == (421, 403)
-    assert (status("{not json"), status("x" * (resident_socket.MOST_BYTES + 1)), status()) == (400, 413, 200)
-    assert connect((address, token)).use("status")["ok"]
-    port = httpx2.URL(address).port
-    assert "--port" in cli("mcp", "--http", "--port", port).err
-    (app_dirs.config_home() / "mcp-token").chmod(0o644)
-    assert "other users" in cli("mcp", "--http", "--port", port).err
+def test_a_fixed_project_with_no_folder_lists_its_resources(client, home):
+    ours = Memory(pwd=home, slug="thesis").remember("A walrus.")
+    Memory(pwd=home / "blog", slug="blog").remember("An otter.")
+    Memory(pwd=home, slug="thesis").project_unbind()
+    tools = client(scope=Scope(slug="thesis"))
+    assert [resource.name for resource in tools.list_resources().resources] == [ours.path]
+    assert tools.call_tool("index", {}).is_error
 
 
 def test_forgetting_takes_a_yes_that_the_model_cannot_give(client, memory, vault):

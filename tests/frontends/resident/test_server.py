@@ -141,12 +141,12 @@ def test_bad_and_silent_clients_get_an_error_and_hold_nobody_up(resident, cli, v
     assert "does not start with" in refusal(raw=b'{"op": 1}\n')
     assert "hexadecimal" in refusal(raw=resident_socket.MAGIC + b"-0000001\n")
     assert "add up" in refusal(raw=resident_socket.MAGIC + b"00000009\n000000ffx")
-    assert "limit" in refusal(b"run", b"x" * resident_socket.MOST_BYTES)
+    assert "limit" in refusal(b"run", b"x" * resident_socket.MAX_REQUEST_BYTES)
     assert "'dance' is not" in refusal(b"dance")
     assert "lacks" in refusal(b"run", resident_socket.BUILD)
     silent, half, undecided = (resident_socket.connect(30) for _ in range(3))
     half.sendall(resident_socket.MAGIC)
-    resident_socket.send(undecided, *client.Call(["remember", "A fact.", "--global"])._request())
+    resident_socket.send(undecided, *client.Call(["remember", "A fact.", "--global"]).request())
     assert resident_socket.receive(undecided) == [b"ready", b"P"]
     assert cli("search", "pnpm").code == 0
     assert (resident_socket.receive(undecided)[0], vault.exists()) == (b"declined", False)
@@ -179,7 +179,7 @@ def test_an_erasure_restarts_it_although_a_write_is_in_hand(resident, memory, sh
     link, tell = resident_socket.connect(60), resident_socket.tell
 
     def tell_behind_a_write(verb):
-        resident_socket.send(link, *client.Call([*DECISION, f"--pwd={shop}", "--slug=shop"])._request())
+        resident_socket.send(link, *client.Call([*DECISION, f"--pwd={shop}", "--slug=shop"]).request())
         assert resident_socket.receive(link) == [b"ready", b"A"]
         resident_socket.send(link, b"go")
         return tell(verb)
