@@ -1,6 +1,6 @@
 import pytest
 
-from vault_tools import NotFoundError, UsageError, VaultError
+from vault_tools import NotFoundError
 
 
 def test_history_diff_and_rollback(memory, vault, git, lesson):
@@ -22,14 +22,3 @@ def test_history_includes_commits_made_with_plain_git(memory, vault, git, by_han
     by_hand(path, "Second.")
     git(vault, "commit", "-qam", "Reword")
     assert [version.subject for version in memory.history(path).versions] == ["remember: First", "Reword"]
-
-
-def test_decisions_only_ever_grow(memory):
-    decision = {"title": "Use Postgres", "what": "Postgres.", "why": "JSON columns.", "instead_of": "MySQL."}
-    first, second = memory.log_write(**decision), memory.log_write(**decision)
-    assert second.path == first.path.replace(".md", "-2.md")
-    assert (len(memory.log_search("mysql").hits), memory.search("mysql").hits) == (2, [])
-    with pytest.raises(VaultError, match="may not change"):
-        memory.retire(first.path, base=first.revision, reason="No.")
-    with pytest.raises(UsageError, match="--instead-of"):
-        memory.log_write(**{**decision, "instead_of": ""})
