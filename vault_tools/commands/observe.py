@@ -1,10 +1,8 @@
 """`memory observe`: keep events, and propose a preference once they have settled it."""
 
-import json
-import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from dataclasses import KW_ONLY, dataclass
-from typing import Annotated, Any
+from typing import Annotated
 
 from vault_tools.core.blocks import Block, Line
 from vault_tools.core.requests import Arg, Request
@@ -121,21 +119,3 @@ def _propose_newly_settled(session: Session, kept: list[Event], arriving: list[E
     from vault_tools.services.preferences import propose_preferences
 
     return propose_preferences(session, settled)
-
-
-def of_hook(payload: Mapping[str, Any]) -> str | None:
-    """The event in a client's hook payload, if it is a prompt or a shell command."""
-    given, response = payload.get("tool_input"), payload.get("tool_response")
-    command = given.get("command") if isinstance(given, dict) else None
-    if isinstance(prompt := payload.get("prompt"), str) and prompt.strip():
-        return json.dumps({"source": "behaviour", "text": prompt})
-    # Our own commands show no taste, and the words of a `forget` must not be kept.
-    if not isinstance(command, str) or not command.strip() or re.search(r"(?:^|[\s/;&|])memory\s", command):
-        return None
-    code = response.get("exit_code") if isinstance(response, dict) else None
-    if payload.get("hook_event_name") == "PostToolUseFailure":
-        found = re.match(r"Exit code (\d{1,3})", str(payload.get("error")))
-        code = int(found[1]) if found else 1
-    call = payload.get("tool_use_id")
-    its_id = call and f"{payload.get('session_id')}:{call}"
-    return json.dumps({"id": its_id, "tool": "shell", "command": command, "exit_code": code})
