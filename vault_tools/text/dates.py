@@ -1,95 +1,190 @@
 """Calendar dates and times as people type them. Without an offset they are UTC, on every machine."""
 
 import re
+from contextlib import suppress
 from datetime import UTC, datetime, timedelta, timezone
 
-_MONTHS = "january february march april may june july august september october november december"
-_OURS = re.compile(r"[\d-]{10}(?:t[\d:]{8}z)?")
-_WEEKDAY = r"(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*\.?|(?:星期|周)[一二三四五六日天])"
-_TIME = (
-    r"(?:(?:[t\s,]|(?<=[日号]))\s*(?:at )?(?P<hour>\d{1,2}):(?P<minute>\d\d)"
-    r"(?::(?P<second>\d\d(?:\.\d+)?))?\s*(?:(?P<half>[ap])\.?m\.?)?\s*(?P<zone>.*))?"
+MINUTE = 60
+HOUR = 60 * MINUTE
+DAY = 24 * HOUR
+
+MONTHS = (
+    "january",
+    "february",
+    "march",
+    "april",
+    "may",
+    "june",
+    "july",
+    "august",
+    "september",
+    "october",
+    "november",
+    "december",
 )
-_ZONE = r"(?:z|utc?|gmt)?\s*(?:([+-])(\d{1,2}):?([0-5]\d)?(?: [a-z]+)?)?"
-# What other programs print, each with its rewording as one of the spellings below.
+WEEKDAYS = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday")
+# A month or a weekday is known by this many of its first letters.
+ABBREVIATION = 3
+
+# No date is longer, and a refusal quotes the text.
+_MOST_CHARS = 100
+_LAST_MOMENT_OF_DAY = DAY - 0.001
+
+# `fromisoformat` takes more than this, and would read `2026-03-01+08:00` as eight in the morning.
+_ISO = re.compile(r"\d{4}-\d\d-\d\d(?P<time>T\d\d:\d\d:\d\d(?:\.\d+)?(?:Z|[+-]\d\d:[0-5]\d)?)?")
+
+# The patterns below are compiled only for a date that is not ISO 8601.
+_WEEKDAY = (
+    rf"(?:(?:{'|'.join(name[:ABBREVIATION] for name in WEEKDAYS)})[a-z]*\.?|(?:星期|周)[一二三四五六日天])"
+)
+# Each pattern, in order, with its replacement. Together they leave a day, a time and a zone.
 _REWORDINGS = (
+    # A weekday, and a remark in brackets, add nothing.
     (rf"^{_WEEKDAY}[,\s]+|[,\s]*{_WEEKDAY}(?=\s|$)|\s*\(.*\)$", ""),
+    # `date` and `git log` print the year after the time.
     (r"^([a-z]+ +\d+) (\d+:[\d:]+)( \S+)? (\d{4})", r"\1 \4 \2\3"),
+    # The basic form of ISO 8601 has no colons.
     (r"^(\d{8}t\d\d)(\d\d)(\d\d)", r"\1:\2:\3"),
-    (r"(?<=:\d\d),(?=\d)", "."),
+    # 2026年3月1日, and its like with other separators.
+    (r"^(\d{4})\s*[-/.年]\s*(\d\d?)\s*[-/.月]\s*(\d\d?)(?!\d)\s*[日号]?", r"\1-\2-\3 "),
     (r"上午\s*([\d:]+)", r" \1am"),
     (r"下午\s*([\d:]+)", r" \1pm"),
+    # "pm" adds nothing to 17:30.
+    (r"((?<![\d:])(?:1[3-9]|2\d):[\d:.,]+)\s*p\.?m\.?", r"\1"),
 )
-_SPELLINGS = (
-    r"(?P<y>\d{4})\s*[-/.年]\s*(?P<m>\d{1,2})\s*[-/.月]\s*(?P<d>\d{1,2})\s*[日号]?",
-    r"(?P<y>\d{4})(?P<m>\d\d)(?P<d>\d\d)",
-    r"(?P<d>\d{1,2})(?:st|nd|rd|th|\.)?[\s-]+(?:of )?(?P<m>[a-z]{3,9})\.?[\s,-]+(?P<y>\d{4})",
-    r"(?P<m>[a-z]{3,9})\.?\s+(?P<d>\d{1,2})(?:st|nd|rd|th)?[\s,]+(?P<y>\d{4})",
-    r"(?P<either>\d{1,2})[-/.](?P<other>\d{1,2})[-/.](?P<y>\d{4})",
+_PARTS = (
+    r"(?P<day>.*?)"
+    r"(?:[t\s,]\s*(?:at )?(?P<time>\d\d?:\d\d(?::\d\d(?:[.,]\d+)?)?(?:\s*[ap]\.?m\.?)?)\s*(?P<zone>.*))?"
 )
+_WORDS_IN_A_DAY = ("st", "nd", "rd", "th", "of")
+# The three fields of a whole date, in any order that dateutil can tell apart, or all in one number.
+_WHOLE_DATE = r"\d{4}(-(\d\d?|[a-z]+)){2}|((\d\d?|[a-z]+)-){2}\d{4}|\d{8}"
+_ZONE = r"(?:z|utc?|gmt)?\s*(?:(?P<offset>[+-]\d\d?):?(?P<minutes>[0-5]\d)?(?: [a-z]+)?)?"
 
 
 def parse(text: str, *, end_of_day: bool = False) -> float:
-    """The POSIX time that `text` names. Raises ValueError, saying why, for anything in doubt."""
-    import unicodedata
+    """Return the POSIX time that `text` names. Raises ValueError, saying why, for anything in doubt.
 
-    text = text.strip()[:100]
-    typed = unicodedata.normalize("NFKC", text).lower()
-    # What we write ourselves is read by nearly every command, and needs none of these compiled.
-    for pattern, replacement in () if _OURS.fullmatch(typed) else _REWORDINGS:
-        typed = re.sub(pattern, replacement, typed)
-    found = next((m for spelling in _SPELLINGS if (m := re.fullmatch(spelling + _TIME, typed))), None)
-    if found is None:
-        raise ValueError(f"{text!r} is not a date")
-    parts = found.groupdict("")
-    month, day = _month_and_day(text, parts)
-    offset = _offset(text, parts["zone"])
+    A date with no time means the start of its day, or with `end_of_day` the last moment of it.
+    """
+    text = text.strip()[:_MOST_CHARS]
+    moment, has_time = _parse_iso(text) or _parse_loosely(text)
     try:
-        moment = datetime(int(parts["y"]), month, day, tzinfo=UTC)
-        if parts["hour"]:
-            return _at_time(moment.replace(tzinfo=timezone(offset)), parts).timestamp()
-    except (ValueError, OverflowError):
-        raise ValueError(f"{text!r} is not a real date or time") from None
-    return moment.timestamp() + (86_399.999 if end_of_day else 0)
+        seconds = moment.astimezone(UTC).timestamp()
+    except OverflowError:
+        raise _not_real(text) from None
+    if end_of_day and not has_time:
+        return seconds + _LAST_MOMENT_OF_DAY
+    return seconds
 
 
 def iso(moment: float) -> str:
+    """Return a POSIX time as `2026-03-01T09:30:00Z`."""
+    # `fromtimestamp` refuses times before 1970 on Windows.
     when = datetime(1970, 1, 1) + timedelta(seconds=moment // 1)
     return when.isoformat() + "Z"
 
 
 def age(seconds: float) -> str:
-    for unit, size in (("day", 86_400), ("hour", 3_600), ("minute", 60)):
-        if (count := int(seconds // size)) >= 1:
-            return f"{count} {unit}{'s' if count > 1 else ''} ago"
+    """Return a time that has passed in words, such as "3 days ago"."""
+    for unit, size in (("day", DAY), ("hour", HOUR), ("minute", MINUTE)):
+        count = int(seconds // size)
+        if count == 1:
+            return f"1 {unit} ago"
+        if count > 1:
+            return f"{count} {unit}s ago"
     return "just now"
 
 
-def _month_and_day(text: str, parts: dict[str, str]) -> tuple[int, int]:
-    if "either" in parts:
-        month, day = sorted((int(parts["either"]), int(parts["other"])))
-        if month != day and day <= 12:
-            raise ValueError(f"{text!r} is ambiguous: the day or the month could come first")
-        return month, day
-    if parts["m"].isdigit():
-        return int(parts["m"]), int(parts["d"])
-    named = (number for number, name in enumerate(_MONTHS.split(), 1) if name.startswith(parts["m"]))
-    return next(named, 0), int(parts["d"])
+def month_number(name: str) -> int | None:
+    """Return the number of the month whose name starts with `name`, which is in lower case."""
+    if len(name) >= ABBREVIATION:
+        for number, month in enumerate(MONTHS, 1):
+            if month.startswith(name):
+                return number
+    return None
 
 
-def _offset(text: str, zone: str) -> timedelta:
-    if zone in ("", "z"):
-        return timedelta()
-    if (found := re.fullmatch(_ZONE, zone)) is None:
+def _parse_iso(text: str) -> tuple[datetime, bool] | None:
+    """Return the moment, and whether a time was given, for ISO 8601 as we write it. Else None."""
+    found = _ISO.fullmatch(text)
+    if found:
+        with suppress(ValueError):
+            moment = datetime.fromisoformat(text)
+            return moment.replace(tzinfo=moment.tzinfo or UTC), bool(found["time"])
+    return None
+
+
+def _parse_loosely(text: str) -> tuple[datetime, bool]:
+    """Return the moment, and whether a time was given, for any other spelling."""
+    import unicodedata
+
+    from dateutil import parser
+
+    typed = unicodedata.normalize("NFKC", text).lower()
+    for pattern, replacement in _REWORDINGS:
+        typed = re.sub(pattern, replacement, typed)
+    parts = re.fullmatch(_PARTS, typed, re.DOTALL)
+    if parts is None:
+        raise _not_a_date(text)
+    day = _parse_day(text, parts["day"])
+    if not parts["time"]:
+        return day, False
+    offset = _parse_offset(text, parts["zone"])
+    try:
+        return parser.parse(parts["time"], default=day).replace(tzinfo=timezone(offset)), True
+    except (ValueError, OverflowError):
+        raise _not_real(text) from None
+
+
+def _parse_day(text: str, typed: str) -> datetime:
+    """Return the start of the day that `typed`, a part of `text`, names. Nothing is guessed."""
+    from dateutil import parser
+
+    fields = "-".join(_date_fields(typed))
+    # dateutil would fill in a missing field, guess a century, and take a further number for a time.
+    if not re.fullmatch(_WHOLE_DATE, fields):
+        raise _not_a_date(text)
+    try:
+        day = parser.parse(fields)
+        starts_with_year = re.match(r"\d{4}", fields)
+        with_day_first = day if starts_with_year else parser.parse(fields, dayfirst=True)
+    except (ValueError, OverflowError):
+        raise _not_real(text) from None
+    if day != with_day_first:
+        raise ValueError(f"{text!r} is ambiguous: the day or the month could come first")
+    return day.replace(tzinfo=UTC)
+
+
+def _date_fields(typed: str) -> list[str]:
+    """Return the numbers and the month's name in a date. Return none if it holds anything else."""
+    fields = []
+    for token in re.findall(r"\d+|[a-z]+|[^\s,./-]", typed):
+        if token.isdigit():
+            fields.append(token)
+        elif month_number(token):
+            fields.append(token[:ABBREVIATION])
+        elif token not in _WORDS_IN_A_DAY:
+            return []
+    return fields
+
+
+def _parse_offset(text: str, zone: str) -> timedelta:
+    """Return the zone's offset from UTC.
+
+    dateutil is not asked: it reads `GMT+8` as behind UTC, and a name such as `CST` by the machine's zone.
+    """
+    found = re.fullmatch(_ZONE, zone)
+    if found is None:
         raise ValueError(f"{text!r} has a time zone that is not UTC or an offset such as +08:00")
-    return timedelta(hours=int(found[2] or 0), minutes=int(found[3] or 0)) * (-1 if found[1] == "-" else 1)
+    hours = found["offset"] or "+0"
+    offset = timedelta(hours=abs(int(hours)), minutes=int(found["minutes"] or 0))
+    return -offset if hours.startswith("-") else offset
 
 
-def _at_time(day: datetime, parts: dict[str, str]) -> datetime:
-    hour, second = int(parts["hour"]), float(parts["second"] or 0)
-    if parts["half"] and hour <= 12:
-        hour = hour % 12 + 12 * (parts["half"] == "p")
-    elif parts["half"] == "a":
-        raise ValueError
-    moment = day.replace(hour=hour, minute=int(parts["minute"]), second=int(second))
-    return (moment + timedelta(seconds=second % 1)).astimezone(UTC)
+def _not_a_date(text: str) -> ValueError:
+    return ValueError(f"{text!r} is not a date")
+
+
+def _not_real(text: str) -> ValueError:
+    return ValueError(f"{text!r} is not a real date or time")

@@ -1,52 +1,47 @@
 """Finds the time that a query names, such as "last week", "in March" or "上周". Days are UTC."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from datetime import UTC, date, datetime, timedelta
 from typing import NamedTuple
 
-DAY = 86_400
+from vault_tools.text.dates import ABBREVIATION, MONTHS, WEEKDAYS, month_number
+from vault_tools.text.dates import DAY as DAY
 
-_MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
-_WEEKDAYS = ("mon", "tues", "wednes", "thurs", "fri", "satur", "sun")
 _UNIT_DAYS = {"day": 1, "week": 7, "month": 30, "year": 365}
-_UNITS = {"天": "day", "周": "week", "星期": "week", "礼拜": "week", "月": "month", "年": "year"}
-_COUNTS = {"a": 1, "an": 1, "a couple of": 2, "two": 2, "两": 2, "a few": 3, "few": 3, "几": 3} | {
-    word: count
-    for words in (
-        "one two three four five six seven eight nine ten eleven twelve",
-        "一 二 三 四 五 六 七 八 九 十 十一 十二",
-    )
-    for count, word in enumerate(words.split(), 1)
+_CHINESE_UNITS = {"天": "day", "周": "week", "星期": "week", "礼拜": "week", "月": "month", "年": "year"}
+_ENGLISH_NUMBERS = "one two three four five six seven eight nine ten eleven twelve"
+_CHINESE_NUMBERS = "一 二 三 四 五 六 七 八 九 十 十一 十二"
+_VAGUE_COUNTS = {"a": 1, "an": 1, "a couple of": 2, "两": 2, "a few": 3, "few": 3, "几": 3}
+_COUNTS = {
+    **_VAGUE_COUNTS,
+    **{word: count for count, word in enumerate(_ENGLISH_NUMBERS.split(), 1)},
+    **{word: count for count, word in enumerate(_CHINESE_NUMBERS.split(), 1)},
 }
-_NAMED = {
-    "today": ("day", 0),
-    "yesterday": ("day", 1),
-    "last night": ("day", 1),
-    "今天": ("day", 0),
-    "昨天": ("day", 1),
-    "昨晚": ("day", 1),
-    "前天": ("day", 2),
-    "今年": ("year", 0),
-    "去年": ("year", 1),
-    "前年": ("year", 2),
-}
+_DAYS_BACK = {"today": 0, "yesterday": 1, "last night": 1, "今天": 0, "昨天": 1, "昨晚": 1, "前天": 2}
+YEARS_BACK = {"今年": 0, "去年": 1, "前年": 2}
+# People round: "two months ago" may be off by a third of a month either way.
+_ROUNDING_DIVISOR = 3
 
+_MONTH_ABBREVIATION = "|".join(name[:ABBREVIATION] for name in MONTHS)
+MONTH_NAME = f"(?:{'|'.join(MONTHS)}|sept|{_MONTH_ABBREVIATION})"
+
+# These capture the parts that a spelling's `days` function reads.
+MONTH = f"(?P<month>{MONTH_NAME})"
+DAY_OF_MONTH = r"(?P<day>\d\d?)(?:st|nd|rd|th)?"
+YEAR = r"(?P<year>(?:19|20)\d\d)"
 _COUNT = rf"(?P<count>\d{{1,3}}|{'|'.join(sorted(_COUNTS, key=len, reverse=True))})"
-_UNIT = "(?P<unit>day|week|month|year|天|周|星期|礼拜|月|年)s?"
-_MONTH = (
-    "(?P<month>january|february|march|april|may|june|july|august|september|october|november|december"
-    "|jan|feb|mar|apr|jun|jul|aug|sept?|oct|nov|dec)"
-)
-_DAY = r"(?P<day>\d\d?)(?:st|nd|rd|th)?"
+_UNIT = f"(?P<unit>{'|'.join([*_UNIT_DAYS, *_CHINESE_UNITS])})s?"
+CHINESE_DATE = rf"(?:{YEAR} ?年 ?)?{_COUNT} ?月份?(?: ?{DAY_OF_MONTH} ?[日号])?"
 _PAST = r"(?:past|the last|last(?= \w+ \w+s\b)|最?近|过去)"
-_YEAR = r"(?P<year>(?:19|20)\d\d)"
-# A time does not begin or end inside an English word or an identifier; Chinese needs no such gap.
-_BEFORE, _AFTER = "(?:(?<![a-z0-9.-])|(?![ -~]))", "(?:(?![a-z0-9])|(?<![ -~]))"
-# Most queries name no time, and this is much quicker to compile than the spellings below.
-_CUE = re.compile(rf"\d|day|night|week|month|year|[天晚周期拜月年]|\b(?:{'|'.join(_MONTHS)})")
 
-Days = tuple[date, date]
+# A time does not begin or end inside an English word or an identifier; Chinese needs no such gap.
+_START = "(?:(?<![a-z0-9.-])|(?![ -~]))"
+_END = "(?:(?![a-z0-9])|(?<![ -~]))"
+# Most queries name no time, and this is much quicker to compile than the spellings.
+_ANY_CUE = re.compile(rf"\d|day|night|week|month|year|[天晚周期拜月年]|\b(?:{_MONTH_ABBREVIATION})")
+
+# What a spelling's named groups captured; empty for one that took no part.
 Parts = dict[str, str]
 
 
@@ -58,84 +53,163 @@ class Period(NamedTuple):
     words: str
 
 
+class Days(NamedTuple):
+    """From the day `start` up to, and not including, the day `end`."""
+
+    start: date
+    end: date
+
+
+class Spelling(NamedTuple):
+    """One way of naming a time."""
+
+    # What a text must hold for `pattern` to be worth compiling.
+    cue: str
+    pattern: str
+    # Given the pattern's parts and today's date, returns the days meant, or raises ValueError.
+    days: Callable[[Parts, date], Days]
+
+
 def find(text: str, as_of: float) -> Period | None:
-    lowered = text.lower()
-    if not _CUE.search(lowered):
+    """Return the time that a query names, as understood at the moment `as_of`. None if it names none."""
+    if not _ANY_CUE.search(text.lower()):
         return None
-    for needs, spelling, days_of in _SPELLINGS:
-        if re.search(needs, lowered) and (found := re.search(f"{_BEFORE}(?:{spelling}){_AFTER}", lowered)):
-            try:
-                days = days_of(found.groupdict(""), date(1970, 1, 1) + timedelta(seconds=as_of))
-            except (ValueError, OverflowError):
-                continue
-            start, end = (datetime(day.year, day.month, day.day, tzinfo=UTC).timestamp() for day in days)
-            return Period(start, end, found[0])
+    return find_spelled(_SPELLINGS, text, as_of)
+
+
+def find_spelled(spellings: Sequence[Spelling], text: str, as_of: float) -> Period | None:
+    """Return the time named by the first of the spellings that occurs in `text` and gives real days."""
+    lowered = text.lower()
+    for spelling in spellings:
+        if not re.search(spelling.cue, lowered):
+            continue
+        found = re.search(f"{_START}(?:{spelling.pattern}){_END}", lowered)
+        if found is None:
+            continue
+        try:
+            today = date(1970, 1, 1) + timedelta(seconds=as_of)
+            days = spelling.days(found.groupdict(""), today)
+        except (ValueError, OverflowError):
+            continue
+        return Period(start=_midnight(days.start), end=_midnight(days.end), words=found[0])
     return None
+
+
+def calendar_days(parts: Parts, today: date) -> Days:
+    """Return the day, month or year that the parts name. Without a year it is the latest that has begun."""
+    month_word = parts.get("month") or parts.get("count")
+    if not month_word:
+        return _whole_year(int(parts["year"]))
+    month = month_number(month_word) or _number(month_word)
+    day = int(parts.get("day") or 1)
+    if parts.get("year"):
+        year = int(parts["year"])
+    elif (month, day) > (today.month, today.day):
+        year = today.year - 1
+    else:
+        year = today.year
+    if parts.get("day"):
+        return _days_from(date(year, month, day), 1)
+    return _whole_month(year, month)
+
+
+def _last_or_this_unit(parts: Parts, today: date) -> Days:
+    """Return the calendar day, week, month or year that holds today, or the one before."""
+    unit = _unit(parts)
+    back = 1 if parts["which"] in ("last", "上") else 0
+    if unit == "year":
+        return _whole_year(today.year - back)
+    if unit == "month":
+        in_month = today.replace(day=1) - timedelta(days=back)
+        return _whole_month(in_month.year, in_month.month)
+    if unit == "week":
+        monday = today - timedelta(days=today.weekday(), weeks=back)
+        return _days_from(monday, _UNIT_DAYS["week"])
+    return _days_from(today - timedelta(days=back), 1)
+
+
+def _named_day_or_year(parts: Parts, today: date) -> Days:
+    name = parts["name"]
+    if name in YEARS_BACK:
+        return _whole_year(today.year - YEARS_BACK[name])
+    return _days_from(today - timedelta(days=_DAYS_BACK[name]), 1)
+
+
+def _units_ago(parts: Parts, today: date) -> Days:
+    unit_days = _UNIT_DAYS[_unit(parts)]
+    middle = today - timedelta(days=_number(parts["count"]) * unit_days)
+    margin = timedelta(days=unit_days // _ROUNDING_DIVISOR)
+    return Days(start=middle - margin, end=middle + margin + timedelta(days=1))
+
+
+def _recent_units(parts: Parts, today: date) -> Days:
+    length = timedelta(days=_number(parts["count"] or "1") * _UNIT_DAYS[_unit(parts)])
+    return Days(start=today - length, end=today + timedelta(days=1))
+
+
+def _latest_weekday(parts: Parts, today: date) -> Days:
+    """Return the latest such weekday, or weekend, that began before today."""
+    weekday = WEEKDAYS.index(parts["weekday"] or "saturday")
+    yesterday = today - timedelta(days=1)
+    start = yesterday - timedelta(days=(yesterday.weekday() - weekday) % len(WEEKDAYS))
+    return _days_from(start, 1 if parts["weekday"] else 2)
 
 
 def _number(word: str) -> int:
     return int(word) if word.isdigit() else _COUNTS[word]
 
 
-def _calendar(parts: Parts, today: date) -> Days:
-    """A day, month or year; without its year, the latest that has begun."""
-    if not (name := parts.get("month") or parts.get("count")):
-        return date(int(parts["year"]), 1, 1), date(int(parts["year"]) + 1, 1, 1)
-    month = _MONTHS.index(name[:3]) + 1 if name[:3] in _MONTHS else _number(name)
-    day = int(parts.get("day") or 1)
-    start = date(int(parts.get("year") or today.year - ((month, day) > (today.month, today.day))), month, day)
-    return start, start + timedelta(1) if parts.get("day") else (start + timedelta(31)).replace(day=1)
+def _unit(parts: Parts) -> str:
+    return _CHINESE_UNITS.get(parts["unit"], parts["unit"])
 
 
-def _units_back(unit: str, count: int, today: date) -> Days:
-    if unit == "year":
-        return date(today.year - count, 1, 1), date(today.year - count + 1, 1, 1)
-    if unit == "month":
-        year, month = divmod(today.year * 12 + today.month - 1 - count, 12)
-        return _calendar({"year": str(year), "month": str(month + 1)}, today)
-    start = today - timedelta(count * _UNIT_DAYS[unit] + (today.weekday() if unit == "week" else 0))
-    return start, start + timedelta(_UNIT_DAYS[unit])
+def _days_from(start: date, count: int) -> Days:
+    return Days(start=start, end=start + timedelta(days=count))
 
 
-def _last_or_this(parts: Parts, today: date) -> Days:
-    return _units_back(_UNITS.get(parts["unit"], parts["unit"]), parts["which"] in ("last", "上"), today)
+def _whole_month(year: int, month: int) -> Days:
+    start = date(year, month, 1)
+    in_next_month = start + timedelta(days=31)
+    return Days(start=start, end=in_next_month.replace(day=1))
 
 
-def _named(parts: Parts, today: date) -> Days:
-    return _units_back(*_NAMED[parts["name"]], today)
+def _whole_year(year: int) -> Days:
+    return Days(start=date(year, 1, 1), end=date(year + 1, 1, 1))
 
 
-def _ago(parts: Parts, today: date) -> Days:
-    """People round: "two months ago" may be off by a week or two."""
-    size = _UNIT_DAYS[_UNITS.get(parts["unit"], parts["unit"])]
-    middle = today - timedelta(_number(parts["count"]) * size)
-    return middle - timedelta(size // 3), middle + timedelta(size // 3 + 1)
+def _midnight(day: date) -> float:
+    return datetime(day.year, day.month, day.day, tzinfo=UTC).timestamp()
 
 
-def _recent(parts: Parts, today: date) -> Days:
-    size = _UNIT_DAYS[_UNITS.get(parts["unit"], parts["unit"])]
-    return today - timedelta(_number(parts["count"] or "1") * size), today + timedelta(1)
-
-
-def _weekday(parts: Parts, today: date) -> Days:
-    weekday = _WEEKDAYS.index(parts["weekday"] or "satur")
-    start = today - timedelta((today.weekday() - weekday - 1) % 7 + 1)
-    return start, start + timedelta(1 if parts["weekday"] else 2)
-
-
-_ANY_MONTH = "|".join(_MONTHS)
-# What a query must hold for a spelling to be worth compiling, the spelling, and the days that it means.
-_SPELLINGS: tuple[tuple[str, str, Callable[[Parts, date], Days]], ...] = (
-    (r"\d[-/]\d", rf"{_YEAR}[-/](?P<month>\d\d?)(?:[-/]{_DAY})?", _calendar),
-    (_ANY_MONTH, rf"{_DAY} (?:of )?{_MONTH}(?:,? {_YEAR})?", _calendar),
-    (_ANY_MONTH, rf"{_MONTH} {_DAY}(?:,? {_YEAR})?", _calendar),
-    (_ANY_MONTH, rf"{_MONTH},? {_YEAR}", _calendar),
-    (_ANY_MONTH, rf"(?:in|during|last|this|of|early|late|from) {_MONTH}", _calendar),
-    ("ago|前", rf"{_COUNT} ?个?{_UNIT}(?: ago|[之以]?前)", _ago),
-    ("past|last|近|过去", rf"{_PAST} ?{_COUNT}? ?个?{_UNIT}(?! of)", _recent),
-    ("day|end", rf"(?:last|on) (?:(?P<weekday>{'|'.join(_WEEKDAYS)})day|weekend)(?! of)", _weekday),
-    ("last|this|[上这本]", rf"(?P<which>last|this|上|这|本) ?个?{_UNIT}(?! of)", _last_or_this),
-    ("月", rf"(?:{_YEAR} ?年 ?)?{_COUNT} ?月份?(?: ?{_DAY} ?[日号])?", _calendar),
-    ("day|night|[天晚年]", f"(?P<name>{'|'.join(_NAMED)})", _named),
-    (r"\d{4}", rf"(?:in |during |(?=\d+ ?年)){_YEAR}(?: ?年)?", _calendar),
+CALENDAR_SPELLINGS = (
+    # 2026-03-01, 2026/3
+    Spelling(r"\d[-/]\d", rf"{YEAR}[-/](?P<month>\d\d?)(?:[-/]{DAY_OF_MONTH})?", calendar_days),
+    # 1st of March, 2026
+    Spelling(_MONTH_ABBREVIATION, rf"{DAY_OF_MONTH} (?:of )?{MONTH}(?:,? {YEAR})?", calendar_days),
+    # March 1, 2026
+    Spelling(_MONTH_ABBREVIATION, rf"{MONTH} {DAY_OF_MONTH}(?:,? {YEAR})?", calendar_days),
+    # March 2026
+    Spelling(_MONTH_ABBREVIATION, rf"{MONTH},? {YEAR}", calendar_days),
+    # in March. Alone, "may" and "march" are mostly verbs.
+    Spelling(_MONTH_ABBREVIATION, rf"(?:in|during|last|this|of|early|late|from) {MONTH}", calendar_days),
 )
+OTHER_SPELLINGS = (
+    # three days ago, 两周前
+    Spelling("ago|前", rf"{_COUNT} ?个?{_UNIT}(?: ago|[之以]?前)", _units_ago),
+    # the past two weeks, 最近3天
+    Spelling("past|last|近|过去", rf"{_PAST} ?{_COUNT}? ?个?{_UNIT}(?! of)", _recent_units),
+    # on Monday, last weekend
+    Spelling(
+        "day|end", rf"(?:last|on) (?:(?P<weekday>{'|'.join(WEEKDAYS)})|weekend)(?! of)", _latest_weekday
+    ),
+    # last week, 上个月
+    Spelling("last|this|[上这本]", rf"(?P<which>last|this|上|这|本) ?个?{_UNIT}(?! of)", _last_or_this_unit),
+    # 2026年3月1日, 三月
+    Spelling("月", CHINESE_DATE, calendar_days),
+    # yesterday, 去年
+    Spelling("day|night|[天晚年]", f"(?P<name>{'|'.join([*_DAYS_BACK, *YEARS_BACK])})", _named_day_or_year),
+    # in 2026, 2026年
+    Spelling(r"\d{4}", rf"(?:in |during |(?=\d+ ?年)){YEAR}(?: ?年)?", calendar_days),
+)
+# The first that fits is taken, so the more exact come first.
+_SPELLINGS = (*CALENDAR_SPELLINGS, *OTHER_SPELLINGS)

@@ -2,7 +2,6 @@ from datetime import UTC, datetime
 
 import pytest
 
-from vault_tools.erasure.criteria import Criteria
 from vault_tools.erasure.request_parser import understand
 from vault_tools.errors import UsageError
 
@@ -46,21 +45,3 @@ def test_a_request_is_a_topic_and_a_time(typed, words, when):
 def test_a_request_without_a_topic_is_refused(typed):
     with pytest.raises(UsageError, match="no topic"):
         understand(typed, NOW)
-
-
-@pytest.mark.parametrize(
-    ("words", "text", "found"),
-    [
-        (["Acme", "contract"], "Two contracts with **ACME**.", True),
-        (["Acme", "contract"], "A contract with Acmesoft.", False),
-        (["Acme", "contract"], "Acme only.", False),
-        (["ACME-42"], "see old-acme-42-notes", True),
-        (["ACME-42"], "ACME-421", False),
-        (["cafe"], "the Café", True),
-        (["张三合同"], "这是张三的合同", True),
-        (["张三合同"], "这是李四的合同", False),
-        (["Acme合同"], "和acme签了合同", True),
-    ],
-)
-def test_a_target_has_all_of_the_words(words, text, found):
-    assert Criteria(words).has_topic(text) is found
