@@ -77,9 +77,9 @@ def test_confidential_text_never_goes_to_an_endpoint_elsewhere(server, search, b
     embedder = EndpointEmbedder(server.name)
     embedder.remote = True
     assert [hit.path for hit in search(embedder, "merger").hits] == ["global/internal.md"]
-    library = SearchIndex(vault, tmp_path / "index", embedder)
-    library.rebuild(VIEW._replace(purpose="maintenance"))
-    assert library.neighbours(VIEW, "Zanzibar", 1)
+    index = SearchIndex(vault, tmp_path / "index", embedder)
+    index.rebuild(VIEW._replace(purpose="maintenance"))
+    assert index.neighbours(VIEW, "Zanzibar", 1)
     assert [word for word in ("Zanzibar", "Quokka", "Timbuktu", "Friday") if word in str(server.seen)] == [
         "Friday"
     ]
@@ -106,3 +106,11 @@ def test_only_loopback_counts_as_this_machine():
 def test_a_malformed_endpoint_is_refused(name):
     with pytest.raises(VaultError, match="https://host/v1#model"):
         EndpointEmbedder(name)
+
+
+def test_a_refusal_gives_the_servers_reason_without_the_key(server, monkeypatch):
+    monkeypatch.setenv(KEY_VARIABLE, "hunter2")
+    server.answer = (401, "The key hunter2 has expired")
+    with pytest.raises(VaultError, match="has expired") as refused:
+        EndpointEmbedder(server.name).embed(["text"])
+    assert "hunter2" not in str(refused.value)

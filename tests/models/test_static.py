@@ -43,7 +43,7 @@ def whole(vocabulary):
 )
 def test_the_narrowed_tokenizer_splits_any_text_as_the_whole_one_does(vocabulary, whole, pieces):
     text = "".join(pieces)
-    narrowed, ids = vocabulary.narrowed([text])
+    narrowed, ids = vocabulary.narrow([text])
     assert [ids[i] for i in Tokenizer.from_str(narrowed).tokenize(text)[0]] == whole.tokenize(text)[
         0
     ].tolist()

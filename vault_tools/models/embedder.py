@@ -12,44 +12,54 @@ if TYPE_CHECKING:
     from numpy.typing import NDArray
 
 Floats: TypeAlias = "NDArray[np.float32]"
+# Told what is being done, how much of it is done, and how much there is in all.
 Progress = Callable[[str, int, int], None]
+
+# Keeps a row of zeros from being divided by zero.
+_SHORTEST_LENGTH = 1e-12
 
 
 class Embedder(Protocol):
+    """A model that turns text into vectors."""
+
+    # Differs whenever the vectors would.
     identity: str
-    """Differs whenever the vectors would."""
+    # Whether text given to it leaves this machine.
     remote: bool
-    """Whether text given to it leaves this machine."""
 
     def embed(self, texts: Sequence[str]) -> Floats:
-        """One unit row for each text; a zero row where the model can read none of it."""
+        """Return one unit row for each text; a zero row where the model can read none of it."""
 
     def embed_query(self, text: str, emphasis: Callable[[str], float]) -> Floats:
-        """One unit vector. A model that pools words weighs each by its `emphasis`."""
+        """Return one unit vector. A model that pools words weighs each by its `emphasis`."""
 
     def coverage(self, text: str) -> float:
-        """The share of `text` that is in a script the model was trained on."""
+        """Return the share of `text` that is in a script the model was trained on."""
 
     def knows(self, word: str) -> bool:
-        """Whether the model can tell what `word` means, and does not just see its fragments."""
+        """Return whether the model can tell what `word` means, and does not just see its fragments."""
 
 
 class Reranker(Protocol):
+    """A model that reads a query and a text together."""
+
     def score(self, query: str, texts: Sequence[str]) -> Floats:
-        """How well each text answers the query; higher is better."""
+        """Return how well each text answers the query; higher is better."""
 
 
 def silent(label: str, done: int, total: int) -> None:
-    """The `Progress` of a caller that shows none."""
+    """Do nothing. This is the `Progress` of a caller that shows none."""
 
 
 def unit_rows(rows: Floats) -> Floats:
+    """Return the rows scaled to a length of 1. A row of zeros stays as it is."""
     lengths = (rows * rows).sum(axis=-1, keepdims=True) ** 0.5
-    scaled: Floats = (rows / lengths.clip(min=1e-12)).astype("float32")
+    scaled: Floats = (rows / lengths.clip(min=_SHORTEST_LENGTH)).astype("float32")
     return scaled
 
 
-def damaged(where: object, cause: object) -> VaultError:
+def damaged_model(where: object, cause: object) -> VaultError:
+    """Return the error for a model whose files cannot be loaded."""
     return VaultError(
         "damaged",
         f"The model in {where} cannot be loaded: {cause}.",

@@ -11,18 +11,29 @@ from typing import Any
 
 import model2vec_rs
 import numpy as np
+from numpy.typing import NDArray
 
-from vault_tools.models.embedder import Floats, damaged, unit_rows
+from vault_tools.models.embedder import Floats, damaged_model, unit_rows
 from vault_tools.models.tokenizer_file import Vocabulary
 
 TABLE = "model.safetensors"
 TOKENIZER = "tokenizer.json"
 # Up to here, picking out the pieces that a text needs is quicker than building the whole tokenizer.
 NARROW_CHARS = 20_000
-_TYPES = {"F64": "<f8", "F32": "<f4", "F16": "<f2", "I8": "i1", "I32": "<i4", "I64": "<i8"}
+# Each such picking costs as much as this many characters, however short its text.
+_NARROWING_OVERHEAD_CHARS = 200
+# A model is told from another by a checksum of about this many of its rows.
+_IDENTITY_ROWS = 64
+
+# A safetensors file starts with the length of its JSON header, in this many bytes.
+_HEADER_LENGTH_BYTES = 8
+_NUMPY_TYPES = {"F64": "<f8", "F32": "<f4", "F16": "<f2", "I8": "i1", "I32": "<i4", "I64": "<i8"}
+_UNREADABLE = (OSError, ValueError, KeyError, TypeError)
 
 
 class StaticEmbedder:
+    """An `Embedder` for a model2vec model. For short texts it loads only the rows that they need."""
+
     remote = False
 
     def __init__(self, folder: Path) -> None:
@@ -32,31 +43,38 @@ class StaticEmbedder:
             self._tensors = _map_tensors(folder / TABLE)
             self._table = self._tensors["embeddings"]
             self._vocabulary = Vocabulary((folder / TOKENIZER).read_text(encoding="utf-8"))
-        except (OSError, ValueError, KeyError, TypeError) as error:
-            raise damaged(folder, error) from error
-        sample = self._table[:: len(self._table) // 64 + 1].tobytes()
+        except _UNREADABLE as error:
+            raise damaged_model(folder, error) from error
+        sample = self._table[:: len(self._table) // _IDENTITY_ROWS + 1].tobytes()
         self.identity = f"static-{len(self._table)}-{zlib.crc32(sample):08x}"
 
     def embed(self, texts: Sequence[str]) -> Floats:
-        """A token counts by the square root of its frequency, so that one word cannot drown the rest."""
+        """Return one unit row for each text.
+
+        A token counts by the square root of its frequency, so that one word cannot drown the rest.
+        """
         readable = [self._vocabulary.readable(text) for text in texts]
         model = self._model_for(readable)
+        table = np.asarray(model.embeddings)
         ids, offsets = model.tokenizer.tokenize(readable)
-        table, rows = np.asarray(model.embeddings), np.zeros((len(texts), model.dim), np.float32)
-        keys = np.repeat(np.arange(len(texts)), np.diff(offsets)) * len(table) + ids
-        keys, counts = np.unique(keys, return_counts=True)
-        tokens, weights = keys % len(table), np.sqrt(counts, dtype=np.float32)
-        for row, (start, end) in enumerate(
-            pairwise(keys.searchsorted(np.arange(len(texts) + 1) * len(table)))
-        ):
+
+        # One number stands for a text and a token, so that one call counts the tokens of all texts.
+        text_numbers = np.repeat(np.arange(len(texts)), np.diff(offsets))
+        keys, counts = np.unique(text_numbers * len(table) + ids, return_counts=True)
+        tokens = keys % len(table)
+        weights = np.sqrt(counts, dtype=np.float32)
+        text_starts = keys.searchsorted(np.arange(len(texts) + 1) * len(table))
+
+        rows = np.zeros((len(texts), model.dim), np.float32)
+        for row, (start, end) in enumerate(pairwise(text_starts)):
             rows[row] = weights[start:end] @ table[tokens[start:end]]
         return unit_rows(rows)
 
     def embed_query(self, text: str, emphasis: Callable[[str], float]) -> Floats:
         words = self._vocabulary.readable(text).split() or [""]
         model = self._model_for(words)
-        token_counts = np.diff(model.tokenizer.tokenize(words)[1])
-        weights = token_counts * np.array([emphasis(word) for word in words])
+        _ids, offsets = model.tokenizer.tokenize(words)
+        weights = np.diff(offsets) * np.array([emphasis(word) for word in words])
         return unit_rows(weights.astype(np.float32) @ model.encode(words, max_length=None))
 
     def coverage(self, text: str) -> float:
@@ -66,41 +84,51 @@ class StaticEmbedder:
         return self._vocabulary.has_whole(word)
 
     def _model_for(self, texts: Sequence[str]) -> model2vec_rs.StaticModel:
-        self._narrowed_chars += 200 + sum(map(len, texts))
-        narrowed = self._vocabulary.narrowed(texts) if self._narrowed_chars < NARROW_CHARS else None
-        return self._build(*narrowed) if narrowed else self._whole
+        """Return a model for these texts: one with only their pieces, until the whole one is cheaper."""
+        self._narrowed_chars += _NARROWING_OVERHEAD_CHARS + sum(map(len, texts))
+        if self._narrowed_chars >= NARROW_CHARS:
+            return self._whole_model
+        narrowed = self._vocabulary.narrow(texts)
+        if narrowed is None:
+            return self._whole_model
+        return self._build_model(narrowed.source, narrowed.original_ids)
 
     @cached_property
-    def _whole(self) -> model2vec_rs.StaticModel:
-        return self._build(self._vocabulary.source, slice(None))
+    def _whole_model(self) -> model2vec_rs.StaticModel:
+        return self._build_model(self._vocabulary.source, slice(None))
 
-    def _build(self, tokenizer: str, ids: list[int] | slice) -> model2vec_rs.StaticModel:
-        mapping, weights = self._tensors.get("mapping"), self._tensors.get("weights")
+    def _build_model(self, tokenizer: str, ids: list[int] | slice) -> model2vec_rs.StaticModel:
+        # In a quantized model, tokens share rows through `mapping`, and have `weights` of their own.
+        mapping = self._tensors.get("mapping")
+        weights = self._tensors.get("weights")
         try:
-            rows = self._table[ids if mapping is None else mapping[ids]].astype(np.float32, copy=False)
+            row_numbers = ids if mapping is None else mapping[ids]
+            rows = self._table[row_numbers].astype(np.float32, copy=False)
             if weights is not None:
                 rows = rows * weights[ids].astype(np.float32)[:, None]
             return model2vec_rs.StaticModel.from_arrays(tokenizer, rows)
         except (ValueError, IndexError, RuntimeError) as error:
-            raise damaged(self._folder, error) from error
+            raise damaged_model(self._folder, error) from error
 
 
 def is_static(folder: Path) -> bool:
+    """Return whether the folder holds a model2vec model."""
     try:
         return "embeddings" in _map_tensors(folder / TABLE)
-    except (OSError, ValueError, KeyError, TypeError):
+    except _UNREADABLE:
         return False
 
 
-def _map_tensors(path: Path) -> dict[str, "np.ndarray[Any, Any]"]:
-    """The arrays of a safetensors file, mapped: its own library would copy all of them to read a few rows."""
+def _map_tensors(path: Path) -> dict[str, NDArray[Any]]:
+    """Map the arrays of a safetensors file. Its own library would copy all of them to read a few rows."""
     with path.open("rb") as file:
         data = mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)
-    start = 8 + int.from_bytes(data[:8], "little")
-    header = json.loads(data[8:start])
+    body_start = _HEADER_LENGTH_BYTES + int.from_bytes(data[:_HEADER_LENGTH_BYTES], "little")
+    header = json.loads(data[_HEADER_LENGTH_BYTES:body_start])
     header.pop("__metadata__", None)
-    body = memoryview(data)[start:]
-    return {
-        name: np.frombuffer(body[slice(*spec["data_offsets"])], _TYPES[spec["dtype"]]).reshape(spec["shape"])
-        for name, spec in header.items()
-    }
+    body = memoryview(data)[body_start:]
+    tensors = {}
+    for name, spec in header.items():
+        start, end = spec["data_offsets"]
+        tensors[name] = np.frombuffer(body[start:end], _NUMPY_TYPES[spec["dtype"]]).reshape(spec["shape"])
+    return tensors

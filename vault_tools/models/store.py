@@ -8,75 +8,73 @@ from vault_tools.errors import VaultError
 from vault_tools.models.embedder import Embedder, Progress, Reranker, silent
 
 DEFAULT = "minishlab/potion-retrieval-32M"
+# Where the hub does not give the default, one is distilled from this.
 DISTILLED = "Xenova/all-MiniLM-L6-v2"
 MULTILINGUAL = "minishlab/potion-multilingual-128M"
 NONE = "none"
 ONNX = "onnx:"
 
+# File systems allow 255 bytes in a name.
+_FOLDER_NAME_CHARS = 200
+
 
 class ModelInfo(NamedTuple):
-    """`kind` is `none`, `model2vec`, `onnx` or `endpoint`. `problem` says why the model cannot be used."""
+    """What is known of a model without running it."""
 
     name: str
+    # `none`, `model2vec`, `onnx` or `endpoint`.
     kind: str
     folder: str | None = None
     size: int = 0
     remote: bool = False
+    # Why the model cannot be used.
     problem: str | None = None
 
 
 class ModelStore:
-    """A name is `none`, a hub name or folder, either of those after `onnx:`, or `https://host/v1#model`."""
+    """The fetched models in one folder.
+
+    A name is `none`, a hub name or folder, either of those after `onnx:`, or `https://host/v1#model`.
+    """
 
     def __init__(self, folder: Path) -> None:
         self._folder = folder
 
     def fetch(self, name: str | None, progress: Progress = silent) -> str:
-        """Make the model usable offline, and return the name to keep in settings.
+        """Make the model usable offline, try it, and return the name to keep in settings.
 
         A sentence encoder named without `onnx:` is distilled into a model2vec model.
         """
-        from vault_tools.models import fetch
-
         if name is None:
-            try:
-                return self.fetch(DEFAULT, progress)
-            except VaultError as refusal:
-                try:
-                    return self.fetch(DISTILLED, progress)
-                except VaultError as error:
-                    message = f"{refusal.message} Distilling {DISTILLED} instead failed too. {error.message}"
-                    raise VaultError(error.code, message, error.hint) from error
+            return self._fetch_default(progress)
         if name == NONE:
             return name
-        if not _is_endpoint(name):
-            prefix, source = (ONNX if name.startswith(ONNX) else ""), name.removeprefix(ONNX)
-            if local := _local(source):
-                source = str(local)
-            name = prefix + source
-            fetch.install(local or source, self._slot(name), as_onnx=bool(prefix), progress=progress)
+        if name.startswith(ONNX):
+            name = ONNX + self._install(name.removeprefix(ONNX), as_onnx=True, progress=progress)
+        elif not _is_endpoint(name):
+            name = self._install(name, as_onnx=False, progress=progress)
         self._open(name).embed(["a first sentence"])
         return name
 
     def fetch_reranker(self, name: str, progress: Progress = silent) -> str:
-        from vault_tools.models import fetch
-
-        source = name.removeprefix(ONNX)
-        if source == NONE:
-            return source
-        local = _local(source)
-        name = str(local or source)
-        fetch.install(local or source, self._slot(ONNX + name), as_onnx=True, progress=progress)
+        """Make the cross-encoder usable offline, try it, and return the name to keep in settings."""
+        name = name.removeprefix(ONNX)
+        if name == NONE:
+            return name
+        name = self._install(name, as_onnx=True, progress=progress)
         if reranker := self.reranker(name):
             reranker.score("a question", ["an answer"])
         return name
 
     def embedder(self, name: str | None) -> Embedder | None:
-        """Never downloads. With no name, whichever default has been fetched."""
-        name = name or self._default()
-        return None if name == NONE else self._open(name)
+        """Return the named model, or with no name whichever default has been fetched. Never downloads."""
+        name = name or self._fetched_default()
+        if name == NONE:
+            return None
+        return self._open(name)
 
     def reranker(self, name: str | None) -> Reranker | None:
+        """Return the named cross-encoder, if one is named. Never downloads."""
         if not name or name == NONE:
             return None
         from vault_tools.models.onnx import OnnxReranker
@@ -86,42 +84,64 @@ class ModelStore:
         except VaultError as error:
             if error.code == "missing_extra":
                 raise
-            raise VaultError(
-                error.code, error.message, f"Run `memory model fetch --reranker {name}`."
-            ) from error
+            hint = f"Run `memory model fetch --reranker {name}`."
+            raise VaultError(error.code, error.message, hint) from error
 
     def describe(self, name: str | None) -> ModelInfo:
-        name = name or self._default()
+        """Return the facts about the model that `embedder` would return, or why it cannot be used."""
+        name = name or self._fetched_default()
         if name == NONE:
-            return ModelInfo(name, NONE)
-        kind = "endpoint" if _is_endpoint(name) else "onnx" if name.startswith(ONNX) else "model2vec"
+            return ModelInfo(name=name, kind=NONE)
+        kind = _kind(name)
         try:
             remote = self._open(name).remote
         except VaultError as error:
-            return ModelInfo(name, kind, problem=str(error))
+            return ModelInfo(name=name, kind=kind, problem=str(error))
         if kind == "endpoint":
-            return ModelInfo(name, kind, remote=remote)
+            return ModelInfo(name=name, kind=kind, remote=remote)
         folder = self.location(name)
-        return ModelInfo(
-            name, kind, str(folder), sum(f.stat().st_size for f in folder.rglob("*") if f.is_file())
-        )
+        size = sum(file.stat().st_size for file in folder.rglob("*") if file.is_file())
+        return ModelInfo(name=name, kind=kind, folder=str(folder), size=size)
 
     def location(self, name: str) -> Path:
-        """The folder that holds a fetched model. It works as a model's name too."""
-        slot = self._slot(name)
-        if found := slot if os.path.isdir(slot) else _local(name.removeprefix(ONNX)):
-            return found
+        """Return the folder that holds a fetched model. It works as a model's name too."""
+        stored = self._stored_folder(name)
+        if os.path.isdir(stored):
+            return stored
+        if local := _local_folder(name.removeprefix(ONNX)):
+            return local
         raise VaultError(
             "unavailable", f"The model {name} is not on this machine.", f"Run `memory model fetch {name}`."
         )
 
+    def _fetch_default(self, progress: Progress) -> str:
+        try:
+            return self.fetch(DEFAULT, progress)
+        except VaultError as first_error:
+            try:
+                return self.fetch(DISTILLED, progress)
+            except VaultError as error:
+                message = f"{first_error.message} Distilling {DISTILLED} instead failed too. {error.message}"
+                raise VaultError(error.code, message, error.hint) from error
+
+    def _install(self, source: str, *, as_onnx: bool, progress: Progress) -> str:
+        """Bring in a hub name or a folder, and return its name, with a folder made absolute."""
+        from vault_tools.models import fetch
+
+        local = _local_folder(source)
+        name = str(local or source)
+        target = self._stored_folder(ONNX + name if as_onnx else name)
+        fetch.install(local or source, target, as_onnx=as_onnx, progress=progress)
+        return name
+
     def _open(self, name: str) -> Embedder:
-        if _is_endpoint(name):
+        kind = _kind(name)
+        if kind == "endpoint":
             from vault_tools.models.endpoint import EndpointEmbedder
 
             return EndpointEmbedder(name)
         folder = self.location(name)
-        if name.startswith(ONNX):
+        if kind == "onnx":
             from vault_tools.models.onnx import OnnxEmbedder
 
             return OnnxEmbedder(folder)
@@ -129,17 +149,37 @@ class ModelStore:
 
         return StaticEmbedder(folder)
 
-    def _default(self) -> str:
-        return next((name for name in (DEFAULT, DISTILLED) if os.path.isdir(self._slot(name))), NONE)
+    def _fetched_default(self) -> str:
+        for name in (DEFAULT, DISTILLED):
+            if os.path.isdir(self._stored_folder(name)):
+                return name
+        return NONE
 
-    def _slot(self, name: str) -> Path:
-        return self._folder / "".join(c if c.isalnum() or c in "-_" else f"+{ord(c):x}" for c in name)[-200:]
+    def _stored_folder(self, name: str) -> Path:
+        """Return where the store keeps, or would keep, the named model."""
+        escaped = "".join(map(_escape, name))
+        return self._folder / escaped[-_FOLDER_NAME_CHARS:]
+
+
+def _escape(character: str) -> str:
+    if character.isalnum() or character in "-_":
+        return character
+    return f"+{ord(character):x}"
+
+
+def _kind(name: str) -> str:
+    if _is_endpoint(name):
+        return "endpoint"
+    if name.startswith(ONNX):
+        return "onnx"
+    return "model2vec"
 
 
 def _is_endpoint(name: str) -> bool:
     return name.startswith(("http://", "https://"))
 
 
-def _local(name: str) -> Path | None:
+def _local_folder(name: str) -> Path | None:
+    """Return the absolute path of the folder that `name` names, if there is one."""
     path = os.path.expanduser(name)
     return Path(os.path.abspath(path)) if os.path.isdir(path) else None

@@ -6,14 +6,32 @@ import unicodedata
 from collections import Counter
 from collections.abc import Sequence
 from functools import cached_property
+from typing import NamedTuple
 
 # An English vocabulary holds a few hundred stray Chinese or Cyrillic letters, and no meaning for them.
 PIECES_IN_A_KNOWN_SCRIPT = 1000
+# WordPiece gives up on a longer word.
 LONGEST_PIECE = 100
-_BEYOND_LATIN = re.compile(r"[^\W\d_\x00-\u024f\u1e00-\u1eff]")
+# A shorter piece at the start of a word is a fragment, and says nothing of its meaning.
+SHORTEST_STEM = 4
+
+_NON_LATIN_LETTER = re.compile(r"[^\W\d_\x00-\u024f\u1e00-\u1eff]")
+# A run without ASCII punctuation or spaces, or one punctuation mark, which always stands alone.
+_BERT_WORD = r"[^\x00-/:-`{-\x7f]+|\S"
+# Control, format and private-use characters, and accents.
+_CATEGORIES_BERT_DROPS = ("Cc", "Cf", "Co", "Mn")
+
+
+class Narrowed(NamedTuple):
+    """A tokenizer file with fewer pieces, and the id that each of them has in the whole one."""
+
+    source: str
+    original_ids: list[int]
 
 
 class Vocabulary:
+    """The contents of a tokenizer.json."""
+
     def __init__(self, source: str) -> None:
         self.source = source
         self._spec = json.loads(source)
@@ -25,105 +43,123 @@ class Vocabulary:
         return bool(self._model["type"] == "WordPiece")
 
     def pieces(self) -> list[str]:
-        """Every piece, in the order of its id."""
+        """Return every piece, in the order of its id."""
         pieces = self._model["vocab"]
         if isinstance(pieces, dict):
             return sorted(pieces, key=pieces.__getitem__)
-        return [piece for piece, _ in pieces]
+        return [piece for piece, _score in pieces]
 
     def readable(self, text: str) -> str:
-        """`text` without the letters of scripts that the model does not know."""
+        """Return `text` with a space for each letter of a script that the model does not know."""
         if text.isascii():
             return text
-        text = unicodedata.normalize("NFKC", text.encode(errors="replace").decode())
-        return _BEYOND_LATIN.sub(
-            lambda letter: letter[0] if _script(letter[0]) in self._scripts else " ", text
-        )
+        without_surrogates = text.encode(errors="replace").decode()
+        return _NON_LATIN_LETTER.sub(self._keep_if_known, unicodedata.normalize("NFKC", without_surrogates))
 
     def coverage(self, text: str) -> float:
-        whole = _amount(unicodedata.normalize("NFKC", text))
-        return _amount(self.readable(text)) / whole if whole else 1.0
+        """Return the share of `text` that is in scripts that the model knows."""
+        whole = _letter_bytes(unicodedata.normalize("NFKC", text))
+        if not whole:
+            return 1.0
+        return _letter_bytes(self.readable(text)) / whole
 
     def has_whole(self, word: str) -> bool:
-        """Whether each part of `word` is one piece, or a sizeable one and an ending."""
-        pieces, prefix = self._model["vocab"], self._model.get("continuing_subword_prefix")
-        return not self.spells_by_letter or all(
-            part in pieces
-            or any(part[:i] in pieces and prefix + part[i:] in pieces for i in range(4, len(part)))
-            for part in re.findall(r"[a-z0-9]+", _folded(word))
-        )
+        """Return whether each part of `word` is one piece, or a sizeable one and an ending."""
+        if not self.spells_by_letter:
+            return True
+        return all(map(self._is_piece_or_inflection, re.findall(r"[a-z0-9]+", _normalize_as_bert(word))))
 
-    def narrowed(self, texts: Sequence[str]) -> tuple[str, list[int]] | None:
-        """A tokenizer that splits `texts` as the whole one does, and the original ids of its pieces.
+    def narrow(self, texts: Sequence[str]) -> Narrowed | None:
+        """Return a small tokenizer that splits `texts` as the whole one does.
 
         Building the whole one takes longer than the rest of a search. None if its kind is not understood.
         """
         if not self._is_uncased_bert:
             return None
-        ids, prefix = self._model["vocab"], self._model["continuing_subword_prefix"]
+        ids = self._model["vocab"]
         added = self._spec["added_tokens"]
         wanted = {self._model["unk_token"], *(token["content"] for token in added)}
         if not wanted <= ids.keys():
             return None
-        spans = _spans(_folded(" ".join(texts)))
-        wanted.update(ids.keys() & spans, ids.keys() & {prefix + span for span in spans})
-        renumbered = {piece: number for number, piece in enumerate(sorted(wanted))}
+        prefix = self._model["continuing_subword_prefix"]
+        possible = _possible_pieces(_normalize_as_bert(" ".join(texts)))
+        wanted |= ids.keys() & possible
+        wanted |= ids.keys() & {prefix + piece for piece in possible}
+
+        new_ids = {piece: number for number, piece in enumerate(sorted(wanted))}
         spec = self._spec | {
-            "model": self._model | {"vocab": renumbered},
-            "added_tokens": [token | {"id": renumbered[token["content"]]} for token in added],
+            "model": self._model | {"vocab": new_ids},
+            "added_tokens": [token | {"id": new_ids[token["content"]]} for token in added],
             # Wrapped, it gets the general tokenizer; the fast one spends 30 ms on tables before it starts.
             "normalizer": {"type": "Sequence", "normalizers": [self._spec["normalizer"]]},
             "post_processor": None,
             "padding": None,
         }
-        return json.dumps(spec), [ids[piece] for piece in renumbered]
+        return Narrowed(source=json.dumps(spec), original_ids=[ids[piece] for piece in new_ids])
+
+    def _keep_if_known(self, letter: re.Match[str]) -> str:
+        return letter[0] if _script(letter[0]) in self._known_scripts else " "
+
+    def _is_piece_or_inflection(self, word: str) -> bool:
+        pieces = self._model["vocab"]
+        if word in pieces:
+            return True
+        prefix = self._model.get("continuing_subword_prefix")
+        cuts = range(SHORTEST_STEM, len(word))
+        return any(word[:cut] in pieces and prefix + word[cut:] in pieces for cut in cuts)
 
     @property
     def _is_uncased_bert(self) -> bool:
-        normalizer, splitter = (self._spec.get(step) or {} for step in ("normalizer", "pre_tokenizer"))
-        kinds = (self._model["type"], normalizer.get("type"), splitter.get("type"))
-        folds = normalizer.get("lowercase") and normalizer.get("strip_accents") is not False
-        is_bert = kinds == ("WordPiece", "BertNormalizer", "BertPreTokenizer")
-        return bool(is_bert and folds and normalizer.get("clean_text"))
+        """Whether the tokenizer prepares text as `_normalize_as_bert` and `_BERT_WORD` do."""
+        normalizer = self._spec.get("normalizer") or {}
+        pre_tokenizer = self._spec.get("pre_tokenizer") or {}
+        return bool(
+            self._model["type"] == "WordPiece"
+            and pre_tokenizer.get("type") == "BertPreTokenizer"
+            and normalizer.get("type") == "BertNormalizer"
+            and normalizer.get("lowercase")
+            and normalizer.get("strip_accents") is not False
+            and normalizer.get("clean_text")
+        )
 
     @cached_property
-    def _scripts(self) -> set[str]:
-        pieces = self._model["vocab"]
-        names = pieces if isinstance(pieces, dict) else (piece for piece, _ in pieces)
-        if self._model["type"] == "BPE":  # its pieces are bytes, which say nothing about scripts
+    def _known_scripts(self) -> set[str]:
+        if self._model["type"] == "BPE":
+            # Its pieces are bytes, which say nothing about scripts.
             return set()
-        counts: Counter[str] = Counter()
-        for letter, count in Counter(name[-1] for name in names if not name.isascii()).items():
-            counts[_script(letter)] += count
-        return {script for script, count in counts.items() if count >= PIECES_IN_A_KNOWN_SCRIPT}
+        last_letters = Counter(piece[-1] for piece in self.pieces() if not piece.isascii())
+        piece_counts: Counter[str] = Counter()
+        for letter, count in last_letters.items():
+            piece_counts[_script(letter)] += count
+        return {script for script, count in piece_counts.items() if count >= PIECES_IN_A_KNOWN_SCRIPT}
 
 
 def _script(letter: str) -> str:
+    """Return the first word of the letter's Unicode name, such as CYRILLIC or CJK."""
     return unicodedata.name(letter, "?").partition(" ")[0]
 
 
-def _amount(text: str) -> int:
-    """Letters, by their bytes: one Chinese character says about as much as three Latin letters."""
+def _letter_bytes(text: str) -> int:
+    """Count the letters by their bytes: one Chinese character says about as much as three Latin letters."""
     return len("".join(filter(str.isalpha, text)).encode())
 
 
-def _spans(text: str) -> set[str]:
-    """Every stretch of `text` that could be one piece. ASCII punctuation always stands alone."""
-    words = set(re.findall(r"[^\x00-/:-`{-\x7f]+|\S", text))
-    return {
-        word[start:end]
-        for word in words
-        for start in range(len(word))
-        for end in range(start + 1, min(len(word), start + LONGEST_PIECE) + 1)
-    }
+def _possible_pieces(text: str) -> set[str]:
+    """Return every stretch of `text` that could be one piece."""
+    pieces: set[str] = set()
+    for word in set(re.findall(_BERT_WORD, text)):
+        for start in range(len(word)):
+            last_end = min(len(word), start + LONGEST_PIECE)
+            pieces.update(word[start:end] for end in range(start + 1, last_end + 1))
+    return pieces
 
 
-def _folded(text: str) -> str:
-    """What BERT's normalizer makes of `text`."""
-    dropped = ("Cc", "Cf", "Co", "Mn")
-    letters = (" " if letter in "\t\n\r" else letter for letter in unicodedata.normalize("NFD", text))
-    return "".join(
-        letter.lower()
-        for letter in letters
-        if letter != "\ufffd" and unicodedata.category(letter) not in dropped
-    )
+def _normalize_as_bert(text: str) -> str:
+    """Return what BERT's normalizer makes of `text`."""
+    kept = []
+    for character in unicodedata.normalize("NFD", text):
+        if character in "\t\n\r":
+            kept.append(" ")
+        elif character != "\ufffd" and unicodedata.category(character) not in _CATEGORIES_BERT_DROPS:
+            kept.append(character.lower())
+    return "".join(kept)

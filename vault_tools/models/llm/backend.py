@@ -4,26 +4,28 @@ from collections.abc import Mapping
 from typing import NamedTuple, Protocol
 
 from vault_tools.errors import VaultError
+from vault_tools.text.phrases import phrase, sentences
 
 SETTING_VARIABLE = "AGENT_MEMORY_LLM"
 
 
 class Prompt(NamedTuple):
-    """`system` holds what stays the same from call to call, so that a prompt cache can reuse it.
+    """One call to a model."""
 
-    `seconds` bounds the whole call, retries included.
-    """
-
+    # What stays the same from call to call, so that a prompt cache can reuse it.
     system: str
     user: str
+    # The JSON schema that the answer must follow.
     schema: Mapping[str, object] | None = None
+    # Bounds the whole call, retries included.
     seconds: float = 120
     max_tokens: int = 1_500
+    # The llama.cpp slot to cache the prompt in.
     slot: int | None = None
 
 
 class Reply(NamedTuple):
-    """The counts are None where the backend does not report them."""
+    """A model's answer. The counts are None where the backend does not report them."""
 
     text: str
     prompt_tokens: int | None = None
@@ -31,32 +33,44 @@ class Reply(NamedTuple):
 
 
 class Backend(Protocol):
-    """`remote` says that text may leave this machine."""
+    """A language model."""
 
     name: str
+    # Whether text given to it may leave this machine.
     remote: bool
 
-    def complete(self, prompt: Prompt) -> Reply: ...
+    def complete(self, prompt: Prompt) -> Reply:
+        """Return the model's answer, or raise a `model_failed` error."""
 
 
 def backend_for(setting: str | None) -> Backend | None:
-    """`URL#MODEL`, `claude[#MODEL]`, `codex[#MODEL]` or `none`. Nothing is contacted yet."""
-    where, _, model = (setting or "none").strip().partition("#")
-    if where.lower() == "none":
-        return None
-    if where.lower() in ("claude", "codex"):
-        from vault_tools.models.llm import coding_clients
+    """Return the model that `URL#MODEL`, `claude[#MODEL]`, `codex[#MODEL]` or `none` names.
 
-        return coding_clients.Claude(model) if where.lower() == "claude" else coding_clients.Codex(model)
+    Nothing is contacted yet.
+    """
+    address, _, model = (setting or "none").strip().partition("#")
+    if address.lower() == "none":
+        return None
+    if address.lower() == "claude":
+        from vault_tools.models.llm.coding_clients import Claude
+
+        return Claude(model)
+    if address.lower() == "codex":
+        from vault_tools.models.llm.coding_clients import Codex
+
+        return Codex(model)
     from vault_tools.models.llm.chat_server import ChatServer
 
-    return ChatServer(where, model)
+    return ChatServer(address, model)
 
 
-def too_slow(name: str, prompt: Prompt) -> VaultError:
+def model_failed(name: str, problem: str, hint: str) -> VaultError:
+    """Return the error for a model that gave no usable answer. `problem` goes on from "The model NAME"."""
+    full_hint = sentences(hint, phrase("{--no-llm} works without it."))
+    return VaultError("model_failed", f"The model {name} {problem}.", full_hint)
+
+
+def model_too_slow(name: str, prompt: Prompt) -> VaultError:
+    """Return the error for a model that did not answer in the prompt's time."""
     problem = f"did not answer within {prompt.seconds:g} seconds"
-    return failure(name, problem, "Raise --timeout, or lower --budget.")
-
-
-def failure(name: str, problem: str, hint: str) -> VaultError:
-    return VaultError("model_failed", f"The model {name} {problem}.", f"{hint} --no-llm works without it.")
+    return model_failed(name, problem, phrase("Raise {--timeout}, or lower {--budget}."))
