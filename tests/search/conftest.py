@@ -8,8 +8,8 @@ from vault_tools.vault import layout
 from vault_tools.vault.visibility import View
 
 
-class Shelf:
-    """A vault of plain files and its index. Each search is made by a new Library, as each command's is."""
+class Notes:
+    """A vault of plain files and its index. Each search opens the index anew, as each command does."""
 
     def __init__(self, folder, embedder=None):
         self.root, self.cache, self.embedder = folder / "vault", folder / "cache", embedder
@@ -26,11 +26,11 @@ class Shelf:
             self.put(name, content)
 
     @property
-    def library(self):
+    def index(self):
         return SearchIndex(self.root, self.cache, self.embedder)
 
     def search(self, *terms, kinds=layout.KINDS, limit=10, **options):
-        return self.library.search(self.view, terms, kinds=kinds, limit=limit, **options)
+        return self.index.search(self.view, terms, kinds=kinds, limit=limit, **options)
 
     def names(self, *terms, **options):
         return [hit.path.rpartition("/")[2][:-3] for hit in self.search(*terms, **options).hits]
@@ -48,16 +48,16 @@ def embedder(model):
 
 
 @pytest.fixture
-def shelf(tmp_path):
+def keyword(tmp_path):
     """On keywords alone."""
-    return Shelf(tmp_path)
+    return Notes(tmp_path)
 
 
 @pytest.fixture
 def hybrid(tmp_path, embedder):
-    return Shelf(tmp_path / "hybrid", embedder)
+    return Notes(tmp_path / "hybrid", embedder)
 
 
-@pytest.fixture(params=["shelf", "hybrid"])
+@pytest.fixture(params=["keyword", "hybrid"])
 def either(request):
     return request.getfixturevalue(request.param)

@@ -105,16 +105,16 @@ def test_titles_aliases_tags_and_names_are_searched(either):
         assert [hit.text for hit in either.search(asked).hits] == ["Take a snapshot"], asked
 
 
-def test_an_english_model_leaves_chinese_results_as_they_are(shelf, hybrid):
-    for each in (shelf, hybrid):
+def test_an_english_model_leaves_chinese_results_as_they_are(keyword, hybrid):
+    for each in (keyword, hybrid):
         each.fill(a="数据库每天凌晨备份", b="日本的大学很多，数据也多", c="不要在周五发布，先备份")
     assert [(h.path, h.score) for h in hybrid.search("数据库如何备份").hits] == [
-        (h.path, h.score) for h in shelf.search("数据库如何备份").hits
+        (h.path, h.score) for h in keyword.search("数据库如何备份").hits
     ]
-    assert hybrid.library.coverage(hybrid.view) == 0
+    assert hybrid.index.coverage(hybrid.view) == 0
     hybrid.put("d", "English words " * 50)
-    assert 0.8 < hybrid.library.coverage(hybrid.view) < 1
-    assert shelf.library.coverage(shelf.view) is None
+    assert 0.8 < hybrid.index.coverage(hybrid.view) < 1
+    assert keyword.index.coverage(keyword.view) is None
 
 
 def test_each_lesson_of_a_file_is_a_hit_of_its_own(either):
@@ -164,5 +164,5 @@ def test_neighbours_are_the_closest_guidance(either, lessons):
     for number, text in enumerate(lessons):
         either.put(str(number), text)
     either.put("log", "Use yarn install, never pnpm.", folder="logs/shop")
-    hits = either.library.neighbours(either.view, "Use yarn install, never pnpm.", 3)
+    hits = either.index.neighbours(either.view, "Use yarn install, never pnpm.", 3)
     assert (len(hits), hits[0].title) == (3, "Install with pnpm")

@@ -6,7 +6,8 @@ import sys
 import pytest
 
 from vault_tools.core.session import WARM_CACHE
-from vault_tools.search import segment, warm_cache
+from vault_tools.models.static import StaticEmbedder
+from vault_tools.search import large_builds, segment, warm_cache
 from vault_tools.vault import scan
 
 
@@ -53,6 +54,8 @@ def test_every_kind_of_change_is_seen(kept, memory, vault, by_hand, home):
         lambda: (vault / "projects/Shop/deep").rename(vault / "global/deep"),
         lambda: by_hand("global/deep/er/a.md", "---\nconfidentiality: restricted\n---\nA walrus."),
         lambda: by_hand("inbox/a.md", "") and by_hand("loose.md", "An unfiled walrus."),
+        lambda: by_hand("global/.claude/rules.md", "An agent's walrus."),
+        lambda: by_hand("global/.claude/rules.md", "Another agent's walrus."),
         flood,
         lambda: (vault / "loose.md").unlink(),
         lambda: by_hand("projects/blog/b.md", "A blog's walrus."),
@@ -83,7 +86,7 @@ def test_only_a_folder_that_changed_is_scanned(kept, memory, by_hand, monkeypatc
 
 
 def test_a_large_build_is_left_to_a_child_and_a_new_model_is_taken_up(kept, by_hand, model, monkeypatch):
-    monkeypatch.setattr(warm_cache, "MOST_BUILT_HERE", 100)
+    monkeypatch.setattr(large_builds, "MOST_BUILT_HERE", 100)
     for number in range(300):
         by_hand(f"global/{number}.md", f"Note w{number:03}.")
     built, build = [], segment.build
@@ -92,3 +95,20 @@ def test_a_large_build_is_left_to_a_child_and_a_new_model_is_taken_up(kept, by_h
     assert (found.hits[0].path, found.mode, built) == ("global/123.md", "keyword", [])
     monkeypatch.setenv("AGENT_MEMORY_MODEL", str(model))
     assert kept("w123").mode == "hybrid"
+
+
+def test_many_passages_are_embedded_by_a_child(kept, memory, by_hand, model, monkeypatch):
+    monkeypatch.setattr(large_builds, "MOST_BUILT_HERE", 100)
+    for number in range(300):
+        by_hand(f"global/{number}.md", f"Note w{number:03}.")
+    assert kept("w123").mode == "keyword"
+    embedded = []
+    embed = StaticEmbedder.embed
+    monkeypatch.setattr(
+        StaticEmbedder, "embed", lambda self, texts: embedded.extend(texts) or embed(self, texts)
+    )
+    monkeypatch.setenv("AGENT_MEMORY_MODEL", str(model))
+    found = kept("w123")
+    assert found.mode == "hybrid"
+    assert [text for text in embedded if "Note" in text] == []
+    assert found == memory.search("w123", all=True, limit=50)

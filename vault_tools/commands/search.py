@@ -6,17 +6,20 @@ from vault_tools.core.entry_results import Hits
 from vault_tools.core.requests import Kinds
 from vault_tools.core.session import Session
 from vault_tools.learning import usage
-from vault_tools.services import searching
-from vault_tools.services.searching import Query, find_hits
+from vault_tools.services.searching import Query, find_hits, known_kinds
 from vault_tools.vault import layout
 
 
 @dataclass(frozen=True, kw_only=True)
 class Search(Query):
+    """The arguments of `memory search`."""
+
     kinds: Kinds = ()
 
 
 def search(session: Session, request: Search) -> Hits:
-    found = find_hits(session, request, searching.known_kinds(request.kinds) or list(layout.GUIDANCE_KINDS))
+    """Search guidance and notes, or the kinds asked for, and note that the hits were used."""
+    kinds = known_kinds(request.kinds) or list(layout.GUIDANCE_KINDS)
+    found = find_hits(session, request, kinds)
     usage.note(session.vault, [hit.path for hit in found.hits])
     return found

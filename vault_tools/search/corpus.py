@@ -12,18 +12,21 @@ from vault_tools.search.segment import Segment
 from vault_tools.search.shard import Slice
 from vault_tools.vault import layout
 
+_NOT_IN_CORPUS = -1
+
 
 class Part(NamedTuple):
-    """The rows of one segment that are in the corpus. `numbers` is each passage's number there, or -1."""
+    """The rows of one segment that are in the corpus."""
 
     segment: Segment
     entries: NDArray[np.intp]
     passages: NDArray[np.intp]
+    # For every passage of the segment, its number in the corpus, or `_NOT_IN_CORPUS`.
     numbers: NDArray[np.int32]
 
 
 class Place(NamedTuple):
-    """Where a passage of the corpus is stored."""
+    """Where a passage of the corpus is stored: its segment, and the rows of its file and of itself."""
 
     segment: Segment
     file: int
@@ -35,85 +38,109 @@ class Place(NamedTuple):
 
 
 class Corpus:
-    """An entry's passages are consecutive, starting at its `first_passage`."""
+    """The entries of the given kinds in the given slices. An entry's passages have consecutive numbers."""
 
     def __init__(self, slices: Sequence[Slice], kinds: Collection[str]) -> None:
-        wanted_kinds = np.array([kind in kinds for kind in layout.KINDS])
         self.parts: list[Part] = []
-        self.entry_count = self.passage_count = 0
-        owners = [np.zeros(0, np.intp)]
-        for segment, files in slices:
-            arrays = segment.arrays
-            wanted = files[arrays["entry_file"]] & wanted_kinds[arrays["entry_kind"]]
-            passages = np.flatnonzero(wanted[arrays["passage_entry"]])
-            if len(passages):
-                numbers = np.full(len(arrays["passage_entry"]), -1, np.int32)
-                numbers[passages] = np.arange(len(passages)) + self.passage_count
-                owners.append(wanted.cumsum()[arrays["passage_entry"][passages]] - 1 + self.entry_count)
-                self.parts.append(Part(segment, np.flatnonzero(wanted), passages, numbers))
-                self.entry_count += int(wanted.sum())
-                self.passage_count += len(passages)
-        self.entry_of = np.concatenate(owners)
+        self.entry_count = 0
+        self.passage_count = 0
+        is_wanted_kind = np.array([kind in kinds for kind in layout.KINDS])
+        entry_numbers = [self._add(piece, is_wanted_kind) for piece in slices]
+        # For each passage, the number of its entry.
+        self.entry_of = np.concatenate([np.zeros(0, np.intp), *entry_numbers])
+        # For each entry, the number of its first passage.
         self.first_passage = np.flatnonzero(np.diff(self.entry_of, prepend=-1))
         self._postings: dict[str, Postings] = {}
         self._holders: dict[str, NDArray[np.intp]] = {}
 
-    def postings(self, term: str) -> Postings:
-        if term not in self._postings:
-            found = [part.segment.postings.find(term) for part in self.parts]
-            passages = np.concatenate(
-                [p.numbers[rows] for p, (rows, _) in zip(self.parts, found, strict=True)]
-            )
-            counts = np.concatenate([counts for _, counts in found])
-            self._postings[term] = passages[passages >= 0], counts[passages >= 0]
-        return self._postings[term]
-
-    def holders(self, term: str) -> NDArray[np.intp]:
-        """The entries that hold `term`."""
-        if term not in self._holders:
-            entries = self.entry_of[self.postings(term)[0]]
-            self._holders[term] = entries[np.diff(entries, prepend=-1) > 0]
-        return self._holders[term]
-
-    def of_passages(self, column: str) -> NDArray[Any]:
-        return np.concatenate(
-            [part.segment.arrays[f"passage_{column}"][part.passages] for part in self.parts]
-        )
-
-    def of_entries(self, column: str) -> NDArray[Any]:
-        return np.concatenate([part.segment.arrays[f"entry_{column}"][part.entries] for part in self.parts])
-
-    def of_files(self, column: str) -> NDArray[Any]:
-        """The value that each entry's file has."""
-        columns = ((part.segment.arrays, part.entries) for part in self.parts)
-        return np.concatenate(
-            [arrays[f"file_{column}"][arrays["entry_file"][rows]] for arrays, rows in columns]
-        )
-
-    def best(self, values: NDArray[Any]) -> NDArray[Any]:
-        """For each entry, the highest of its passages' values."""
-        return (
-            values
-            if self.entry_count == self.passage_count
-            else np.maximum.reduceat(values, self.first_passage)
-        )
-
-    def passages_in(self, entry: int) -> slice:
-        following = self.first_passage[entry + 1] if entry + 1 < self.entry_count else self.passage_count
-        return slice(int(self.first_passage[entry]), int(following))
-
-    def place(self, passage: int) -> Place:
-        for segment, _, passages, _ in self.parts:
-            if passage < len(passages):
-                row = int(passages[passage])
-                return Place(
-                    segment, int(segment.arrays["entry_file"][segment.arrays["passage_entry"][row]]), row
-                )
-            passage -= len(passages)
-        raise IndexError(passage)
+    @property
+    def has_one_passage_per_entry(self) -> bool:
+        return self.entry_count == self.passage_count
 
     @cached_property
     def written(self) -> NDArray[np.float64]:
         """When each entry was written, or failing that, last saved."""
-        dates = self.of_files("date")
-        return np.where(np.isnan(dates), self.of_files("modified"), dates)
+        dates = self.file_column("date")
+        return np.where(np.isnan(dates), self.file_column("modified"), dates)
+
+    def postings(self, term: str) -> Postings:
+        """Return the passages that hold `term`, in order, and how often each does."""
+        if term not in self._postings:
+            self._postings[term] = self._read_postings(term)
+        return self._postings[term]
+
+    def holders(self, term: str) -> NDArray[np.intp]:
+        """Return the entries that hold `term`, in order."""
+        if term not in self._holders:
+            entries = self.entry_of[self.postings(term).passages]
+            is_first_mention = np.diff(entries, prepend=-1) > 0
+            self._holders[term] = entries[is_first_mention]
+        return self._holders[term]
+
+    def of_passages(self, column: str) -> NDArray[Any]:
+        """Return each passage's value in a `passage_*` column of the segments."""
+        name = f"passage_{column}"
+        return np.concatenate([part.segment.arrays[name][part.passages] for part in self.parts])
+
+    def entry_column(self, column: str) -> NDArray[Any]:
+        """Return each entry's value in an `entry_*` column of the segments."""
+        name = f"entry_{column}"
+        return np.concatenate([part.segment.arrays[name][part.entries] for part in self.parts])
+
+    def file_column(self, column: str) -> NDArray[Any]:
+        """Return, for each entry, its file's value in a `file_*` column of the segments."""
+        values = []
+        for part in self.parts:
+            files = part.segment.arrays["entry_file"][part.entries]
+            values.append(part.segment.arrays[f"file_{column}"][files])
+        return np.concatenate(values)
+
+    def max_per_entry(self, passage_values: NDArray[Any]) -> NDArray[Any]:
+        """Return, for each entry, the highest of its passages' values."""
+        if self.has_one_passage_per_entry:
+            return passage_values
+        return np.maximum.reduceat(passage_values, self.first_passage)
+
+    def passages_in(self, entry: int) -> slice:
+        """Return the numbers of an entry's passages."""
+        start = int(self.first_passage[entry])
+        if entry + 1 == self.entry_count:
+            return slice(start, self.passage_count)
+        return slice(start, int(self.first_passage[entry + 1]))
+
+    def place(self, passage: int) -> Place:
+        """Return where a passage is stored."""
+        position = passage
+        for part in self.parts:
+            if position < len(part.passages):
+                row = int(part.passages[position])
+                return Place(segment=part.segment, file=int(part.segment.passage_files(row)), passage=row)
+            position -= len(part.passages)
+        raise IndexError(passage)
+
+    def _add(self, piece: Slice, is_wanted_kind: NDArray[np.bool_]) -> NDArray[np.intp]:
+        """Add a slice's entries of the wanted kinds, and return the entry number of each added passage."""
+        arrays = piece.segment.arrays
+        is_wanted = piece.files[arrays["entry_file"]] & is_wanted_kind[arrays["entry_kind"]]
+        passages = np.flatnonzero(is_wanted[arrays["passage_entry"]])
+        if not len(passages):
+            return np.zeros(0, np.intp)
+        numbers = np.full(len(arrays["passage_entry"]), _NOT_IN_CORPUS, np.int32)
+        numbers[passages] = self.passage_count + np.arange(len(passages))
+        entry_numbers: NDArray[np.intp] = self.entry_count + is_wanted.cumsum() - 1
+        entries = np.flatnonzero(is_wanted)
+        self.parts.append(Part(segment=piece.segment, entries=entries, passages=passages, numbers=numbers))
+        self.entry_count += len(entries)
+        self.passage_count += len(passages)
+        return entry_numbers[arrays["passage_entry"][passages]]
+
+    def _read_postings(self, term: str) -> Postings:
+        numbers = []
+        counts = []
+        for part in self.parts:
+            found = part.segment.postings.find(term)
+            numbers.append(part.numbers[found.passages])
+            counts.append(found.counts)
+        passages = np.concatenate(numbers)
+        is_in_corpus = passages != _NOT_IN_CORPUS
+        return Postings(passages=passages[is_in_corpus], counts=np.concatenate(counts)[is_in_corpus])

@@ -3,7 +3,9 @@
 import shutil
 import zlib
 from collections.abc import Collection, Sequence
+from functools import partial
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -11,55 +13,52 @@ from vault_tools.errors import VaultError
 from vault_tools.models.embedder import Embedder, Progress, Reranker, silent
 from vault_tools.search import excerpts, query, reranking, semantic
 from vault_tools.search.corpus import Corpus
+from vault_tools.search.large_builds import BuildJob, BuildStrategy, Handover
+from vault_tools.search.query import Query
 from vault_tools.search.ranking import Ranked, Ranking
 from vault_tools.search.results import Found, Hit, IndexedFile, Mode
 from vault_tools.search.semantic import Meaning
 from vault_tools.search.shard import Shard, Slice
 from vault_tools.search.vectors import Vectors
 from vault_tools.text.decoding import well_formed
-from vault_tools.vault import layout, limits, scan
+from vault_tools.vault import layout, limits, pending_erasure, preference_override, scan
 from vault_tools.vault.visibility import View, visible
 
-__all__ = ["Found", "Hit", "IndexedFile", "SearchIndex"]
+if TYPE_CHECKING:
+    from vault_tools.search.watcher import Watcher
 
 ALL_AREAS = (*layout.AREAS, layout.UNFILED)
+# `coverage` reads the first passage of at most this many entries.
 COVERAGE_SAMPLE = 500
+# `neighbours` compares only this much of a text, which is enough to tell its subject.
 NEIGHBOUR_CHARS = 2_000
+SCORE_DIGITS = 4
 
 
 class SearchIndex:
+    """The index of the vault at `root`, stored in the folder `cache`.
+
+    With a `watcher`, only folders that have changed are scanned. With a `build_strategy`, large builds
+    are left to it.
+    """
+
     def __init__(
         self,
         root: Path,
         cache: Path,
         embedder: Embedder | None,
         progress: Progress = silent,
-        shards: dict[str, Shard] | None = None,
+        *,
+        watcher: "Watcher | None" = None,
+        build_strategy: BuildStrategy | None = None,
     ) -> None:
-        """`shards` is where the index of each folder is kept open, for a caller that watches them."""
-        self._root, self._cache, self._progress = root, cache, progress
+        self._root = root
+        self._cache = cache
+        self._progress = progress
+        self._watcher = watcher
+        self._build_strategy = build_strategy
         self._vectors = Vectors(root, embedder, progress) if embedder else None
-        self._shards = {} if shards is None else shards
-
-    def files(self, view: View, areas: Collection[str]) -> list[IndexedFile]:
-        """One card for each visible file, by path."""
-        slices = self._slices(view, areas)
-        return sorted(
-            segment.card(file) for segment, files in slices for file in np.flatnonzero(files).tolist()
-        )
-
-    def lookup(
-        self, view: View, areas: Collection[str], *, id: str | None = None, fingerprint: str | None = None
-    ) -> list[IndexedFile]:
-        """The visible files that have this id, or a section with this fingerprint."""
-        cards = {
-            segment.card(file)
-            for segment, files in self._slices(view, areas)
-            for value in filter(None, (id, fingerprint))
-            for file in segment.files_naming(value)
-            if files[file]
-        }
-        return sorted(card for card in cards if (id and card.id == id) or fingerprint in card.fingerprints)
+        self._shards: dict[str, Shard] = {}
 
     def search(
         self,
@@ -72,101 +71,168 @@ class SearchIndex:
         explain: bool = False,
         reranker: Reranker | None = None,
     ) -> Found:
+        """Return the best entries of these kinds for keywords, one question, or regular expressions."""
         limits.require_within("The query", sum(map(len, terms)), limits.QUERY_CHARS)
         terms = [well_formed(term) for term in terms]
-        corpus = self.corpus(view, kinds)
         if regex:
             from vault_tools.search import regex_search
 
-            return regex_search.search(self._root, corpus, terms, limit, explain)
-        asked = query.parse(terms, view.as_of)
-        if not corpus.entry_count or not asked.terms:
-            return Found([], 0, "hybrid" if self._vectors else "keyword")
-        closeness, warning = self._meaning(view, corpus, asked)
-        ranking = Ranking(corpus, asked, closeness)
-        relevant = ranking.relevant()
-        ranked = ranking.best(relevant, max(limit, reranking.DEPTH) if reranker else limit)
-        if reranker and len(ranked) > 1:
-            places = [corpus.place(hit.passage) for hit in ranked[: reranking.DEPTH]]
-            texts = [excerpts.passage_text(self._root, place) for place in places]
-            ranked = reranking.rerank(reranker, asked.text, ranked, texts)[:limit]
-        omitted = int(relevant.sum()) - len(ranked)
-        mode: Mode = "hybrid" if self._vectors and not warning else "keyword"
-        return Found(self._hits(corpus, ranked, explain), omitted, mode, warning)
+            return regex_search.search(self._root, self.corpus(view, kinds), terms, limit, explain)
 
-    def corpus(self, view: View, kinds: Collection[str]) -> Corpus:
-        """The entries that a search for these kinds ranks."""
-        slices = self._slices(view, layout.areas_holding(list(kinds)))
-        return Corpus(slices if view.all_projects else _without_overridden(slices), kinds)
+        handover = self._handover(view, layout.areas_holding(list(kinds)), embedded_kinds=kinds)
+        corpus = self.corpus(view, kinds, handover)
+        asked = query.parse(terms, view.as_of)
+        mode: Mode = "hybrid" if self._vectors else "keyword"
+        if not corpus.entry_count or not asked.terms:
+            return Found(hits=[], omitted=0, mode=mode)
+
+        meaning, warning = self._measure_meaning(view, corpus, asked, handover)
+        if warning:
+            mode = "keyword"
+        ranking = Ranking(corpus, asked, meaning)
+        relevant = ranking.relevant()
+        if reranker:
+            ranked = ranking.best(relevant, max(limit, reranking.DEPTH))
+            ranked = self._rerank(reranker, corpus, asked, ranked)[:limit]
+        else:
+            ranked = ranking.best(relevant, limit)
+        omitted = int(relevant.sum()) - len(ranked)
+        return Found(hits=self._hits(corpus, ranked, explain), omitted=omitted, mode=mode, warning=warning)
 
     def neighbours(self, view: View, text: str, limit: int, plausible: bool = False) -> list[Hit]:
-        """The guidance closest to `text`, which never leaves this machine: it may be confidential."""
-        corpus = Corpus(self._slices(view, layout.GUIDANCE), layout.GUIDANCE_KINDS)
+        """Return the guidance closest to `text`, which never leaves this machine: it may be confidential.
+
+        With `plausible`, an entry must share a word with it, or be somewhat close in meaning.
+        """
+        has_local_model = self._vectors is not None and not self._vectors.embedder.remote
+        embedded_kinds = layout.GUIDANCE_KINDS if has_local_model else ()
+        handover = self._handover(view, layout.GUIDANCE, embedded_kinds)
+        corpus = Corpus(self._slices(view, layout.GUIDANCE, handover), layout.GUIDANCE_KINDS)
         asked = query.of_text(well_formed(text[:NEIGHBOUR_CHARS]))
         if not corpus.entry_count or not asked.terms:
             return []
-        is_remote = self._vectors and self._vectors.embedder.remote
-        closeness = semantic.absent(corpus) if is_remote else self._meaning(view, corpus, asked)[0]
-        ranking = Ranking(corpus, asked, closeness)
+        if has_local_model:
+            meaning, _warning = self._measure_meaning(view, corpus, asked, handover)
+        else:
+            meaning = semantic.no_meaning(corpus)
+        ranking = Ranking(corpus, asked, meaning)
         among = ranking.plausible() if plausible else ranking.related()
         return self._hits(corpus, ranking.best(among, limit), explain=False)
+
+    def files(self, view: View, areas: Collection[str]) -> list[IndexedFile]:
+        """Return the visible files of these areas, sorted by path."""
+        files = []
+        for segment, is_visible in self._slices(view, areas):
+            files += [segment.file(row) for row in np.flatnonzero(is_visible).tolist()]
+        return sorted(files)
+
+    def lookup(
+        self, view: View, areas: Collection[str], *, id: str | None = None, fingerprint: str | None = None
+    ) -> list[IndexedFile]:
+        """Return the visible files that have this id, or a section with this fingerprint."""
+        values = [value for value in (id, fingerprint) if value]
+        possible: set[IndexedFile] = set()
+        for segment, is_visible in self._slices(view, areas):
+            for value in values:
+                possible.update(segment.file(row) for row in segment.files_naming(value) if is_visible[row])
+        return sorted(file for file in possible if (id and file.id == id) or fingerprint in file.fingerprints)
+
+    def corpus(self, view: View, kinds: Collection[str], handover: Handover | None = None) -> Corpus:
+        """Return the entries that a search for these kinds ranks."""
+        slices = self._slices(view, layout.areas_holding(list(kinds)), handover)
+        if not view.all_projects:
+            _hide_overridden_preferences(slices)
+        return Corpus(slices, kinds)
+
+    def coverage(self, view: View) -> float | None:
+        """Return the share of the vault's text that the model can read. None with no model or no text."""
+        corpus = Corpus(self._slices(view, ALL_AREAS), layout.KINDS)
+        if self._vectors is None or not corpus.entry_count:
+            return None
+        step = corpus.entry_count // COVERAGE_SAMPLE + 1
+        sample = corpus.first_passage[::step].tolist()
+        texts = [excerpts.passage_text(self._root, corpus.place(passage)) for passage in sample]
+        return self._vectors.embedder.coverage("\n".join(texts))
+
+    def build(self, job: BuildJob) -> None:
+        """Index and embed what `job` names, where that is not done yet."""
+        handover = self._handover(job.view, job.areas, job.embedded_kinds)
+        corpus = Corpus(self._slices(job.view, job.areas, handover), job.embedded_kinds)
+        if self._vectors and corpus.entry_count:
+            self._vectors.embed_missing(corpus, job.view, handover)
 
     def rebuild(self, view: View) -> None:
         """Delete the whole index, and build what `view` can see of it again."""
         shutil.rmtree(self._cache, ignore_errors=True)
         self._shards.clear()
-        corpus = Corpus(self._slices(view, ALL_AREAS), layout.KINDS)
-        if self._vectors and corpus.entry_count:
-            self._vectors.similarities(corpus, view, self._vectors.embedder.embed(["any query"])[0])
+        self.build(BuildJob(view=view, areas=ALL_AREAS, embedded_kinds=layout.KINDS))
 
-    def coverage(self, view: View) -> float | None:
-        """The share of the vault's text that the model can read; None with no model or no text."""
-        corpus = Corpus(self._slices(view, ALL_AREAS), layout.KINDS)
-        if self._vectors is None or not corpus.entry_count:
-            return None
-        step = corpus.entry_count // COVERAGE_SAMPLE + 1
-        places = map(corpus.place, corpus.first_passage[::step].tolist())
-        texts = (excerpts.passage_text(self._root, place) for place in places)
-        return self._vectors.embedder.coverage("\n".join(texts))
-
-    def _meaning(self, view: View, corpus: Corpus, asked: query.Query) -> tuple[Meaning, str | None]:
-        """A model that fails leaves the keywords to answer, and says why."""
+    def _measure_meaning(
+        self, view: View, corpus: Corpus, asked: Query, handover: Handover | None
+    ) -> tuple[Meaning, str | None]:
+        """Return how close the passages are in meaning, and why the model failed if it did."""
+        if self._vectors is None:
+            return semantic.no_meaning(corpus), None
         try:
-            if self._vectors:
-                return semantic.measure(corpus, asked, self._vectors, view), None
+            return semantic.measure(corpus, asked, self._vectors, view, handover), None
         except VaultError as error:
-            return semantic.absent(corpus), str(error)
-        return semantic.absent(corpus), None
+            return semantic.no_meaning(corpus), str(error)
+
+    def _rerank(self, reranker: Reranker, corpus: Corpus, asked: Query, ranked: list[Ranked]) -> list[Ranked]:
+        if len(ranked) <= 1:
+            return ranked
+        places = [corpus.place(entry.passage) for entry in ranked[: reranking.DEPTH]]
+        texts = [excerpts.passage_text(self._root, place) for place in places]
+        return reranking.rerank(reranker, asked.text, ranked, texts)
 
     def _hits(self, corpus: Corpus, ranked: list[Ranked], explain: bool) -> list[Hit]:
+        """Read the text of each ranked entry. One whose file has changed since the scan is left out."""
         hits = []
-        for passage, _, score, explanation in ranked:
-            place = corpus.place(passage)
-            if (text := excerpts.current_text(self._root, place)) is not None:
-                hits.append(excerpts.hit_at(place, text, round(score, 4), explanation if explain else None))
+        for entry in ranked:
+            place = corpus.place(entry.passage)
+            text = excerpts.current_text(self._root, place)
+            if text is not None:
+                explanation = entry.explanation if explain else None
+                hits.append(excerpts.make_hit(place, text, round(entry.score, SCORE_DIGITS), explanation))
         return hits
 
-    def _slices(self, view: View, areas: Collection[str]) -> list[Slice]:
-        """The current files of these areas that `view` can see."""
+    def _handover(
+        self, view: View, areas: Collection[str], embedded_kinds: Collection[str] = ()
+    ) -> Handover | None:
+        """Return what gives this call's build to the build strategy. None if there is no strategy."""
+        if self._build_strategy is None:
+            return None
+        return Handover(self._build_strategy, BuildJob(view=view, areas=areas, embedded_kinds=embedded_kinds))
+
+    def _slices(self, view: View, areas: Collection[str], handover: Handover | None = None) -> list[Slice]:
+        """Bring these areas up to date, and return those of their files that `view` can see."""
+        handover = handover or self._handover(view, areas)
+        if self._watcher:
+            if pending_erasure.find(self._root):
+                # An erasure hides its targets before it changes any file that is watched.
+                self._shards.clear()
+            self._watcher.catch_up()
         slices = []
         for folder in scan.folders(self._root, view, list(dict.fromkeys(areas))):
-            if folder not in self._shards:
-                name = f"{folder.partition('/')[0]}-{zlib.crc32(ascii(folder).encode()):08x}"
-                self._shards[folder] = Shard(self._root, folder, self._cache / name, self._progress)
-            for segment, live in self._shards[folder].refresh():
-                shown = [visible(view, f"{folder}/any.md", access) for access in segment.standings]
-                slices.append(Slice(segment, live & np.array(shown)[segment.arrays["file_standing"]]))
+            for segment, is_live in self._shard(folder).refresh(handover):
+                is_visible = segment.test_access(partial(visible, view, f"{folder}/any.md"))
+                slices.append(Slice(segment, is_live & is_visible))
         return slices
 
+    def _shard(self, folder: str) -> Shard:
+        if folder not in self._shards:
+            area = folder.partition("/")[0]
+            cache = self._cache / f"{area}-{zlib.crc32(ascii(folder).encode()):08x}"
+            self._shards[folder] = Shard(self._root, folder, cache, self._progress, self._watcher)
+        return self._shards[folder]
 
-def _without_overridden(slices: list[Slice]) -> list[Slice]:
-    """Leave out each global preference whose key the project also sets."""
-    preferences = [
-        (files, file, segment.paths[file])
-        for segment, files in slices
-        for file in np.flatnonzero(files & segment.arrays["file_is_preference"]).tolist()
-    ]
-    own = {layout.preference_key(path) for _, _, path in preferences if layout.slug_of(path)}
-    for files, file, path in preferences:
-        files[file] = bool(layout.slug_of(path)) or layout.preference_key(path) not in own
-    return slices
+
+def _hide_overridden_preferences(slices: list[Slice]) -> None:
+    """Take out of `slices` each global preference whose key the project also sets."""
+    places = {}
+    for piece in slices:
+        for row in np.flatnonzero(piece.files & piece.segment.arrays["file_is_preference"]).tolist():
+            places[piece.segment.paths[row]] = (piece, row)
+    for path in preference_override.overridden(places):
+        piece, row = places[path]
+        piece.files[row] = False

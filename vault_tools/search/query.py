@@ -22,44 +22,60 @@ FUNCTION_WORDS = frozenset([*count_terms(_ENGLISH), *_CHINESE.split()])
 
 
 class Query(NamedTuple):
-    """`terms` are scored. `words` are those among them that stand for a whole word of the query.
-
-    `keywords` has, for each keyword, the terms that an entry needs to match it; a question has none.
-    `parts` has the pieces of each identifier. `is_only_time` marks a query that names a time and no topic.
-    """
+    """A query, analysed."""
 
     text: str
+    # What is scored.
     terms: tuple[str, ...]
+    # Those of the terms that stand for a whole word of the query.
     words: tuple[str, ...]
+    # The pieces of each identifier.
     parts: dict[str, tuple[str, ...]]
+    # For each keyword, the terms that an entry needs to match it. A question has none.
     keywords: tuple[tuple[str, ...], ...] = ()
     period: periods.Period | None = None
+    # Whether the query names a time and no topic.
     is_only_time: bool = False
 
 
 def parse(arguments: Sequence[str], as_of: float) -> Query:
+    """Return the query that a search's arguments make: keywords, or one question, and perhaps a time."""
     query = of_text(" ".join(arguments))
-    if len(arguments) > 1 or len(query.text.split()) == 1:
-        keywords = dict.fromkeys(_telling(whole_terms(argument)) for argument in arguments)
-        query = query._replace(keywords=tuple(k for k in keywords if k and k[0] in query.terms))
-    if period := periods.find(query.text, as_of):
-        # The time is matched against dates, so an entry need not hold its words to be on the topic.
-        topic = _words(query.text.lower().replace(period.words, " "))
-        query = query._replace(period=period, words=topic or query.words, is_only_time=not topic)
-    return query
+    is_question = len(arguments) <= 1 and len(query.text.split()) != 1
+    if not is_question:
+        query = query._replace(keywords=_keywords(arguments, query.terms))
+    period = periods.find(query.text, as_of)
+    if period is None:
+        return query
+    # The time is matched against dates, so an entry need not hold its words to be on the topic.
+    topic = _content_words(query.text.lower().replace(period.words, " "))
+    return query._replace(period=period, words=topic or query.words, is_only_time=not topic)
 
 
 def of_text(text: str) -> Query:
-    terms = _telling([term for word in text.split() for term in terms_of(word)])
-    return Query(text, terms, _words(text) or terms, parts_of(text))
+    """Return the query for a plain text, with no keywords and no time."""
+    terms = _drop_function_words([term for word in text.split() for term in terms_of(word)])
+    return Query(text=text, terms=terms, words=_content_words(text) or terms, parts=parts_of(text))
 
 
-def _words(text: str) -> tuple[str, ...]:
-    """A pair of characters that includes a function word mostly straddles two words."""
-    terms = (term for term in whole_terms(text) if term not in FUNCTION_WORDS)
-    return tuple(dict.fromkeys(t for t in terms if not is_unspaced(t) or FUNCTION_WORDS.isdisjoint(t)))
+def _keywords(arguments: Sequence[str], scored_terms: tuple[str, ...]) -> tuple[tuple[str, ...], ...]:
+    """Return the terms of each distinct argument, leaving out arguments that are not scored."""
+    keywords = dict.fromkeys(_drop_function_words(whole_terms(argument)) for argument in arguments)
+    return tuple(terms for terms in keywords if terms and terms[0] in scored_terms)
 
 
-def _telling(terms: Sequence[str]) -> tuple[str, ...]:
-    """The terms without function words, unless those are all there is."""
-    return tuple(dict.fromkeys([term for term in terms if term not in FUNCTION_WORDS] or terms))
+def _content_words(text: str) -> tuple[str, ...]:
+    """Return the distinct whole terms of `text` that are not function words."""
+    words = []
+    for term in whole_terms(text):
+        # A pair of characters that includes a function word mostly straddles two words.
+        straddles_words = is_unspaced(term) and not FUNCTION_WORDS.isdisjoint(term)
+        if term not in FUNCTION_WORDS and not straddles_words:
+            words.append(term)
+    return tuple(dict.fromkeys(words))
+
+
+def _drop_function_words(terms: Sequence[str]) -> tuple[str, ...]:
+    """Return the distinct terms without function words, unless those are all there is."""
+    kept = [term for term in terms if term not in FUNCTION_WORDS]
+    return tuple(dict.fromkeys(kept or terms))

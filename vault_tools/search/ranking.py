@@ -18,122 +18,190 @@ from vault_tools.search.semantic import Meaning
 from vault_tools.text.periods import DAY, Period
 from vault_tools.vault import layout
 
+# What makes up a score. Each of the two keyword signals has a weight of 1.
+
 MEANING_WEIGHT = 1.5
 # What an entry is about comes up more than once in it, so its second closest passage counts too.
 SECOND_SHARE = 0.25
 # Sharing a subject wholly is worth this much of a cosine.
 SUBJECT_SHARE = 0.5
 TIME_WEIGHT = 0.5
-# A lesson or a fact was kept because it matters, and has far fewer words than a note to match by chance.
-KEPT_KINDS, KEPT_WEIGHT = ("lesson", "fact", "preference", "procedure"), 0.2
 # Things are written down when they happen or some days after, and seldom before.
-HALF_LIFE_BEFORE, HALF_LIFE_AFTER = DAY, 5 * DAY
+HALF_LIFE_BEFORE = DAY
+HALF_LIFE_AFTER = 5 * DAY
+# Keeps the score of a distant date from underflowing.
+MOST_HALF_LIVES = 100
+# A lesson or a fact was kept because it matters, and has far fewer words than a note to match by chance.
+KEPT_KINDS = ("lesson", "fact", "preference", "procedure")
+KEPT_WEIGHT = 0.2
+# Scores that agree to this many digits are level, and the newer entry comes first.
+LEVEL_DIGITS = 3
+
+# What makes an entry a hit.
+
 # The cosine that an unrelated passage seldom passes. The more there are, the closer the closest is by chance.
-CHANCE, CHANCE_GROWTH = 0.15, 0.023
-# Beside a clear hit, weaker ones are shown down to these shares of its score and of that cosine.
-SHARE_OF_BEST, SHARE_OF_CHANCE = 0.3, 0.5
+CHANCE = 0.15
+CHANCE_GROWTH = 0.023
 # One shared word is often a coincidence. Each further one, or the right date, adds this to the cosine.
 CLUE = 0.12
-LEVEL_DIGITS = 3
+MOST_CLUES = 2
+# Words alone must cover a quarter of the query where the model cannot help, and over half where it can.
+WORD_SHARE = 0.24
+WORD_SHARE_ADDED_BY_MODEL = 0.26
+# Beside a clear hit, weaker ones are shown down to these shares of its score and of the chance cosine.
+SHARE_OF_BEST = 0.3
+SHARE_OF_CHANCE = 0.5
+
+MOST_TERMS_EXPLAINED = 20
 
 
 class Ranked(NamedTuple):
-    """`matched` counts the keywords that the entry holds, which outranks `score`."""
+    """An entry's place in the ranking."""
 
+    # The passage to show.
     passage: int
+    # How many of the keywords the entry holds, which outranks `score`.
     matched: int
     score: float
     explanation: str
 
 
 class Ranking:
+    """The scores of all entries of a corpus for one query."""
+
     def __init__(self, corpus: Corpus, query: Query, meaning: Meaning) -> None:
-        self._corpus, self._query, self._meaning = corpus, query, meaning
+        self._corpus = corpus
+        self._query = query
+        self._meaning = meaning
         self._words = keywords.score(corpus, query.terms)
-        self._signals = {
-            "words in the entry": self._words.entries,
-            "words in its best passage": corpus.best(self._words.passages),
-            "meaning": MEANING_WEIGHT * _in_meaning(corpus, meaning),
-            "subject": MEANING_WEIGHT * SUBJECT_SHARE * meaning.subjects,
-        }
-        if query.period:
-            self._signals[f"date near {query.period.words!r}"] = TIME_WEIGHT * _nearness(corpus, query.period)
+
+        # The signals go by the names that an explanation shows.
+        self._signals = self._match_signals()
         self._evidence: Scores = np.sum(list(self._signals.values()), axis=0)
-        is_kept = np.array([kind in KEPT_KINDS for kind in layout.KINDS])
-        self._signals["kind"] = KEPT_WEIGHT * is_kept[corpus.of_entries("kind")]
+        self._signals["kind"] = _kind_bonus(corpus)
         self._scores = self._evidence + self._signals["kind"]
-        self._closeness: Scores = corpus.best(meaning.passages) * meaning.familiarity**0.5
+
+        self._closeness: Scores = corpus.max_per_entry(meaning.passages) * meaning.familiarity**0.5
         self._closeness += SUBJECT_SHARE * meaning.subjects
         self._chance = CHANCE + CHANCE_GROWTH * math.log(corpus.passage_count + 2)
+
         self._matched = np.zeros(corpus.entry_count, np.intp)
         for keyword in query.keywords:
-            self._matched += keywords.count_held(corpus, keyword, {}) == len(keyword)
+            self._matched += keywords.holds_all(corpus, keyword, {})
 
     def relevant(self) -> NDArray[np.bool_]:
-        """The entries worth showing: none, unless one of them is clearly on the topic."""
-        corpus, query, meaning = self._corpus, self._query, self._meaning
-        held = keywords.count_held(corpus, query.words, query.parts)
-        in_period = _nearness(corpus, query.period) == 1 if query.period else np.zeros(len(held), bool)
-        clues = (held + in_period - 1).clip(0, 2)
-        # Words alone must cover over half of the query, or a quarter where the model cannot help.
-        enough_words = held / len(query.words) > 0.24 + 0.26 * meaning.coverage
-        clear: NDArray[np.bool_] = enough_words | (self._closeness + CLUE * clues > self._chance)
-        for keyword in query.keywords:
-            clear |= keywords.count_held(corpus, keyword, query.parts) == len(keyword)
-        if query.is_only_time:
-            clear |= in_period
-        elif len(query.keywords) <= 1 and clear.any():
-            clear |= self.plausible() & (self._evidence >= SHARE_OF_BEST * self._evidence.max())
-        return clear
+        """Return which entries are worth showing: none, unless one of them is clearly on the topic."""
+        in_period = self._in_period()
+        is_clear = self._clearly_on_topic(in_period)
+        if self._query.is_only_time:
+            return is_clear | in_period
+        if len(self._query.keywords) > 1 or not is_clear.any():
+            return is_clear
+        is_near_best = self._evidence >= SHARE_OF_BEST * self._evidence.max()
+        is_relevant: NDArray[np.bool_] = is_clear | (self.plausible() & is_near_best)
+        return is_relevant
 
     def plausible(self) -> NDArray[np.bool_]:
-        """The entries that share a word with the query, or are somewhat close to it in meaning."""
+        """Return which entries share a word with the query, or are somewhat close to it in meaning."""
         return (self._words.entries > 0) | (self._closeness > SHARE_OF_CHANCE * self._chance)
 
     def related(self) -> NDArray[np.bool_]:
-        """The entries that have anything at all in common with the query."""
+        """Return which entries have anything at all in common with the query."""
         return self._evidence > 0
 
     def best(self, among: NDArray[np.bool_], limit: int) -> list[Ranked]:
-        """By keywords matched, then by score; of two that are level, the newer."""
+        """Return the first entries by keywords matched, then by score, then by being newer."""
         entries = np.flatnonzero(among)
+        # `lexsort` sorts by its last key first.
         keys = (self._corpus.written, self._scores.round(LEVEL_DIGITS), self._matched)
         order = entries[np.lexsort([-key[entries] for key in keys])]
-        return [self._ranked(entry) for entry in order[:limit].tolist()]
+        return [self._describe(entry) for entry in order[:limit].tolist()]
 
-    def _ranked(self, entry: int) -> Ranked:
+    def _match_signals(self) -> dict[str, Scores]:
+        """Return the weighted signals that depend on the query."""
+        signals = {
+            "words in the entry": self._words.entries,
+            "words in its best passage": self._corpus.max_per_entry(self._words.passages),
+            "meaning": MEANING_WEIGHT * _entry_cosines(self._corpus, self._meaning),
+            "subject": MEANING_WEIGHT * SUBJECT_SHARE * self._meaning.subjects,
+        }
+        if period := self._query.period:
+            signals[f"date near {period.words!r}"] = TIME_WEIGHT * _nearness(self._corpus, period)
+        return signals
+
+    def _in_period(self) -> NDArray[np.bool_]:
+        if self._query.period is None:
+            return np.zeros(self._corpus.entry_count, bool)
+        in_period: NDArray[np.bool_] = _nearness(self._corpus, self._query.period) == 1
+        return in_period
+
+    def _clearly_on_topic(self, in_period: NDArray[np.bool_]) -> NDArray[np.bool_]:
+        """Return which entries hold enough words or a whole keyword, or are closer in meaning than chance."""
+        query = self._query
+        words_held = keywords.count_held(self._corpus, query.words, query.parts)
+        share_needed = WORD_SHARE + WORD_SHARE_ADDED_BY_MODEL * self._meaning.coverage
+        is_clear: NDArray[np.bool_] = words_held / len(query.words) > share_needed
+        clues = (words_held + in_period - 1).clip(0, MOST_CLUES)
+        is_clear |= self._closeness + CLUE * clues > self._chance
+        for keyword in query.keywords:
+            is_clear |= keywords.holds_all(self._corpus, keyword, query.parts)
+        return is_clear
+
+    def _describe(self, entry: int) -> Ranked:
+        """Return an entry's rank, with its best passage and the reasons."""
         span = self._corpus.passages_in(entry)
-        within = self._words.passages[span] + MEANING_WEIGHT * self._meaning.passages[span]
-        found = []
+        passage_scores = self._words.passages[span] + MEANING_WEIGHT * self._meaning.passages[span]
+        terms_found = []
         for term in self._query.terms:
-            rows = self._corpus.postings(term)[0]
-            low, high = rows.searchsorted(np.array([span.start, span.stop], rows.dtype))
-            if low < high:
-                found.append(term)
+            holding = self._passages_holding(term, span)
+            if len(holding):
+                terms_found.append(term)
                 # The passage to show is the one that holds the words, not one that borrows them.
-                within[rows[low:high] - span.start] += keywords.rarity(self._corpus, term) / len(
-                    self._query.terms
-                )
-        score, matched = float(self._scores[entry]), int(self._matched[entry])
-        reasons = [f"{matched} of {len(self._query.keywords)} keywords"] if self._query.keywords else []
-        shares = " + ".join(f"{name} {values[entry]:.2f}" for name, values in self._signals.items())
-        reasons += [f"score {score:.2f} = {shares}", f"terms found: {', '.join(found[:20]) or 'none'}"]
-        return Ranked(span.start + int(within.argmax()), matched, score, "; ".join(reasons))
+                bonus = keywords.rarity(self._corpus, term) / len(self._query.terms)
+                passage_scores[holding - span.start] += bonus
+        return Ranked(
+            passage=span.start + int(passage_scores.argmax()),
+            matched=int(self._matched[entry]),
+            score=float(self._scores[entry]),
+            explanation=self._explain(entry, terms_found),
+        )
+
+    def _passages_holding(self, term: str, span: slice) -> NDArray[np.int32]:
+        passages = self._corpus.postings(term).passages
+        # Bounds of another type would make numpy convert the whole array.
+        low, high = passages.searchsorted(np.array([span.start, span.stop], passages.dtype))
+        return passages[low:high]
+
+    def _explain(self, entry: int, terms_found: list[str]) -> str:
+        reasons = []
+        if self._query.keywords:
+            reasons.append(f"{self._matched[entry]} of {len(self._query.keywords)} keywords")
+        addends = " + ".join(f"{name} {values[entry]:.2f}" for name, values in self._signals.items())
+        reasons.append(f"score {self._scores[entry]:.2f} = {addends}")
+        reasons.append(f"terms found: {', '.join(terms_found[:MOST_TERMS_EXPLAINED]) or 'none'}")
+        return "; ".join(reasons)
 
 
-def _in_meaning(corpus: Corpus, meaning: Meaning) -> Scores:
-    """The cosines of an entry's two closest passages, less what having many passages adds by chance."""
+def _kind_bonus(corpus: Corpus) -> Scores:
+    is_kept = np.array([kind in KEPT_KINDS for kind in layout.KINDS])
+    return np.where(is_kept[corpus.entry_column("kind")], KEPT_WEIGHT, 0.0)
+
+
+def _entry_cosines(corpus: Corpus, meaning: Meaning) -> Scores:
+    """Return a blend of each entry's two closest passages, less what having many passages adds by chance."""
     cosines = meaning.passages
-    first: Scores = corpus.best(cosines)
-    if corpus.entry_count == corpus.passage_count:
+    first: Scores = corpus.max_per_entry(cosines)
+    if corpus.has_one_passage_per_entry:
         return first
-    second = corpus.best(np.where(cosines < first[corpus.entry_of], cosines, -np.inf))
-    luck = CHANCE_GROWTH * meaning.coverage * np.log(np.bincount(corpus.entry_of))
-    return first - SECOND_SHARE * np.where(np.isfinite(second), first - second, 0) - luck
+    second = corpus.max_per_entry(np.where(cosines < first[corpus.entry_of], cosines, -np.inf))
+    gap = np.where(np.isfinite(second), first - second, 0)
+    by_chance = CHANCE_GROWTH * meaning.coverage * np.log(np.bincount(corpus.entry_of))
+    return first - SECOND_SHARE * gap - by_chance
 
 
 def _nearness(corpus: Corpus, period: Period) -> Scores:
-    """1 for an entry written in the period, and falling towards 0 on either side."""
-    early = np.maximum(period.start - corpus.written, 0) / HALF_LIFE_BEFORE
-    late = np.maximum(corpus.written + 1 - period.end, 0) / HALF_LIFE_AFTER
-    return 0.5 ** np.minimum(early + late, 100)
+    """Return 1 for each entry written in the period, falling towards 0 on either side."""
+    half_lives_early = np.maximum(period.start - corpus.written, 0) / HALF_LIFE_BEFORE
+    # A period's last second is the one before its `end`.
+    half_lives_late = np.maximum(corpus.written + 1 - period.end, 0) / HALF_LIFE_AFTER
+    return 0.5 ** np.minimum(half_lives_early + half_lives_late, MOST_HALF_LIVES)

@@ -1,4 +1,4 @@
-"""What the library answers with."""
+"""What the index answers with."""
 
 from typing import Literal, NamedTuple
 
@@ -21,7 +21,7 @@ class IndexedFile(NamedTuple):
 
 
 class Hit(NamedTuple):
-    """`check` is the entry's check as it was written. `explanation` is None unless it was asked for."""
+    """An entry that was found, with the text to show."""
 
     path: str
     section: str | None
@@ -30,14 +30,17 @@ class Hit(NamedTuple):
     kind: str
     score: float
     text: str
+    # The entry's check as it was written.
     check: str | None
+    # None unless it was asked for.
     explanation: str | None = None
 
 
 class Found(NamedTuple):
-    """`warning` says why a search that had a model ran on keywords alone."""
+    """The hits of a search, and how many more there were."""
 
     hits: list[Hit]
     omitted: int
     mode: Mode
+    # Why a search that had a model ran on keywords alone.
     warning: str | None = None

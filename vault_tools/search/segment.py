@@ -3,41 +3,66 @@
 import json
 import math
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from vault_tools.search import array_file
+from vault_tools.search.array_file import Arrays
 from vault_tools.search.results import IndexedFile
 from vault_tools.vault import layout
 from vault_tools.vault.visibility import Access
 
 if TYPE_CHECKING:
+    from vault_tools.search.passages import Passage
     from vault_tools.search.postings import Reader
     from vault_tools.vault.format.documents import Document
 
+# The access of a file of which only the name is kept.
 WITHHELD = Access("restricted")
+
+# The stored names of four arrays. Changing one means raising `array_file.FORMAT`.
+_FILE_RECORDS = "cards"
+_SECTION_RECORDS = "sections"
+_DISTINCT_ACCESSES = "standings"
+_FILE_ACCESS = "file_standing"
 
 
 class Source(NamedTuple):
-    """A file as it was read. With no document it is withheld or not text, and only its name is kept.
-
-    `unsettled` marks one that changed so recently that another edit might leave the same `stamp`.
-    """
+    """A file as it was read."""
 
     path: str
     stamp: int
     size: int
     modified: float
+    # Whether it changed so recently that another edit might leave the same `stamp`.
     unsettled: bool
+    # None if the file is withheld or not text. Then only its name is kept.
     document: "Document | None"
 
 
+class FileRecord(NamedTuple):
+    """What is stored of a file, as a JSON list in this order."""
+
+    revision: str
+    title: str
+    kind: str
+    id: str | None
+    tags: Sequence[str]
+    created: float | None
+    pinned: bool
+    fingerprints: Sequence[str]
+    has_check: bool
+
+
 class SectionRecord(NamedTuple):
+    """What is stored of a section, as a JSON list in this order."""
+
     name: str | None
     title: str
     kind: str
@@ -47,17 +72,18 @@ class SectionRecord(NamedTuple):
 
 
 class Segment:
-    """Arrays named `file_*`, `entry_*` and `passage_*` have one item for each of those, in that order."""
+    """A loaded segment. Arrays named `file_*`, `entry_*` and `passage_*` have a row for each of those."""
 
-    def __init__(self, path: Path, arrays: array_file.Arrays) -> None:
+    def __init__(self, path: Path, arrays: Arrays) -> None:
         self.path = path
         self.arrays = arrays
         self.paths: list[str] = json.loads(arrays["paths"].tobytes())
-        self.standings = [Access(*access) for access in json.loads(arrays["standings"].tobytes())]
+        self._accesses = [Access(*access) for access in json.loads(arrays[_DISTINCT_ACCESSES].tobytes())]
+        # False if it exists only in memory.
         self.stored = True
         # The text of each passage, from when it was indexed until it is embedded.
         self.texts: list[str] | None = None
-        self.vectors: array_file.Arrays | None = None
+        self.vectors: Arrays | None = None
 
     @cached_property
     def postings(self) -> "Reader":
@@ -65,116 +91,183 @@ class Segment:
 
         return Reader(self.arrays["terms"].tobytes(), self.arrays["postings"].tobytes())
 
-    def card(self, file: int) -> IndexedFile:
-        revision, title, kind, id, tags, created, pinned, fingerprints, checked = self._record("cards", file)
+    def file(self, row: int) -> IndexedFile:
+        """Return what is known of a file that is not withheld."""
+        record = FileRecord(*self._record(_FILE_RECORDS, row))
         return IndexedFile(
-            self.paths[file],
-            revision,
-            title,
-            kind,
-            id,
-            tuple(tags),
-            created,
-            pinned,
-            tuple(fingerprints),
-            checked,
+            path=self.paths[row],
+            revision=record.revision,
+            title=record.title,
+            kind=record.kind,
+            id=record.id,
+            tags=tuple(record.tags),
+            created=record.created,
+            pinned=record.pinned,
+            fingerprints=tuple(record.fingerprints),
+            has_check=record.has_check,
         )
 
-    def sections(self, file: int) -> list[SectionRecord]:
-        return [SectionRecord(*section) for section in self._record("sections", file)]
+    def sections(self, row: int) -> list[SectionRecord]:
+        """Return the sections of a file."""
+        return [SectionRecord(*section) for section in self._record(_SECTION_RECORDS, row)]
+
+    def is_withheld(self, row: int) -> bool:
+        """Return whether only the name of a file is kept."""
+        return bool(self._accesses[self.arrays[_FILE_ACCESS][row]] == WITHHELD)
+
+    def test_access(self, is_allowed: Callable[[Access], bool]) -> NDArray[np.bool_]:
+        """Return, for each file, whether its access is allowed. Each distinct access is tested once."""
+        answers = np.array([is_allowed(access) for access in self._accesses])
+        return answers[self.arrays[_FILE_ACCESS]]
 
     def files_naming(self, value: str) -> Iterator[int]:
-        """The files whose card may have `value` as one of its fields."""
-        for found in re.finditer(re.escape(json.dumps(value).encode()), self.arrays["cards"].tobytes()):
-            yield int(self.arrays["cards_start"].searchsorted(found.start(), "right")) - 1
+        """Yield the files whose record may have `value` in one of its fields, without parsing any."""
+        starts = self.arrays[f"{_FILE_RECORDS}_start"]
+        records = self.arrays[_FILE_RECORDS].tobytes()
+        for found in re.finditer(re.escape(json.dumps(value).encode()), records):
+            yield int(starts.searchsorted(found.start(), "right")) - 1
 
-    def _record(self, table: str, file: int) -> Any:
-        start, end = self.arrays[f"{table}_start"][file : file + 2]
+    def passage_files(self, passages: int | slice | NDArray[np.intp]) -> NDArray[np.int32]:
+        """Return the file of each of these passages."""
+        return self.arrays["entry_file"][self.arrays["passage_entry"][passages]]
+
+    def span(self, passage: int) -> tuple[int, int]:
+        """Return where a passage starts and ends in its file's text."""
+        return int(self.arrays["passage_start"][passage]), int(self.arrays["passage_end"][passage])
+
+    def _record(self, table: str, row: int) -> Any:
+        start, end = self.arrays[f"{table}_start"][row : row + 2]
         return json.loads(self.arrays[table][start:end].tobytes())
 
 
 def build(path: Path, sources: Sequence[Source]) -> Segment:
+    """Index the sources as one segment, and save it at `path` if that is possible."""
     from vault_tools.search import postings
     from vault_tools.search.analysis import count_terms
-    from vault_tools.search.passages import passages_of
 
-    entries: list[tuple[int, int]] = []
-    rows, counts, texts = [], [], []
-    for file, source in enumerate(sources):
-        first_entry = len(entries)
-        for passage in passages_of(source.document) if source.document else ():
-            if source.document and first_entry + passage.entry == len(entries):
-                entries.append((file, layout.KINDS.index(source.document.sections[passage.section].kind)))
-            texts.append(passage.text)
-            counts.append(count_terms(passage.text))
-            length = counts[-1].total()
-            rows.append(
-                (len(entries) - 1, passage.section, passage.start, passage.end, passage.by_assistant, length)
-            )
-    terms, lists = postings.write(counts)
+    passages, structure = _split_sources(sources)
+    texts = [passage.text for passage in passages]
+    term_counts = [count_terms(text) for text in texts]
+    terms_file, postings_file = postings.write(term_counts)
     arrays = {
-        **_files(sources),
-        **_columns("entry", ("file", "kind"), entries),
-        **_columns("passage", ("entry", "section", "start", "end", "by_assistant", "length"), rows),
-        "terms": array_file.from_bytes(terms),
-        "postings": array_file.from_bytes(lists),
+        **_file_arrays(sources),
+        **structure,
+        "passage_section": _integers([passage.section for passage in passages]),
+        "passage_start": _integers([passage.start for passage in passages]),
+        "passage_end": _integers([passage.end for passage in passages]),
+        "passage_by_assistant": _integers([passage.by_assistant for passage in passages]),
+        "passage_length": _integers([counts.total() for counts in term_counts]),
+        "terms": array_file.from_bytes(terms_file),
+        "postings": array_file.from_bytes(postings_file),
     }
     segment = Segment(path, arrays)
-    segment.stored, segment.texts = array_file.save(path, arrays), texts
+    segment.stored = array_file.save(path, arrays)
+    segment.texts = texts
     return segment
 
 
-def _files(sources: Sequence[Source]) -> array_file.Arrays:
+def _split_sources(sources: Sequence[Source]) -> "tuple[list[Passage], Arrays]":
+    """Return all passages, and the arrays that tie them to entries, and entries to files."""
+    from vault_tools.search.passages import split_document
+
+    passages = []
+    passage_entries = []
+    entry_files: list[int] = []
+    entry_kinds = []
+    for row, source in enumerate(sources):
+        if source.document is None:
+            continue
+        first_entry = len(entry_files)
+        for passage in split_document(source.document):
+            entry = first_entry + passage.entry
+            if entry == len(entry_files):
+                entry_files.append(row)
+                entry_kinds.append(layout.KINDS.index(source.document.sections[passage.section].kind))
+            passages.append(passage)
+            passage_entries.append(entry)
+    return passages, {
+        "entry_file": _integers(entry_files),
+        "entry_kind": _integers(entry_kinds),
+        "passage_entry": _integers(passage_entries),
+    }
+
+
+def _file_arrays(sources: Sequence[Source]) -> Arrays:
     documents = [source.document for source in sources]
-    standings = [document.access if document else WITHHELD for document in documents]
-    numbers = {access: number for number, access in enumerate(dict.fromkeys(standings))}
-    sections = [
-        [(s.name, s.title, s.kind, s.check, s.start, s.end) for s in document.sections] if document else []
-        for document in documents
-    ]
+    accesses = [document.access if document else WITHHELD for document in documents]
+    access_numbers = {access: number for number, access in enumerate(dict.fromkeys(accesses))}
+    is_preference = [bool(layout.preference_key(source.path)) for source in sources]
     return {
-        "paths": array_file.from_bytes(json.dumps([source.path for source in sources]).encode()),
-        "standings": array_file.from_bytes(json.dumps(list(numbers)).encode()),
-        "file_standing": np.array([numbers[access] for access in standings], np.int32),
+        "paths": _json_array([source.path for source in sources]),
+        _DISTINCT_ACCESSES: _json_array(list(access_numbers)),
+        _FILE_ACCESS: _integers([access_numbers[access] for access in accesses]),
         "file_stamp": np.array([source.stamp for source in sources], np.int64),
         "file_size": np.array([source.size for source in sources], np.int64),
         "file_unsettled": np.array([source.unsettled for source in sources], bool),
         "file_modified": np.array([source.modified for source in sources], np.float64),
-        "file_date": np.array(
-            [_date(document) if document else math.nan for document in documents], np.float64
-        ),
-        "file_is_preference": np.array(
-            [bool(layout.preference_key(source.path)) for source in sources], bool
-        ),
-        **_table("cards", [_card(document) if document else None for document in documents]),
-        **_table("sections", sections),
+        "file_date": np.array([_date_written(document) for document in documents], np.float64),
+        "file_is_preference": np.array(is_preference, bool),
+        **_record_table(_FILE_RECORDS, [_file_record(document) for document in documents]),
+        **_record_table(_SECTION_RECORDS, [_section_records(document) for document in documents]),
     }
 
 
-def _card(document: "Document") -> tuple[object, ...]:
-    fingerprints = [section.fingerprint for section in document.sections]
-    checked = any(section.check for section in document.sections)
-    named = (document.revision, document.title, document.kind, document.id, document.tags)
-    return (*named, document.created, document.pinned, fingerprints, checked)
+def _file_record(document: "Document | None") -> FileRecord | None:
+    if document is None:
+        return None
+    return FileRecord(
+        revision=document.revision,
+        title=document.title,
+        kind=document.kind,
+        id=document.id,
+        tags=document.tags,
+        created=document.created,
+        pinned=document.pinned,
+        fingerprints=[section.fingerprint for section in document.sections],
+        has_check=any(section.check for section in document.sections),
+    )
 
 
-def _date(document: "Document") -> float:
-    """When it was written: its own date, or the one in its name, as daily notes have."""
+def _section_records(document: "Document | None") -> list[SectionRecord]:
+    if document is None:
+        return []
+    return [
+        SectionRecord(
+            name=section.name,
+            title=section.title,
+            kind=section.kind,
+            check=section.check,
+            start=section.start,
+            end=section.end,
+        )
+        for section in document.sections
+    ]
+
+
+def _date_written(document: "Document | None") -> float:
+    """Return the document's own date, or the one in its name, as daily notes have. NaN if it has neither."""
     from vault_tools.text import dates
 
+    if document is None:
+        return math.nan
     if document.created is not None:
         return document.created
-    if named := re.search(r"\d{4}-\d\d-\d\d", document.path):
+    if in_name := re.search(r"\d{4}-\d\d-\d\d", document.path):
         with suppress(ValueError):
-            return dates.parse(named[0])
+            return dates.parse(in_name[0])
     return math.nan
 
 
-def _table(name: str, records: Sequence[object]) -> array_file.Arrays:
-    lines = [json.dumps(record).encode() for record in records]
-    return {name: array_file.from_bytes(b"".join(lines)), f"{name}_start": np.cumsum([0, *map(len, lines)])}
+def _record_table(name: str, records: Sequence[object]) -> Arrays:
+    """Return the records as JSON, end to end, and where each starts, so that one can be parsed alone."""
+    encoded = [json.dumps(record).encode() for record in records]
+    starts = np.cumsum([0, *map(len, encoded)])
+    return {name: array_file.from_bytes(b"".join(encoded)), f"{name}_start": starts}
 
 
-def _columns(prefix: str, names: Sequence[str], rows: Sequence[Sequence[int]]) -> array_file.Arrays:
-    table = np.array(rows, np.int32).reshape(-1, len(names))
-    return {f"{prefix}_{name}": table[:, column].copy() for column, name in enumerate(names)}
+def _json_array(value: object) -> NDArray[np.uint8]:
+    return array_file.from_bytes(json.dumps(value).encode())
+
+
+def _integers(values: Sequence[int]) -> NDArray[np.int32]:
+    return np.array(values, np.int32)

@@ -10,7 +10,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from itertools import chain, compress
 from pathlib import Path
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -18,16 +18,33 @@ from numpy.typing import NDArray
 from vault_tools.errors import VaultError
 from vault_tools.models.embedder import Progress
 from vault_tools.search import array_file, segment
+from vault_tools.search.large_builds import Handover
 from vault_tools.search.segment import Segment, Source
 from vault_tools.vault import paths, scan
 from vault_tools.vault.revisions import revision_of
 
+if TYPE_CHECKING:
+    from vault_tools.search.watcher import Watcher
+
 SUFFIX = ".segment"
+# A segment takes files up to this size in all, which bounds the memory that a build takes.
 FULL_BYTES = 8 << 20
+# Segments below this size all count as being of like size.
 SMALL_BYTES = 16 << 10
+# Segments of like size merge this many at a time, so that a file is indexed only a few times in its life.
 MERGE_WIDTH = 4
+# Unsettled files are read again by every search. With more than this, indexing them again is cheaper.
 MOST_UNSETTLED = 64
+# A stray file in the cache that is older than this belongs to no running build.
 ABANDONED_SECONDS = 600
+# Progress is shown for a build of at least so many files, once in every so many.
+PROGRESS_FROM = 200
+PROGRESS_EVERY = 100
+
+_SECOND_NS = 1_000_000_000
+# A file system's clock ticks every few milliseconds, or, if it keeps whole seconds, up to every two.
+_FINE_TICK_NS = 30_000_000
+_COARSE_TICK_NS = 2_100_000_000
 
 
 class Slice(NamedTuple):
@@ -46,51 +63,89 @@ class Slice(NamedTuple):
 
 
 class Shard:
-    def __init__(self, root: Path, folder: str, cache: Path, progress: Progress) -> None:
-        self._root, self._folder, self._cache, self._progress = root, folder, cache, progress
-        self._segments: dict[str, Segment] = {}
+    """The index of one folder of the vault, stored as segments in the folder `cache`."""
 
-    def refresh(self) -> list[Slice]:
+    def __init__(
+        self, root: Path, folder: str, cache: Path, progress: Progress, watcher: "Watcher | None" = None
+    ) -> None:
+        self._root = root
+        self._folder = folder
+        self._cache = cache
+        self._progress = progress
+        self._watcher = watcher
+        self._segments: dict[str, Segment] = {}
+        # With a watcher: the last answer, and the change that it reflects.
+        self._slices: list[Slice] = []
+        self._seen_change: int | None = None
+
+    def refresh(self, handover: Handover | None = None) -> list[Slice]:
         """Index what has changed, and return slices that together hold each file once."""
-        segments = self._open()
-        waiting = self._stamps()
-        slices = [self._claim(found, waiting) for found in segments]
-        if not waiting and all(map(_is_mostly_live, slices)):
+        if self._watcher is None:
+            return self._update(handover)
+        last_change = self._watcher.last_change(self._folder)
+        if last_change != self._seen_change:
+            self._slices = self._update(handover)
+            self._seen_change = last_change
+        return self._slices
+
+    def _update(self, handover: Handover | None) -> list[Slice]:
+        """Scan the folder and index the difference. After a large build elsewhere, start over from disk."""
+        segments = self._open_segments()
+        unindexed = self._scan_stamps()
+        slices = [self._claim_files(opened, unindexed) for opened in segments]
+        if not unindexed and all(map(_is_mostly_live, slices)):
             return slices
+        if handover and handover.build_if_large(len(unindexed)):
+            return self._update(handover=None)
+
+        # The last batch is held back, to share a segment with the files that are indexed again.
         built: list[Slice] = []
+        last_batch: list[Source] = []
         withheld: set[str] = set()
-        pending: list[Source] = []
-        for batch in _batches(self._read(list(waiting))):
+        for batch in _batches(self._read_files(list(unindexed))):
+            if last_batch:
+                built.append(self._build(last_batch))
+            last_batch = batch
             withheld.update(source.path for source in batch if source.document is None)
-            built += [self._build(pending)] if pending else []
-            pending = batch
-        spent = _spent(slices, withheld, sum(source.size for source in pending))
-        again = self._read([path for piece in spent for path in piece.paths])
-        built += map(self._build, _batches(chain(pending, again)))
-        for piece in spent:
+
+        replaced = _slices_to_replace(slices, withheld, sum(source.size for source in last_batch))
+        moved_paths = [path for piece in replaced for path in piece.paths]
+        if handover and handover.build_if_large(len(moved_paths)):
+            return self._update(handover=None)
+        for batch in _batches(chain(last_batch, self._read_files(moved_paths))):
+            built.append(self._build(batch))
+        for piece in replaced:
             self._discard(piece.segment.path.name)
         return [piece for piece in slices if piece.segment.path.name in self._segments] + built
 
-    def _open(self) -> list[Segment]:
+    def _open_segments(self) -> list[Segment]:
+        """Return the segments on disk and those that could not be saved, largest first."""
         try:
             names = os.listdir(self._cache)
         except OSError:
             names = []
-        known, self._segments = self._segments, {n: s for n, s in self._segments.items() if not s.stored}
+        loaded = self._segments
+        self._segments = {name: opened for name, opened in loaded.items() if not opened.stored}
         for name in names:
-            path = self._cache / name
-            if name in known:
-                self._segments[name] = known[name]
-            elif not name.endswith(SUFFIX):
-                if name.partition(".")[0] + SUFFIX not in names:
-                    _remove_if_abandoned(path)
-            elif arrays := array_file.load(path):
-                self._segments[name] = Segment(path, arrays)
-            else:
-                self._discard(name)
-        return sorted(self._segments.values(), key=lambda found: (-len(found.paths), found.path.name))
+            if name in loaded:
+                self._segments[name] = loaded[name]
+            elif name.endswith(SUFFIX):
+                self._load(name)
+            elif name.partition(".")[0] + SUFFIX not in names:
+                # An unfinished file, or the vectors of a segment that is gone.
+                _remove_if_abandoned(self._cache / name)
+        return sorted(self._segments.values(), key=lambda opened: (-len(opened.paths), opened.path.name))
 
-    def _stamps(self) -> dict[str, int]:
+    def _load(self, name: str) -> None:
+        """Load a segment, or delete it if it is damaged or outdated."""
+        arrays = array_file.load(self._cache / name)
+        if arrays:
+            self._segments[name] = Segment(self._cache / name, arrays)
+        else:
+            self._discard(name)
+
+    def _scan_stamps(self) -> dict[str, int]:
+        """Return the stamp of every Markdown file in the folder, by path."""
         stamps = {}
         for path, entry in scan.markdown(self._root, self._folder):
             try:
@@ -100,123 +155,146 @@ class Shard:
             stamps[path] = _stamp(status)
         return stamps
 
-    def _claim(self, found: Segment, waiting: dict[str, int]) -> Slice:
-        """Take the files that `found` holds as they now are out of `waiting`."""
-        stamps = np.array([waiting.get(path, 0) for path in found.paths], np.int64)
-        live = stamps == found.arrays["file_stamp"]
-        unsettled = np.flatnonzero(live & found.arrays["file_unsettled"]).tolist()
-        for file in unsettled:
-            live[file] = len(unsettled) <= MOST_UNSETTLED and self._is_unchanged(found, file)
-        piece = Slice(found, live)
+    def _claim_files(self, opened: Segment, unindexed: dict[str, int]) -> Slice:
+        """Return the files that the segment holds as they now are, and take them out of `unindexed`."""
+        stamps = np.array([unindexed.get(path, 0) for path in opened.paths], np.int64)
+        is_live = stamps == opened.arrays["file_stamp"]
+        unsettled = np.flatnonzero(is_live & opened.arrays["file_unsettled"]).tolist()
+        for row in unsettled:
+            is_live[row] = len(unsettled) <= MOST_UNSETTLED and self._has_same_content(opened, row)
+        piece = Slice(opened, is_live)
         for path in piece.paths:
-            del waiting[path]
+            del unindexed[path]
         return piece
 
-    def _is_unchanged(self, found: Segment, file: int) -> bool:
-        if found.standings[found.arrays["file_standing"][file]] == segment.WITHHELD:
+    def _has_same_content(self, opened: Segment, row: int) -> bool:
+        if opened.is_withheld(row):
             return False
         try:
-            return revision_of(paths.read(self._root, found.paths[file])) == found.card(file).revision
+            return revision_of(paths.read(self._root, opened.paths[row])) == opened.file(row).revision
         except VaultError:
             return False
 
-    def _read(self, wanted: list[str]) -> Iterator[Source]:
-        from vault_tools.vault.format import documents
-
+    def _read_files(self, wanted: list[str]) -> Iterator[Source]:
         for done, path in enumerate(wanted, 1):
-            if len(wanted) >= 200 and (done % 100 == 0 or done == len(wanted)):
+            if len(wanted) >= PROGRESS_FROM and (done % PROGRESS_EVERY == 0 or done == len(wanted)):
                 self._progress(f"Indexing {self._folder}", done, len(wanted))
-            try:
-                status = os.stat(os.path.join(self._root, path))
-                unsettled = _is_unsettled(status)
-                document = documents.load(self._root, path)
-            except OSError:
-                continue
-            except VaultError as error:
-                if error.code == "io":  # this may pass with no change to the file
-                    continue
-                document = None
-            shown = None if document is None or document.restricted else document
-            yield Source(
-                path, _stamp(status), status.st_size if shown else 0, status.st_mtime, unsettled, shown
-            )
+            if source := _read_source(self._root, path):
+                yield source
 
     def _build(self, sources: list[Source]) -> Slice:
-        built = segment.build(self._cache / (os.urandom(8).hex() + SUFFIX), sources)
+        built = segment.build(self._cache / array_file.random_name(SUFFIX), sources)
         self._segments[built.path.name] = built
         # An erasure may have cleared the cache since these files were read.
-        if built.stored and not all(map(self._is_as_read, sources)):
+        if built.stored and not all(map(self._has_same_stamp, sources)):
             array_file.remove(built.path)
             built.stored = False
         return Slice(built, np.ones(len(sources), bool))
 
-    def _is_as_read(self, source: Source) -> bool:
+    def _has_same_stamp(self, source: Source) -> bool:
         try:
             return _stamp(os.stat(os.path.join(self._root, source.path))) == source.stamp
         except OSError:
             return False
 
     def _discard(self, name: str) -> None:
+        """Delete a segment and its vectors."""
         self._segments.pop(name, None)
         with suppress(OSError):
             for path in self._cache.glob(name.removesuffix(SUFFIX) + ".*"):
                 array_file.remove(path)
 
 
+def _read_source(root: Path, path: str) -> Source | None:
+    """Read a file for indexing. Return None after an error that may pass with no change to the file."""
+    from vault_tools.vault.format import documents
+
+    try:
+        status = os.stat(os.path.join(root, path))
+        unsettled = _is_unsettled(status)
+        document = documents.load(root, path)
+    except OSError:
+        return None
+    except VaultError as error:
+        if error.code == "io":
+            return None
+        document = None
+    if document and document.restricted:
+        document = None
+    return Source(
+        path=path,
+        stamp=_stamp(status),
+        size=status.st_size if document else 0,
+        modified=status.st_mtime,
+        unsettled=unsettled,
+        document=document,
+    )
+
+
 def _stamp(status: os.stat_result) -> int:
+    """Return a number that changes when the file does."""
     return hash((status.st_size, status.st_mtime_ns, status.st_ctime_ns))
 
 
 def _is_unsettled(status: os.stat_result) -> bool:
-    """Whether the file system's clock may not have ticked since the file changed."""
-    return any(
-        abs(time.time_ns() - moment) < (30_000_000 if moment % 1_000_000_000 else 2_100_000_000)
-        for moment in (status.st_mtime_ns, status.st_ctime_ns)
-    )
+    """Return whether the file system's clock may not have ticked since the file changed."""
+    for changed_at in (status.st_mtime_ns, status.st_ctime_ns):
+        tick = _FINE_TICK_NS if changed_at % _SECOND_NS else _COARSE_TICK_NS
+        if abs(time.time_ns() - changed_at) < tick:
+            return True
+    return False
 
 
 def _batches(sources: Iterable[Source]) -> Iterator[list[Source]]:
-    """As many at a time as one segment holds, which bounds the memory that a build takes."""
-    batch, size = [], 0
+    """Yield as many sources at a time as one segment holds."""
+    batch = []
+    size = 0
     for source in sources:
         batch.append(source)
         size += source.size
         if size >= FULL_BYTES:
             yield batch
-            batch, size = [], 0
+            batch = []
+            size = 0
     if batch:
         yield batch
+
+
+def _slices_to_replace(slices: list[Slice], withheld: set[str], new_bytes: int) -> list[Slice]:
+    """Return the slices whose files are to be indexed again, along with `new_bytes` of changed files."""
+    replaced: list[Slice] = []
+    mergeable: list[Slice] = []
+    for piece in sorted(slices, key=lambda piece: piece.size):
+        # A file that is now withheld must not leave its earlier words behind.
+        if not _is_mostly_live(piece) or _holds_text_of(piece.segment, withheld):
+            replaced.append(piece)
+        elif piece.size < FULL_BYTES // 2:
+            mergeable.append(piece)
+    size = new_bytes + sum(piece.size for piece in replaced)
+    return replaced + _slices_to_merge(mergeable, size)
+
+
+def _slices_to_merge(smallest_first: list[Slice], size: int) -> list[Slice]:
+    """Return the slices that a new segment of `size` bytes takes in, growing as it does."""
+    merged: list[Slice] = []
+    while True:
+        like_size = max(SMALL_BYTES, 2 * size)
+        peers = [piece for piece in smallest_first[len(merged) :] if piece.size < like_size]
+        if len(peers) + 1 < MERGE_WIDTH:
+            return merged
+        merged += peers
+        size += sum(piece.size for piece in peers)
 
 
 def _is_mostly_live(piece: Slice) -> bool:
     return 2 * int(piece.files.sum()) > len(piece.files)
 
 
-def _has_text_of(piece: Slice, withheld: set[str]) -> bool:
-    had_text = (piece.segment.arrays["file_size"] > 0).tolist()
-    return bool(withheld) and not withheld.isdisjoint(compress(piece.segment.paths, had_text))
-
-
-def _spent(slices: list[Slice], withheld: set[str], size: int) -> list[Slice]:
-    """The segments to index again along with `size` new bytes.
-
-    A file that is now withheld must not leave its earlier words behind. Segments of like size merge
-    four at a time, so that any file is indexed again only a few times in its life.
-    """
-    spent: list[Slice] = []
-    small: list[Slice] = []
-    for piece in sorted(slices, key=lambda piece: piece.size):
-        if not _is_mostly_live(piece) or _has_text_of(piece, withheld):
-            spent.append(piece)
-            size += piece.size
-        elif piece.size < FULL_BYTES // 2:
-            small.append(piece)
-    while (
-        len(peers := [piece for piece in small if piece.size < max(SMALL_BYTES, 2 * size)]) >= MERGE_WIDTH - 1
-    ):
-        spent, small = spent + peers, small[len(peers) :]
-        size += sum(piece.size for piece in peers)
-    return spent
+def _holds_text_of(opened: Segment, file_paths: set[str]) -> bool:
+    if not file_paths:
+        return False
+    has_text = (opened.arrays["file_size"] > 0).tolist()
+    return not file_paths.isdisjoint(compress(opened.paths, has_text))
 
 
 def _remove_if_abandoned(path: Path) -> None:

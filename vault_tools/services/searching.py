@@ -11,12 +11,15 @@ from vault_tools.errors import UsageError, VaultError
 from vault_tools.local import machine_settings
 from vault_tools.models.embedder import Reranker
 from vault_tools.models.store import ModelStore
+from vault_tools.search import results
 from vault_tools.services.premise_tester import PremiseTester
 from vault_tools.vault import app_dirs, layout, limits
 
 
 @dataclass(frozen=True)
 class Query(Request[Hits]):
+    """The arguments that `search` and `log search` share."""
+
     query: Annotated[
         Texts, Arg("keywords, any of which may match, or one question", "QUERY", limit=limits.QUERY_CHARS)
     ]
@@ -29,14 +32,8 @@ class Query(Request[Hits]):
     budget: Budget = limits.OUTPUT_CHARS
 
 
-def known_kinds(typed: Texts) -> list[str]:
-    kinds = [kind.strip().lower() for listed in texts(typed) for kind in listed.split(",")]
-    if unknown := [kind for kind in kinds if kind not in layout.KINDS]:
-        raise UsageError(f"There is no kind {unknown[0]!r}.", f"The kinds are: {', '.join(layout.KINDS)}.")
-    return kinds
-
-
 def find_hits(session: Session, request: Query, kinds: list[str]) -> Hits:
+    """Return the best entries of these kinds that fit the request's budget."""
     view = session.view(request.all, request.as_of)
     terms = [term for term in texts(request.query) if term.strip()]
     found = session.index.search(
@@ -46,31 +43,47 @@ def find_hits(session: Session, request: Query, kinds: list[str]) -> Hits:
         limit=request.limit,
         regex=request.regex,
         explain=request.explain,
-        reranker=None if request.regex else _reranker(session),
+        reranker=None if request.regex else _load_reranker(session),
     )
     if found.mode == "keyword" and session.model_name is None:
         session.warn("Searching by keywords only. `memory model fetch` adds search by meaning.")
     if found.warning:
         session.warn(f"Searching by keywords only. {found.warning}")
+    shown = capped(found.hits, lambda hit: len(hit.text), request.budget)
+    over_budget = len(found.hits) - len(shown)
     premises = PremiseTester(session)
-    hits = [
-        Hit(
-            h.path,
-            h.section,
-            h.revision,
-            h.title,
-            h.kind,
-            h.score,
-            h.text,
-            *premises.test(h.path, h.check),
-            h.explanation,
-        )
-        for h in capped(found.hits, lambda hit: len(hit.text), request.budget)
-    ]
-    return Hits(hits, found.mode, omitted=found.omitted + len(found.hits) - len(hits))
+    hits = [_test_premise(hit, premises) for hit in shown]
+    return Hits(hits=hits, mode=found.mode, omitted=found.omitted + over_budget)
 
 
-def _reranker(session: Session) -> Reranker | None:
+def known_kinds(typed: Texts) -> list[str]:
+    """Return the kinds that were typed, apart or with commas. Refuse one that does not exist."""
+    kinds = [kind.strip().lower() for listed in texts(typed) for kind in listed.split(",")]
+    for kind in kinds:
+        if kind not in layout.KINDS:
+            raise UsageError(f"There is no kind {kind!r}.", f"The kinds are: {', '.join(layout.KINDS)}.")
+    return kinds
+
+
+def _test_premise(hit: results.Hit, premises: PremiseTester) -> Hit:
+    """Return the index's hit as a result, with the state of its check."""
+    check, check_detail = premises.test(hit.path, hit.check)
+    return Hit(
+        path=hit.path,
+        section=hit.section,
+        revision=hit.revision,
+        title=hit.title,
+        kind=hit.kind,
+        score=hit.score,
+        text=hit.text,
+        check=check,
+        check_detail=check_detail,
+        explanation=hit.explanation,
+    )
+
+
+def _load_reranker(session: Session) -> Reranker | None:
+    """Return this machine's reranker, if it has one. One that fails to load only brings a warning."""
     try:
         return ModelStore(app_dirs.models_folder()).reranker(machine_settings.load().get("reranker"))
     except VaultError as error:

@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from vault_tools.errors import UsageError, VaultError
+from vault_tools.errors import VaultError
 from vault_tools.search import query
 from vault_tools.search.analysis import count_terms, whole_terms
 
@@ -68,44 +68,18 @@ def test_entries_that_match_more_keywords_come_first(either):
     assert "none" not in either.names("redis", "postgres")
 
 
-def test_omitted_counts_the_matches_beyond_the_limit(shelf):
+def test_omitted_counts_the_matches_beyond_the_limit(keyword):
     for number in range(7):
-        shelf.put(f"n{number}", "cache")
-    found = shelf.search("cache", limit=3)
+        keyword.put(f"n{number}", "cache")
+    found = keyword.search("cache", limit=3)
     assert (len(found.hits), found.omitted, found.mode) == (3, 4, "keyword")
 
 
-def test_an_absurd_query_is_refused(shelf):
+def test_an_absurd_query_is_refused(keyword):
     with pytest.raises(VaultError, match="limit"):
-        shelf.search("word " * 5000)
+        keyword.search("word " * 5000)
 
 
 @given(st.text(max_size=40))
 def test_any_text_is_indexed_under_the_terms_that_ask_for_it(text):
     assert set(whole_terms(text)) | set(query.parse([text], 1e9).terms) <= count_terms(text).keys()
-
-
-def test_regex_matches_lines_and_puts_more_patterns_first(shelf):
-    shelf.fill(both="port 8080\r\nhost db-1\r\n", one="PORT 9090", none="---\nid: port 1234\n---\nno number")
-    found = shelf.search(r"^port \d+$", r"db-\d", regex=True)
-    assert [hit.text for hit in found.hits] == ["port 8080\nhost db-1", "PORT 9090"]
-    assert found.mode == "regex"
-
-
-def test_regex_shows_the_passage_of_a_long_note(shelf):
-    shelf.put("long", "Filler sentence here.\n\n" * 400 + "Ticket AB-1234 is open.\n\n" + "More.\n\n" * 400)
-    (hit,) = shelf.search(r"AB-\d{4}", regex=True).hits
-    assert "AB-1234" in hit.text
-    assert len(hit.text) < 2000
-
-
-@pytest.mark.parametrize("pattern", ["(", "*a", "[z-a]", "(a{60000}){60000}", "a{99999999999}", "(" * 3000])
-def test_a_bad_regex_is_a_usage_error(shelf, pattern):
-    with pytest.raises(UsageError, match="--regex"):
-        shelf.search(pattern, regex=True)
-
-
-def test_a_runaway_regex_is_stopped(shelf):
-    shelf.put("note", "a" * 200 + "!")
-    with pytest.raises(VaultError, match="too long"):
-        shelf.search("^(a|aa)+$", regex=True)

@@ -1,0 +1,45 @@
+import subprocess
+import sys
+
+# Prints what `urllib.request` is at the moment when Whoosh, half loaded, goes on from importing it.
+OBSERVER = """
+import sys
+
+def observe(event, arguments):
+    if event == "import" and arguments[0].startswith("whoosh.") and "urllib.request" in sys.modules:
+        print("real" if hasattr(sys.modules["urllib.request"], "Request") else "placeholder")
+
+sys.addaudithook(observe)
+"""
+
+
+def run(script, *options):
+    command = [sys.executable, *options, "-c", script]
+    return subprocess.run(command, capture_output=True, text=True, check=True)
+
+
+def test_whoosh_is_compiled_in_silence_and_leaves_urllib_usable(tmp_path):
+    script = "import vault_tools.search.index, urllib.request; urllib.request.Request"
+    assert run(script, "-B", "-X", f"pycache_prefix={tmp_path}", "-W", "default").stderr == ""
+
+
+def test_a_program_that_embeds_memory_never_sees_a_placeholder(by_hand):
+    by_hand("global/note.md", "Use postgres")
+    script = "from vault_tools import Memory; assert Memory().search('postgres', all=True).hits"
+    assert set(run(OBSERVER + script).stdout.split()) == {"real"}
+
+
+def test_once_switched_on_the_placeholder_lasts_only_while_whoosh_loads():
+    script = (
+        "from vault_tools.search.whoosh_import import skip_unused_imports; skip_unused_imports();"
+        "import vault_tools.search.postings; assert 'urllib.request' not in sys.modules"
+    )
+    assert set(run(OBSERVER + script).stdout.split()) == {"placeholder"}
+
+
+def test_the_switch_imports_nothing_from_outside_the_package():
+    script = (
+        "import sys; before = set(sys.modules); import vault_tools.search.whoosh_import;"
+        "print(*set(sys.modules) - before)"
+    )
+    assert {name.partition(".")[0] for name in run(script).stdout.split()} == {"vault_tools"}
