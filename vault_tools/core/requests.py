@@ -80,11 +80,6 @@ class Parameter(NamedTuple):
         """What the command line's help and messages call it."""
         return self.arg.metavar if self.positional else self.flags[0]
 
-    @property
-    def is_json(self) -> bool:
-        """Whether a caller may give it as a list or an object."""
-        return self.arg.is_json or self.arg.metavar == "JSON"
-
 
 Conversation = Annotated[str, Arg("the conversation's id", "ID", limit=_ID_CHARS)]
 Entry = Annotated[str, Arg("an entry's path or id, or a preference's key", "PATH", limit=_PATH_CHARS)]

@@ -83,7 +83,7 @@ def _check_value(field: _Field, value: object) -> object:
 def _check_texts(field: _Field, value: object) -> str | list[str]:
     """Return the value of a text field: a list if the field takes several."""
     parameter = field.parameter
-    if parameter.is_json and isinstance(value, dict | list):
+    if parameter.arg.is_json and isinstance(value, dict | list):
         value = json.dumps(value, ensure_ascii=False)
     if parameter.many and isinstance(value, list | tuple | set | frozenset):
         items = [_to_text(field, item) for item in value]

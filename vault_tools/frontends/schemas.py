@@ -40,7 +40,7 @@ def _field_schema(parameter: Parameter) -> Schema:
 
 def _value_schema(parameter: Parameter) -> Schema:
     """Return the schema of one value of a field."""
-    if parameter.is_json:
+    if parameter.arg.is_json:
         return {"type": ["object", "array", "string"]}
     schema: Schema = {"type": _TYPES[parameter.kind]}
     if parameter.kind is int:

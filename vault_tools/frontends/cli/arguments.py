@@ -116,7 +116,7 @@ def _read_content(command: Command, values: dict[str, Any], content: bytes | Non
     file = values.pop("content_file", None)
     if file is not None and parameter.name in values:
         raise UsageError(f"{parameter.label} and --content-file both give the text.", "Pass one of them.")
-    if parameter.is_json and values.get(parameter.name) == "-":
+    if parameter.arg.is_json and values.get(parameter.name) == "-":
         file = "-"
     if file is not None:
         values[parameter.name] = read_text(file, parameter.label, content)

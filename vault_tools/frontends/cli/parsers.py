@@ -114,7 +114,7 @@ def parser_for(command: Command) -> Parser:
 def content_parameter(command: Command) -> Parameter | None:
     """Return the field that --content and --content-file fill."""
     for parameter in requests.parameters(command.request_type()):
-        if "--content" in parameter.flags or parameter.is_json:
+        if "--content" in parameter.flags or parameter.arg.is_json:
             return parameter
     return None
 
@@ -165,7 +165,7 @@ def _to_number(typed: str) -> int | str:
 
 
 def _add_content_options(parser: Parser, parameter: Parameter) -> None:
-    if parameter.is_json:
+    if parameter.arg.is_json:
         meaning = f"the same as {parameter.label}"
         parser.add_option("--content", dest=parameter.name, metavar="TEXT", help=meaning)
     parser.add_option("--content-file", metavar="FILE", help="a file with the text; - is standard input")

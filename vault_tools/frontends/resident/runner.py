@@ -52,7 +52,7 @@ class ForwardedCommand(NamedTuple):
         if command is None or self.content or not has_dash:
             return False
         parameter = parsers.content_parameter(command)
-        return parameter is not None and parameter.is_json
+        return parameter is not None and parameter.arg.is_json
 
     @property
     def requires_server(self) -> bool:
