@@ -6,7 +6,6 @@ A phrase is a `str` in the command line's wording. A frontend whose callers pass
 renders its parts again. Whatever is given as a value stays exactly as it is.
 """
 
-from string import Formatter
 from typing import NamedTuple
 
 
@@ -52,6 +51,9 @@ def phrase(template: str, /, **values: object) -> Phrase:
 
     A value may itself be a part or a phrase.
     """
+    # Every command imports this module, and most never make a phrase.
+    from string import Formatter
+
     parts: list[Part] = []
     for literal, name, value, conversion in Formatter().parse(template):
         parts.append(literal)
