@@ -1,4 +1,4 @@
-"""`python3 install` builds the runtime with the standard library alone, then runs `memory install` in it."""
+"""`python3 install`: build the runtime with the standard library alone, then run `memory install` in it."""
 
 import sys
 
@@ -10,7 +10,9 @@ import subprocess
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[1]
-sys.path[0], sys.dont_write_bytecode = str(ROOT), True
+# The package is imported from the checkout, which is left as it is.
+sys.path[0] = str(ROOT)
+sys.dont_write_bytecode = True
 
 from vault_tools.clients import (  # noqa: E402
     diagnostics,
@@ -22,30 +24,33 @@ from vault_tools.clients import (  # noqa: E402
     table,
     wanted_parts,
 )
+from vault_tools.clients.parts import Part  # noqa: E402
 from vault_tools.commands.table import SPELLINGS  # noqa: E402
 from vault_tools.errors import VaultError  # noqa: E402
 
+# As a shell reports Ctrl-C.
+_INTERRUPTED = 130
+
 
 def main(argv: list[str]) -> int:
-    options = _parser().parse_args(argv)
-    print(_plan(options), flush=True)
-    if options.dry_run or not (options.yes or (sys.stdin.isatty() and sys.stdout.isatty())):
-        print("Nothing was changed." + " To go ahead, run `python3 install --yes`." * (not options.dry_run))
-        return 0
-    if not options.yes and input("Go ahead? [y/N] ").strip().lower() not in ("y", "yes"):
+    """Show the plan, and install if the person agrees. Returns the exit code."""
+    options = _build_parser().parse_args(argv)
+    print("\n".join(_describe_plan(options)), flush=True)
+    if options.dry_run:
         print("Nothing was changed.")
-        return 1
-    print("Building the runtime. With pip this can take a few minutes ...", flush=True)
-    try:
-        python = runtime.build(ROOT, ROOT / "requirements.lock")
-        return subprocess.run(
-            [python, "-E", "-P", "-m", "vault_tools", "install", "--agreed", *argv]
-        ).returncode
-    finally:
-        runtime.remove_unused(runtime.home(), launcher.path())
+        return 0
+    if not options.yes:
+        if not (sys.stdin.isatty() and sys.stdout.isatty()):
+            print("Nothing was changed. To go ahead, run `python3 install --yes`.")
+            return 0
+        if input("Go ahead? [y/N] ").strip().lower() not in ("y", "yes"):
+            print("Nothing was changed.")
+            return 1
+    return _build_and_install(argv)
 
 
-def _parser() -> argparse.ArgumentParser:
+def _build_parser() -> argparse.ArgumentParser:
+    """Return a parser for the options of `memory install`, which are passed on to it."""
     parser = argparse.ArgumentParser(
         "python3 install",
         description="Install or update Agent Memory. See docs/install.md.",
@@ -68,38 +73,82 @@ def _parser() -> argparse.ArgumentParser:
     return parser
 
 
-def _plan(options: argparse.Namespace) -> str:
+def _build_and_install(argv: list[str]) -> int:
+    print("Building the runtime. With pip this can take a few minutes ...", flush=True)
+    try:
+        python = runtime.build(ROOT, ROOT / "requirements.lock")
+        return subprocess.run([*runtime.memory_command(python), "install", "--agreed", *argv]).returncode
+    finally:
+        runtime.remove_unused(runtime.home(), launcher.path())
+
+
+def _describe_plan(options: argparse.Namespace) -> list[str]:
     installed = manifest.load()
-    choices = installed.choices.joined(
-        table.named(options.client), options.mcp, options.service, options.observe, options.claude_memory
+    requested = manifest.Choices(
+        clients=table.choose_clients(options.client),
+        mcp=options.mcp,
+        service=options.service,
+        observe=options.observe,
+        claude_memory=options.claude_memory,
     )
-    parts = wanted_parts.parts(
-        runtime.python_of(runtime.home() / "runtime-NEW"), choices, permission_rules.from_table(SPELLINGS)
-    )
-    lines = [
-        "The plan:",
-        f"  build a runtime in {runtime.home()}, downloading its libraries",
-        f"  create or adopt the vault in {options.vault or '~/.agents/memory, unless another is configured'}",
-        *(f"  give the repositories below {folder} a vault of their own" for folder in options.work),
-        *[f"  set the review mode to {options.review}"] * bool(options.review),
-        f"  get a search model: {options.model or 'the default (about 130 MB), unless one is here'}",
-        f"  set up these clients: {table.titles(choices.clients)}",
+    choices = installed.choices.updated_with(requested)
+    lines = ["The plan:", *(f"  {action}" for action in _describe_actions(options, choices))]
+
+    # The new runtime has no name until it is built.
+    python = runtime.python_in(runtime.home() / "runtime-NEW")
+    for part in wanted_parts.list_parts(python, choices, permission_rules.from_table(SPELLINGS)):
+        described = _describe_part(part, installed, options)
+        # Several clients share the skills.
+        if described and described[0] not in lines:
+            lines += described
+
+    if options.vault:
+        warning = diagnostics.sync_warning(Path(options.vault).expanduser().resolve())
+        if warning:
+            lines.append(f"Warning: {warning}")
+    return lines
+
+
+def _describe_actions(options: argparse.Namespace, choices: manifest.Choices) -> list[str]:
+    """Return the lines of the plan that are not about one file."""
+    vault = options.vault or "~/.agents/memory, unless another is configured"
+    model = options.model or "the default (about 130 MB), unless one is here"
+    actions = [
+        f"build a runtime in {runtime.home()}, downloading its libraries",
+        f"create or adopt the vault in {vault}",
     ]
-    for part in parts:
-        try:
-            step = plan.step_for(part, installed, [], options.force)
-        except ModuleNotFoundError:
-            # Editing TOML takes a library, which comes with the runtime.
-            shown = [f"  update {part.path} ({part.what})"]
-            shown += [f"+{'.'.join(map(str, e.keys))}: {e.value}" for e in part.entries if options.dry_run]
-        else:
-            shown = [f"  {step.action} {step.path} ({step.what})"] * (step.action != "keep")
-            shown += filter(None, (step.problem and f"    {step.problem}", options.dry_run and step.diff))
-        if shown and shown[0] not in lines:
-            lines += shown
-    if warning := options.vault and diagnostics.sync_warning(Path(options.vault).expanduser().resolve()):
-        lines.append(f"Warning: {warning}")
-    return "\n".join(lines)
+    for folder in options.work:
+        actions.append(f"give the repositories below {folder} a vault of their own")
+    if options.review:
+        actions.append(f"set the review mode to {options.review}")
+    actions.append(f"get a search model: {model}")
+    actions.append(f"set up these clients: {table.join_titles(choices.clients)}")
+    return actions
+
+
+def _describe_part(part: Part, installed: manifest.Manifest, options: argparse.Namespace) -> list[str]:
+    """Return the lines of the plan about one file, which are none if it stays as it is."""
+    try:
+        step = plan.step_for(part, installed, vaults=[], force=options.force)
+    except ModuleNotFoundError:
+        return _describe_toml_part(part, options.dry_run)
+    if step.action == "keep":
+        return []
+    lines = [f"  {step.action} {step.path} ({step.what})"]
+    if step.problem:
+        lines.append(f"    {step.problem}")
+    if options.dry_run and step.diff:
+        lines.append(step.diff)
+    return lines
+
+
+def _describe_toml_part(part: Part, with_entries: bool) -> list[str]:
+    """Describe a part without its diff: editing TOML takes a library, which comes with the runtime."""
+    lines = [f"  update {part.path} ({part.what})"]
+    if with_entries:
+        for entry in part.entries:
+            lines.append(f"+{'.'.join(map(str, entry.keys))}: {entry.value}")
+    return lines
 
 
 if __name__ == "__main__":
@@ -111,4 +160,4 @@ if __name__ == "__main__":
     except OSError as error:
         sys.exit(f"Error: {error}\nCheck its permissions and the disk's free space, and run this again.")
     except (KeyboardInterrupt, EOFError):
-        sys.exit(130)
+        sys.exit(_INTERRUPTED)

@@ -23,7 +23,7 @@ def machine(home, tmp_path, monkeypatch):
 @pytest.fixture
 def run(cli, monkeypatch):
     """`memory` without the closing demonstration, which takes two more processes and has its own test."""
-    monkeypatch.setattr(setup, "demonstration", lambda python: "")
+    monkeypatch.setattr(setup, "demonstrate", lambda session, python: "")
     return lambda *arguments: cli(*arguments, scoped=False)
 
 

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 from tests.properties.drawing import MARKDOWN, NEWLINES, UNICODE, outcome, seeded
 from vault_tools import VaultError
-from vault_tools.clients import instructions, json_text, plan
+from vault_tools.clients import instructions, json_text, plan, settings_entries
 from vault_tools.clients.manifest import Manifest
 from vault_tools.clients.parts import Entry, Part
 from vault_tools.vault.vault import Vault, VaultSettings
@@ -59,7 +59,7 @@ def installed(file, theirs, form, **wanted):
         if step.problem:
             break
         file.write_bytes(step.new.encode())
-        record.files[str(file)] = step.trace
+        record.files[str(file)] = step.record
     return steps
 
 
@@ -108,7 +108,7 @@ def test_json_settings_gain_only_our_entries_and_come_back_to_the_byte(
         lines[number] += comma + data.draw(st.sampled_from(["", ' // mine, "}', " /* mine ] */"]))
     text = (start + "\n".join(lines)).replace("\n", newline)
     first, second, removal = installed(tmp_path / "settings.jsonc", text, "jsonc", entries=OURS)
-    assert json_text.load(first.new, trailing_commas=True) == with_ours(theirs)
+    assert settings_entries.parse(first.new, "jsonc") == with_ours(theirs)
     assert (first.new.count("mine"), second.new, removal.new) == (text.count("mine"), first.new, text)
 
 

@@ -1,4 +1,4 @@
-"""Carries out a plan's steps, recording each as it is done."""
+"""Carries out a plan's steps, recording each in the manifest as it is done."""
 
 import os
 import shutil
@@ -7,71 +7,99 @@ from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
 
-from vault_tools.clients import manifest
+from vault_tools.clients import file_text, manifest
 from vault_tools.clients.manifest import Manifest
-from vault_tools.clients.plan import MEND, Problem, Step, encoded
+from vault_tools.clients.plan import MEND_HINT, Problem, Step
 from vault_tools.vault import disk
 
+# The umask narrows both.
+_PROGRAM_MODE = 0o777
+_FILE_MODE = 0o666
 
-def apply(steps: Iterable[Step], record: Manifest) -> list[Step]:
-    """Returns the steps as they turned out: a file that cannot be written is skipped, and the rest go on."""
+
+def apply_steps(steps: Iterable[Step], installed: Manifest) -> list[Step]:
+    """Write each step, and return the steps as they turned out.
+
+    A file that cannot be written is skipped, and the rest go on.
+    """
+    _record_new_folders(manifest.path(), installed)
+    installed.save()
     done = []
-    _note_new_folders(manifest.path(), record)
-    record.save()
     for step in steps:
         try:
-            _write(step, record)
+            _write(step, installed)
         except OSError as error:
-            problem = Problem(f"{step.path} could not be written: {error.strerror}.", MEND)
+            problem = Problem(f"{step.path} could not be written: {error.strerror}.", MEND_HINT)
             done.append(step._replace(new=step.old, displaces=None, problem=problem))
             continue
         done.append(step)
-        record.files.pop(str(step.path), None)
-        if step.trace:
-            record.files[str(step.path)] = step.trace
-        record.save()
+        installed.files.pop(str(step.path), None)
+        if step.record:
+            installed.files[str(step.path)] = step.record
+        installed.save()
     return done
 
 
-def tidy(record: Manifest) -> None:
+def clean_up(installed: Manifest) -> None:
     """Remove the folders that we made and that are empty now, and put back what `--force` moved away."""
-    for folder in sorted(record.folders, reverse=True):
+    # In this order, a folder comes after those inside it.
+    for folder in sorted(installed.folders, reverse=True):
         with suppress(OSError):
             os.rmdir(folder)
-    for place, backup in list(record.backups.items()):
-        if not os.path.lexists(place) and os.path.lexists(backup):
-            shutil.move(backup, place)
-            del record.backups[place]
-            with suppress(OSError):
-                os.rmdir(Path(backup).parent)
-                os.rmdir(Path(backup).parents[1])
-    record.folders = [folder for folder in record.folders if os.path.isdir(folder)]
-    if record.files:
-        record.save()
+    _restore_backups(installed)
+    installed.folders = [folder for folder in installed.folders if os.path.isdir(folder)]
+    if installed.files:
+        installed.save()
     else:
-        manifest.path().unlink(missing_ok=True)
-        if str(manifest.path().parent) in record.folders:
-            with suppress(OSError):
-                manifest.path().parent.rmdir()
+        _remove_manifest(installed)
 
 
-def _write(step: Step, record: Manifest) -> None:
+def _write(step: Step, installed: Manifest) -> None:
     if step.displaces:
-        backups = manifest.path().with_name("agent-memory-backups")
-        backups.mkdir(mode=0o700, exist_ok=True)
-        backup = Path(tempfile.mkdtemp(prefix="", dir=backups), step.displaces.name)
-        shutil.move(step.displaces, backup)
-        record.backups.setdefault(str(step.displaces), str(backup))
+        _back_up(step.displaces, installed)
     if step.new is None:
         if step.old is not None:
             step.path.unlink()
         return
+    is_program = step.what == "launcher"
     if step.displaces or step.new != step.old:
-        _note_new_folders(step.path, record)
-        disk.replace(step.path, encoded(step.new), 0o777 if step.what == "launcher" else 0o666)
-    if step.what == "launcher" and step.trace and not step.problem and not os.access(step.path, os.X_OK):
+        _record_new_folders(step.path, installed)
+        disk.replace(step.path, file_text.to_bytes(step.new), _PROGRAM_MODE if is_program else _FILE_MODE)
+    is_ours = step.record is not None and step.problem is None
+    if is_program and is_ours and not os.access(step.path, os.X_OK):
         step.path.chmod(0o755)
 
 
-def _note_new_folders(file: Path, record: Manifest) -> None:
-    record.folders += [str(folder) for folder in file.parents if not folder.exists()]
+def _record_new_folders(file: Path, installed: Manifest) -> None:
+    """Record the folders that writing `file` will create."""
+    installed.folders += [str(folder) for folder in file.parents if not folder.exists()]
+
+
+def _back_up(path: Path, installed: Manifest) -> None:
+    """Move a file or folder that is in our way into a new folder among the backups."""
+    backups = manifest.path().with_name("agent-memory-backups")
+    backups.mkdir(mode=0o700, exist_ok=True)
+    backup = Path(tempfile.mkdtemp(prefix="", dir=backups), path.name)
+    shutil.move(path, backup)
+    installed.backups.setdefault(str(path), str(backup))
+
+
+def _restore_backups(installed: Manifest) -> None:
+    """Move back each backup whose place is free again."""
+    for place, backup in list(installed.backups.items()):
+        if os.path.lexists(place) or not os.path.lexists(backup):
+            continue
+        shutil.move(backup, place)
+        del installed.backups[place]
+        folder = Path(backup).parent
+        with suppress(OSError):
+            folder.rmdir()
+            folder.parent.rmdir()
+
+
+def _remove_manifest(installed: Manifest) -> None:
+    file = manifest.path()
+    file.unlink(missing_ok=True)
+    if str(file.parent) in installed.folders:
+        with suppress(OSError):
+            file.parent.rmdir()

@@ -1,96 +1,135 @@
 """Reads the clients' own settings for what the installer cannot do and the person should know."""
 
 import os
+import re
 import shutil
 from collections.abc import Iterator
 from pathlib import Path
+from typing import Any, NamedTuple
 
-from vault_tools.clients import launcher, wanted_parts
+from vault_tools.clients import hook_entries, launcher, wanted_parts
 from vault_tools.clients.manifest import Choices
-from vault_tools.clients.table import CLIENTS, HOOKS, OBSERVING, hook_command
+from vault_tools.clients.settings_entries import value_at
+from vault_tools.clients.table import CLIENTS
 
 TRUST_HOOKS = "Start `codex` and trust the Agent Memory hooks (/hooks). Until then it skips them silently."
-_SYNCED = ("icloud", "mobile documents", "dropbox", "onedrive", "google drive", "cloudstorage")
-_UNPROMPTED = (
-    ("claude", "settings.json", ("permissions", "defaultMode"), ("bypassPermissions", "auto")),
-    ("codex", "config.toml", ("sandbox_mode",), ("danger-full-access",)),
-    ("codex", "config.toml", ("approval_policy",), ("never",)),
-    ("grok", "config.toml", ("ui", "permission_mode"), ("always-approve", "auto")),
-    ("grok", "config.toml", ("ui", "yolo"), (True,)),
+
+# How the folders of file-syncing services are named.
+_SYNCED_FOLDERS = ("icloud", "mobile documents", "dropbox", "onedrive", "google drive", "cloudstorage")
+
+
+class _Setting(NamedTuple):
+    client: str
+    file: str
+    keys: tuple[str, ...]
+    values: tuple[object, ...]
+
+
+# With one of these values, the client runs commands without asking.
+_PROMPTS_OFF = (
+    _Setting(
+        "claude", "settings.json", keys=("permissions", "defaultMode"), values=("bypassPermissions", "auto")
+    ),
+    _Setting("codex", "config.toml", keys=("sandbox_mode",), values=("danger-full-access",)),
+    _Setting("codex", "config.toml", keys=("approval_policy",), values=("never",)),
+    _Setting("grok", "config.toml", keys=("ui", "permission_mode"), values=("always-approve", "auto")),
+    _Setting("grok", "config.toml", keys=("ui", "yolo"), values=(True,)),
 )
 
 
-def unprompted(clients: list[str]) -> list[str]:
-    """The clients that are set to run commands without asking the person."""
-    found = (
-        CLIENTS[name].title
-        for name, file, keys, values in _UNPROMPTED
-        if name in clients and CLIENTS[name].setting(file, *keys) in values
-    )
-    return list(dict.fromkeys(found))
-
-
-def claude_remembers() -> bool:
-    return CLIENTS["claude"].setting("settings.json", "autoMemoryEnabled") is not False
-
-
-def claude_disables_hooks() -> bool:
-    return CLIENTS["claude"].setting("settings.json", "disableAllHooks") is True
-
-
-def codex_trusts_hooks(choices: Choices) -> bool:
-    """Codex keeps its trust under each hook's position in the file."""
-    trusted = CLIENTS["codex"].setting("config.toml", "hooks", "state") or {}
-    for event, name in (*HOOKS.items(), *(OBSERVING.items() if choices.observe else ())):
-        label = "".join(f"_{letter.lower()}" if letter.isupper() else letter for letter in event)[1:]
-        groups = CLIENTS["codex"].setting("hooks.json", "hooks", event)
-        places = [
-            f"hooks.json:{label}:{row}:{column}"
-            for row, group in enumerate(groups if isinstance(groups, list) else [])
-            for column, hook in enumerate(group.get("hooks", []))
-            if hook.get("command") == hook_command(name)
-        ]
-        states = [state for key, state in trusted.items() if key.endswith(tuple(places))]
-        if not any(state.get("trusted_hash") and state.get("enabled", True) for state in states):
-            return False
-    return True
-
-
-def path_problem() -> str | None:
-    """What to do if `memory` is not the installed command."""
-    found = shutil.which("memory")
-    ours = (launcher.path().resolve(), launcher.on_path().resolve())
-    if found and Path(found).resolve() in ours:
-        return None
-    folder = (launcher.on_path() if os.path.exists(launcher.on_path()) else launcher.path()).parent
-    return f'Put {folder} first on PATH. In your shell\'s profile: export PATH="{folder}:$PATH"'
-
-
-def sync_warning(vault: Path) -> str | None:
-    if any(part.lower().startswith(_SYNCED) for part in vault.parts):
-        return (
-            f"{vault} is in a folder that iCloud, Dropbox or the like syncs, which can corrupt a Git "
-            "repository. Keep the vault elsewhere and sync it through a Git remote."
-        )
-    return None
-
-
 def left_to_do(choices: Choices, review: str) -> Iterator[str]:
-    if problem := path_problem():
-        yield problem
+    """Yield what the person still has to do, or might want to, after an installation."""
+    fix = path_fix()
+    if fix:
+        yield fix
     if "codex" in choices.clients and not codex_trusts_hooks(choices):
         yield TRUST_HOOKS
-    if review != "strict" and (careless := unprompted(choices.clients)):
-        yield f"Prompts are off in {' and '.join(careless)}. Recommended: `memory config set review strict`."
-    if "claude" in choices.clients and choices.claude_memory is None and claude_remembers():
+    without_prompts = " and ".join(clients_without_prompts(choices.clients))
+    if without_prompts and review != "strict":
+        yield f"Prompts are off in {without_prompts}. Recommended: `memory config set review strict`."
+    if "claude" in choices.clients and choices.claude_memory is None and claude_memory_is_on():
         yield (
             'Claude Code\'s own memory is on and may take "remember this" for itself. '
             "`memory install --claude-memory off` turns it off."
         )
     if "cursor" in choices.clients:
         yield "Add to Cursor's user rules: run `memory context --here` before the first task."
-    if wanted_parts.shell() == "zsh":
+    if wanted_parts.login_shell() == "zsh":
         yield "For completion, save the output of `memory completion zsh` as _memory in a folder of $fpath."
     if choices.clients:
         yield "Restart any client that is running."
     yield "`memory import --discover` finds the notes and chats that you already have."
+
+
+def clients_without_prompts(clients: list[str]) -> list[str]:
+    """Return the titles of those `clients` that are set to run commands without asking the person."""
+    titles = []
+    for setting in _PROMPTS_OFF:
+        client = CLIENTS[setting.client]
+        if setting.client not in clients or client.title in titles:
+            continue
+        if client.setting(setting.file, *setting.keys) in setting.values:
+            titles.append(client.title)
+    return titles
+
+
+def claude_memory_is_on() -> bool:
+    """Return whether Claude Code keeps a memory of its own, as it does by default."""
+    return CLIENTS["claude"].setting("settings.json", "autoMemoryEnabled") is not False
+
+
+def claude_disables_hooks() -> bool:
+    """Return whether Claude Code is set to run no hook at all."""
+    return CLIENTS["claude"].setting("settings.json", "disableAllHooks") is True
+
+
+def codex_trusts_hooks(choices: Choices) -> bool:
+    """Return whether the person has told Codex to trust each of our hooks."""
+    states = CLIENTS["codex"].setting("config.toml", "hooks", "state")
+    if not isinstance(states, dict):
+        return False
+    trusted = [key for key, state in states.items() if _is_trusted(state)]
+    for hook in hook_entries.wanted_hooks(choices.observe):
+        positions = tuple(_codex_positions(hook))
+        if not any(key.endswith(positions) for key in trusted):
+            return False
+    return True
+
+
+def path_fix() -> str | None:
+    """Return what to do if `memory` on PATH is not the installed command."""
+    found = shutil.which("memory")
+    if found and Path(found).resolve() in (launcher.path().resolve(), launcher.bin_path().resolve()):
+        return None
+    folder = launcher.path().parent
+    if os.path.exists(launcher.bin_path()):
+        folder = launcher.bin_path().parent
+    return f'Put {folder} first on PATH. In your shell\'s profile: export PATH="{folder}:$PATH"'
+
+
+def sync_warning(vault: Path) -> str | None:
+    """Return a warning if the vault is in the folder of a file-syncing service."""
+    if not any(part.lower().startswith(_SYNCED_FOLDERS) for part in vault.parts):
+        return None
+    return (
+        f"{vault} is in a folder that iCloud, Dropbox or the like syncs, which can corrupt a Git "
+        "repository. Keep the vault elsewhere and sync it through a Git remote."
+    )
+
+
+def _is_trusted(state: object) -> bool:
+    return isinstance(state, dict) and bool(state.get("trusted_hash") and state.get("enabled", True))
+
+
+def _codex_positions(hook: hook_entries.Hook) -> Iterator[str]:
+    """Yield where the hook is in hooks.json, in the form that ends the key of Codex's trust in it."""
+    snake_case_event = re.sub("(?<!^)(?=[A-Z])", "_", hook.event).lower()
+    groups = CLIENTS["codex"].setting("hooks.json", "hooks", hook.event)
+    for group_index, group in enumerate(_as_list(groups)):
+        for handler_index, handler in enumerate(_as_list(value_at(group, "hooks"))):
+            if value_at(handler, "command") == hook.command:
+                yield f"hooks.json:{snake_case_event}:{group_index}:{handler_index}"
+
+
+def _as_list(value: object) -> list[Any]:
+    return value if isinstance(value, list) else []

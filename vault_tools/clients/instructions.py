@@ -1,11 +1,12 @@
-"""The marked block in a client's instruction file."""
+"""Writes and removes the marked block in a client's instruction file."""
 
 import re
 
-from vault_tools.clients import launcher
+from vault_tools.clients import file_text, launcher
 from vault_tools.clients.parts import UnusableError
 
-BEGIN, END = "<!-- agent-memory:begin -->", "<!-- agent-memory:end -->"
+BEGIN = "<!-- agent-memory:begin -->"
+END = "<!-- agent-memory:end -->"
 
 # One text for all clients: Grok reads Claude Code's file, and people link these files to each other.
 _TEXT = """\
@@ -24,23 +25,49 @@ does not find it, call it as {launcher}
 """
 
 
-def text() -> str:
-    return _TEXT.format(launcher=launcher.spelled())
+def block_text() -> str:
+    """Return what the block tells an agent."""
+    return _TEXT.format(launcher=launcher.shell_word())
 
 
 def with_block(document: str, body: str) -> str:
-    """`document` with `body` between the markers, or with no block if `body` is empty."""
-    newline = "\r\n" if "\r\n" in document else "\n"
-    block = f"{BEGIN}\n{body}{END}\n".replace("\n", newline) if body else ""
-    begins, ends = (
-        list(re.finditer(rf"(?<![^\n\ufeff]){mark}[ \t]*(?:\r?\n|\Z)", document)) for mark in (BEGIN, END)
-    )
+    """Return `document` with `body` between the markers, which are added at the end if it has none."""
+    newline = file_text.newline_in(document)
+    block = f"{BEGIN}\n{body}{END}\n".replace("\n", newline)
+    around = _split_at_block(document)
+    if around:
+        before, after = around
+        return before + block + after
+    if not document:
+        return block
+    if not document.endswith("\n"):
+        document += newline
+    return document + newline + block
+
+
+def without_block(document: str) -> str:
+    """Return `document` without the block, and without the blank line that `with_block` put before it."""
+    around = _split_at_block(document)
+    if around is None:
+        return document
+    before, after = around
+    newline = file_text.newline_in(document)
+    if before.endswith(newline + newline):
+        before = before.removesuffix(newline)
+    return before + after
+
+
+def _split_at_block(document: str) -> tuple[str, str] | None:
+    """Return the text before the block and the text after it, or None if there is no block."""
+    begins = _find_marker_lines(BEGIN, document)
+    ends = _find_marker_lines(END, document)
     if not begins and not ends:
-        gap = newline * (1 if document.endswith("\n") else 2) if document and body else ""
-        return document + gap + block
+        return None
     if len(begins) != 1 or len(ends) != 1 or ends[0].start() < begins[0].start():
         raise UnusableError(f"does not have exactly one {BEGIN} followed by one {END}")
-    before, after = document[: begins[0].start()], document[ends[0].end() :]
-    if not body and before.endswith(newline * 2):
-        before = before.removesuffix(newline)
-    return before + block + after
+    return document[: begins[0].start()], document[ends[0].end() :]
+
+
+def _find_marker_lines(marker: str, document: str) -> list[re.Match[str]]:
+    line_start = rf"(?<![^\n{file_text.BYTE_ORDER_MARK}])"
+    return list(re.finditer(rf"{line_start}{marker}[ \t]*(?:\r?\n|\Z)", document))

@@ -5,16 +5,25 @@ import re
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
+from vault_tools.clients import file_text
 from vault_tools.clients.parts import Keys, UnusableError
 
 _STRING = r'"(?:[^"\\]++|\\.)*+"'
 _COMMENT = r"//[^\n]*+|/\*.*?\*/"
-_TOKEN = re.compile(rf"{_COMMENT}|({_STRING}|[{{}}\[\]:,]|[^\s{{}}\[\]:,/\ufeff]+)", re.S)
+_PUNCTUATION = r"[{}\[\]:,]"
+# A number, `true`, `false` or `null`.
+_LITERAL = r"[^\s{}\[\]:,/]+"
+_TRAILING_COMMA = r",(?=\s*[}\]])"
+_COMMENT_OR_TOKEN = re.compile(f"{_COMMENT}|(?P<token>{_STRING}|{_PUNCTUATION}|{_LITERAL})", re.DOTALL)
+
+_INDENTED_KEY = re.compile(r'(?m)^([ \t]+)"')
+_DEFAULT_INDENT = "  "
 
 
 class _Node(NamedTuple):
-    """A value is at `start:end`. `head` is where its key starts, if it has one."""
+    """Where a value is in the text, and the values inside it by key or position."""
 
+    # Where its key starts, or the value itself if it has no key.
     head: int
     start: int
     end: int
@@ -22,12 +31,12 @@ class _Node(NamedTuple):
 
 
 def load(text: str, trailing_commas: bool = False) -> dict[str, Any]:
-    bare = _blanked(_COMMENT, text.removeprefix("\ufeff"))
+    """Parse a JSON object that may have comments. A blank text is an empty object."""
+    plain = _blank_out(_COMMENT, text)
+    if trailing_commas:
+        plain = _blank_out(_TRAILING_COMMA, plain)
     try:
-        loaded = json.loads(
-            (_blanked(r",(?=\s*[}\]])", bare) if trailing_commas else bare).rstrip() or "{}",
-            object_pairs_hook=_without_repeats,
-        )
+        loaded = json.loads(plain.rstrip() or "{}", object_pairs_hook=_refuse_repeated_keys)
     except (ValueError, RecursionError) as error:
         raise UnusableError(f"is not valid JSON ({error})") from None
     if not isinstance(loaded, dict):
@@ -36,46 +45,76 @@ def load(text: str, trailing_commas: bool = False) -> dict[str, Any]:
 
 
 def put(text: str, keys: Keys, value: Any) -> str:
-    """Set a member of an object, or append to a list. Its parent exists."""
-    newline = "\r\n" if "\r\n" in text else "\n"
-    if next(_tokens(text), None) is None:
-        text += newline * bool(text.strip("\ufeff")) + "{}" + newline
-    parent = _at(text, keys[:-1])
-    if old := parent.children.get(keys[-1]):
+    """Return `text` with a member of an object set, or an item appended to a list. The parent must exist."""
+    text = _with_top_object(text)
+    parent = _find(text, keys[:-1])
+    old = parent.children.get(keys[-1])
+    if old:
         return text[: old.start] + json.dumps(value, ensure_ascii=False) + text[old.end :]
-    step = found[1] if (found := re.search(r'(?m)^([ \t]+)"', text)) else "  "
-    last = next(reversed(parent.children.values()), None)
-    outer = _indent(text, parent.start)
-    inner = _indent(text, last.head) if last else outer + step
-    label = f"{json.dumps(keys[-1])}: " if isinstance(keys[-1], str) else ""
-    if last and "\n" not in text[parent.start : last.head]:
-        return f"{text[: last.end]}, {label}{json.dumps(value, ensure_ascii=False)}{text[last.end :]}"
-    item = f"\n{label}{json.dumps(value, ensure_ascii=False, indent=step)}".replace("\n", newline + inner)
-    if last:
-        return f"{text[: last.end]},{item}{text[last.end :]}"
-    return f"{text[: parent.start + 1]}{item}{newline}{outer}{text[parent.start + 1 :]}"
+    return _append(text, parent, keys[-1], value)
 
 
 def remove(text: str, keys: Keys) -> str:
-    """The exact reverse of `put`. Comments beside the value stay."""
-    parent = _at(text, keys[:-1])
-    node, siblings = parent.children[keys[-1]], list(parent.children.values())
-    before, after = text[: node.head], text[node.end :]
-    place = siblings.index(node)
+    """Return `text` without a value, as the exact reverse of `put`. Comments beside the value stay."""
+    parent = _find(text, keys[:-1])
+    node = parent.children[keys[-1]]
+    siblings = list(parent.children.values())
+    index = siblings.index(node)
+    gap_start = siblings[index - 1].end if index else parent.start
+
+    before = text[: node.head]
+    after = text[node.end :]
     # A line comment needs the line break that follows it.
-    if "//" not in text[siblings[place - 1].end if place else parent.start : node.head]:
+    if "//" not in text[gap_start : node.head]:
         before = before.rstrip()
-    if place:
-        comma = next(_tokens(text, siblings[place - 1].end))
-        return before[: comma.start()] + before[comma.end() :] + after
-    if (following := next(_tokens(after)))[0] == ",":
-        after = after[: following.start()] + after[following.end() :]
+    if index:
+        return _without_next_comma(before, gap_start) + after
+    after = _without_next_comma(after, 0)
     if len(siblings) == 1:
-        after = re.sub(rf"\A\r?\n{_indent(text, parent.start)}", "", after)
+        # The closing bracket goes back beside the opening one.
+        after = re.sub(rf"\A\r?\n{_indent_at(text, parent.start)}", "", after)
     return before + after
 
 
-def _at(text: str, keys: Keys) -> _Node:
+def _with_top_object(text: str) -> str:
+    """Add an empty object to a text that has only comments, or nothing."""
+    if next(_tokens(text), None) is not None:
+        return text
+    newline = file_text.newline_in(text)
+    if text:
+        text += newline
+    return text + "{}" + newline
+
+
+def _append(text: str, parent: _Node, key: str | int, value: Any) -> str:
+    """Add a last child to `parent`, laid out like the others."""
+    label = f"{json.dumps(key)}: " if isinstance(key, str) else ""
+    newline = file_text.newline_in(text)
+    indent_unit = _indent_unit(text)
+    on_new_lines = f"\n{label}{json.dumps(value, ensure_ascii=False, indent=indent_unit)}"
+    if not parent.children:
+        outer = newline + _indent_at(text, parent.start)
+        return _insert(text, parent.start + 1, on_new_lines.replace("\n", outer + indent_unit) + outer)
+    last = list(parent.children.values())[-1]
+    is_on_one_line = "\n" not in text[parent.start : last.head]
+    if is_on_one_line:
+        return _insert(text, last.end, f", {label}{json.dumps(value, ensure_ascii=False)}")
+    return _insert(text, last.end, "," + on_new_lines.replace("\n", newline + _indent_at(text, last.head)))
+
+
+def _insert(text: str, position: int, addition: str) -> str:
+    return text[:position] + addition + text[position:]
+
+
+def _without_next_comma(text: str, position: int) -> str:
+    """Remove the first token from `position` on, if it is a comma."""
+    token = next(_tokens(text, position))
+    if token[0] != ",":
+        return text
+    return text[: token.start()] + text[token.end() :]
+
+
+def _find(text: str, keys: Keys) -> _Node:
     tokens = _tokens(text)
     node = _parse(next(tokens), tokens)
     for key in keys:
@@ -84,32 +123,50 @@ def _at(text: str, keys: Keys) -> _Node:
 
 
 def _parse(first: re.Match[str], tokens: Iterator[re.Match[str]]) -> _Node:
+    """Return the value that starts with `first`, taking its other tokens from `tokens`. The text is valid."""
     children: dict[str | int, _Node] = {}
-    token = first
-    while first[0] in "{[" and (token := next(tokens))[0] not in "}]":
-        if first[0] == "{" and token[0] != ",":
-            next(tokens)
-            children[json.loads(token[0])] = _parse(next(tokens), tokens)._replace(head=token.start())
-        elif token[0] != ",":
+    if first[0] not in ("{", "["):
+        return _Node(head=first.start(), start=first.start(), end=first.end(), children=children)
+    for token in tokens:
+        if token[0] in ("}", "]"):
+            break
+        if token[0] == ",":
+            continue
+        if first[0] == "[":
             children[len(children)] = _parse(token, tokens)
-    return _Node(first.start(), first.start(), token.end(), children)
+        else:
+            next(tokens)  # The colon.
+            children[json.loads(token[0])] = _parse(next(tokens), tokens)._replace(head=token.start())
+    return _Node(head=first.start(), start=first.start(), end=token.end(), children=children)
 
 
 def _tokens(text: str, start: int = 0) -> Iterator[re.Match[str]]:
-    return (token for token in _TOKEN.finditer(text, start) if token[1])
+    return (match for match in _COMMENT_OR_TOKEN.finditer(text, start) if match["token"])
 
 
-def _indent(text: str, position: int) -> str:
+def _indent_unit(text: str) -> str:
+    """Return one level of the file's indentation."""
+    first = _INDENTED_KEY.search(text)
+    return first[1] if first else _DEFAULT_INDENT
+
+
+def _indent_at(text: str, position: int) -> str:
+    """Return the indentation of the line that `position` is on."""
     line = text[text.rfind("\n", 0, position) + 1 : position]
-    return line[: len(line) - len(line.lstrip(" \t"))]
+    return line.removesuffix(line.lstrip(" \t"))
 
 
-def _blanked(pattern: str, text: str) -> str:
-    """With spaces for each match outside a string, so that errors keep their line and column."""
-    return re.sub(f"({_STRING})|{pattern}", lambda m: m[1] or re.sub(r"\S", " ", m[0]), text, flags=re.S)
+def _blank_out(pattern: str, text: str) -> str:
+    """Replace each match outside a string with spaces, so that errors keep their line and column."""
+
+    def blank(match: re.Match[str]) -> str:
+        return match["string"] or re.sub(r"\S", " ", match[0])
+
+    return re.sub(f"(?P<string>{_STRING})|{pattern}", blank, text, flags=re.DOTALL)
 
 
-def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
-    if len(members := dict(pairs)) < len(pairs):
+def _refuse_repeated_keys(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    members = dict(pairs)
+    if len(members) < len(pairs):
         raise ValueError("an object has the same key twice")
     return members

@@ -5,6 +5,8 @@ import re
 import shlex
 from pathlib import Path
 
+from vault_tools.clients import file_text
+
 _NAME = "memory.cmd" if os.name == "nt" else "memory"
 _MISSING = "The runtime of Agent Memory is missing. Install it again; your vault is untouched."
 
@@ -29,36 +31,53 @@ if not exist "{python}" (echo {missing} 1>&2 & exit /b 1)
 "{python}" -E -P -m vault_tools %*
 """
 
+# Both scripts say this near their top.
+_SIGNATURE = "Starts Agent Memory. Written by `memory install`."
+_SIGNATURE_WITHIN_CHARS = 200
+_PYTHON_LINE = re.compile(r'(?m)^python=(?P<posix>.+)|^if not exist "(?P<windows>.+?)"')
+
 
 def path() -> Path:
+    """Return the path of the launcher that hooks and servers call."""
     return Path.home() / ".agents" / "scripts" / _NAME
 
 
-def on_path() -> Path:
+def bin_path() -> Path:
+    """Return the path of its copy in the folder that is usually on PATH."""
     return Path.home() / ".local" / "bin" / _NAME
 
 
-def spelled() -> str:
-    """The launcher as a word of a shell command."""
+def shell_word() -> str:
+    """Return the launcher's path, quoted for a shell command."""
     return shlex.quote(path().as_posix())
 
 
 def script(python: Path) -> str:
+    """Return the text of a launcher that starts `python`."""
     if os.name == "nt":
         return _WINDOWS.format(python=python, missing=_MISSING).replace("\n", "\r\n")
     return _POSIX.format(python=shlex.quote(str(python)), missing=_MISSING)
 
 
-def python() -> Path | None:
-    """The Python that the installed launcher starts."""
-    text = path().read_text(encoding="utf-8", errors="replace") if path().is_file() else ""
-    found = re.search(r'(?m)^python=(.+)|^if not exist "(.+?)"', text) if is_script(text.encode()) else None
-    return Path(found[2] or shlex.split(found[1])[0]) if found else None
+def is_script(text: str) -> bool:
+    """Return whether `text` is a launcher of ours, whichever Python it starts."""
+    return _SIGNATURE in text[:_SIGNATURE_WITHIN_CHARS]
+
+
+def installed_python() -> Path | None:
+    """Return the Python that the installed launcher starts, or None if there is no launcher of ours."""
+    if not path().is_file():
+        return None
+    text = file_text.read(path())
+    line = _PYTHON_LINE.search(text)
+    if line is None or not is_script(text):
+        return None
+    return Path(line["windows"] or shlex.split(line["posix"])[0])
 
 
 def works() -> bool:
-    return os.access(path(), os.X_OK) and os.path.exists(python() or "")
-
-
-def is_script(data: bytes) -> bool:
-    return b"Starts Agent Memory. Written by `memory install`." in data[:200]
+    """Return whether the launcher can be run, and its Python is there."""
+    if not os.access(path(), os.X_OK):
+        return False
+    python = installed_python()
+    return python is not None and os.path.exists(python)

@@ -1,34 +1,45 @@
-"""What was installed and where, so that an update or an uninstall touches only that."""
+"""Records what was installed and where, so that an update or an uninstall touches only that."""
 
 import json
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
-from typing import Any
+from typing import Any, NotRequired, TypedDict
 
 from vault_tools.clients.parts import Form
 from vault_tools.errors import VaultError
 from vault_tools.vault import disk
 
 
-@dataclass
-class Trace:
-    """What we did to one file.
+class StoredEntry(TypedDict):
+    """An `Entry` that we put into a settings file. `previous` is the value that it replaced."""
 
-    `digest` is of the whole file if it is ours, and else of the file with our share taken out; `patch` then
-    leads from there to the original's exact bytes. `made` has the keys of the containers that we added.
-    """
+    keys: list[str | int]
+    value: Any
+    listed: bool
+    previous: NotRequired[Any]
+
+
+@dataclass
+class FileRecord:
+    """What we did to one file."""
 
     form: Form
     what: str
+    # Whether the file was there before we first changed it.
     existed: bool = False
+    # Of the whole file if it is ours, and otherwise of the file with our part taken out.
     digest: str = ""
-    patch: list[Any] = field(default_factory=list)
-    entries: list[dict[str, Any]] = field(default_factory=list)
+    # Line replacements that lead from the file with our part taken out to the original's exact bytes.
+    patch: list[tuple[int, int, str]] = field(default_factory=list)
+    entries: list[StoredEntry] = field(default_factory=list)
+    # The keys of the objects and lists that we added to hold the entries.
     made: list[list[str | int]] = field(default_factory=list)
 
 
 @dataclass
 class Choices:
+    """The clients and the options that an installation has."""
+
     clients: list[str] = field(default_factory=list)
     mcp: bool = False
     service: bool = False
@@ -36,43 +47,50 @@ class Choices:
     claude_memory: str | None = None
     extras: list[str] = field(default_factory=list)
 
-    def joined(
-        self, clients: list[str], mcp: bool, service: bool, observe: bool, claude_memory: str | None
-    ) -> "Choices":
-        """An update keeps what was chosen before."""
+    def updated_with(self, newer: "Choices") -> "Choices":
+        """Return these choices together with `newer`: an update keeps what was chosen before."""
         return Choices(
-            list(dict.fromkeys(self.clients + clients)),
-            self.mcp or mcp,
-            self.service or service,
-            self.observe or observe,
-            claude_memory or self.claude_memory,
-            self.extras,
+            clients=list(dict.fromkeys(self.clients + newer.clients)),
+            mcp=self.mcp or newer.mcp,
+            service=self.service or newer.service,
+            observe=self.observe or newer.observe,
+            claude_memory=newer.claude_memory or self.claude_memory,
+            extras=sorted({*self.extras, *newer.extras}),
         )
 
 
 @dataclass
 class Manifest:
-    """`folders` are those that we created. `backups` says where `--force` put what was in our way."""
+    """The record of an installation."""
 
     choices: Choices = field(default_factory=Choices)
-    files: dict[str, Trace] = field(default_factory=dict)
+    # By each file's real path.
+    files: dict[str, FileRecord] = field(default_factory=dict)
+    # The folders that we created.
     folders: list[str] = field(default_factory=list)
+    # Where `--force` put what was in our way, by the path that it had.
     backups: dict[str, str] = field(default_factory=dict)
 
     def save(self) -> None:
+        """Write the manifest, for its owner alone: it may hold lines of their settings."""
         disk.replace(path(), json.dumps(asdict(self), indent=1).encode(), mode=0o600)
 
 
 def path() -> Path:
-    """Beside the runtime and not in it, so that it outlives a runtime that was deleted by hand."""
+    """Return the manifest's file. It is beside the runtime, to outlive one that is deleted by hand."""
     return Path.home() / ".agents" / "agent-memory.json"
 
 
 def load() -> Manifest:
+    """Return the stored manifest, which is empty if nothing is installed."""
     try:
         stored = json.loads(path().read_bytes())
-        files = {name: Trace(**trace) for name, trace in stored["files"].items()}
-        return Manifest(Choices(**stored["choices"]), files, stored["folders"], stored["backups"])
+        return Manifest(
+            choices=Choices(**stored["choices"]),
+            files={name: FileRecord(**record) for name, record in stored["files"].items()},
+            folders=stored["folders"],
+            backups=stored["backups"],
+        )
     except FileNotFoundError:
         return Manifest()
     except (ValueError, TypeError, KeyError, AttributeError):

@@ -3,7 +3,9 @@
 from pathlib import Path
 from typing import Any, Literal, NamedTuple
 
+# The way from the top of a settings file to one value: keys of objects, and positions in lists.
 Keys = tuple[str | int, ...]
+# A whole file of ours, a marked block in a text, or entries in settings of that syntax.
 Form = Literal["file", "block", "json", "jsonc", "toml"]
 
 
@@ -12,23 +14,24 @@ class UnusableError(Exception):
 
 
 class Entry(NamedTuple):
-    """The value at `keys`, or with `listed` one item of the list there.
-
-    With `overrides` it takes the place of another value, which comes back on uninstall.
-    """
+    """One value of ours in a client's settings."""
 
     keys: Keys
     value: Any
+    # Whether it is one item of the list at `keys`, and not the whole value there.
     listed: bool = False
+    # Whether it takes the place of another value, which comes back on uninstall.
     overrides: bool = False
 
 
 class Part(NamedTuple):
-    """`claim` is what has to be free for a file of ours: its folder, if that is ours as a whole."""
+    """What we want in one file. With neither `text` nor `entries`, that is nothing of ours."""
 
     path: Path
+    # What the person is told that it is, such as "hooks".
     what: str
     form: Form
     text: str = ""
     entries: tuple[Entry, ...] = ()
-    claim: Path | None = None
+    # The folder of a file of ours, if the whole folder has to be free for it.
+    own_folder: Path | None = None

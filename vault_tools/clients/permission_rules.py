@@ -1,14 +1,16 @@
-"""Permission rules, from the levels in the table of operations: allow R and A, ask for P."""
+"""Makes the clients' permission rules from the table of commands: allow levels R and A, and ask for P."""
 
 import json
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from typing import NamedTuple, Protocol
 
 from vault_tools.clients import launcher
 from vault_tools.clients.parts import Entry
 
 
-class Row(Protocol):
+class CommandRow(Protocol):
+    """What the rules need to know of a command."""
+
     @property
     def level(self) -> str: ...
     @property
@@ -23,47 +25,70 @@ class PermissionRules(NamedTuple):
     tools: list[str]
 
 
-def from_table(spellings: Mapping[str, Row]) -> PermissionRules:
-    typed = {name: row for name, row in spellings.items() if "cli" in row.frontends}
-    allow = ["help", "--help", *(name for name, row in typed.items() if row.level != "P")]
-    ask = (_widest(name, allow) for name, row in typed.items() if row.level == "P")
-    tools = (name for name, row in spellings.items() if "mcp" in row.frontends and row.level != "P")
-    return PermissionRules(allow, list(dict.fromkeys(ask)), [name.replace(" ", "_") for name in tools])
+def from_table(spellings: Mapping[str, CommandRow]) -> PermissionRules:
+    """Return the rules for the commands, which are given under each of their spellings."""
+    allow = ["help", "--help"]
+    needs_person = []
+    tools = []
+    for name, row in spellings.items():
+        if row.level == "P":
+            if "cli" in row.frontends:
+                needs_person.append(name)
+            continue
+        if "cli" in row.frontends:
+            allow.append(name)
+        if "mcp" in row.frontends:
+            tools.append(name.replace(" ", "_"))
+    ask = dict.fromkeys(_shortest_prefix(name, allow) for name in needs_person)
+    return PermissionRules(allow=allow, ask=list(ask), tools=tools)
 
 
 def as_entries(
     rules: PermissionRules, table: str, more_allowed: Iterable[str], for_grok: bool
 ) -> list[Entry]:
-    """In the form of Claude Code and Grok, which match a command's text and so need each spelling."""
-    listed = [
-        (decision, f"Bash({program} {words} *)")
-        for decision, commands in (("allow", rules.allow), ("ask", rules.ask))
-        for program in ("memory", launcher.spelled())
-        for words in commands
-    ]
+    """Return the rules as Claude Code and Grok keep them, in the lists `allow` and `ask` below `table`.
+
+    Both match a command's text, so each way to call the program needs its own rule.
+    """
+    programs = ["memory", launcher.shell_word()]
+    entries = list(_bash_entries(rules, table, programs, arguments=" *"))
     if for_grok:
         # There `x *` does not cover `x` alone.
-        listed += [
-            (decision, rule.replace(" *)", ")"))
-            for decision, rule in listed
-            if rule.startswith("Bash(memory ")
-        ]
-    listed += [("allow", rule) for rule in more_allowed]
-    return [Entry((table, decision), rule, listed=True) for decision, rule in listed]
+        entries += _bash_entries(rules, table, ["memory"], arguments="")
+    entries += [Entry((table, "allow"), rule, listed=True) for rule in more_allowed]
+    return entries
 
 
 def as_starlark(rules: PermissionRules) -> str:
-    """Codex's form. It runs an allowed command outside its sandbox, so only our own launchers count."""
+    """Return the rules as a file for Codex.
+
+    Codex runs an allowed command outside its sandbox, so only our own launchers count as `memory`.
+    """
     lines = ["# Written by `memory install`, which replaces this file on an update."]
-    for words in (*rules.allow, *rules.ask):
-        decision = '"allow"' if words in rules.allow else '"prompt", justification="needs a person"'
-        lines.append(f"prefix_rule(pattern={json.dumps(['memory', *words.split()])}, decision={decision})")
-    paths = json.dumps([str(launcher.path()), str(launcher.on_path())], ensure_ascii=False)
-    return "\n".join([*lines, f'host_executable(name="memory", paths={paths})', ""])
+    lines += [_prefix_rule(words, 'decision="allow"') for words in rules.allow]
+    lines += [_prefix_rule(words, 'decision="prompt", justification="needs a person"') for words in rules.ask]
+    launchers = json.dumps([str(launcher.path()), str(launcher.bin_path())], ensure_ascii=False)
+    lines.append(f'host_executable(name="memory", paths={launchers})')
+    return "\n".join(lines) + "\n"
 
 
-def _widest(name: str, allowed: list[str]) -> str:
-    """The fewest leading words of `name` that no allowed command starts with."""
+def _bash_entries(rules: PermissionRules, table: str, programs: list[str], arguments: str) -> Iterator[Entry]:
+    for decision, commands in (("allow", rules.allow), ("ask", rules.ask)):
+        for program in programs:
+            for words in commands:
+                yield Entry((table, decision), f"Bash({program} {words}{arguments})", listed=True)
+
+
+def _prefix_rule(words: str, decision: str) -> str:
+    pattern = json.dumps(["memory", *words.split()])
+    return f"prefix_rule(pattern={pattern}, {decision})"
+
+
+def _shortest_prefix(name: str, allowed: list[str]) -> str:
+    """Return the fewest leading words of `name` that no allowed command starts with."""
     words = name.split()
-    prefixes = (" ".join(words[:count]) for count in range(1, len(words)))
-    return next((p for p in prefixes if not any(f"{other} ".startswith(f"{p} ") for other in allowed)), name)
+    for count in range(1, len(words)):
+        prefix = words[:count]
+        if not any(other.split()[:count] == prefix for other in allowed):
+            return " ".join(prefix)
+    return name

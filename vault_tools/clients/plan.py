@@ -4,20 +4,23 @@ import copy
 import difflib
 import hashlib
 import os
+import stat
 from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from vault_tools.clients import instructions, launcher
-from vault_tools.clients.manifest import Manifest, Trace
+from vault_tools.clients import file_text, instructions, launcher
+from vault_tools.clients.manifest import FileRecord, Manifest
 from vault_tools.clients.parts import Part, UnusableError
-from vault_tools.clients.settings_entries import Settings
+from vault_tools.clients.settings_entries import SettingsEditor
 
-_FORCE = "`memory install --force` replaces it, after a backup."
-MEND = "Mend that, and run the command again."
+MEND_HINT = "Mend that, and run the command again."
+_FORCE_HINT = "`memory install --force` replaces it, after a backup."
 
 
 class Problem(NamedTuple):
+    """Why a file, or a part of it, is left alone."""
+
     cause: str
     fix: str
 
@@ -26,148 +29,199 @@ class Problem(NamedTuple):
 
 
 class Step(NamedTuple):
-    """`path` is the real file, behind any link. None for `old` or `new` means no file.
+    """The change to one file."""
 
-    `trace` is what to record afterwards. `displaces` is backed up first. `problem` says what was skipped.
-    """
-
+    # The real file, behind any link.
     path: Path
     what: str
+    # Its text before and after. None means no file.
     old: str | None
     new: str | None
-    trace: Trace | None
+    # What the manifest says of the file afterwards, if anything.
+    record: FileRecord | None
+    # The file or folder that is in the way, and is backed up first.
     displaces: Path | None = None
     problem: Problem | None = None
 
     @property
     def action(self) -> str:
+        """What happens to the file: replace, skip, keep, create, remove or update."""
         if self.displaces:
             return "replace"
         if self.old == self.new:
             return "skip" if self.problem else "keep"
-        return "create" if self.old is None else "remove" if self.new is None else "update"
+        if self.old is None:
+            return "create"
+        if self.new is None:
+            return "remove"
+        return "update"
 
     @property
     def diff(self) -> str:
-        old, new = ((text or "").splitlines() for text in (self.old, self.new))
+        """The change as a unified diff, fit to print."""
+        old = (self.old or "").splitlines()
+        new = (self.new or "").splitlines()
         lines = difflib.unified_diff(old, new, str(self.path), str(self.path), n=1, lineterm="")
         return "\n".join(lines).encode(errors="replace").decode()
 
 
-def steps(parts: Sequence[Part], record: Manifest, vaults: Sequence[Path], force: bool = False) -> list[Step]:
-    """One for each file, however many links lead to it. What was recorded and is not wanted goes."""
+def steps_for(
+    parts: Sequence[Part], installed: Manifest, vaults: Sequence[Path], force: bool = False
+) -> list[Step]:
+    """Return one step for each file, however many links lead to it. What is installed and not wanted goes."""
     by_file: dict[Path, Part] = {}
     for part in parts:
-        by_file.setdefault(_place(part), part)
-    for name, trace in record.files.items():
-        by_file.setdefault(Path(name), Part(Path(name), trace.what, trace.form))
-    return [step_for(part, record, vaults, force) for part in by_file.values()]
+        by_file.setdefault(_real_path(part), part)
+    for name, record in installed.files.items():
+        by_file.setdefault(Path(name), Part(path=Path(name), what=record.what, form=record.form))
+    return [step_for(part, installed, vaults, force) for part in by_file.values()]
 
 
-def step_for(part: Part, record: Manifest, vaults: Sequence[Path], force: bool = False) -> Step:
-    path = _place(part)
-    earlier = record.files.get(str(path))
+def step_for(part: Part, installed: Manifest, vaults: Sequence[Path], force: bool = False) -> Step:
+    """Return the step that installs one part. A file in one of `vaults`, or in doubt, is left alone."""
+    path = _real_path(part)
+    earlier = installed.files.get(str(path))
     try:
-        if any(_overlap((part.claim or path).resolve(), vault) for vault in vaults):
-            raise UnusableError("is part of a vault")
-        return (_ours if part.form == "file" else _theirs)(path, part, earlier, force)
-    except (UnusableError, OSError, RuntimeError) as error:
-        cause = error if isinstance(error, UnusableError) else f"cannot be read ({error})"
-        return Step(path, part.what, None, None, earlier, problem=Problem(f"{part.path} {cause}.", MEND))
+        _require_outside((part.own_folder or path).resolve(), vaults)
+        if part.form == "file":
+            return _plan_own_file(path, part, earlier, force)
+        return _plan_shared_file(path, part, earlier, force)
+    except UnusableError as error:
+        cause = str(error)
+    except (OSError, RuntimeError) as error:
+        # `resolve` raises RuntimeError for a loop of links.
+        cause = f"cannot be read ({error})"
+    problem = Problem(f"{part.path} {cause}.", MEND_HINT)
+    return Step(path=path, what=part.what, old=None, new=None, record=earlier, problem=problem)
 
 
-def _place(part: Part) -> Path:
-    """A link in the place of a file of ours is someone else's. One to their settings is followed."""
+def _real_path(part: Part) -> Path:
+    """Return the file to write.
+
+    A link to a person's settings is followed. One where a file of ours belongs is not: it is theirs.
+    """
     if part.form != "file":
         return Path(os.path.realpath(part.path))
-    claim = part.claim or part.path
-    return Path(os.path.realpath(claim.parent)) / part.path.relative_to(claim.parent)
+    outer = (part.own_folder or part.path).parent
+    return Path(os.path.realpath(outer)) / part.path.relative_to(outer)
 
 
-def _ours(path: Path, part: Part, earlier: Trace | None, force: bool) -> Step:
-    claim = path.parent if part.claim else path
-    old, new = _read(path) if path.is_file() else None, part.text or None
-    trace = Trace("file", part.what, digest=_digest(new)) if new else None
-    if claim.is_symlink() and old == new:
-        return Step(path, part.what, old, old, None)
-    is_free = not os.path.lexists(claim) or (bool(part.claim) and claim.is_dir() and not any(claim.iterdir()))
-    is_known = old is not None and (
-        old == new or (earlier and earlier.digest == _digest(old)) or launcher.is_script(encoded(old))
-    )
-    if (is_free or is_known or (earlier and not os.path.lexists(path))) and not claim.is_symlink():
-        return Step(path, part.what, old, new, trace)
+def _require_outside(path: Path, vaults: Sequence[Path]) -> None:
+    if any(path.is_relative_to(vault) or vault.is_relative_to(path) for vault in vaults):
+        raise UnusableError("is part of a vault")
+
+
+def _plan_own_file(path: Path, part: Part, earlier: FileRecord | None, force: bool) -> Step:
+    """Plan a file that is ours as a whole."""
+    place = path.parent if part.own_folder else path
+    old = file_text.read(path) if path.is_file() else None
+    new = part.text or None
+    record = FileRecord(form="file", what=part.what, digest=_digest(new)) if new else None
+    step = Step(path=path, what=part.what, old=old, new=new, record=record)
+
+    if place.is_symlink():
+        if old == new:
+            # The person has linked the right text into place. It stays theirs.
+            return step._replace(record=None)
+    elif _is_free(place, part) or _is_ours(step, earlier):
+        return step
     if new and force:
-        return Step(path, part.what, old, new, trace, displaces=claim)
-    cause = f"{claim} {'was edited' if earlier else 'is not ours'}."
-    problem = Problem(cause, _FORCE if new else "Delete it yourself if you do not want it.")
-    return Step(path, part.what, old, old, earlier if new else None, problem=problem)
+        return step._replace(displaces=place)
+    cause = f"{place} was edited." if earlier else f"{place} is not ours."
+    if new:
+        return step._replace(new=old, record=earlier, problem=Problem(cause, _FORCE_HINT))
+    return step._replace(new=old, problem=Problem(cause, "Delete it yourself if you do not want it."))
 
 
-def _theirs(path: Path, part: Part, earlier: Trace | None, force: bool) -> Step:
-    if path.exists() and not path.is_file():
-        raise UnusableError("is not a file")
-    old = _read(path) if path.exists() else None
-    if "\0" in (old or ""):
-        raise UnusableError("is not UTF-8 text")
-    trace = copy.deepcopy(earlier) or Trace(part.form, part.what, existed=old is not None)
-    original = _restored(old or "", trace)
+def _is_free(place: Path, part: Part) -> bool:
+    """Return whether nothing is at `place`, or only an empty folder where the part needs a folder."""
+    if not os.path.lexists(place):
+        return True
+    return part.own_folder is not None and place.is_dir() and not any(place.iterdir())
+
+
+def _is_ours(step: Step, earlier: FileRecord | None) -> bool:
+    """Return whether the file is as we wrote it or would write it, or is one of ours that was deleted."""
+    if step.old is None:
+        return earlier is not None and not os.path.lexists(step.path)
+    is_as_recorded = earlier is not None and earlier.digest == _digest(step.old)
+    return is_as_recorded or step.old == step.new or launcher.is_script(step.old)
+
+
+def _plan_shared_file(path: Path, part: Part, earlier: FileRecord | None, force: bool) -> Step:
+    """Plan our block or our entries in a file that is the person's."""
+    old = _read_shared_file(path)
+    text = old or ""
+    record = copy.deepcopy(earlier) or FileRecord(form=part.form, what=part.what, existed=old is not None)
+    original = _restore_original(text, record)
     if not (part.text or part.entries):
-        is_spent = not trace.existed and not original.strip()
-        return Step(path, part.what, old, None if old is None or is_spent else original, None)
-    trace.what, taken = part.what, list[str]()
+        was_only_ours = not record.existed and not original.strip()
+        remainder = None if old is None or was_only_ours else original
+        return Step(path=path, what=part.what, old=old, new=remainder, record=None)
+
+    problem = None
     if part.form == "block":
-        new = instructions.with_block(old or "", part.text)
+        new = instructions.with_block(text, part.text)
     else:
-        settings = Settings(old or "", trace)
-        settings.hold(part.entries, force)
-        new, taken = settings.text, settings.taken
-        original = _without_ours(old or "", trace) if settings.adopted else original
-    if new != old and old is not None and not path.stat().st_mode & 0o200:
+        editor = SettingsEditor(text, record)
+        editor.set_entries(part.entries, force)
+        new = editor.text
+        if editor.adopted:
+            original = _without_ours(text, record)
+        if editor.taken:
+            problem = Problem(f"`{editor.taken[0]}` in {part.path} is not ours.", _FORCE_HINT)
+    if old is not None and new != old and not path.stat().st_mode & stat.S_IWUSR:
         raise UnusableError("is read-only")
-    bare = _without_ours(new, trace)
-    trace.digest, trace.patch = _digest(bare), _patch(bare, original)
-    problem = Problem(f"`{taken[0]}` in {part.path} is not ours.", _FORCE) if taken else None
-    return Step(path, part.what, old, new, trace, problem=problem)
+
+    stripped = _without_ours(new, record)
+    record.what = part.what
+    record.digest = _digest(stripped)
+    record.patch = _make_patch(stripped, original)
+    return Step(path=path, what=part.what, old=old, new=new, record=record, problem=problem)
 
 
-def _without_ours(text: str, trace: Trace) -> str:
-    if trace.form == "block":
-        return instructions.with_block(text, "")
-    settings = Settings(text, copy.deepcopy(trace))
-    settings.hold([])
-    return settings.text
+def _read_shared_file(path: Path) -> str | None:
+    if not path.exists():
+        return None
+    if not path.is_file():
+        raise UnusableError("is not a file")
+    text = file_text.read(path)
+    if "\0" in text:
+        raise UnusableError("is not UTF-8 text")
+    return text
 
 
-def _restored(text: str, trace: Trace) -> str:
-    bare = _without_ours(text, trace)
-    if _digest(bare) != trace.digest:
-        return bare
-    lines = bare.splitlines(keepends=True)
-    for start, end, original in reversed(trace.patch):
+def _without_ours(text: str, record: FileRecord) -> str:
+    if record.form == "block":
+        return instructions.without_block(text)
+    editor = SettingsEditor(text, copy.deepcopy(record))
+    editor.set_entries([])
+    return editor.text
+
+
+def _restore_original(text: str, record: FileRecord) -> str:
+    """Return the file without our part: to the byte as it was, unless someone has changed it since."""
+    stripped = _without_ours(text, record)
+    if _digest(stripped) != record.digest:
+        return stripped
+    lines = stripped.splitlines(keepends=True)
+    for start, end, original in reversed(record.patch):
         lines[start:end] = [original]
     return "".join(lines)
 
 
-def _patch(bare: str, original: str) -> list[tuple[int, int, str]]:
-    """What taking our share out does not give back by itself, such as a missing final newline."""
-    if bare == original:
+def _make_patch(stripped: str, original: str) -> list[tuple[int, int, str]]:
+    """Return what taking our part out does not give back by itself, such as a missing final newline."""
+    if stripped == original:
         return []
-    ours, theirs = bare.splitlines(keepends=True), original.splitlines(keepends=True)
-    changes = difflib.SequenceMatcher(None, ours, theirs).get_opcodes()
-    return [(start, end, "".join(theirs[i:j])) for kind, start, end, i, j in changes if kind != "equal"]
-
-
-def encoded(text: str) -> bytes:
-    return text.encode(errors="surrogateescape")
-
-
-def _read(path: Path) -> str:
-    return path.read_bytes().decode(errors="surrogateescape")
+    original_lines = original.splitlines(keepends=True)
+    matcher = difflib.SequenceMatcher(None, stripped.splitlines(keepends=True), original_lines)
+    return [
+        (start, end, "".join(original_lines[original_start:original_end]))
+        for kind, start, end, original_start, original_end in matcher.get_opcodes()
+        if kind != "equal"
+    ]
 
 
 def _digest(text: str) -> str:
-    return hashlib.sha256(encoded(text)).hexdigest()
-
-
-def _overlap(one: Path, other: Path) -> bool:
-    return one.is_relative_to(other) or other.is_relative_to(one)
+    return hashlib.sha256(file_text.to_bytes(text)).hexdigest()

@@ -1,4 +1,7 @@
-"""The Python environment in ~/.agents/agent-memory. Each build is new, so a failed one harms nothing."""
+"""Builds the Python environment in ~/.agents/agent-memory.
+
+Each build goes into a new folder, so a failed one harms nothing.
+"""
 
 import os
 import shutil
@@ -11,104 +14,136 @@ from contextlib import suppress
 from importlib import metadata
 from pathlib import Path
 
+from vault_tools.clients import file_text
 from vault_tools.errors import VaultError
 
 DISTRIBUTION = "agent-memory-vault"
-_PREFIX = "runtime-"
-_CONSTRAINTS = "constraints.txt"
+
+_FOLDER_PREFIX = "runtime-"
+_CONSTRAINTS_FILE = "constraints.txt"
+_WHEEL_METADATA = ("METADATA", "WHEEL", "entry_points.txt")
+# How much of a failed program's output an error repeats. The cause is at its end.
+_QUOTED_OUTPUT_CHARS = 600
+_RETRY_HINT = "Check the network and the disk, and run it again."
 
 
 def home() -> Path:
+    """Return the folder that holds the runtimes."""
     return Path.home() / ".agents" / "agent-memory"
 
 
-def python_of(folder: Path) -> Path:
+def python_in(folder: Path) -> Path:
+    """Return the path of the Python of the runtime in `folder`."""
     return folder / ("Scripts/python.exe" if os.name == "nt" else "bin/python")
 
 
+def memory_command(python: Path) -> list[str]:
+    """Return the command line that runs `memory` in `python`, as the launcher does."""
+    return [str(python), "-E", "-P", "-m", "vault_tools"]
+
+
 def build(source: Path, constraints: Path | None = None) -> Path:
-    """A compiled copy of `source`, a checkout or a wheel, with its libraries. Returns its Python."""
+    """Install `source`, a checkout or a wheel, into a new runtime, and return that runtime's Python."""
     home().mkdir(parents=True, exist_ok=True)
-    folder = Path(tempfile.mkdtemp(prefix=_PREFIX, dir=home()))
-    python, uv = python_of(folder), _uv()
-    try:
-        if uv:
-            _run([uv, "venv", "--quiet", "--no-project", "--python", sys.executable, str(folder)])
-        else:
-            hint = "Install uv, or Python's venv module (`apt install python3-venv`), and run this again."
-            _run([sys.executable, "-m", "venv", str(folder)], hint)
-        if constraints:
-            shutil.copyfile(constraints, folder / _CONSTRAINTS)
+    folder = Path(tempfile.mkdtemp(prefix=_FOLDER_PREFIX, dir=home()))
+    python = python_in(folder)
+    arguments = [str(source)]
+    if _find_uv():
         # uv would reuse its build of a checkout whose pyproject.toml has not changed.
-        add(python, [*(["--reinstall-package", DISTRIBUTION] if uv else []), str(source)])
-        _run([str(python), "-E", "-P", "-m", "vault_tools", "search", "--help"], "This copy is broken.")
+        arguments = ["--reinstall-package", DISTRIBUTION, *arguments]
+    try:
+        _create_environment(folder)
+        if constraints:
+            shutil.copyfile(constraints, folder / _CONSTRAINTS_FILE)
+        _pip_install(python, arguments)
+        _run([*memory_command(python), "search", "--help"], hint="This copy is broken.")
     except BaseException:
         shutil.rmtree(folder, ignore_errors=True)
         raise
     return python
 
 
-def add(python: Path, requirements: Sequence[str]) -> None:
-    folder, uv = python.parents[1], _uv()
-    command = [uv, "pip", "install", "--compile-bytecode", "--python", str(python)] if uv else []
-    # By a relative name, since uv splits this option's value at spaces.
-    pins = ["--constraint", _CONSTRAINTS] * (folder / _CONSTRAINTS).exists()
-    _run([*(command or [str(python), "-m", "pip", "install"]), "--quiet", *pins, *requirements], cwd=folder)
+def build_from_this_package() -> Path:
+    """Build a runtime from the running package's installed files, so their source need not be reachable."""
+    with tempfile.TemporaryDirectory() as scratch:
+        return build(_write_wheel(Path(scratch)))
 
 
-def extra(name: str) -> list[str]:
-    """The libraries of one of this package's extras."""
-    listed = (line.partition(";") for line in metadata.requires(DISTRIBUTION) or ())
-    return [library for library, _, marker in listed if f"extra == '{name}'" in marker.replace('"', "'")]
+def add_extra(python: Path, name: str) -> None:
+    """Install the libraries of one of this package's extras."""
+    libraries = []
+    for requirement in metadata.requires(DISTRIBUTION) or ():
+        library, _, marker = requirement.partition(";")
+        if f"extra == '{name}'" in marker.replace('"', "'"):
+            libraries.append(library)
+    _pip_install(python, libraries)
 
 
-def is_borrowed() -> bool:
-    """Whether this process runs from a cache that may be emptied, as under `uvx` and `pipx run`."""
+def runs_from_a_cache() -> bool:
+    """Return whether this process runs from a cache that may be emptied, as under `uvx` and `pipx run`."""
     return any((folder / "CACHEDIR.TAG").exists() for folder in Path(sys.prefix).parents)
 
 
-def build_from_this_package() -> Path:
-    """The installed files are packed into a wheel again, so their source need not be reachable."""
-    distribution = metadata.distribution(DISTRIBUTION)
-    with tempfile.TemporaryDirectory() as scratch:
-        wheel = Path(scratch, f"{DISTRIBUTION.replace('-', '_')}-{distribution.version}-py3-none-any.whl")
-        with zipfile.ZipFile(wheel, "w", strict_timestamps=False) as archive:
-            for file in distribution.files or ():
-                is_code = file.parts[0] == "vault_tools" and file.suffix != ".pyc"
-                if is_code or file.name in ("METADATA", "WHEEL", "entry_points.txt"):
-                    archive.write(str(file.locate()), str(file))
-                elif file.name == "RECORD":
-                    archive.writestr(str(file), "")
-        return build(wheel)
-
-
 def remove_unused(runtimes: Path, launcher: Path) -> None:
-    """Remove each of the runtimes in that folder but the one that the launcher starts."""
-    text = launcher.read_text(encoding="utf-8", errors="replace") if launcher.is_file() else ""
-    for folder in runtimes.glob(f"{_PREFIX}*"):
-        if folder.name not in text:
+    """Remove each runtime in the folder `runtimes` but the one that `launcher` starts."""
+    script = file_text.read(launcher) if launcher.is_file() else ""
+    for folder in runtimes.glob(f"{_FOLDER_PREFIX}*"):
+        if folder.name not in script:
             shutil.rmtree(folder, ignore_errors=True)
     with suppress(OSError):
         runtimes.rmdir()
 
 
-def _uv() -> str | None:
+def _create_environment(folder: Path) -> None:
+    uv = _find_uv()
+    if uv:
+        _run([uv, "venv", "--quiet", "--no-project", "--python", sys.executable, str(folder)])
+    else:
+        hint = "Install uv, or Python's venv module (`apt install python3-venv`), and run this again."
+        _run([sys.executable, "-m", "venv", str(folder)], hint)
+
+
+def _pip_install(python: Path, arguments: Sequence[str]) -> None:
+    """Install into the environment of `python`, compiled, and within its constraints if it has any."""
+    folder = python.parent.parent
+    uv = _find_uv()
+    if uv:
+        command = [uv, "pip", "install", "--compile-bytecode", "--python", str(python), "--quiet"]
+    else:
+        command = [str(python), "-m", "pip", "install", "--quiet"]
+    if (folder / _CONSTRAINTS_FILE).exists():
+        # By a relative name, since uv splits this option's value at spaces.
+        command += ["--constraint", _CONSTRAINTS_FILE]
+    _run([*command, *arguments], cwd=folder)
+
+
+def _write_wheel(folder: Path) -> Path:
+    """Put this package's installed files into a wheel in `folder`, and return its path."""
+    distribution = metadata.distribution(DISTRIBUTION)
+    wheel = folder / f"{DISTRIBUTION.replace('-', '_')}-{distribution.version}-py3-none-any.whl"
+    with zipfile.ZipFile(wheel, "w", strict_timestamps=False) as archive:
+        for file in distribution.files or ():
+            is_code = file.parts[0] == "vault_tools" and file.suffix != ".pyc"
+            if is_code or file.name in _WHEEL_METADATA:
+                archive.write(str(file.locate()), str(file))
+            elif file.name == "RECORD":
+                # A wheel must have one, and the installed one lists files that this wheel lacks.
+                archive.writestr(str(file), "")
+    return wheel
+
+
+def _find_uv() -> str | None:
+    """Return uv from PATH, or else the one that started this process."""
     return shutil.which("uv") or shutil.which(os.environ.get("UV") or "uv")
 
 
-def _run(
-    command: list[str],
-    hint: str = "Check the network and the disk, and run it again.",
-    cwd: Path | None = None,
-) -> None:
+def _run(command: list[str], hint: str = _RETRY_HINT, cwd: Path | None = None) -> None:
+    """Run a step of the build without the caller's PYTHON* variables, and raise its output if it fails."""
     environment = {name: value for name, value in os.environ.items() if not name.startswith("PYTHON")}
-    ran = subprocess.run(
+    process = subprocess.run(
         command, cwd=cwd, env=environment, stdin=subprocess.DEVNULL, capture_output=True, errors="replace"
     )
-    if ran.returncode:
-        said = " ".join((ran.stderr or ran.stdout).split())[-600:]
-        raise VaultError(
-            "install_failed",
-            f"The runtime could not be built: {said}",
-            f"{hint} What was installed still works.",
-        )
+    if process.returncode:
+        output = " ".join((process.stderr or process.stdout).split())
+        message = f"The runtime could not be built: {output[-_QUOTED_OUTPUT_CHARS:]}"
+        raise VaultError("install_failed", message, f"{hint} What was installed still works.")

@@ -11,107 +11,126 @@ from typing import Any
 
 from vault_tools.errors import VaultError
 
+_GUIDANCE = "Run `pnpm install`, never `npm install`."
+# The arguments that save a lesson, and those that must then find it.
+CAPTURE = (
+    "capture",
+    *("--title", "Install with pnpm"),
+    *("--premise", "The repository pins pnpm."),
+    *("--guidance", _GUIDANCE),
+    *("--why", "npm wrote a second lock file and CI failed."),
+)
+SEARCH = ("search", "install", "dependencies", "lockfile")
 
-def command_of(python: Path) -> list[str]:
-    return [str(python), "-E", "-P", "-m", "vault_tools"]
-
-
-def call(command: list[str], *arguments: str, environment: Mapping[str, str] | None = None) -> dict[str, Any]:
-    """The command's JSON result. Its error is raised here, and its progress goes to our terminal."""
-    ran = subprocess.run(
-        [*command, *arguments, "--json"], env=environment, stdin=subprocess.DEVNULL, stdout=subprocess.PIPE
-    )
-    try:
-        result: dict[str, Any] = json.loads(ran.stdout)
-    except ValueError:
-        message = f"`memory {arguments[0]}` exited with {ran.returncode} and no result."
-        raise VaultError("install_failed", message, "Run `python3 install` in a checkout again.") from None
-    if not result["ok"]:
-        raise VaultError(*(result["error"][key] for key in ("code", "message", "hint")))
-    return result
+_NO_SUCH_REVISION = "0" * 40
+# These would lead back to the person's own vault and settings, or change what a hook does.
+_DROPPED_VARIABLES = ("XDG_", "AGENT_MEMORY_", "GROK_")
+_HOME_VARIABLES = ("HOME", "USERPROFILE", "WIN_PD_OVERRIDE_LOCAL_APPDATA")
 
 
-class Trial:
-    def __init__(self, command: list[str], home: Path, model: str) -> None:
-        self.command, self.project = command, home / "project"
+class TemporaryHome:
+    """Runs `command` for one project under another HOME, which has a vault of its own."""
+
+    def __init__(self, command: list[str], folder: Path, model: str) -> None:
+        self._command = command
+        self._environment = {
+            name: value for name, value in os.environ.items() if not name.startswith(_DROPPED_VARIABLES)
+        }
+        self._environment.update(dict.fromkeys(_HOME_VARIABLES, str(folder)))
+        self._environment["AGENT_MEMORY_MODEL"] = model
+        self.project = folder / "project"
         self.project.mkdir()
-        kept = {k: v for k, v in os.environ.items() if not k.startswith(("XDG_", "AGENT_MEMORY_", "GROK_"))}
-        homes = dict.fromkeys(("HOME", "USERPROFILE", "WIN_PD_OVERRIDE_LOCAL_APPDATA"), str(home))
-        self.environment = {**kept, **homes, "AGENT_MEMORY_MODEL": model}
 
-    def __call__(self, *arguments: str) -> dict[str, Any]:
+    def run(self, *arguments: str) -> dict[str, Any]:
+        """Run a command on the project, and return its JSON result."""
         scope = ("--pwd", str(self.project), "--slug", "trial")
-        return call(self.command, *arguments, *scope, environment=self.environment)
+        return run_json(self._command, *arguments, *scope, environment=self._environment)
 
-    def hook(self, event: str, payload: str) -> "subprocess.CompletedProcess[str]":
-        command = [*self.command, "hook", event]
+    def run_hook(self, event: str, payload: str) -> "subprocess.CompletedProcess[str]":
+        """Run a hook as a client would, with `payload` as its input."""
+        command = [*self._command, "hook", event]
         return subprocess.run(
-            command, env=self.environment, input=payload, capture_output=True, encoding="utf-8"
+            command, env=self._environment, input=payload, capture_output=True, encoding="utf-8"
         )
 
 
 @contextmanager
-def trial(command: list[str], model: str) -> Iterator[Trial]:
-    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as home:
-        yield Trial(command, Path(home), model)
+def temporary_home(command: list[str], model: str) -> Iterator[TemporaryHome]:
+    """Yield a new `TemporaryHome`, and delete it afterwards."""
+    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
+        yield TemporaryHome(command, Path(folder), model)
 
 
-LESSON = {
-    "title": "Install with pnpm",
-    "premise": "The repository pins pnpm.",
-    "guidance": "Run `pnpm install`, never `npm install`.",
-    "why": "npm wrote a second lock file and CI failed.",
-}
-
-
-CAPTURE = ("capture", *(word for name, text in LESSON.items() for word in (f"--{name}", text)))
-
-
-SEARCH = ("search", "install", "dependencies", "lockfile")
-
-
-def _finds(memory: Trial) -> bool:
-    path = memory(*CAPTURE)["path"]
-    return [hit["path"] for hit in memory(*SEARCH)["hits"]] == [path]
-
-
-def _holds_back(memory: Trial) -> bool:
-    candidate = memory("propose", "--text", "Staging runs in Frankfurt.")["path"]
-    is_hidden = not memory("search", "Frankfurt")["hits"]
-    memory("review", "accept", candidate)
-    return is_hidden and bool(memory("search", "Frankfurt")["hits"])
-
-
-def _refuses_stale(memory: Trial) -> bool:
+def run_json(
+    command: list[str], *arguments: str, environment: Mapping[str, str] | None = None
+) -> dict[str, Any]:
+    """Run `memory` and return its JSON result. Its error is raised here, and its progress is shown."""
+    process = subprocess.run(
+        [*command, *arguments, "--json"], env=environment, stdin=subprocess.DEVNULL, stdout=subprocess.PIPE
+    )
     try:
-        memory("save", "--path", "README.md", "--base", "0" * 40, "--content", "Mine.", "--reason", "A test.")
+        result: dict[str, Any] = json.loads(process.stdout)
+    except ValueError:
+        message = f"`memory {arguments[0]}` exited with {process.returncode} and no result."
+        raise VaultError("install_failed", message, "Run `python3 install` in a checkout again.") from None
+    if not result["ok"]:
+        error = result["error"]
+        raise VaultError(error["code"], error["message"], error["hint"])
+    return result
+
+
+def _finds_a_lesson(home: TemporaryHome) -> bool:
+    path = home.run(*CAPTURE)["path"]
+    return [hit["path"] for hit in home.run(*SEARCH)["hits"]] == [path]
+
+
+def _holds_back_a_proposal(home: TemporaryHome) -> bool:
+    candidate = home.run("propose", "--text", "Staging runs in Frankfurt.")["path"]
+    hits_before = home.run("search", "Frankfurt")["hits"]
+    home.run("review", "accept", candidate)
+    hits_after = home.run("search", "Frankfurt")["hits"]
+    return not hits_before and bool(hits_after)
+
+
+def _refuses_a_stale_save(home: TemporaryHome) -> bool:
+    try:
+        home.run(
+            "save",
+            "--path",
+            "README.md",
+            "--base",
+            _NO_SUCH_REVISION,
+            "--content",
+            "Mine.",
+            "--reason",
+            "A test.",
+        )
     except VaultError as error:
         return error.code == "stale"
     return False
 
 
-def _hands_over(memory: Trial) -> bool:
-    memory("handoff", "write", "--content", "Next: wire up the retry queue.")
-    return any("retry queue" in file["text"] for file in memory("handoff", "read")["files"])
+def _reads_back_a_handoff(home: TemporaryHome) -> bool:
+    home.run("handoff", "write", "--content", "Next: wire up the retry queue.")
+    return any("retry queue" in file["text"] for file in home.run("handoff", "read")["files"])
 
 
-def _injects(memory: Trial) -> bool:
-    payload = json.dumps({"cwd": str(memory.project), "prompt": "install the packages with npm"})
-    return all(
-        LESSON["guidance"] in memory.hook(event, payload).stdout for event in ("session-start", "prompt")
-    )
+def _hooks_give_the_lesson(home: TemporaryHome) -> bool:
+    payload = json.dumps({"cwd": str(home.project), "prompt": "install the packages with npm"})
+    return all(_GUIDANCE in home.run_hook(event, payload).stdout for event in ("session-start", "prompt"))
 
 
-def _never_blocks(memory: Trial) -> bool:
-    ran = memory.hook("prompt", "{not JSON")
-    return (ran.returncode, ran.stdout) == (0, "")
+def _hook_survives_bad_input(home: TemporaryHome) -> bool:
+    process = home.run_hook("prompt", "{not JSON")
+    return process.returncode == 0 and process.stdout == ""
 
 
-CHECKS: dict[str, Callable[[Trial], bool]] = {
-    "a captured lesson is found": _finds,
-    "a proposal waits for a yes": _holds_back,
-    "a stale save is refused": _refuses_stale,
-    "a handoff is read back": _hands_over,
-    "the hooks give the lesson": _injects,
-    "a hook survives bad input": _never_blocks,
+# They run in this order in one home: the hooks give the lesson that the first check saved.
+CHECKS: dict[str, Callable[[TemporaryHome], bool]] = {
+    "a captured lesson is found": _finds_a_lesson,
+    "a proposal waits for a yes": _holds_back_a_proposal,
+    "a stale save is refused": _refuses_a_stale_save,
+    "a handoff is read back": _reads_back_a_handoff,
+    "the hooks give the lesson": _hooks_give_the_lesson,
+    "a hook survives bad input": _hook_survives_bad_input,
 }

@@ -4,130 +4,206 @@ import copy
 from collections.abc import Sequence
 from typing import Any
 
-from vault_tools.clients import json_text, toml_text
-from vault_tools.clients.manifest import Trace
-from vault_tools.clients.parts import Entry, Keys, UnusableError
+from vault_tools.clients import file_text, json_text, toml_text
+from vault_tools.clients.manifest import FileRecord, StoredEntry
+from vault_tools.clients.parts import Entry, Form, Keys, UnusableError
 
+# Stands for no value, since `null` is one.
 _ABSENT: Any = object()
 
 
-class Settings:
-    """`trace` is kept up to date with each change to `text`. `taken` names keys that hold someone else's."""
+class SettingsEditor:
+    """Edits the text of one settings file, and keeps `record` up to date with each change."""
 
-    def __init__(self, text: str, trace: Trace) -> None:
-        self.text, self._trace = text, trace
-        self._editor = toml_text if trace.form == "toml" else json_text
-        self._data = self._loaded()
+    def __init__(self, text: str, record: FileRecord) -> None:
+        self._mark, self._body = file_text.split_mark(text)
+        self._record = record
+        self._syntax = toml_text if record.form == "toml" else json_text
+        # What the text should say. It is changed in step with the text, and compared with it at the end.
+        self._data = parse(text, record.form)
+        # The dotted keys where an entry was left out, because someone else's value is there.
         self.taken: list[str] = []
+        # Whether entries that were already there were taken for ours, because the manifest was lost.
         self.adopted = False
 
-    def hold(self, wanted: Sequence[Entry], force: bool = False) -> None:
-        """Make `wanted` all that we have here. What is in place stays in place: Codex trusts by position."""
-        dropped = [held for held in self._trace.entries if not any(_is(held, entry) for entry in wanted)]
-        # Each edit reads the text again, so a list that is all ours comes and goes in one.
-        for keys in self._trace.made:
-            if self._get(tuple(keys)) == [held["value"] for held in dropped if held["keys"] == keys]:
-                self._change(tuple(keys), _ABSENT)
-        for held in reversed(dropped):
-            if found := self._find(Entry(tuple(held["keys"]), held["value"], held["listed"])):
-                self._change(found, held.get("previous", _ABSENT))
-            self._trace.entries.remove(held)
-        # Without the record, a hook of ours shows that the entries beside it are ours too.
-        self.adopted = not self._trace.entries and any(_command(e.value) and self._find(e) for e in wanted)
-        fresh = {entry.keys for entry in wanted if entry.listed and self._get(entry.keys) is _ABSENT}
-        for entry in wanted:
-            if entry.listed:
-                self._make(entry.keys, [other.value for other in wanted if other.keys == entry.keys])
-            self._add(entry, force, is_ours=self.adopted or entry.keys in fresh)
-        for keys in self._trace.made[::-1]:
-            if self._get(tuple(keys)) in ({}, []):
-                self._change(tuple(keys), _ABSENT)
-            if self._get(tuple(keys)) is _ABSENT:
-                self._trace.made.remove(keys)
-        if not _says_the_same(self._loaded(), self._data):
+    @property
+    def text(self) -> str:
+        """The file's text, with the changes so far."""
+        return self._mark + self._body
+
+    def set_entries(self, wanted: Sequence[Entry], force: bool = False) -> None:
+        """Make `wanted` all that we have in the file. With `force`, they replace other people's values.
+
+        An entry that is in place stays in place, since Codex trusts a hook by its position.
+        """
+        self._remove_unwanted(wanted)
+        self._add_wanted(wanted, force)
+        self._remove_empty_containers()
+        if not _mean_the_same(parse(self.text, self._record.form), self._data):
             raise UnusableError("is laid out in a way that cannot be edited safely")
 
-    def _add(self, entry: Entry, force: bool, is_ours: bool) -> None:
-        held: dict[str, Any] = {"keys": list(entry.keys), "value": entry.value, "listed": entry.listed}
-        if self._find(entry):
-            if not is_ours:
-                return
-        elif entry.listed:
-            self._change((*entry.keys, len(self._get(entry.keys))), entry.value)
+    def _remove_unwanted(self, wanted: Sequence[Entry]) -> None:
+        unwanted = [
+            stored for stored in self._record.entries if not any(_is_same(stored, entry) for entry in wanted)
+        ]
+        # Each edit parses the text again, so a list that is all ours goes in one edit.
+        for keys in self._record.made:
+            values = [stored["value"] for stored in unwanted if stored["keys"] == keys]
+            if self._get(tuple(keys)) == values:
+                self._remove(tuple(keys))
+        for stored in reversed(unwanted):
+            place = self._find(Entry(tuple(stored["keys"]), stored["value"], listed=stored["listed"]))
+            if place and "previous" in stored:
+                self._put(place, stored["previous"])
+            elif place:
+                self._remove(place)
+            self._record.entries.remove(stored)
+
+    def _add_wanted(self, wanted: Sequence[Entry], force: bool) -> None:
+        # Without a record, a hook or a server of ours shows that the entries beside it are ours too.
+        self.adopted = not self._record.entries and any(
+            _command_in(entry.value) and self._find(entry) for entry in wanted
+        )
+        new_lists = {entry.keys for entry in wanted if entry.listed and self._get(entry.keys) is _ABSENT}
+        for entry in wanted:
+            if entry.listed:
+                # A new list comes with all its items, in one edit.
+                self._make_container(
+                    entry.keys, [other.value for other in wanted if other.keys == entry.keys]
+                )
+            if self._find(entry) is None:
+                self._add(entry, force)
+            elif self.adopted or entry.keys in new_lists:
+                self._remember(entry)
+
+    def _remove_empty_containers(self) -> None:
+        for keys in reversed(self._record.made.copy()):
+            if self._get(tuple(keys)) in ({}, []):
+                self._remove(tuple(keys))
+            if self._get(tuple(keys)) is _ABSENT:
+                self._record.made.remove(keys)
+
+    def _add(self, entry: Entry, force: bool) -> None:
+        """Add an entry that is not in the file, unless someone else's value has its place."""
+        if entry.listed:
+            end_of_list = len(self._get(entry.keys))
+            self._put((*entry.keys, end_of_list), entry.value)
+            self._remember(entry)
+            return
+        self._make_container(entry.keys[:-1], {})
+        previous = self._get(entry.keys)
+        if previous is _ABSENT or force or entry.overrides:
+            self._put(entry.keys, entry.value)
+            self._remember(entry, previous)
         else:
-            self._make(entry.keys[:-1], {})
-            if (previous := self._get(entry.keys)) is not _ABSENT:
-                if not (force or entry.overrides):
-                    self.taken.append(".".join(map(str, entry.keys)))
-                    return
-                held["previous"] = previous
-            self._change(entry.keys, entry.value)
-        if not any(_is(other, entry) for other in self._trace.entries):
-            self._trace.entries.append(held)
+            self.taken.append(_dotted(entry.keys))
+
+    def _remember(self, entry: Entry, previous: Any = _ABSENT) -> None:
+        """Record that an entry is ours, and which value it replaced."""
+        if any(_is_same(stored, entry) for stored in self._record.entries):
+            return
+        stored = StoredEntry(keys=list(entry.keys), value=entry.value, listed=entry.listed)
+        if previous is not _ABSENT:
+            stored["previous"] = previous
+        self._record.entries.append(stored)
 
     def _find(self, entry: Entry) -> Keys | None:
-        """Where the entry is. A hook or a server is known by its command, whatever else was edited."""
-        found, command = self._get(entry.keys), _command(entry.value)
-        if not entry.listed:
-            return entry.keys if found == entry.value or (command and _command(found) == command) else None
-        for index, item in reversed(list(enumerate(found if isinstance(found, list) else []))):
-            if item == entry.value:
-                return (*entry.keys, index)
-            handlers = item.get("hooks") if command and isinstance(item, dict) else None
-            for place, handler in enumerate(handlers if isinstance(handlers, list) else []):
-                if _command(handler) == command:
-                    return (*entry.keys, index, *(("hooks", place) if handlers != [handler] else ()))
+        """Return where the entry is. A hook or a server is known by its command, whatever else was edited."""
+        found = self._get(entry.keys)
+        if entry.listed:
+            return _find_in_list(entry, found) if isinstance(found, list) else None
+        command = _command_in(entry.value)
+        if found == entry.value or (command and _command_in(found) == command):
+            return entry.keys
         return None
 
-    def _make(self, keys: Keys, last: Any) -> None:
-        for depth in range(1, len(keys) + 1):
-            wanted, found = last if depth == len(keys) else {}, self._get(keys[:depth])
-            if found is _ABSENT:
-                self._change(keys[:depth], wanted)
-                self._trace.made.append(list(keys[:depth]))
-            elif not isinstance(found, type(wanted)):
-                raise UnusableError(f"has something unexpected at `{'.'.join(map(str, keys[:depth]))}`")
+    def _make_container(self, keys: Keys, content: list[Any] | dict[str, Any]) -> None:
+        """Put `content` at `keys` unless one of its type is there, and add the objects that lead to it."""
+        if not keys:
+            return
+        self._make_container(keys[:-1], {})
+        found = self._get(keys)
+        if found is _ABSENT:
+            self._put(keys, content)
+            self._record.made.append(list(keys))
+        elif not isinstance(found, type(content)):
+            raise UnusableError(f"has something unexpected at `{_dotted(keys)}`")
 
     def _get(self, keys: Keys) -> Any:
-        found: Any = self._data
-        for key in keys:
-            found = found.get(key, _ABSENT) if isinstance(found, dict) else _ABSENT
-        return found
+        return value_at(self._data, *keys, default=_ABSENT)
 
-    def _change(self, keys: Keys, value: Any) -> None:
-        parent: Any = self._data
-        for key in keys[:-1]:
-            parent = parent[key]
-        if value is _ABSENT:
-            self.text = self._editor.remove(self.text, keys)
-            del parent[keys[-1]]
-            return
-        self.text = self._editor.put(self.text, keys, value)
+    def _put(self, keys: Keys, value: Any) -> None:
+        self._body = self._syntax.put(self._body, keys, value)
+        parent = self._parent(keys)
         if isinstance(parent, list):
             parent.append(value)
         else:
             parent[keys[-1]] = copy.deepcopy(value)
 
-    def _loaded(self) -> dict[str, Any]:
-        if self._trace.form == "toml":
-            return toml_text.load(self.text)
-        return json_text.load(self.text, trailing_commas=self._trace.form == "jsonc")
+    def _remove(self, keys: Keys) -> None:
+        self._body = self._syntax.remove(self._body, keys)
+        del self._parent(keys)[keys[-1]]
+
+    def _parent(self, keys: Keys) -> Any:
+        parent: Any = self._data
+        for key in keys[:-1]:
+            parent = parent[key]
+        return parent
 
 
-def _is(held: dict[str, Any], entry: Entry) -> bool:
-    return bool(held["value"] == entry.value and tuple(held["keys"]) == entry.keys)
+def parse(text: str, form: Form) -> dict[str, Any]:
+    """Return what a settings file says, or raise `UnusableError`."""
+    _, body = file_text.split_mark(text)
+    if form == "toml":
+        return toml_text.load(body)
+    return json_text.load(body, trailing_commas=form == "jsonc")
 
 
-def _says_the_same(one: Any, other: Any) -> bool:
-    """An empty table counts as none, since TOML may leave out the header of one."""
+def value_at(settings: Any, *keys: str | int, default: Any = None) -> Any:
+    """Return the value that `keys` lead to through nested objects, or `default`."""
+    for key in keys:
+        if not isinstance(settings, dict) or key not in settings:
+            return default
+        settings = settings[key]
+    return settings
+
+
+def _find_in_list(entry: Entry, items: list[Any]) -> Keys | None:
+    """Return the place of the last item that is the entry, or of our hook inside someone's group."""
+    command = _command_in(entry.value)
+    for index, item in reversed(list(enumerate(items))):
+        if item == entry.value:
+            return (*entry.keys, index)
+        handlers = value_at(item, "hooks")
+        if not command or not isinstance(handlers, list):
+            continue
+        commands = [_command_in(handler) for handler in handlers]
+        if commands == [command]:
+            return (*entry.keys, index)
+        if command in commands:
+            return (*entry.keys, index, "hooks", commands.index(command))
+    return None
+
+
+def _command_in(value: Any) -> Any:
+    """Return the command of a server, of a hook, or of the first hook in a group. None for anything else."""
+    handlers = value_at(value, "hooks")
+    if handlers and isinstance(handlers, list):
+        return _command_in(handlers[0])
+    return value_at(value, "command")
+
+
+def _is_same(stored: StoredEntry, entry: Entry) -> bool:
+    return bool(stored["value"] == entry.value and tuple(stored["keys"]) == entry.keys)
+
+
+def _mean_the_same(one: Any, other: Any) -> bool:
+    """Compare parsed settings. An empty table counts as none, since TOML may leave out its header."""
     if isinstance(one, dict) and isinstance(other, dict):
-        return all(_says_the_same(one.get(key, {}), other.get(key, {})) for key in {*one, *other})
+        return all(_mean_the_same(one.get(key, {}), other.get(key, {})) for key in {*one, *other})
+    # NaN does not equal itself, but reads the same.
     return bool(one == other or repr(one) == repr(other))
 
 
-def _command(value: Any) -> Any:
-    """The command of a server, of a hook, or of the first hook in a group."""
-    if not isinstance(value, dict):
-        return None
-    hooks = value.get("hooks")
-    return _command(hooks[0]) if hooks and isinstance(hooks, list) else value.get("command")
+def _dotted(keys: Keys) -> str:
+    return ".".join(map(str, keys))

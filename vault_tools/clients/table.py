@@ -6,188 +6,250 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from vault_tools.clients import instructions, json_text, launcher, permission_rules, toml_text
+from vault_tools.clients import (
+    file_text,
+    hook_entries,
+    instructions,
+    launcher,
+    permission_rules,
+    settings_entries,
+)
 from vault_tools.clients.manifest import Choices
-from vault_tools.clients.parts import Entry, Part, UnusableError
+from vault_tools.clients.parts import Entry, Form, Part, UnusableError
 from vault_tools.clients.permission_rules import PermissionRules
 from vault_tools.errors import UsageError
 from vault_tools.vault import bundled_files
 
-SERVER = "agent-memory"
-HOOKS = {"SessionStart": "session-start", "UserPromptSubmit": "prompt"}
-HOOK_TIMEOUT_SECONDS = 15
-OBSERVING = {"UserPromptSubmit": "observe", "PostToolUse": "observe"}
+# What the MCP server, and our own files among a client's, are called.
+_NAME = "agent-memory"
 # A client starts the server in the project's folder, which then decides the workspace.
-_SERVES = ("mcp", "--here")
+_SERVER_ARGUMENTS = ("mcp", "--here")
 
 
 class Client(NamedTuple):
-    """Its folder is `default`, below HOME, unless the environment has `variable`."""
+    """A coding client. Its folder is `default_folder` below HOME, unless `folder_variable` is set."""
 
     title: str
     program: str
-    default: str
-    variable: str
-    parts: Callable[[Path, Choices, PermissionRules], Iterator[Part]]
+    default_folder: str
+    make_parts: Callable[[Path, Choices, PermissionRules], Iterator[Part]]
+    folder_variable: str = ""
 
     @property
     def folder(self) -> Path:
-        return Path(os.environ.get(self.variable) or Path.home() / self.default).expanduser().absolute()
+        """The folder of its settings."""
+        folder = os.environ.get(self.folder_variable) or Path.home() / self.default_folder
+        return Path(folder).expanduser().absolute()
 
     @property
     def is_present(self) -> bool:
+        """Whether this machine has its folder or its program."""
         return self.folder.is_dir() or bool(shutil.which(self.program))
 
-    def setting(self, name: str, *keys: str) -> Any:
-        """A value in one of its settings files; None if it is not there or the file does not parse."""
+    def parts(self, choices: Choices, rules: PermissionRules) -> Iterator[Part]:
+        """Yield what has to be installed for it."""
+        return self.make_parts(self.folder, choices, rules)
+
+    def setting(self, file_name: str, *keys: str) -> Any:
+        """Return a value in one of its settings files; None if it is not there or the file does not parse."""
+        form: Form = "toml" if file_name.endswith(".toml") else "json"
         try:
-            text = (self.folder / name).read_text(encoding="utf-8")
-            found: Any = toml_text.load(text) if name.endswith(".toml") else json_text.load(text)
-        except (OSError, ValueError, UnusableError):
+            settings = settings_entries.parse(file_text.read(self.folder / file_name), form)
+        except (OSError, UnusableError):
             return None
-        for key in keys:
-            found = found.get(key) if isinstance(found, dict) else None
-        return found
+        return settings_entries.value_at(settings, *keys)
 
 
-def _claude(folder: Path, choices: Choices, allowed: PermissionRules) -> Iterator[Part]:
-    yield from _skills(folder / "skills")
-    yield _block(folder / "CLAUDE.md")
-    skills = [f"Skill({skill.name})" for skill in _shipped_skills()]
-    entries = [
-        *_hooks(HOOKS),
-        *_hooks({**OBSERVING, "PostToolUseFailure": "observe"} if choices.observe else {}),
-        *permission_rules.as_entries(
-            allowed, "permissions", skills + _tools(choices, allowed), "grok" in choices.clients
-        ),
-    ]
+def _claude_parts(folder: Path, choices: Choices, rules: PermissionRules) -> Iterator[Part]:
+    yield from _skill_parts(folder / "skills")
+    yield _instructions_part(folder / "CLAUDE.md")
+    yield _claude_settings_part(folder / "settings.json", choices, rules)
+    if choices.mcp:
+        # By default this one file is beside Claude Code's folder, and not in it.
+        parent = folder if os.environ.get("CLAUDE_CONFIG_DIR") else Path.home()
+        yield _server_part(parent / ".claude.json", "json", _server_entry("mcpServers", type="stdio"))
+
+
+def _claude_settings_part(file: Path, choices: Choices, rules: PermissionRules) -> Part:
+    hooks = hook_entries.wanted_hooks(choices.observe)
+    if choices.observe:
+        hooks.append(hook_entries.OBSERVING_FAILURES)
+    allowed = [f"Skill({skill.name})" for skill in _shipped_skills()] + _allowed_tools(choices, rules)
+    permissions = permission_rules.as_entries(
+        rules, "permissions", allowed, for_grok="grok" in choices.clients
+    )
+    entries = [*hook_entries.as_entries(hooks), *permissions]
+    what = "hooks, permission rules"
     if choices.claude_memory == "off":
         entries.append(Entry(("autoMemoryEnabled",), False, overrides=True))
-    what = "hooks, permission rules" + ", Claude Code's own memory off" * (choices.claude_memory == "off")
-    yield Part(folder / "settings.json", what, "json", entries=tuple(entries))
-    if choices.mcp:
-        file = (folder if os.environ.get("CLAUDE_CONFIG_DIR") else Path.home()) / ".claude.json"
-        yield Part(file, "MCP server", "json", entries=(_server("mcpServers", type="stdio"),))
+        what += ", Claude Code's own memory off"
+    return Part(path=file, what=what, form="json", entries=tuple(entries))
 
 
-def _codex(folder: Path, choices: Choices, allowed: PermissionRules) -> Iterator[Part]:
-    yield from _skills()
+def _codex_parts(folder: Path, choices: Choices, rules: PermissionRules) -> Iterator[Part]:
+    yield from _shared_skill_parts()
     override = folder / "AGENTS.override.md"
-    yield _block(override if override.is_file() and override.stat().st_size else folder / "AGENTS.md")
-    observing = _hooks(OBSERVING if choices.observe else {})
-    yield Part(folder / "hooks.json", "hooks", "json", entries=_hooks(HOOKS) + observing)
-    yield Part(
-        folder / "rules" / f"{SERVER}.rules",
-        "permission rules",
-        "file",
-        permission_rules.as_starlark(allowed),
-    )
+    if override.is_file() and override.stat().st_size:
+        # Codex reads this one in place of AGENTS.md.
+        yield _instructions_part(override)
+    else:
+        yield _instructions_part(folder / "AGENTS.md")
+    hooks = hook_entries.as_entries(hook_entries.wanted_hooks(choices.observe))
+    yield Part(path=folder / "hooks.json", what="hooks", form="json", entries=hooks)
+    starlark = permission_rules.as_starlark(rules)
+    yield Part(path=folder / "rules" / f"{_NAME}.rules", what="permission rules", form="file", text=starlark)
     if choices.mcp:
-        approved = {tool: {"approval_mode": "approve"} for tool in allowed.tools}
-        yield Part(
-            folder / "config.toml", "MCP server", "toml", entries=(_server("mcp_servers", tools=approved),)
-        )
+        approved = {tool: {"approval_mode": "approve"} for tool in rules.tools}
+        yield _server_part(folder / "config.toml", "toml", _server_entry("mcp_servers", tools=approved))
 
 
-def _grok(folder: Path, choices: Choices, allowed: PermissionRules) -> Iterator[Part]:
-    """It discards what hooks print, so none give context. Nothing that it reads in ~/.claude is repeated."""
-    yield from _skills()
-    shares = "claude" in choices.clients and CLIENTS["claude"].folder == Path.home() / ".claude"
+def _grok_parts(folder: Path, choices: Choices, rules: PermissionRules) -> Iterator[Part]:
+    """Yield what Grok does not already read in ~/.claude. It drops hook output, so none gives context."""
+    yield from _shared_skill_parts()
+    reads_claude = "claude" in choices.clients and CLIENTS["claude"].folder == Path.home() / ".claude"
 
     def inherits(what: str) -> bool:
-        return shares and CLIENTS["grok"].setting("config.toml", "compat", "claude", what) is not False
+        return reads_claude and CLIENTS["grok"].setting("config.toml", "compat", "claude", what) is not False
 
     if not inherits("agents"):
-        yield _block(folder / "AGENTS.md")
+        yield _instructions_part(folder / "AGENTS.md")
     if choices.observe and not inherits("hooks"):
-        yield Part(folder / "hooks" / f"{SERVER}.json", "hooks", "json", entries=_hooks(OBSERVING))
-    permissions = (
-        [] if shares else permission_rules.as_entries(allowed, "permission", _tools(choices, allowed), True)
-    )
-    server = [_server("mcp_servers")] * (choices.mcp and not inherits("mcps"))
-    if permissions or server:
-        what = ", ".join(["permission rules"] * bool(permissions) + ["MCP server"] * len(server))
-        yield Part(folder / "config.toml", what, "toml", entries=(*permissions, *server))
+        hooks = hook_entries.as_entries(hook_entries.OBSERVING_HOOKS)
+        yield Part(path=folder / "hooks" / f"{_NAME}.json", what="hooks", form="json", entries=hooks)
+
+    entries = []
+    labels = []
+    if not reads_claude:
+        entries += permission_rules.as_entries(
+            rules, "permission", _allowed_tools(choices, rules), for_grok=True
+        )
+        labels.append("permission rules")
+    if choices.mcp and not inherits("mcps"):
+        entries.append(_server_entry("mcp_servers"))
+        labels.append("MCP server")
+    if entries:
+        yield Part(path=folder / "config.toml", what=", ".join(labels), form="toml", entries=tuple(entries))
 
 
-def _gemini(folder: Path, choices: Choices, allowed: PermissionRules) -> Iterator[Part]:
-    yield from _skills()
-    yield _block(folder / "GEMINI.md")
+def _gemini_parts(folder: Path, choices: Choices, rules: PermissionRules) -> Iterator[Part]:
+    yield from _shared_skill_parts()
+    yield _instructions_part(folder / "GEMINI.md")
     if choices.mcp:
-        yield Part(folder / "settings.json", "MCP server", "json", entries=(_server("mcpServers"),))
+        yield _server_part(folder / "settings.json", "json", _server_entry("mcpServers"))
 
 
-def _cursor(folder: Path, choices: Choices, allowed: PermissionRules) -> Iterator[Part]:
-    yield from _skills()
+def _cursor_parts(folder: Path, choices: Choices, rules: PermissionRules) -> Iterator[Part]:
+    yield from _shared_skill_parts()
     if choices.mcp:
-        yield Part(folder / "mcp.json", "MCP server", "json", entries=(_server("mcpServers"),))
+        yield _server_part(folder / "mcp.json", "json", _server_entry("mcpServers"))
 
 
-def _opencode(folder: Path, choices: Choices, allowed: PermissionRules) -> Iterator[Part]:
-    yield from _skills()
-    yield _block(folder / "AGENTS.md")
-    if choices.mcp:
-        file = folder / ("opencode.jsonc" if (folder / "opencode.jsonc").exists() else "opencode.json")
-        is_second_format = file.is_file() and b'"servers"' in file.read_bytes()
-        keys = ("mcp", "servers", SERVER) if is_second_format else ("mcp", SERVER)
-        server = Entry(keys, {"type": "local", "command": [str(launcher.path()), *_SERVES]})
-        yield Part(file, "MCP server", "jsonc", entries=(server,))
+def _opencode_parts(folder: Path, choices: Choices, rules: PermissionRules) -> Iterator[Part]:
+    yield from _shared_skill_parts()
+    yield _instructions_part(folder / "AGENTS.md")
+    if not choices.mcp:
+        return
+    file = folder / "opencode.jsonc"
+    if not file.exists():
+        file = folder / "opencode.json"
+    # The second format of its settings has the servers one level deeper.
+    is_second_format = file.is_file() and b'"servers"' in file.read_bytes()
+    keys = ("mcp", "servers", _NAME) if is_second_format else ("mcp", _NAME)
+    server = {"type": "local", "command": [str(launcher.path()), *_SERVER_ARGUMENTS]}
+    yield _server_part(file, "jsonc", Entry(keys, server))
 
 
 CLIENTS = {
-    "claude": Client("Claude Code", "claude", ".claude", "CLAUDE_CONFIG_DIR", _claude),
-    "codex": Client("Codex", "codex", ".codex", "CODEX_HOME", _codex),
-    "grok": Client("Grok", "grok", ".grok", "GROK_HOME", _grok),
-    "gemini": Client("Gemini CLI", "gemini", ".gemini", "", _gemini),
-    "cursor": Client("Cursor", "cursor", ".cursor", "", _cursor),
-    "opencode": Client("OpenCode", "opencode", ".config/opencode", "", _opencode),
+    "claude": Client(
+        title="Claude Code",
+        program="claude",
+        default_folder=".claude",
+        folder_variable="CLAUDE_CONFIG_DIR",
+        make_parts=_claude_parts,
+    ),
+    "codex": Client(
+        title="Codex",
+        program="codex",
+        default_folder=".codex",
+        folder_variable="CODEX_HOME",
+        make_parts=_codex_parts,
+    ),
+    "grok": Client(
+        title="Grok",
+        program="grok",
+        default_folder=".grok",
+        folder_variable="GROK_HOME",
+        make_parts=_grok_parts,
+    ),
+    "gemini": Client(
+        title="Gemini CLI", program="gemini", default_folder=".gemini", make_parts=_gemini_parts
+    ),
+    "cursor": Client(title="Cursor", program="cursor", default_folder=".cursor", make_parts=_cursor_parts),
+    "opencode": Client(
+        title="OpenCode", program="opencode", default_folder=".config/opencode", make_parts=_opencode_parts
+    ),
 }
 
 
-def named(typed: list[str]) -> list[str]:
-    """The clients that were typed, or with none typed those that are present."""
-    words = [word.strip().lower() for listed in typed for word in listed.split(",")]
-    names = [word.removesuffix("-code").removesuffix("-cli") for word in words]
-    if unknown := [name for name in names if name not in (*CLIENTS, "none")]:
-        raise UsageError(f"There is no client {unknown[0]!r}.", f"Use one of {', '.join(CLIENTS)}, or none.")
-    return [name for name, client in CLIENTS.items() if (name in names if names else client.is_present)]
+def present_clients() -> list[str]:
+    """Return the names of the clients that this machine has."""
+    return [name for name, client in CLIENTS.items() if client.is_present]
 
 
-def titles(names: list[str]) -> str:
+def parse_names(typed: list[str]) -> list[str]:
+    """Return the clients that the values of `--client` name, in the table's order. `none` names no client."""
+    names = []
+    for value in typed:
+        for word in value.split(","):
+            name = word.strip().lower().removesuffix("-code").removesuffix("-cli")
+            if name not in CLIENTS and name != "none":
+                raise UsageError(
+                    f"There is no client {name!r}.", f"Use one of {', '.join(CLIENTS)}, or none."
+                )
+            names.append(name)
+    return [name for name in CLIENTS if name in names]
+
+
+def choose_clients(typed: list[str]) -> list[str]:
+    """Return the clients that were typed, or with none typed those that are present."""
+    return parse_names(typed) if typed else present_clients()
+
+
+def join_titles(names: list[str]) -> str:
+    """Return the clients' titles as a list in a sentence."""
     return ", ".join(CLIENTS[name].title for name in names) or "none"
-
-
-def hook_command(event: str) -> str:
-    """It exits 0 even if the launcher is gone."""
-    return f"{launcher.spelled()} hook {event}" + " || true" * (os.name != "nt")
 
 
 def _shipped_skills() -> list[Path]:
     return sorted(file.parent for file in bundled_files.folder("skills").glob("*/SKILL.md"))
 
 
-def _skills(folder: Path | None = None) -> Iterator[Part]:
+def _skill_parts(folder: Path) -> Iterator[Part]:
     for skill in _shipped_skills():
-        target = (folder or Path.home() / ".agents" / "skills") / skill.name
+        target = folder / skill.name
         text = (skill / "SKILL.md").read_text(encoding="utf-8")
-        yield Part(target / "SKILL.md", "skill", "file", text, claim=target)
+        yield Part(path=target / "SKILL.md", what="skill", form="file", text=text, own_folder=target)
 
 
-def _block(file: Path) -> Part:
-    return Part(file, "instructions", "block", instructions.text())
+def _shared_skill_parts() -> Iterator[Part]:
+    """Yield the skills in the one folder that every client but Claude Code reads."""
+    return _skill_parts(Path.home() / ".agents" / "skills")
 
 
-def _hooks(events: dict[str, str]) -> tuple[Entry, ...]:
-    handlers = {
-        event: {"type": "command", "command": hook_command(name), "timeout": HOOK_TIMEOUT_SECONDS}
-        for event, name in events.items()
-    }
-    return tuple(Entry(("hooks", event), {"hooks": [hook]}, listed=True) for event, hook in handlers.items())
+def _instructions_part(file: Path) -> Part:
+    return Part(path=file, what="instructions", form="block", text=instructions.block_text())
 
 
-def _server(table: str, **more: Any) -> Entry:
-    return Entry((table, SERVER), {"command": str(launcher.path()), "args": list(_SERVES), **more})
+def _server_part(file: Path, form: Form, entry: Entry) -> Part:
+    return Part(path=file, what="MCP server", form=form, entries=(entry,))
 
 
-def _tools(choices: Choices, allowed: PermissionRules) -> list[str]:
-    return [f"mcp__{SERVER}__{tool}" for tool in allowed.tools if choices.mcp]
+def _server_entry(table: str, **more: Any) -> Entry:
+    return Entry((table, _NAME), {"command": str(launcher.path()), "args": list(_SERVER_ARGUMENTS), **more})
+
+
+def _allowed_tools(choices: Choices, rules: PermissionRules) -> list[str]:
+    """Return the rules that allow our MCP tools, in the form of Claude Code and Grok."""
+    if not choices.mcp:
+        return []
+    return [f"mcp__{_NAME}__{tool}" for tool in rules.tools]

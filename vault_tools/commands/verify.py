@@ -1,4 +1,4 @@
-"""`verify` looks at the real installation without writing to it, then tries a temporary vault."""
+"""`memory verify`: look at the real installation without writing to it, then try a temporary vault."""
 
 import os
 import sys
@@ -12,10 +12,12 @@ from vault_tools.clients import (
     manifest,
     permission_rules,
     plan,
+    runtime,
     selftest,
     service,
     table,
 )
+from vault_tools.clients.manifest import Manifest
 from vault_tools.clients.parts import Part
 from vault_tools.commands.table import SPELLINGS
 from vault_tools.core.blocks import Block, Line
@@ -25,12 +27,12 @@ from vault_tools.core.session import Session
 from vault_tools.errors import VaultError
 from vault_tools.services import installation
 
-_INSTALL = "Run `memory install`."
+_INSTALL_HINT = "Run `memory install`."
 
 
 @dataclass(frozen=True)
 class Outcome:
-    """`problem` and `hint` are None for a check that passed."""
+    """The result of one check. `problem` and `hint` are None if it passed."""
 
     name: str
     problem: str | None = None
@@ -39,125 +41,155 @@ class Outcome:
 
 @dataclass(frozen=True)
 class Verification(Result):
+    """The outcomes of all checks."""
+
     checks: list[Outcome]
 
     @property
     def exit_code(self) -> int:
-        return int(any(check.problem for check in self.checks))
+        """1 if any check failed."""
+        return 1 if any(check.problem for check in self.checks) else 0
 
     def blocks(self) -> Iterator[Block]:
+        """Show each check, with the fix for one that failed, and then the count."""
+        failed = 0
         for check in self.checks:
             if check.problem:
+                failed += 1
                 yield Line(f"FAIL  {check.name}: {check.problem}", "red")
                 yield Line(f"      Fix: {check.hint}")
             else:
                 yield Line(f"ok    {check.name}", "green")
-        failed = sum(bool(check.problem) for check in self.checks)
-        yield Line(
-            f"{failed} of {len(self.checks)} checks failed." if failed else "Everything works.", "bold"
-        )
+        if failed:
+            yield Line(f"{failed} of {len(self.checks)} checks failed.", "bold")
+        else:
+            yield Line("Everything works.", "bold")
 
 
 @dataclass(frozen=True)
 class Verify(Request[Verification]):
-    pass
+    """`memory verify` has no options."""
 
 
 def verify(session: Session, request: Verify) -> Verification:
+    """Run every group of checks. An error fails its own group, and the others still run."""
+    groups: dict[str, Callable[[Session], Iterator[Outcome]]] = {
+        "runtime": _check_runtime,
+        "clients": _check_clients,
+        "model": _check_model,
+        "vault": _check_vault,
+        "behaviour": _check_behaviour,
+    }
     checks: list[Outcome] = []
-    for name, examine in _EXAMINATIONS.items():
+    for name, check_group in groups.items():
         try:
-            checks += examine(session)
+            checks += check_group(session)
         except VaultError as error:
-            checks.append(Outcome(name, error.message, error.hint))
+            checks.append(Outcome(name, problem=error.message, hint=error.hint))
         except OSError as error:
-            checks.append(Outcome(name, f"{error.filename}: {error.strerror}.", "Check its permissions."))
+            problem = f"{error.filename}: {error.strerror}."
+            checks.append(Outcome(name, problem=problem, hint="Check its permissions."))
     return Verification(checks)
 
 
-def _runtime(session: Session) -> Iterator[Outcome]:
-    python = launcher.python()
-    if launcher.works():
-        yield Outcome("runtime")
-    else:
-        problem = (
-            f"{python if python and not python.exists() else launcher.path()} is missing or cannot be run."
-        )
-        yield Outcome("runtime", problem, "Run `memory install`, or `python3 install` in a checkout.")
-    fix = diagnostics.path_problem()
-    yield Outcome("launcher on PATH", fix and "`memory` is not on PATH, or is another program.", fix)
+def _outcome(name: str, passed: bool, problem: str | None, hint: str | None) -> Outcome:
+    """Return a check's outcome, which has the problem and the hint only if it did not pass."""
+    if passed:
+        return Outcome(name)
+    return Outcome(name, problem=problem, hint=hint)
 
 
-def _clients(session: Session) -> Iterator[Outcome]:
-    installed, allowed = manifest.load(), permission_rules.from_table(SPELLINGS)
+def _check_runtime(session: Session) -> Iterator[Outcome]:
+    python = launcher.installed_python()
+    suspect = python if python and not python.exists() else launcher.path()
+    yield _outcome(
+        "runtime",
+        passed=launcher.works(),
+        problem=f"{suspect} is missing or cannot be run.",
+        hint="Run `memory install`, or `python3 install` in a checkout.",
+    )
+    fix = diagnostics.path_fix()
+    problem = "`memory` is not on PATH, or is another program."
+    yield _outcome("launcher on PATH", passed=fix is None, problem=problem, hint=fix)
+
+
+def _check_clients(session: Session) -> Iterator[Outcome]:
+    installed = manifest.load()
     choices = installed.choices
-
-    def outcome(owner: str, part: Part) -> Outcome:
-        step, name = plan.step_for(part, installed, [session.vault.root]), f"{owner}: {part.what}"
-        if step.problem:
-            return Outcome(name, *step.problem)
-        state = "is missing" if step.old is None else "lacks our part, or has an outdated one"
-        return Outcome(name) if step.action == "keep" else Outcome(name, f"{part.path} {state}.", _INSTALL)
-
+    rules = permission_rules.from_table(SPELLINGS)
     if choices.service:
-        yield outcome("`memory serve`", service.part())
+        yield _check_part(session, installed, "`memory serve`", service.definition())
     for name, client in table.CLIENTS.items():
         if name in choices.clients:
-            parts = client.parts(client.folder, choices, allowed)
-            yield from dict.fromkeys(outcome(client.title, part) for part in parts)
+            outcomes = (
+                _check_part(session, installed, client.title, part) for part in client.parts(choices, rules)
+            )
+            # The skills that pass make one line.
+            yield from dict.fromkeys(outcomes)
         elif client.is_present:
             session.warn(
                 f"{client.title} is here and not set up. `memory install --client {name}` does that."
             )
     if "claude" in choices.clients and diagnostics.claude_disables_hooks():
         problem = "Its settings.json has `disableAllHooks`."
-        yield Outcome("Claude Code: hooks run", problem, "Remove that setting.")
+        yield Outcome("Claude Code: hooks run", problem=problem, hint="Remove that setting.")
     if "codex" in choices.clients:
-        problem = "Codex has not been told to trust the hooks."
-        yield Outcome(
+        yield _outcome(
             "Codex: trust",
-            *() if diagnostics.codex_trusts_hooks(choices) else (problem, diagnostics.TRUST_HOOKS),
+            passed=diagnostics.codex_trusts_hooks(choices),
+            problem="Codex has not been told to trust the hooks.",
+            hint=diagnostics.TRUST_HOOKS,
         )
 
 
-def _model(session: Session) -> Iterator[Outcome]:
-    model = installation.model_in_use()
-    is_missing = model.kind == "none" and not session.model_name
-    problem = model.problem or ("There is none, so search runs on keywords." if is_missing else None)
-    yield Outcome("model", problem, problem and "Run `memory model fetch`.")
+def _check_part(session: Session, installed: Manifest, owner: str, part: Part) -> Outcome:
+    """Return whether installing the part again would change nothing."""
+    name = f"{owner}: {part.what}"
+    step = plan.step_for(part, installed, [session.vault.root])
+    if step.problem:
+        return Outcome(name, problem=step.problem.cause, hint=step.problem.fix)
+    state = "is missing" if step.old is None else "lacks our part, or has an outdated one"
+    return _outcome(name, passed=step.action == "keep", problem=f"{part.path} {state}.", hint=_INSTALL_HINT)
 
 
-def _vault(session: Session) -> Iterator[Outcome]:
+def _check_model(session: Session) -> Iterator[Outcome]:
+    model = installation.model_in_use(session)
+    problem = model.problem
+    # To have none is no fault if the person chose that.
+    if not problem and model.kind == "none" and not session.model_name:
+        problem = "There is none, so search runs on keywords."
+    yield _outcome("model", passed=not problem, problem=problem, hint="Run `memory model fetch`.")
+
+
+def _check_vault(session: Session) -> Iterator[Outcome]:
     from vault_tools.vault.git.repository import Repository
 
     vault = session.vault
     if not (vault.exists and vault.has_history):
-        raise VaultError("unavailable", f"There is no vault in {vault.root}.", _INSTALL)
+        raise VaultError("unavailable", f"There is no vault in {vault.root}.", _INSTALL_HINT)
+    # Raises if vault.yaml needs mending.
     vault.settings()
     Repository(vault.root).require_writable()
     if not all(os.access(folder, os.W_OK) for folder in (vault.root, vault.git_folder)):
         raise VaultError("io", f"{vault.root} cannot be written.", "Check its permissions, and any sandbox.")
-    if warning := diagnostics.sync_warning(vault.root):
+    warning = diagnostics.sync_warning(vault.root)
+    if warning:
         session.warn(warning)
     yield Outcome("vault")
 
 
-def _behaviour(session: Session) -> Iterator[Outcome]:
-    command = [str(launcher.path())] if launcher.works() else selftest.command_of(Path(sys.executable))
-    with selftest.trial(command, installation.model_for_trial()) as memory:
-        for done, (name, holds) in enumerate(selftest.CHECKS.items()):
+def _check_behaviour(session: Session) -> Iterator[Outcome]:
+    """Run the self-test through the launcher, or in this Python if the launcher does not work."""
+    command = runtime.memory_command(Path(sys.executable))
+    if launcher.works():
+        command = [str(launcher.path())]
+    hint = "Install again. If it still fails, this is a bug."
+    with selftest.temporary_home(command, installation.model_for_selftest(session)) as home:
+        for done, (name, check) in enumerate(selftest.CHECKS.items()):
             session.caller.progress(name, done, len(selftest.CHECKS))
             try:
-                problem = None if holds(memory) else "The result was not the expected one."
+                passed = check(home)
             except VaultError as error:
-                problem = error.message
-            yield Outcome(name, problem, problem and "Install again. If it still fails, this is a bug.")
-
-
-_EXAMINATIONS: dict[str, Callable[[Session], Iterator[Outcome]]] = {
-    "runtime": _runtime,
-    "clients": _clients,
-    "model": _model,
-    "vault": _vault,
-    "behaviour": _behaviour,
-}
+                yield Outcome(name, problem=error.message, hint=hint)
+            else:
+                yield _outcome(name, passed, problem="The result was not the expected one.", hint=hint)

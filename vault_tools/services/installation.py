@@ -1,9 +1,8 @@
 """What `install`, `uninstall` and `verify` share: the plan, its confirmation and the model in use."""
 
 import atexit
-import os
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Annotated
 
 from vault_tools.clients import apply, launcher, runtime, table
@@ -14,24 +13,29 @@ from vault_tools.core.requests import Arg, Request, Texts
 from vault_tools.core.results import Result, Skipped
 from vault_tools.core.session import Session
 from vault_tools.errors import VaultError
-from vault_tools.local import machine_settings
 from vault_tools.models.store import ModelInfo, ModelStore
 from vault_tools.vault import app_dirs
+
+# Takes a question and whether to hide what is typed, and returns the person's answer.
+Ask = Callable[[str, bool], str]
 
 
 @dataclass(frozen=True)
 class FileChange:
-    """`action` is create, update, replace, remove or skip. `diff` is given for `--dry-run`."""
+    """What happens to one file: create, update, replace, remove or skip. `--dry-run` gives the `diff`."""
 
     action: str
     path: str
     what: str
     diff: str | None
 
+    def __str__(self) -> str:
+        return f"{self.action} {self.path} ({self.what})"
+
 
 @dataclass(frozen=True)
-class SetUp(Result):
-    """Until `done`, `actions` and `changes` are only the plan. `skipped` says what was left alone."""
+class SetupResult(Result):
+    """What `install` or `uninstall` did, or until `done` would do. `skipped` says what was left alone."""
 
     done: bool
     actions: list[str]
@@ -41,23 +45,31 @@ class SetUp(Result):
     to_do: list[str] = field(default_factory=list)
 
     def blocks(self) -> Iterator[Block]:
+        """Show the actions and the files, and then what is left for the person."""
         yield Line("Done:" if self.done else "The plan:", "bold")
-        yield from (Line(f"  {action}") for action in self.actions)
+        for action in self.actions:
+            yield Line(f"  {action}")
         for change in self.changes:
-            yield Line(f"  {change.action} {change.path} ({change.what})")
-        yield from (Quote(c.path, (), c.diff, is_diff=True) for c in self.changes if c.diff)
-        yield from (Line(f"Skipped: {its.reason}", "yellow") for its in self.skipped)
+            yield Line(f"  {change}")
+        for change in self.changes:
+            if change.diff:
+                yield Quote(heading=change.path, facts=(), text=change.diff, is_diff=True)
+        for skipped in self.skipped:
+            yield Line(f"Skipped: {skipped.reason}", "yellow")
         if self.demonstration:
-            yield Quote("Tried in a temporary vault", (), self.demonstration)
+            yield Quote(heading="Tried in a temporary vault", facts=(), text=self.demonstration)
         if self.to_do:
             yield Line("Left for you:", "bold")
-            yield from (Line(f"  - {task}") for task in self.to_do)
+        for task in self.to_do:
+            yield Line(f"  - {task}")
         if not self.done:
             yield Line("Nothing was changed.")
 
 
 @dataclass(frozen=True, kw_only=True)
-class Planned(Request[SetUp]):
+class SetupRequest(Request[SetupResult]):
+    """The options that `install` and `uninstall` both take."""
+
     yes: Annotated[bool, Arg("do not ask; take the defaults")] = False
     dry_run: Annotated[bool, Arg("show the diffs and change nothing")] = False
     client: Annotated[
@@ -65,57 +77,76 @@ class Planned(Request[SetUp]):
     ] = ()
 
 
-def confirm_plan(session: Session, request: Planned, proposal: SetUp, agreed: bool = False) -> bool:
-    if request.dry_run or request.yes or agreed:
-        return not request.dry_run
+def describe_plan(actions: list[str], steps: list[Step], with_diffs: bool) -> SetupResult:
+    """Return the result that shows `steps` without carrying them out. `actions` are all else in the plan."""
+    changes = []
+    skipped = []
+    for step in steps:
+        if step.action != "keep":
+            diff = step.diff if with_diffs else None
+            changes.append(FileChange(action=step.action, path=str(step.path), what=step.what, diff=diff))
+        if step.problem:
+            skipped.append(Skipped(item=str(step.path), reason=str(step.problem)))
+    return SetupResult(done=False, actions=actions, changes=changes, skipped=skipped)
+
+
+def confirm_plan(session: Session, request: SetupRequest, plan: SetupResult, agreed: bool = False) -> bool:
+    """Return whether to go ahead, asking the person if need be. Their no is an error."""
+    if request.dry_run:
+        return False
+    if request.yes or agreed:
+        return True
     if not session.caller.ask:
         session.warn(f"To go ahead, run `memory {session.command.name}` at a terminal, or add --yes.")
         return False
-    changes = (f"{change.action} {change.path} ({change.what})" for change in proposal.changes)
     lines = [
         "The plan:",
-        *proposal.actions,
-        *changes,
-        *(its.reason for its in proposal.skipped),
+        *plan.actions,
+        *(str(change) for change in plan.changes),
+        *(skipped.reason for skipped in plan.skipped),
         *session.warnings,
     ]
-    if not agrees(session.caller.ask, "\n  ".join(lines) + "\nGo ahead?"):
+    if not ask_yes_or_no(session.caller.ask, "\n  ".join(lines) + "\nGo ahead?"):
         raise VaultError("cancelled", "Nothing was changed.", "`--dry-run` shows the diffs.")
     return True
 
 
-def carry_out(actions: list[str], steps: list[Step], installed: Manifest) -> SetUp:
-    earlier = set(installed.backups)
-    done = apply.apply(steps, installed)
-    moved = [f"back up {place} to {to}" for place, to in installed.backups.items() if place not in earlier]
+def carry_out(actions: list[str], steps: list[Step], installed: Manifest) -> SetupResult:
+    """Write the steps, clean up, and return what was done."""
+    earlier_backups = set(installed.backups)
+    done = apply.apply_steps(steps, installed)
+    backups = [
+        f"back up {place} to {backup}"
+        for place, backup in installed.backups.items()
+        if place not in earlier_backups
+    ]
     # Last of all, since an uninstall removes the code that is running.
     atexit.register(runtime.remove_unused, runtime.home(), launcher.path())
-    apply.tidy(installed)
-    return describe_steps(True, actions + moved, done, False)
+    apply.clean_up(installed)
+    return replace(describe_plan(actions + backups, done, with_diffs=False), done=True)
 
 
-def describe_steps(done: bool, actions: list[str], steps: list[Step], diffs: bool) -> SetUp:
-    changes = [
-        FileChange(step.action, str(step.path), step.what, step.diff if diffs else None)
-        for step in steps
-        if step.action != "keep"
-    ]
-    return SetUp(done, actions, changes, [Skipped(str(s.path), str(s.problem)) for s in steps if s.problem])
+def ask_yes_or_no(ask: Ask, question: str, default: bool = False) -> bool:
+    """Return the person's answer. Anything but a clear yes or no is the `default`."""
+    choices = "[Y/n]" if default else "[y/N]"
+    answer = ask(f"{question} {choices} ", False).strip().lower()
+    if answer in ("y", "yes"):
+        return True
+    if answer in ("n", "no"):
+        return False
+    return default
 
 
-def model_in_use(name: str | None = None) -> ModelInfo:
-    chosen = name or os.environ.get("AGENT_MEMORY_MODEL") or machine_settings.load().get("model")
-    return ModelStore(app_dirs.models_folder()).describe(chosen)
+def model_in_use(session: Session) -> ModelInfo:
+    """Describe the search model that the session uses."""
+    return ModelStore(app_dirs.models_folder()).describe(session.model_name)
 
 
-def model_for_trial() -> str:
-    """The model in use, by a name that works under another HOME and sends nothing away."""
-    model = model_in_use()
-    return "onnx:" * (model.kind == "onnx") + model.folder if model.folder else "none"
-
-
-Ask = Callable[[str, bool], str]
-
-
-def agrees(ask: Ask, question: str) -> bool:
-    return ask(f"{question} [y/N] ", False).strip().lower() in ("y", "yes")
+def model_for_selftest(session: Session) -> str:
+    """Return the model in use by a name that works under another HOME and sends nothing away."""
+    model = model_in_use(session)
+    if not model.folder:
+        return "none"
+    if model.kind == "onnx":
+        return f"onnx:{model.folder}"
+    return model.folder

@@ -1,4 +1,4 @@
-"""Shows the plan of an installation, asks, and then changes only what is ours."""
+"""`memory install`: show the plan, ask, and then change only what is ours."""
 
 import sys
 from dataclasses import dataclass, replace
@@ -15,6 +15,7 @@ from vault_tools.clients import (
     table,
     wanted_parts,
 )
+from vault_tools.clients.manifest import Choices, Manifest
 from vault_tools.clients.plan import Step
 from vault_tools.commands.install import questions, setup
 from vault_tools.commands.table import SPELLINGS
@@ -22,13 +23,16 @@ from vault_tools.core.requests import Arg, Texts, texts
 from vault_tools.core.session import Session
 from vault_tools.errors import UsageError, VaultError
 from vault_tools.services import installation
-from vault_tools.services.installation import Planned, SetUp
+from vault_tools.services.installation import Ask, SetupRequest, SetupResult
+from vault_tools.vault.vault import Vault
 
-EXTRAS = ("onnx", "documents")
+_EXTRAS = ("onnx", "documents")
 
 
 @dataclass(frozen=True, kw_only=True)
-class Install(Planned):
+class Install(SetupRequest):
+    """The options of `memory install`."""
+
     force: Annotated[bool, Arg("replace what is in the way, after a backup")] = False
     vault: Annotated[str | None, Arg("create or adopt the vault there", "FOLDER")] = None
     review: Annotated[
@@ -46,68 +50,119 @@ class Install(Planned):
     agreed: Annotated[bool, Arg("the plan was already agreed to, as in `python3 install`")] = False
 
 
-def install(session: Session, request: Install) -> SetUp:
-    if unknown := set(texts(request.extra)) - set(EXTRAS):
-        raise UsageError(f"There is no extra {min(unknown)!r}.", f"Use {' or '.join(EXTRAS)}.")
-    installed, clients = manifest.load(), table.named(texts(request.client))
-    vault = setup.vault_at(session, request.vault)
-    if warning := diagnostics.sync_warning(vault.root):
+def install(session: Session, request: Install) -> SetupResult:
+    """Set up or update the vault, a search model and the clients, once the person agrees to the plan."""
+    _require_known_extras(request)
+    installed = manifest.load()
+    clients = table.choose_clients(texts(request.client))
+    vault = setup.choose_vault(session, request.vault)
+    warning = diagnostics.sync_warning(vault.root)
+    if warning:
         session.warn(warning)
-    if session.caller.ask and not (request.yes or request.dry_run or installed.files):
-        request = _answered(session.caller.ask, request, clients, vault.settings().review)
-    choices = installed.choices.joined(
-        clients, request.mcp, request.service, request.observe, request.claude_memory
-    )
-    choices.extras = sorted({*choices.extras, *texts(request.extra)})
-    python, work = Path(sys.executable), texts(request.work)
-    verb = "use" if vault.exists else "adopt" if vault.root.is_dir() else "create"
-    actions = [
-        *[f"copy this package to {runtime.home()}, since it runs from a cache"] * runtime.is_borrowed(),
-        f"{verb} the vault in {vault.root}",
-        *[f"set the review mode to {request.review}"] * bool(request.review),
-        *(f"give the repositories below {folder} a vault of their own" for folder in work),
-        f"use the search model {request.model or session.model_name or 'by default (about 130 MB)'}",
-        f"set up these clients: {table.titles(choices.clients)}",
-    ]
+    is_update = bool(installed.files)
+    if session.caller.ask and not (request.yes or request.dry_run or is_update):
+        request = _with_answers(session.caller.ask, request, clients, vault)
+    installed.choices = installed.choices.updated_with(_requested_choices(request, clients))
 
-    def steps() -> list[Step]:
-        parts = wanted_parts.parts(python, choices, permission_rules.from_table(SPELLINGS))
-        return plan.steps(parts, installed, [vault.root, *session.vault_roots], request.force)
-
-    proposal = installation.describe_steps(False, actions, planned := steps(), request.dry_run)
+    vault_roots = [vault.root, *session.vault_roots]
+    actions = _describe_actions(session, request, vault, installed.choices)
+    steps = _plan_steps(Path(sys.executable), installed, vault_roots, request.force)
+    proposal = installation.describe_plan(actions, steps, with_diffs=request.dry_run)
     if not installation.confirm_plan(session, request, proposal, request.agreed):
         return proposal
-    # Another vault or `ask` would be a way round strict review. An update is not.
-    if vault.root != session.vault.root or work:
-        session.require_a_yes()
+    _refuse_bypass_of_strict_review(session, request, vault)
+    _require_launcher(steps)
+
     session = session.with_vault(vault)
-    if request.review == "ask":
-        session.require_a_yes()
-    if blocked := planned[0].problem:
-        raise VaultError(
-            "exists", f"Everything starts through the launcher, but {blocked.cause}", blocked.fix
-        )
-    if runtime.is_borrowed():
-        python = runtime.build_from_this_package()
-    for name in choices.extras:
-        runtime.add(python, runtime.extra(name))
-    setup.get_model(session, python, request.model)
-    demonstration = setup.demonstration(python)
-    setup.set_up_vault(session, bool(request.vault), request.review, work)
-    installed.choices = choices
-    result = installation.carry_out(actions, steps(), installed)
-    to_do = [
-        service.start() if choices.service else None,
-        *diagnostics.left_to_do(choices, vault.settings().review),
-    ]
-    return replace(result, demonstration=demonstration, to_do=list(filter(None, to_do)))
+    python = setup.prepare_runtime(installed.choices.extras)
+    session = setup.fetch_model(session, python, request.model)
+    demonstration = setup.demonstrate(session, python)
+    setup.set_up_vault(session, is_named=bool(request.vault), review=request.review, work=texts(request.work))
+    # Planned again, since the runtime may be a new one, and the files may have changed in the meantime.
+    steps = _plan_steps(python, installed, vault_roots, request.force)
+    result = installation.carry_out(actions, steps, installed)
+
+    to_do = _start_service(installed.choices)
+    to_do += diagnostics.left_to_do(installed.choices, vault.settings().review)
+    return replace(result, demonstration=demonstration, to_do=to_do)
 
 
-def _answered(ask: installation.Ask, request: Install, clients: list[str], review: str) -> Install:
-    if not request.review and review != "strict":
-        request = replace(request, review=questions.review_mode(ask, diagnostics.unprompted(clients)))
+def _require_known_extras(request: Install) -> None:
+    unknown = set(texts(request.extra)) - set(_EXTRAS)
+    if unknown:
+        raise UsageError(f"There is no extra {min(unknown)!r}.", f"Use {' or '.join(_EXTRAS)}.")
+
+
+def _with_answers(ask: Ask, request: Install, clients: list[str], vault: Vault) -> Install:
+    """Return the request with the person's answers to what its options leave open."""
+    is_strict = vault.settings().review == "strict"
+    if not request.review and not is_strict:
+        review = questions.ask_review_mode(ask, diagnostics.clients_without_prompts(clients))
+        request = replace(request, review=review)
     if not request.work:
-        request = replace(request, work=questions.work_folders(ask))
-    if not request.claude_memory and "claude" in clients and diagnostics.claude_remembers():
-        request = replace(request, claude_memory=questions.claude_memory(ask))
+        request = replace(request, work=questions.ask_work_folders(ask))
+    if not request.claude_memory and "claude" in clients and diagnostics.claude_memory_is_on():
+        request = replace(request, claude_memory=questions.ask_claude_memory(ask))
     return request
+
+
+def _requested_choices(request: Install, clients: list[str]) -> Choices:
+    return Choices(
+        clients=clients,
+        mcp=request.mcp,
+        service=request.service,
+        observe=request.observe,
+        claude_memory=request.claude_memory,
+        extras=texts(request.extra),
+    )
+
+
+def _describe_actions(session: Session, request: Install, vault: Vault, choices: Choices) -> list[str]:
+    """Return the lines of the plan that are not about one file."""
+    actions = []
+    if runtime.runs_from_a_cache():
+        actions.append(f"copy this package to {runtime.home()}, since it runs from a cache")
+    if vault.exists:
+        actions.append(f"use the vault in {vault.root}")
+    elif vault.root.is_dir():
+        actions.append(f"adopt the vault in {vault.root}")
+    else:
+        actions.append(f"create the vault in {vault.root}")
+    if request.review:
+        actions.append(f"set the review mode to {request.review}")
+    for folder in texts(request.work):
+        actions.append(f"give the repositories below {folder} a vault of their own")
+    model = request.model or session.model_name or "by default (about 130 MB)"
+    actions.append(f"use the search model {model}")
+    actions.append(f"set up these clients: {table.join_titles(choices.clients)}")
+    return actions
+
+
+def _plan_steps(python: Path, installed: Manifest, vault_roots: list[Path], force: bool) -> list[Step]:
+    parts = wanted_parts.list_parts(python, installed.choices, permission_rules.from_table(SPELLINGS))
+    return plan.steps_for(parts, installed, vault_roots, force)
+
+
+def _refuse_bypass_of_strict_review(session: Session, request: Install, vault: Vault) -> None:
+    """Under strict review, need a person for another vault or for `--review ask`. An update needs none."""
+    if vault.root != session.vault.root or texts(request.work):
+        session.require_a_yes()
+    if request.review == "ask":
+        session.with_vault(vault).require_a_yes()
+
+
+def _require_launcher(steps: list[Step]) -> None:
+    """Refuse the whole plan if its first step, the launcher, cannot be carried out."""
+    problem = steps[0].problem
+    if problem:
+        raise VaultError(
+            "exists", f"Everything starts through the launcher, but {problem.cause}", problem.fix
+        )
+
+
+def _start_service(choices: Choices) -> list[str]:
+    """Start the service if it was chosen, and return what is left for the person to do about it."""
+    if not choices.service:
+        return []
+    failure = service.start()
+    return [failure] if failure else []

@@ -1,6 +1,8 @@
-"""What `install` provides besides files: the vault, a search model, and proof that they work."""
+"""What `memory install` provides besides files: a runtime, the vault, a model, and proof that they work."""
 
 import shlex
+import sys
+from dataclasses import replace
 from pathlib import Path
 
 from vault_tools.clients import runtime, selftest
@@ -13,17 +15,16 @@ from vault_tools.services.workspace_setup import add_workspace
 from vault_tools.vault.vault import Vault
 
 
-def vault_at(session: Session, typed: str | None) -> Vault:
-    if not typed:
+def choose_vault(session: Session, folder: str | None) -> Vault:
+    """Return the personal vault in `folder`, or without one the session's. Refuses an unfit folder."""
+    if not folder:
         return session.vault
-    vault = Vault(workspaces.absolute(typed), workspaces.PERSONAL, is_personal=True)
-    others = [space.root for name, space in workspaces.known().items() if name != workspaces.PERSONAL]
-    if any(vault.root.is_relative_to(root) or root.is_relative_to(vault.root) for root in others):
-        raise VaultError(
-            "bad_path", f"{vault.root} overlaps another workspace's vault.", "Choose another folder."
-        )
-    is_too_wide = runtime.home().resolve().is_relative_to(vault.root)
-    if vault.root.is_file() or is_too_wide or vault.root.is_relative_to(runtime.home().resolve()):
+    vault = Vault(workspaces.absolute(folder), workspaces.PERSONAL, is_personal=True)
+    for name, workspace in workspaces.known().items():
+        if name != workspaces.PERSONAL and _overlap(vault.root, workspace.root):
+            message = f"{vault.root} overlaps another workspace's vault."
+            raise VaultError("bad_path", message, "Choose another folder.")
+    if vault.root.is_file() or _overlap(vault.root, runtime.home().resolve()):
         raise VaultError(
             "bad_path", f"{vault.root} cannot be a vault.", "Name a folder that is for it alone."
         )
@@ -31,7 +32,61 @@ def vault_at(session: Session, typed: str | None) -> Vault:
     return vault
 
 
+def prepare_runtime(extras: list[str]) -> Path:
+    """Return the Python that the launcher will start, with the libraries of `extras` installed."""
+    python = Path(sys.executable)
+    if runtime.runs_from_a_cache():
+        python = runtime.build_from_this_package()
+    for name in extras:
+        runtime.add_extra(python, name)
+    return python
+
+
+def fetch_model(session: Session, python: Path, name: str | None) -> Session:
+    """Get the named search model, or any if none works yet, and return a session that uses it.
+
+    A failure is only a warning, since the rest works without a model.
+    """
+    if not name and _has_model_or_wants_none(session):
+        return session
+    try:
+        _fetch_in_runtime(python, name or session.model_name)
+    except VaultError as error:
+        session.warn(
+            f"There is no model, so search runs on keywords. {error.message} Later: `memory model fetch`."
+        )
+    # The fetch may have changed the model setting, which a session reads only once.
+    return replace(session)
+
+
+def demonstrate(session: Session, python: Path) -> str:
+    """Capture and find a lesson in a temporary vault, and return the transcript.
+
+    It raises if that fails, so that a broken runtime never replaces one that works.
+    """
+    model = installation.model_for_selftest(session)
+    with selftest.temporary_home(runtime.memory_command(python), model) as home:
+        written = home.run(*selftest.CAPTURE)
+        found = home.run(*selftest.SEARCH)
+    if not found["hits"]:
+        message = "A lesson was saved and not found again."
+        raise VaultError("install_failed", message, "This is a bug; report it.")
+    hit = found["hits"][0]
+    lines = [
+        f"$ memory {shlex.join(selftest.CAPTURE)}",
+        f"Saved {written['path']}",
+        f"$ memory {shlex.join(selftest.SEARCH)}",
+        f"{hit['path']} ({found['mode']} search)",
+        hit["text"].replace("\n\n", "\n"),
+    ]
+    return "\n".join(lines)
+
+
 def set_up_vault(session: Session, is_named: bool, review: str | None, work: list[str]) -> None:
+    """Create or adopt the vault, set its review mode, and give the `work` folders a workspace.
+
+    A vault that `is_named` by the person becomes this machine's personal one.
+    """
     with session.writer.locked():
         session.vault.link_shortcuts()
     if is_named:
@@ -42,39 +97,29 @@ def set_up_vault(session: Session, is_named: bool, review: str | None, work: lis
         add_workspace(session, "work", work)
 
 
-def get_model(session: Session, python: Path, name: str | None) -> None:
-    """It runs in the runtime, which may not be this process. Without a model the rest still works."""
-    present, command = installation.model_in_use(), selftest.command_of(python)
-    if not name and not present.problem and (present.kind != "none" or session.model_name):
-        return
-    chosen = name or session.model_name
+def _overlap(one: Path, other: Path) -> bool:
+    return one.is_relative_to(other) or other.is_relative_to(one)
+
+
+def _has_model_or_wants_none(session: Session) -> bool:
+    model = installation.model_in_use(session)
+    if model.problem:
+        return False
+    return model.kind != "none" or bool(session.model_name)
+
+
+def _fetch_in_runtime(python: Path, name: str | None) -> None:
+    """Run `memory model fetch` in the runtime, which may not be this process.
+
+    If the model needs the `onnx` extra, or the default cannot be had, it tries again with that extra.
+    """
+    command = runtime.memory_command(python)
     try:
-        try:
-            selftest.call(command, "model", "fetch", chosen or DEFAULT)
-        except VaultError as error:
-            if chosen and error.code != "missing_extra":
-                raise
-            runtime.add(python, runtime.extra("onnx"))
-            selftest.call(command, "model", "fetch", *filter(None, [chosen]))
+        selftest.run_json(command, "model", "fetch", name or DEFAULT)
     except VaultError as error:
-        session.warn(
-            f"There is no model, so search runs on keywords. {error.message} Later: `memory model fetch`."
-        )
-
-
-def demonstration(python: Path) -> str:
-    """A real capture and search. If they fail, this runtime must not replace the one that works."""
-    with selftest.trial(selftest.command_of(python), installation.model_for_trial()) as memory:
-        written, found = memory(*selftest.CAPTURE), memory(*selftest.SEARCH)
-    if not found["hits"]:
-        raise VaultError(
-            "install_failed", "A lesson was saved and not found again.", "This is a bug; report it."
-        )
-    lines = [
-        f"$ memory {shlex.join(selftest.CAPTURE)}",
-        f"Saved {written['path']}",
-        f"$ memory {shlex.join(selftest.SEARCH)}",
-        f"{found['hits'][0]['path']} ({found['mode']} search)",
-        found["hits"][0]["text"].replace("\n\n", "\n"),
-    ]
-    return "\n".join(lines)
+        if name and error.code != "missing_extra":
+            raise
+        runtime.add_extra(python, "onnx")
+        # Without a name, `model fetch` may fall back on another model.
+        arguments = [name] if name else []
+        selftest.run_json(command, "model", "fetch", *arguments)
