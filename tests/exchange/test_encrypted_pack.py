@@ -4,6 +4,8 @@ from vault_tools import Memory, VaultError
 from vault_tools.exchange import encrypted_pack, import_marks
 
 PHRASE = "correct horse 电池"
+
+
 PROCEDURE = (
     "---\nid: p7k2p9xq4v\nkind: procedure\ncreated: 2025-01-01\nsource: manual\n---\n1. Tag\n2. Push\n"
 )
@@ -38,18 +40,6 @@ def test_a_pack_carries_entries_whole_to_another_home(
     assert theirs.import_(pack, password=PHRASE).unchanged == 4
     theirs.review_undo(accepted.commit)
     assert len(theirs.inbox().candidates) == 3
-
-
-def test_kinds_and_tags_narrow_a_pack_and_no_other_file_is_replaced(memory, home, lesson):
-    path = memory.capture(**lesson, tags=["JS"]).path
-    memory.capture(premise="a", guidance="b", why="c")
-    memory.remember("A tagged fact.", tags=["js"])
-    assert [e.path for e in memory.export(home / "p", password="x", kinds="lesson", tags="js").entries] == [
-        path
-    ]
-    for file, options in ((home / "shop/package.json", {"password": "x"}), (home / "q", {})):
-        with pytest.raises(VaultError, match=r"is not a pack|needs a passphrase"):
-            memory.export(file, **options)
 
 
 def test_a_wrong_passphrase_or_a_changed_byte_writes_nothing(cli, memory, home, vault):

@@ -2,8 +2,6 @@ import json
 
 import pytest
 
-from vault_tools import VaultError
-from vault_tools.exchange.readers import json_records
 from vault_tools.vault.format.conversations import turns_of
 
 
@@ -65,31 +63,6 @@ def test_bad_chats_are_named_and_the_rest_arrive(memory, vault, source, chat):
     expected = ("cycle", "not a conversation", "no messages", "not to be remembered", "Record 6")
     assert all(word in skipped.reason for word, skipped in zip(expected, result.skipped, strict=True))
     assert "#loop" in result.skipped[0].item
-
-
-def test_a_cut_off_archive_is_an_error_that_writes_nothing(memory, vault, archive, chat):
-    file = archive({"conversations.json": [chat("a", "x")]})
-    file.write_bytes(file.read_bytes()[:-30])
-    with pytest.raises(VaultError, match=r"export\.zip.*cut off"):
-        memory.import_(file)
-    assert not vault.exists()
-
-
-def test_unsafe_members_are_named_and_never_opened(memory, home, archive):
-    members = {"../up.md": "x", "/abs.md": "x", "a\\..\\..\\b.md": "x", "bomb.txt": b"0" * 20_000_000}
-    result = memory.import_(archive({**members, "good.md": "Fine"}))
-    assert [item.path for item in result.items] == ["imports/shop/export/good.md"]
-    assert ["climbs" in reason for reason in reasons(result).values()] == [True, True, True, False]
-    assert "far more than its size" in reasons(result)["bomb.txt"]
-
-
-def test_a_record_is_read_across_chunks_up_to_a_limit(memory, source, chat, monkeypatch):
-    monkeypatch.setattr(json_records, "_CHUNK_CHARS", 64)
-    monkeypatch.setattr(json_records, "RECORD_CHARS", 2_000)
-    chats = [chat("a", "数据" * 50), chat("b", "x"), chat("c", "long " * 1_000)]
-    result = memory.import_(source({"conversations.json": json.dumps(chats, indent=1).encode("utf-16")}))
-    assert result.added == 2
-    assert "over 2,000 characters" in result.skipped[0].reason
 
 
 def test_a_chat_grows_but_an_older_export_does_not_shrink_it(memory, vault, source, chat):

@@ -1,0 +1,1 @@
+from tests.clients.conftest import machine, put, run, snapshot  # noqa: F401

@@ -1,0 +1,50 @@
+import json
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from vault_tools.commands.dispatch import dispatch
+from vault_tools.core.caller import Caller, Scope
+
+ROOT = Path(__file__).parents[3]
+
+
+def settings(home):
+    return json.loads((home / ".claude/settings.json").read_text())
+
+
+@pytest.mark.parametrize("flags", [(), ("--dry-run", "--yes")])
+def test_without_a_yes_nothing_changes(run, put, snapshot, flags):
+    put(".claude/settings.json", "{}")
+    before = snapshot(everything=True)
+    bootstrap = subprocess.run(
+        [sys.executable, "-S", ROOT / "install", *flags], capture_output=True, text=True
+    )
+    for shown in (run("install", *flags).out, bootstrap.stdout):
+        assert "settings.json" in shown
+        assert ('"Bash(memory search *)",' in shown) == bool(flags)
+    assert snapshot(everything=True) == before
+
+
+def test_a_person_is_asked_and_enter_is_safe(run, put, home, vault):
+    put(".claude/settings.json", '{"permissions": {"defaultMode": "bypassPermissions"}}')
+    answers, questions = iter(["", str(home / "work"), "", "", "y"]), []
+
+    def ask(question, hidden):
+        questions.append(question)
+        return next(answers)
+
+    dispatch("install", {}, Scope(), Caller("cli", "manual", "at a terminal", ask=ask))
+    assert "Prompts are off in Claude Code" in questions[0]
+    assert "review: strict" in (vault / "vault.yaml").read_text()
+    assert (home / ".agents/memory-work/vault.yaml").exists()
+    assert "autoMemoryEnabled" not in settings(home)
+
+
+def test_strict_review_allows_an_update_but_no_way_round_it(run, home):
+    assert run("install", "--yes", "--review", "strict").code == 0
+    assert run("install", "--yes").code == 0
+    for flags in (("--review", "ask"), ("--vault", home / "other"), ("--work", home / "shop")):
+        assert run("install", "--yes", *flags, "--json").json["error"]["code"] == "needs_person"
