@@ -12,25 +12,28 @@ from vault_tools.errors import WriteError
 from vault_tools.vault import disk
 from vault_tools.vault.git.repository import Repository
 
-_BRIEF = ("refs/**/*.lock", "logs/**/*.lock", "HEAD.lock", "packed-refs.lock", "config.lock")
+# The locks that Git holds for a moment only. It can hold index.lock for as long as an editor is open.
+_BRIEF_LOCKS = ("refs/**/*.lock", "logs/**/*.lock", "HEAD.lock", "packed-refs.lock", "config.lock")
+# The content of an index lock that is ours.
 _TOKEN = b"held by the memory command\n"
 _PATIENCE_SECONDS = 5.0
+_RETRY_SECONDS = 0.002
+# A brief lock that outlasts all these checks, a second in all, has no living owner.
+_STALE_CHECKS = 100
+_STALE_CHECK_SECONDS = 0.01
 
 
 @contextmanager
 def index_locked(repository: Repository, work_folder: Path) -> Iterator[None]:
     """Hold Git's index lock. The caller holds the vault's write lock, so a lock with our token is stale."""
-    lock, token = repository.folder / "index.lock", work_folder / "token"
-    if _content(token) != _TOKEN:
+    lock = repository.folder / "index.lock"
+    token = work_folder / "token"
+    if _read_start(token) != _TOKEN:
         disk.replace(token, _TOKEN)
     if holds_our_token(lock):
         clear_stale(repository.folder)
     else:
-        deadline = time.monotonic() + _PATIENCE_SECONDS
-        while not _claim(token, lock):
-            if time.monotonic() > deadline:
-                raise _locked(lock)
-            time.sleep(0.002)
+        _wait_to_claim(token, lock)
     try:
         yield
     finally:
@@ -38,19 +41,21 @@ def index_locked(repository: Repository, work_folder: Path) -> Iterator[None]:
 
 
 def holds_our_token(lock: Path) -> bool:
-    return _content(lock) == _TOKEN
+    """Return whether one of our commands made this lock file."""
+    return _read_start(lock) == _TOKEN
 
 
 def foreign_lock(repository: Repository) -> WriteError | None:
-    """An index lock that someone else has held for longer than a writer would wait."""
+    """Return an error if someone else has held the index lock for longer than a writer would wait."""
     lock = repository.folder / "index.lock"
     with suppress(FileNotFoundError):
         if not holds_our_token(lock) and time.time() - lock.stat().st_mtime > _PATIENCE_SECONDS:
-            return _locked(lock)
+            return _lock_error(lock)
     return None
 
 
 def lock_branch(repository: Repository, transaction: "pygit2.transaction.ReferenceTransaction") -> None:
+    """Lock the current branch in `transaction`, waiting a little for whoever holds it."""
     deadline = time.monotonic() + _PATIENCE_SECONDS
     while True:
         try:
@@ -59,34 +64,47 @@ def lock_branch(repository: Repository, transaction: "pygit2.transaction.Referen
             if "lock" not in str(error):
                 raise
             if time.monotonic() > deadline:
-                raise _locked(repository.folder / f"{repository.branch}.lock") from error
-            time.sleep(0.002)
+                raise _lock_error(repository.folder / f"{repository.branch}.lock") from error
+            time.sleep(_RETRY_SECONDS)
 
 
 def clear_stale(git_folder: Path) -> None:
-    """For after one of our commands was killed. Git itself holds these for a moment only."""
-    found = [lock for pattern in _BRIEF for lock in git_folder.glob(pattern)]
-    for _ in range(100):
-        if not (found := [lock for lock in found if lock.exists()]):
+    """Remove the brief locks that one of our commands left when it was killed."""
+    found = [lock for pattern in _BRIEF_LOCKS for lock in git_folder.glob(pattern)]
+    for _ in range(_STALE_CHECKS):
+        found = [lock for lock in found if lock.exists()]
+        if not found:
             return
-        time.sleep(0.01)
+        time.sleep(_STALE_CHECK_SECONDS)
     for lock in found:
         lock.unlink(missing_ok=True)
 
 
+def _wait_to_claim(token: Path, lock: Path) -> None:
+    deadline = time.monotonic() + _PATIENCE_SECONDS
+    while not _claim(token, lock):
+        if time.monotonic() > deadline:
+            raise _lock_error(lock)
+        time.sleep(_RETRY_SECONDS)
+
+
 def _claim(token: Path, lock: Path) -> bool:
-    """A link appears together with its content, so no crash leaves a lock that is not recognisably ours."""
+    """Create `lock` as a hard link to `token`. Return False if it exists.
+
+    A link appears together with its content, so no crash leaves a lock that is not recognisably ours.
+    """
     with suppress(FileExistsError):
         try:
             os.link(token, lock)
         except OSError:
+            # Some file systems have no hard links.
             with open(lock, "xb") as file:
                 file.write(_TOKEN)
         return True
     return False
 
 
-def _content(file: Path) -> bytes:
+def _read_start(file: Path) -> bytes:
     try:
         with open(file, "rb") as stream:
             return stream.read(len(_TOKEN) + 1)
@@ -94,6 +112,6 @@ def _content(file: Path) -> bytes:
         return b""
 
 
-def _locked(lock: Path) -> WriteError:
+def _lock_error(lock: Path) -> WriteError:
     hint = f"Finish any Git command that is running in the vault. If there is none, delete {lock}."
     return WriteError("locked", f"Git's lock {lock.name} is held in the vault.", hint)

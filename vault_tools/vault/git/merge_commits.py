@@ -12,6 +12,8 @@ from vault_tools.vault.revisions import NEW
 
 
 class File(NamedTuple):
+    """A file in a commit. A link or a submodule is not regular."""
+
     revision: str
     is_regular: bool = True
     is_executable: bool = False
@@ -21,49 +23,65 @@ ABSENT = File(NEW)
 
 
 def files(repository: Repository, commit: str | None) -> dict[str, File]:
+    """Return every file of a commit, by path."""
     if commit is None:
         return {}
-    found = (delta.old_file for delta in repository.git[commit].peel(pygit2.Tree).diff_to_tree().deltas)
-    return {
-        file.raw_path.decode(errors="surrogateescape"): File(
-            str(file.id),
-            file.mode not in (FileMode.LINK, FileMode.COMMIT),
-            file.mode == FileMode.BLOB_EXECUTABLE,
+    found = {}
+    # A diff against the empty tree is libgit2's quickest listing.
+    for delta in repository.git[commit].peel(pygit2.Tree).diff_to_tree().deltas:
+        file = delta.old_file
+        found[file.raw_path.decode(errors="surrogateescape")] = File(
+            revision=str(file.id),
+            is_regular=file.mode not in (FileMode.LINK, FileMode.COMMIT),
+            is_executable=file.mode == FileMode.BLOB_EXECUTABLE,
         )
-        for file in found
-    }
+    return found
 
 
 def merge_base(repository: Repository, one: str, other: str) -> str | None:
+    """Return the newest common ancestor of two commits, or None."""
     base = repository.git.merge_base(one, other)
     return None if base is None else str(base)
 
 
 def folder_at(repository: Repository, commit: str, path: str) -> dict[str, str]:
-    """The revision of each name in one folder of a commit."""
+    """Return the revision of each name in one folder of a commit."""
     tree = repository.git[commit].peel(pygit2.Tree)
-    folder = tree[path] if path in tree else None  # noqa: SIM401 - Tree has no get
-    return {entry.name or "": str(entry.id) for entry in folder} if isinstance(folder, pygit2.Tree) else {}
+    if path not in tree:
+        return {}
+    folder = tree[path]
+    if not isinstance(folder, pygit2.Tree):
+        return {}
+    return {entry.name or "": str(entry.id) for entry in folder}
 
 
 def join(repository: Repository, theirs: str, revisions: Mapping[str, str], may_adopt: bool) -> str:
-    """A commit of HEAD's files with these changes. With `may_adopt`, theirs will do if it has just those."""
-    git, index = repository.git, pygit2.Index()
-    ours, other = git.head.peel(pygit2.Commit), git[theirs].peel(pygit2.Commit)
-    index.read_tree(ours.tree)
-    for path, revision in sorted(revisions.items(), key=lambda change: change[1] != NEW):
+    """Write a merge of HEAD and `theirs` that has HEAD's files with these changes, and return its id.
+
+    With `may_adopt`, `theirs` itself is returned if it has exactly those files. The branch does not move.
+    """
+    git = repository.git
+    our_commit = git.head.peel(pygit2.Commit)
+    their_commit = git[theirs].peel(pygit2.Commit)
+    index = pygit2.Index()
+    index.read_tree(our_commit.tree)
+    # Removals come first, since a new file may take the name of a folder that goes.
+    for path, revision in revisions.items():
         if revision == NEW:
             index.remove(path)
-        else:
+    for path, revision in revisions.items():
+        if revision != NEW:
             index.add(pygit2.IndexEntry(path, pygit2.Oid(hex=revision), FileMode.BLOB))
     pygit2.settings.enable_fsync_gitdir(True)
-    tree, by = index.write_tree(git), pygit2.Signature(*committing.COMMITTER)
-    if may_adopt and tree == other.tree_id:
+    tree = index.write_tree(git)
+    if may_adopt and tree == their_commit.tree_id:
         return theirs
-    return str(git.create_commit(None, by, by, "sync: merge\n", tree, [ours.id, other.id]))
+    signature = pygit2.Signature(*committing.COMMITTER)
+    parents = [our_commit.id, their_commit.id]
+    return str(git.create_commit(None, signature, signature, "sync: merge\n", tree, parents))
 
 
 def advance(repository: Repository, commit: str) -> None:
-    """The caller holds the index lock, which keeps a person's own `git commit` out."""
+    """Move the branch to `commit`. The caller holds the index lock, which keeps `git commit` out."""
     repository.git.set_ident(*committing.COMMITTER)
     repository.git.references[repository.branch].set_target(commit, "sync")

@@ -12,11 +12,12 @@ from vault_tools.vault.git.raw_trees import Delta, Differ
 from vault_tools.vault.git.repository import Repository
 from vault_tools.vault.revisions import NEW
 
-_LINKS = re.compile(rb"tree (\w{40})\n((?:parent \w{40}\n)*)")
+_COMMIT_LINKS = re.compile(rb"tree (?P<tree>\w{40})\n(?P<parents>(?:parent \w{40}\n)*)")
+_OUR_COMMITTER_HEADER = "\ncommitter {} <{}>".format(*COMMITTER).encode()
 
 
 class Commit(NamedTuple):
-    """`headers` are those after the parents: author, committer, and perhaps a signature."""
+    """A commit. `headers` are those after the parents: author, committer, and perhaps a signature."""
 
     id: str
     tree: str
@@ -26,20 +27,24 @@ class Commit(NamedTuple):
 
     @property
     def stamp(self) -> bytes:
-        """Who made it and when, which no erasure changes."""
+        """The author and committer lines: who made it and when, which no erasure changes."""
         return b"\n".join(self.headers.split(b"\n", 2)[:2])
 
     @property
     def time(self) -> int:
+        """When it was authored, in POSIX seconds."""
         found = re.match(rb"author .*> (\d+)", self.headers)
         return int(found[1]) if found else 0
 
     @property
     def is_ours(self) -> bool:
-        return "\ncommitter {} <{}>".format(*COMMITTER).encode() in self.headers
+        """Whether one of our commands made it."""
+        return _OUR_COMMITTER_HEADER in self.headers
 
 
 class Tag(NamedTuple):
+    """An annotated tag. `headers` are those after the one that names its `target`."""
+
     id: str
     target: str
     headers: bytes
@@ -47,77 +52,107 @@ class Tag(NamedTuple):
 
 
 class Objects:
+    """The objects of a repository. Iterating gives the id of each, whether anything refers to it or not."""
+
     def __init__(self, repository: Repository) -> None:
-        self._repository, self._odb = repository, repository.git.odb
-        self._packs = next(iter(self._odb.backends))
+        # Kept, because a Repository closes its packs once it is collected.
+        self._repository = repository
+        self._database = repository.git.odb
+        self._packs = next(iter(self._database.backends))
         self._commits: dict[str, Commit] = {}
         self.differ = Differ(self.read)
 
     def __iter__(self) -> Iterator[str]:
-        return map(str, self._odb)
+        return map(str, self._database)
 
-    def read(self, its_id: str) -> bytes:
-        """Straight from the packs where it can, which skips libgit2's cache and its hashing."""
+    def read(self, object_id: str) -> bytes:
+        """Return an object's bytes. One in a pack is read directly, without libgit2's cache and hashing."""
         try:
-            return bytes(self._packs.read(its_id)[1])
+            _, data = self._packs.read(object_id)
         except KeyError:
-            return self.checked(its_id)
+            return self.checked(object_id)
+        return bytes(data)
 
-    def checked(self, its_id: str) -> bytes:
+    def checked(self, object_id: str) -> bytes:
+        """Return an object's bytes, which libgit2 has checked against its id."""
         try:
-            return bytes(self._odb.read(its_id)[1])
+            _, data = self._database.read(object_id)
         except KeyError:
-            raise pygit2.GitError(f"the object {its_id} is missing") from None
+            raise pygit2.GitError(f"the object {object_id} is missing") from None
+        return bytes(data)
 
-    def commit(self, its_id: str) -> Commit:
-        if its_id not in self._commits:
-            head, message = _split(self.read(its_id))
-            if (links := _LINKS.match(head)) is None:
-                raise pygit2.GitError(f"the commit {its_id} is damaged")
-            parents = tuple(links[2].decode().split()[1::2])
-            self._commits[its_id] = Commit(its_id, links[1].decode(), parents, head[links.end() :], message)
-        return self._commits[its_id]
+    def commit(self, commit_id: str) -> Commit:
+        """Return a commit, which is parsed only once."""
+        if commit_id not in self._commits:
+            self._commits[commit_id] = _parse_commit(commit_id, self.read(commit_id))
+        return self._commits[commit_id]
 
     def peel(self, ids: Iterable[str]) -> tuple[list[str], list[Tag]]:
-        """The commits that these ids name, and the tags on the way, each after the tag that it names."""
-        commits, tags = [], list[Tag]()
-        for its_id in dict.fromkeys(ids):
-            kind = self._odb.read(its_id)[0] if its_id in self._odb else None
-            if kind == ObjectType.TAG:
-                head, message = _split(self.read(its_id))
-                tag = Tag(its_id, head[7:47].decode(), head[48:], message)
-                below, inner = self.peel([tag.target])
-                commits += below
-                tags += [*inner, tag]
-            elif kind == ObjectType.COMMIT:
-                commits.append(its_id)
+        """Return the commits that these ids name, and the tags between, each after the tag that it names."""
+        commits: list[str] = []
+        tags: list[Tag] = []
+        for object_id in dict.fromkeys(ids):
+            if object_id not in self._database:
+                continue
+            kind, data = self._database.read(object_id)
+            if kind == ObjectType.COMMIT:
+                commits.append(object_id)
+            elif kind == ObjectType.TAG:
+                tag = _parse_tag(object_id, bytes(data))
+                inner_commits, inner_tags = self.peel([tag.target])
+                commits += inner_commits
+                tags += [*inner_tags, tag]
         return commits, tags
 
     def history(self, tips: Iterable[str]) -> list[Commit]:
-        """Every commit that these reach, each after its parents."""
+        """Return every commit that these reach, each after its parents."""
         done: dict[str, Commit] = {}
-        waiting = list(tips)[::-1]
-        while waiting:
-            commit = self.commit(waiting[-1])
-            if missing := [parent for parent in commit.parents if parent not in done]:
-                waiting += missing[::-1]
+        stack = list(tips)
+        stack.reverse()
+        while stack:
+            commit = self.commit(stack[-1])
+            missing = [parent for parent in commit.parents if parent not in done]
+            if missing:
+                stack += reversed(missing)
             else:
-                done[waiting.pop()] = commit
+                done[stack.pop()] = commit
         return list(done.values())
 
     def changes(self, commit: Commit) -> list[Delta]:
-        """Against its first parent."""
+        """Return the files in which a commit differs from its first parent."""
         before = self.commit(commit.parents[0]).tree if commit.parents else NEW
         return list(self.differ.between(before, commit.tree))
 
     def files(self, commit: str) -> dict[str, str]:
+        """Return the revision of every file of a commit, by path."""
         return {delta.path: delta.after for delta in self.differ.between(NEW, self.commit(commit).tree)}
 
     def revisions(self, tips: Iterable[str]) -> set[str]:
-        """Every version of every file in the history of these commits."""
+        """Return every version of every file in the history of these commits."""
         return {delta.after for commit in self.history(tips) for delta in self.changes(commit)} - {NEW}
 
 
-def _split(raw: bytes) -> tuple[bytes, str]:
-    head, _, message = raw.partition(b"\n\n")
-    return head, message.decode(errors="surrogateescape")
+def _parse_commit(commit_id: str, raw: bytes) -> Commit:
+    headers, message = _split_off_message(raw)
+    links = _COMMIT_LINKS.match(headers)
+    if links is None:
+        raise pygit2.GitError(f"the commit {commit_id} is damaged")
+    return Commit(
+        id=commit_id,
+        tree=links["tree"].decode(),
+        parents=tuple(line.removeprefix("parent ") for line in links["parents"].decode().splitlines()),
+        headers=headers[links.end() :],
+        message=message,
+    )
+
+
+def _parse_tag(tag_id: str, raw: bytes) -> Tag:
+    headers, message = _split_off_message(raw)
+    first_line, _, other_headers = headers.partition(b"\n")
+    target = first_line.removeprefix(b"object ").decode()
+    return Tag(id=tag_id, target=target, headers=other_headers, message=message)
+
+
+def _split_off_message(raw: bytes) -> tuple[bytes, str]:
+    headers, _, message = raw.partition(b"\n\n")
+    return headers, message.decode(errors="surrogateescape")

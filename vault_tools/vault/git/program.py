@@ -5,20 +5,41 @@ import subprocess
 from contextlib import suppress
 from pathlib import Path
 
+# Loose objects are packed once they take this much. One commit in a large folder adds megabytes, so a
+# count of objects would not do.
 LOOSE_LIMIT_BYTES = 24 * 1024 * 1024
 
+# Git spreads loose objects evenly over its folders, so a quarter of them stands for all.
+_OBJECT_FOLDERS = 256
 _SAMPLED_FOLDERS = 64
-_CONNECTION = ("GIT_SSH", "GIT_SSL", "GIT_ASKPASS", "GIT_PROXY", "GIT_HTTP", "GIT_TERMINAL", "GIT_EXEC_PATH")
+# The least that a file takes on disk.
+_BLOCK_BYTES = 4096
+_CONNECTION_VARIABLES = (
+    "GIT_SSH",
+    "GIT_SSL",
+    "GIT_ASKPASS",
+    "GIT_PROXY",
+    "GIT_HTTP",
+    "GIT_TERMINAL",
+    "GIT_EXEC_PATH",
+)
 
 
 def run(root: Path, *arguments: str) -> subprocess.CompletedProcess[str]:
-    """Only the variables that say how to reach a remote get through; none can redirect it."""
-    kept = {k: v for k, v in os.environ.items() if not k.startswith("GIT_") or k.startswith(_CONNECTION)}
+    """Run `git` in the repository at `root`, without hooks.
+
+    Of Git's variables, only those that say how to reach a remote get through; none can redirect it.
+    """
+    environment = {
+        name: value
+        for name, value in os.environ.items()
+        if not name.startswith("GIT_") or name.startswith(_CONNECTION_VARIABLES)
+    }
     command = ["git", f"--git-dir={root / '.git'}", "-c", f"core.hooksPath={os.devnull}", *arguments]
     return subprocess.run(
         command,
         cwd=root,
-        env=kept,
+        env=environment,
         stdin=subprocess.DEVNULL,
         capture_output=True,
         text=True,
@@ -27,16 +48,16 @@ def run(root: Path, *arguments: str) -> subprocess.CompletedProcess[str]:
 
 
 def loose_bytes(git_folder: Path) -> int:
-    """An estimate: ids are uniform, so a quarter of the folders stands for all."""
+    """Return an estimate of the room that loose objects take."""
     total = 0
     for number in range(_SAMPLED_FOLDERS):
         with suppress(OSError), os.scandir(git_folder / "objects" / f"{number:02x}") as files:
-            total += sum(max(4096, file.stat().st_size) for file in files)
-    return total * 256 // _SAMPLED_FOLDERS
+            total += sum(max(_BLOCK_BYTES, file.stat().st_size) for file in files)
+    return total * _OBJECT_FOLDERS // _SAMPLED_FOLDERS
 
 
 def repack(root: Path) -> str | None:
-    """Pack all objects, dropping none. Returns what went wrong, if anything did."""
+    """Pack all objects, dropping none. Return what went wrong, if anything did."""
     try:
         done = run(root, "repack", "-a", "-d", "-q", "--keep-unreachable")
     except OSError as error:

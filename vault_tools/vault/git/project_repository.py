@@ -10,18 +10,10 @@ from pygit2.enums import FileMode, RepositoryOpenFlag
 
 
 class Position(NamedTuple):
+    """Where a checkout stands. It has no branch on a detached HEAD, and no commit before the first."""
+
     branch: str | None
     commit: str | None
-
-
-def position(root: Path) -> Position:
-    """Where the checkout at `root` stands. Both are None outside Git."""
-    with suppress(pygit2.GitError, KeyError, OSError):
-        git = pygit2.Repository(str(root), RepositoryOpenFlag.NO_SEARCH)
-        branch = None if git.head_is_detached else str(git.references["HEAD"].target)
-        commit = None if git.head_is_unborn else str(git.head.target)
-        return Position(branch and branch.removeprefix("refs/heads/"), commit)
-    return Position(None, None)
 
 
 class Snapshot:
@@ -31,45 +23,88 @@ class Snapshot:
         self._tree = tree
 
     def is_plain(self, path: str) -> bool:
-        """False where a link or a submodule lies on the way, which only a checkout could follow."""
-        steps = (step.as_posix() for step in (Path(path), *Path(path).parents[:-1]))
-        modes = (self._tree[step].filemode for step in steps if step in self._tree)
-        return not any(mode in (FileMode.LINK, FileMode.COMMIT) for mode in modes)
+        """Return whether no part of `path` is a link or a submodule, which only a checkout could follow."""
+        step = Path(path)
+        while step != step.parent:
+            name = step.as_posix()
+            if name in self._tree and self._tree[name].filemode in (FileMode.LINK, FileMode.COMMIT):
+                return False
+            step = step.parent
+        return True
 
     def has(self, path: str) -> bool:
+        """Return whether there is a file or a folder at `path`."""
         return path == "." or path in self._tree
 
     def read(self, path: str, limit: int) -> bytes | None:
-        found = self._tree[path] if path in self._tree else None  # noqa: SIM401 - Tree has no get
-        return found.data if isinstance(found, pygit2.Blob) and found.size <= limit else None
+        """Return a file's bytes. None if there is no such file, or it has more than `limit`."""
+        if path not in self._tree:
+            return None
+        found = self._tree[path]
+        if isinstance(found, pygit2.Blob) and found.size <= limit:
+            return found.data
+        return None
 
     def paths(self) -> list[str]:
-        return [
-            delta.old_file.raw_path.decode(errors="replace") for delta in self._tree.diff_to_tree().deltas
-        ]
+        """Return the path of every file."""
+        deltas = self._tree.diff_to_tree().deltas
+        return [delta.old_file.raw_path.decode(errors="replace") for delta in deltas]
+
+
+def position(root: Path) -> Position:
+    """Return where the checkout at `root` stands. Both fields are None outside Git."""
+    with suppress(pygit2.GitError, KeyError, OSError):
+        git = _open(root)
+        branch = None
+        if not git.head_is_detached:
+            branch = str(git.references["HEAD"].target).removeprefix("refs/heads/")
+        commit = None if git.head_is_unborn else str(git.head.target)
+        return Position(branch=branch, commit=commit)
+    return Position(branch=None, commit=None)
 
 
 def default_branch(root: Path) -> Snapshot | None:
-    """The files of the branch that work is merged into, if the repository has one."""
+    """Return the files of the branch that work is merged into, if the repository has one."""
     with suppress(pygit2.GitError, OSError):
-        git = pygit2.Repository(str(root), RepositoryOpenFlag.NO_SEARCH)
-        for name in _default_names(git):
-            tips = [git.references.get(f"refs/{where}/{name}") for where in ("heads", "remotes/origin")]
-            if commits := [tip.peel(pygit2.Commit) for tip in tips if tip]:
-                behind = len(commits) > 1 and git.descendant_of(commits[1].id, commits[0].id)
-                return Snapshot(commits[behind].tree)
+        git = _open(root)
+        for name in _default_branch_names(git):
+            commit = _newest_tip(git, name)
+            if commit is not None:
+                return Snapshot(commit.tree)
     return None
 
 
 def is_ignored(root: Path, path: str) -> bool:
+    """Return whether the repository at `root` ignores `path`. Outside Git nothing is ignored."""
     with suppress(pygit2.GitError, OSError, ValueError):
-        return pygit2.Repository(str(root), RepositoryOpenFlag.NO_SEARCH).path_is_ignored(path)
+        return _open(root).path_is_ignored(path)
     return False
 
 
-def _default_names(git: pygit2.Repository) -> Iterator[str]:
-    if remote := git.references.get("refs/remotes/origin/HEAD"):
-        yield str(remote.target).removeprefix("refs/remotes/origin/")
+def _open(root: Path) -> pygit2.Repository:
+    return pygit2.Repository(str(root), RepositoryOpenFlag.NO_SEARCH)
+
+
+def _default_branch_names(git: pygit2.Repository) -> Iterator[str]:
+    """Yield the names that the default branch may have, the likeliest first."""
+    remote_head = git.references.get("refs/remotes/origin/HEAD")
+    if remote_head:
+        yield str(remote_head.target).removeprefix("refs/remotes/origin/")
     yield from ("main", "master", "trunk")
-    if len(local := list(git.branches.local)) == 1:
-        yield local[0]
+    local_branches = list(git.branches.local)
+    if len(local_branches) == 1:
+        yield local_branches[0]
+
+
+def _newest_tip(git: pygit2.Repository, branch: str) -> pygit2.Commit | None:
+    """Return the tip of the local branch, or that of origin's if there is none or it is only behind."""
+    local = _commit_of(git, f"refs/heads/{branch}")
+    remote = _commit_of(git, f"refs/remotes/origin/{branch}")
+    if local is None or (remote is not None and git.descendant_of(remote.id, local.id)):
+        return remote
+    return local
+
+
+def _commit_of(git: pygit2.Repository, name: str) -> pygit2.Commit | None:
+    reference = git.references.get(name)
+    return reference.peel(pygit2.Commit) if reference else None

@@ -12,101 +12,145 @@ from vault_tools.errors import VaultError
 from vault_tools.vault import disk
 from vault_tools.vault.git.repository import Repository
 
-_MOVE = "moved by an erasure"
+# Moving a reference adds a line with this message to its reflog, which is taken out again.
+_MOVE_MESSAGE = "moved by an erasure"
+_BRANCHES = "refs/heads/"
+# A reflog has forty zeros for a reference that did not exist, and a HEAD file may name a branch.
+_OBJECT_ID = "(?!0{40})[0-9a-f]{40}"
+
+Reword = Callable[[str, str], str]
 
 
 class WorkTree(NamedTuple):
+    """A checkout, and the Git folder that has its HEAD and its index."""
+
     root: Path
     git: Path
 
 
+class _ReflogLine(NamedTuple):
+    """One move of a reference. `signature` says who moved it and when."""
+
+    old: str
+    new: str
+    signature: str
+    message: str
+
+
 def work_trees(repository: Repository) -> list[WorkTree]:
-    """The vault itself, then those that `git worktree add` made."""
-    found = [WorkTree(repository.root, repository.folder)]
+    """Return the vault itself, then the work trees that `git worktree add` made."""
+    found = [WorkTree(root=repository.root, git=repository.folder)]
     for link in sorted(repository.folder.glob("worktrees/*/gitdir")):
-        found.append(WorkTree((link.parent / os.fsdecode(link.read_bytes()).strip()).parent, link.parent))
+        dot_git = link.parent / os.fsdecode(link.read_bytes()).strip()
+        found.append(WorkTree(root=dot_git.parent, git=link.parent))
     return found
 
 
 def require_reachable(repository: Repository) -> None:
     """Refuse a repository of which a part is somewhere that an erasure cannot change."""
-
-    def refuse(problem: str, fix: str) -> VaultError:
-        return VaultError("not_erased", f"Nothing was erased, since the vault {problem}.", fix)
-
-    folder, run = repository.folder, repository.command
     if not (repository.root / ".git").is_dir():
-        raise refuse("keeps its history elsewhere", "Run this on the repository that its .git file names.")
-    if (folder / "objects/info/alternates").exists():
-        fix = f"Run `{run('repack -a -d')}`, and delete .git/objects/info/alternates."
-        raise refuse("borrows objects from another repository", fix)
-    if repository.git.is_shallow or any(folder.glob("objects/pack/*.promisor")):
-        raise refuse("is a shallow or partial clone", "Clone it again in full.")
+        fix = "Run this on the repository that its .git file names."
+        raise _not_erased("keeps its history elsewhere", fix)
+    if (repository.folder / "objects/info/alternates").exists():
+        fix = f"Run `{repository.command('repack -a -d')}`, and delete .git/objects/info/alternates."
+        raise _not_erased("borrows objects from another repository", fix)
+    if repository.git.is_shallow or any(repository.folder.glob("objects/pack/*.promisor")):
+        raise _not_erased("is a shallow or partial clone", "Clone it again in full.")
     for tree in work_trees(repository):
         if not (tree.root / ".git").exists():
-            fix = f"Bring it back, or run `{run('worktree prune')}`."
-            raise refuse(f"has a work tree at {tree.root} that is missing", fix)
-        opened = Repository(tree.root).git
-        if opened.index.conflicts or opened.state():
-            raise refuse(f"has a merge or the like in progress in {tree.root}", "Finish or abort it.")
+            fix = f"Bring it back, or run `{repository.command('worktree prune')}`."
+            raise _not_erased(f"has a work tree at {tree.root} that is missing", fix)
+        checkout = Repository(tree.root).git
+        if checkout.index.conflicts or checkout.state():
+            raise _not_erased(f"has a merge or the like in progress in {tree.root}", "Finish or abort it.")
 
 
 def names(repository: Repository) -> list[str]:
+    """Return the full name of every reference."""
     return list(repository.git.references)
 
 
 def tips(repository: Repository) -> list[str]:
-    """HEAD's commit comes first."""
-    targets = (repository.git.references[name].target for name in names(repository))
-    found = [repository.head_id(), *(str(target) for target in targets if isinstance(target, pygit2.Oid))]
-    found += [(tree.git / "HEAD").read_text().strip() for tree in work_trees(repository)]
-    found += [its_id for log in _logs(repository) for old, new, _, _ in _lines(log) for its_id in (old, new)]
-    return [its_id for its_id in dict.fromkeys(found) if re.fullmatch("(?!0{40})[0-9a-f]{40}", its_id)]
+    """Return every id that a reference, a HEAD or a reflog names. The vault's HEAD comes first."""
+    found = [repository.head_id()]
+    for name in names(repository):
+        target = repository.git.references[name].target
+        if isinstance(target, pygit2.Oid):
+            found.append(str(target))
+    found += [_read_head(tree) for tree in work_trees(repository)]
+    for reflog in _reflogs(repository):
+        for line in _read_reflog(reflog):
+            found += [line.old, line.new]
+    return [object_id for object_id in dict.fromkeys(found) if re.fullmatch(_OBJECT_ID, object_id)]
 
 
 def logged(repository: Repository) -> Iterator[tuple[str, str]]:
-    """The commit and the message of every line of every reflog."""
-    return ((new, message) for log in _logs(repository) for _, new, _, message in _lines(log))
+    """Yield the commit and the message of every line of every reflog."""
+    return ((line.new, line.message) for reflog in _reflogs(repository) for line in _read_reflog(reflog))
 
 
 def move(
-    repository: Repository,
-    images: Mapping[str, str],
-    renames: Mapping[str, str],
-    reword: Callable[[str, str], str],
+    repository: Repository, images: Mapping[str, str], renames: Mapping[str, str], reword: Reword
 ) -> None:
-    """Safe to repeat. `reword(commit, message)` gives what a reflog may still say."""
+    """Point every reference, HEAD and reflog line at the rewritten history. Safe to repeat.
+
+    `images` gives the new id for an old one, and `renames` a new name for a reference.
+    `reword(commit, message)` gives what a reflog may still say.
+    """
     git = repository.git
     for name in names(repository):
         reference = git.references[name]
-        if image := images.get(str(reference.target)):
-            reference.set_target(image, _MOVE)
-        if name in renames and name.startswith("refs/heads/"):
-            branch = git.branches.local[name.removeprefix("refs/heads/")]
-            branch.rename(renames[name].removeprefix("refs/heads/"), True)
-        elif name in renames:
-            reference.rename(renames[name])
+        if str(reference.target) in images:
+            reference.set_target(images[str(reference.target)], _MOVE_MESSAGE)
+        if name in renames:
+            _rename(git, reference, renames[name])
     for tree in work_trees(repository):
-        if image := images.get((tree.git / "HEAD").read_text().strip()):
-            disk.replace(tree.git / "HEAD", f"{image}\n".encode())
-    for log in _logs(repository):
-        lines = (
-            f"{images.get(old, old)} {images.get(new, new)} {who}\t{reword(new, message)}\n"
-            for old, new, who, message in _lines(log)
-            if message != _MOVE
-        )
-        disk.replace(log, "".join(lines).encode(errors="surrogateescape"))
+        head = _read_head(tree)
+        if head in images:
+            disk.replace(tree.git / "HEAD", f"{images[head]}\n".encode())
+    for reflog in _reflogs(repository):
+        _rewrite_reflog(reflog, images, reword)
     # An old value stays in packed-refs for as long as a loose file only overrides it.
     if (repository.folder / "packed-refs").exists():
         git.references.compress()
 
 
-def _logs(repository: Repository) -> list[Path]:
+def _rename(git: pygit2.Repository, reference: pygit2.Reference, new_name: str) -> None:
+    if reference.name.startswith(_BRANCHES):
+        # Renamed as a branch, it takes its section of the config along.
+        branch = git.branches.local[reference.name.removeprefix(_BRANCHES)]
+        branch.rename(new_name.removeprefix(_BRANCHES), True)
+    else:
+        reference.rename(new_name)
+
+
+def _read_head(tree: WorkTree) -> str:
+    return (tree.git / "HEAD").read_text().strip()
+
+
+def _reflogs(repository: Repository) -> list[Path]:
     files = (file for tree in work_trees(repository) for file in (tree.git / "logs").rglob("[!.]*"))
     return [file for file in files if file.is_file()]
 
 
-def _lines(log: Path) -> Iterator[tuple[str, str, str, str]]:
-    for line in filter(None, log.read_bytes().decode(errors="surrogateescape").split("\n")):
-        who, _, message = line[82:].partition("\t")
-        yield line[:40], line[41:81], who, message
+def _read_reflog(reflog: Path) -> Iterator[_ReflogLine]:
+    for line in reflog.read_bytes().decode(errors="surrogateescape").split("\n"):
+        if line:
+            old, _, rest = line.partition(" ")
+            new, _, rest = rest.partition(" ")
+            signature, _, message = rest.partition("\t")
+            yield _ReflogLine(old=old, new=new, signature=signature, message=message)
+
+
+def _rewrite_reflog(reflog: Path, images: Mapping[str, str], reword: Reword) -> None:
+    lines = []
+    for line in _read_reflog(reflog):
+        if line.message != _MOVE_MESSAGE:
+            old = images.get(line.old, line.old)
+            new = images.get(line.new, line.new)
+            lines.append(f"{old} {new} {line.signature}\t{reword(line.new, line.message)}\n")
+    disk.replace(reflog, "".join(lines).encode(errors="surrogateescape"))
+
+
+def _not_erased(problem: str, fix: str) -> VaultError:
+    return VaultError("not_erased", f"Nothing was erased, since the vault {problem}.", fix)

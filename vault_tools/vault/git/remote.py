@@ -14,10 +14,22 @@ NAME = "origin"
 INCOMING = "refs/agent-memory/incoming"
 
 _NO_UPKEEP = ("-c", "gc.auto=0", "-c", "maintenance.auto=false")
-_MOVED = ("fetch first", "non-fast-forward", "stale info", "cannot lock ref", "failed to update ref")
+# What `git push` says when the remote has commits that we have not fetched.
+_SIGNS_OF_MOVED_REMOTE = (
+    "fetch first",
+    "non-fast-forward",
+    "stale info",
+    "cannot lock ref",
+    "failed to update ref",
+)
+# So few digits of an erased commit's id tell look-alikes apart, and cannot confirm a guessed text.
+_ERASED_ID_DIGITS = 3
+_QUOTED_OUTPUT_CHARS = 600
 
 
 class Remote:
+    """The remote `origin`, and the branch on it that has the name of the vault's own."""
+
     def __init__(self, repository: Repository) -> None:
         self._repository = repository
         self._branch = "refs/heads/main" if self._git.head_is_detached else repository.branch
@@ -25,20 +37,21 @@ class Remote:
         # The person's own `git fetch` moves the tracking reference; only sync moves the private one.
         self.markers = (f"refs/agent-memory/synced/{name}", f"refs/remotes/{NAME}/{name}")
         self.record = repository.folder / "agent-memory" / "synced.json"
-        self._outdated = self.record.with_name("remote-holds-erased-text")
+        self._erased_ids = self.record.with_name("remote-holds-erased-text")
 
     @property
     def _git(self) -> pygit2.Repository:
-        """An erasure opens the repository anew."""
+        """The repository's present handle. It is not kept, since an erasure opens the repository anew."""
         return self._repository.git
 
     @property
     def url(self) -> str | None:
+        """The remote's address, or None if the vault has no remote."""
         key = f"remote.{NAME}.url"
         return str(self._git.config[key]) if key in self._git.config else None
 
     def set_url(self, url: str) -> None:
-        """What was known of another remote says nothing about this one."""
+        """Set the remote's address, and forget what was known of another remote."""
         if self.url == url:
             return
         if self.url is None:
@@ -47,15 +60,18 @@ class Remote:
         self._git.remotes.set_url(NAME, url)
         for name in self.markers:
             self._drop(name)
-        for file in (self.record, self._outdated):
+        for file in (self.record, self._erased_ids):
             file.unlink(missing_ok=True)
 
     def known(self) -> list[str]:
-        """Commits that the remote has had, as an erasure here may since have rewritten them."""
-        return list(dict.fromkeys(filter(None, map(self._target, self.markers))))
+        """Return commits that the remote has had, as an erasure here may since have rewritten them."""
+        commits = (self._target(name) for name in self.markers)
+        return list(dict.fromkeys(commit for commit in commits if commit))
 
     def unsynced(self) -> int:
-        if not (head := self._repository.head()):
+        """Return how many of our commits the remote is not known to have."""
+        head = self._repository.head()
+        if head is None:
             return 0
         walker = self._git.walk(head.id)
         for commit in self.known():
@@ -64,59 +80,76 @@ class Remote:
 
     @property
     def must_be_rewritten(self) -> bool:
-        return self._outdated.exists()
+        """Whether the remote still holds history that was erased here."""
+        return self._erased_ids.exists()
 
     def note_erasure(self, commits: list[str]) -> None:
-        """A few digits of each old id tell look-alikes apart, and are too few to confirm a guessed text."""
-        earlier = self._outdated.read_text().split() if self.must_be_rewritten else []
-        disk.replace(self._outdated, " ".join([*earlier, *(commit[:3] for commit in commits)]).encode())
+        """Record that an erasure has rewritten these commits, so the remote must be rewritten too."""
+        prefixes = self._erased_prefixes() + [commit[:_ERASED_ID_DIGITS] for commit in commits]
+        disk.replace(self._erased_ids, " ".join(prefixes).encode())
 
     def may_have_been(self, commit: str) -> bool:
-        return self.must_be_rewritten and commit[:3] in self._outdated.read_text().split()
+        """Return whether `commit` may be one of those given to `note_erasure`."""
+        return commit[:_ERASED_ID_DIGITS] in self._erased_prefixes()
 
     def fetch(self) -> str | None:
-        """The remote's newest commit, kept under INCOMING; None if it has no such branch yet."""
+        """Fetch the remote's newest commit to INCOMING, and return it. None if it has no such branch yet."""
         self.drop_incoming()
         options = ("--quiet", "--no-tags", "--no-write-fetch-head", "--no-recurse-submodules", "--refmap=")
         problem = self._run("fetch", *options, NAME, f"+{self._branch}:{INCOMING}")
         if problem and self._branch in self.references():
-            raise self._failed("fetch", problem)
+            raise self._error("fetch", problem)
         return self.incoming
 
     @property
     def incoming(self) -> str | None:
+        """The commit that was fetched and is not yet merged, if there is one."""
         return self._target(INCOMING)
 
     def drop_incoming(self) -> None:
+        """Forget what was fetched."""
         self._drop(INCOMING)
 
     def references(self) -> dict[str, str]:
+        """Ask the remote for its references, and return the commit of each."""
         done = program.run(self._repository.root, "ls-remote", "--refs", NAME)
         if done.returncode:
-            raise self._failed("fetch", done.stderr)
+            raise self._error("fetch", done.stderr)
         return {name: commit for commit, name in map(str.split, done.stdout.splitlines())}
 
     def other_references(self) -> list[str]:
+        """Ask the remote for its branches and tags other than the one that is synced."""
         return sorted(self.references().keys() - {self._branch})
 
     def push(self, commit: str, replacing: str | None = None) -> bool:
-        """False if the remote has moved. It is overwritten only while it is still at `replacing`."""
-        lease = [f"--force-with-lease={self._branch}:{replacing}"] if replacing else []
-        options = ("--porcelain", "--no-follow-tags", "--no-signed", "--recurse-submodules=no", *lease)
+        """Push `commit`, and return False if the remote has moved.
+
+        The remote is overwritten only while it is still at `replacing`.
+        """
+        options = ["--porcelain", "--no-follow-tags", "--no-signed", "--recurse-submodules=no"]
+        if replacing:
+            options.append(f"--force-with-lease={self._branch}:{replacing}")
         problem = self._run("push", *options, NAME, f"{commit}:{self._branch}")
-        if problem and not any(sign in problem for sign in _MOVED):
-            raise self._failed("push", problem)
+        if problem and not any(sign in problem for sign in _SIGNS_OF_MOVED_REMOTE):
+            raise self._error("push", problem)
         return not problem
 
     def note_shared(self, commit: str) -> None:
+        """Record that the remote has `commit`."""
         for name in self.markers:
             self._git.references.create(name, pygit2.Oid(hex=commit), force=True)
 
     def note_synced(self, commit: str) -> None:
+        """Record that a sync has ended with both sides at `commit`."""
         self.note_shared(commit)
         self.drop_incoming()
         disk.replace(self.record, json.dumps({"time": time.time()}).encode(), by_file=True)
-        self._outdated.unlink(missing_ok=True)
+        self._erased_ids.unlink(missing_ok=True)
+
+    def _erased_prefixes(self) -> list[str]:
+        if not self.must_be_rewritten:
+            return []
+        return self._erased_ids.read_text().split()
 
     def _target(self, name: str) -> str | None:
         reference = self._git.references.get(name)
@@ -127,13 +160,17 @@ class Remote:
             self._git.references.delete(name)
 
     def _run(self, *arguments: str) -> str:
+        """Run Git, and return its output if it failed, or else an empty text."""
         done = program.run(self._repository.root, *_NO_UPKEEP, *arguments)
         return f"{done.stdout}\n{done.stderr}" if done.returncode else ""
 
-    def _failed(self, action: str, said: str) -> VaultError:
-        lines = [line.strip() for line in said.splitlines() if line.strip() and not line.startswith("hint:")]
+    def _error(self, action: str, output: str) -> VaultError:
+        lines = [
+            line.strip() for line in output.splitlines() if line.strip() and not line.startswith("hint:")
+        ]
         hint = (
             "Everything here is committed and safe. Check the network, your credentials and that the branch "
             "is not protected; `memory sync --remote URL` changes the address."
         )
-        return VaultError("remote_failed", f"Git could not {action}: {' '.join(lines)[:600]}", hint)
+        reason = " ".join(lines)[:_QUOTED_OUTPUT_CHARS]
+        return VaultError("remote_failed", f"Git could not {action}: {reason}", hint)

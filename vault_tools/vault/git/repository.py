@@ -9,10 +9,14 @@ from pathlib import Path
 import pygit2
 from pygit2.enums import DeltaStatus, DiffOption, RepositoryInitFlag, RepositoryOpenFlag
 
-from vault_tools.errors import VaultError, WriteError
+from vault_tools.errors import WriteError
+from vault_tools.vault.git import failures
 from vault_tools.vault.revisions import NEW
 
-_WINDOW_BYTES = 8 * 1024 * 1024
+# By default every page of a pack that was read stays mapped, and counts as this process's memory.
+_PACK_WINDOW_BYTES = 8 * 1024 * 1024
+_MAPPED_BYTES = 8 * _PACK_WINDOW_BYTES
+# The file or folder that Git keeps while a command is unfinished, and that command.
 _UNFINISHED = {
     "MERGE_HEAD": "merge",
     "rebase-merge": "rebase",
@@ -20,19 +24,15 @@ _UNFINISHED = {
     "CHERRY_PICK_HEAD": "cherry-pick",
     "REVERT_HEAD": "revert",
 }
-_UNSUPPORTED = {
-    "refstorage": ("keeps its references in a reftable", "refs migrate --ref-format=files"),
-    "'link'": ("has a split index", "update-index --no-split-index"),
-    "'sdir'": ("has a sparse index", "sparse-checkout disable"),
-}
-_DAMAGED_INDEX = ("invalid data in index", "corrupted index", "failed to read index")
 
 
 class Repository:
+    """The Git repository at `root`. `git` is pygit2's handle, and `folder` is its .git."""
+
     def __init__(self, root: Path) -> None:
         self.root = root
-        # By default every page of a pack that was read stays mapped, and counts as this process's memory.
-        pygit2.settings.mwindow_size, pygit2.settings.mwindow_mapped_limit = _WINDOW_BYTES, 8 * _WINDOW_BYTES
+        pygit2.settings.mwindow_size = _PACK_WINDOW_BYTES
+        pygit2.settings.mwindow_mapped_limit = _MAPPED_BYTES
         with self.explained():
             self.git = pygit2.Repository(str(root), RepositoryOpenFlag.NO_SEARCH)
             if _setting(self.git, "extensions.objectformat") not in ("", "sha1"):
@@ -43,17 +43,21 @@ class Repository:
 
     @classmethod
     def create(cls, root: Path) -> "Repository":
+        """Create a repository at `root`, on the branch main."""
         with explained(root):
             pygit2.init_repository(root, flags=RepositoryInitFlag.MKPATH, initial_head="main")
         return cls(root)
 
     def explained(self) -> AbstractContextManager[None]:
+        """Return a context that turns libgit2's errors into ones that name the way out."""
         return explained(self.root)
 
     def command(self, arguments: str) -> str:
-        return _command(self.root, arguments)
+        """Return a `git` command line for this repository, to quote in a hint."""
+        return failures.command_line(self.root, arguments)
 
     def require_writable(self) -> None:
+        """Refuse an unfinished merge or the like, an index that libgit2 cannot read, and a detached HEAD."""
         for marker, action in _UNFINISHED.items():
             if (self.folder / marker).exists():
                 hint = f"Finish it, or run `{self.command(f'{action} --abort')}`."
@@ -67,58 +71,62 @@ class Repository:
 
     @property
     def obeys_global_ignores(self) -> bool:
+        """Whether the user's global ignore file still applies to this repository."""
         return _setting(self.git, "core.excludesFile") != os.devnull
 
     def ignore_global_ignores(self) -> None:
-        """A pattern meant for code repositories, such as `logs/`, must not hide part of the vault."""
+        """Switch off the global ignore file, where a pattern such as `logs/` would hide part of the vault."""
         self.git.config["core.excludesFile"] = os.devnull
 
     @property
     def branch(self) -> str:
+        """The full name of the current branch, such as refs/heads/main."""
         return str(self.git.references["HEAD"].target)
 
     def head(self) -> pygit2.Commit | None:
+        """Return the newest commit, or None before the first."""
         return None if self.git.head_is_unborn else self.git.head.peel(pygit2.Commit)
 
     def head_id(self) -> str:
+        """Return the id of the newest commit, which is empty before the first."""
         head = self.head()
         return str(head.id) if head else ""
 
     def committed(self, paths: list[str]) -> dict[str, str]:
-        """The revision of each path at HEAD."""
+        """Return the revision of each path at HEAD."""
         # libgit2 does not cache a large tree, and would parse it again for each of its files.
-        folders = {name: self._folder(name) for name in {path.rpartition("/")[0] for path in paths}}
-        split = ((path, *path.rpartition("/")) for path in paths)
-        return {path: revision_in(folders[folder], name) for path, folder, _, name in split}
+        trees: dict[str, pygit2.Tree | None] = {}
+        revisions = {}
+        for path in paths:
+            folder, _, name = path.rpartition("/")
+            if folder not in trees:
+                trees[folder] = self._tree_at(folder)
+            revisions[path] = revision_in(trees[folder], name)
+        return revisions
 
     def committed_below(self, folder: str) -> Iterator[tuple[str, str]]:
-        """The path and revision of each file that HEAD has below `folder`."""
-        for entry in self._folder(folder) or ():
+        """Yield the path and revision of each file that HEAD has below `folder`."""
+        for entry in self._tree_at(folder) or ():
             if isinstance(entry, pygit2.Tree):
                 yield from self.committed_below(f"{folder}/{entry.name}")
             elif isinstance(entry, pygit2.Blob):
                 yield f"{folder}/{entry.name}", str(entry.id)
 
-    def _folder(self, path: str) -> pygit2.Tree | None:
-        head = self.head()
-        try:
-            found = head and (head.tree[path] if path else head.tree)
-        except KeyError:
-            return None
-        return found if isinstance(found, pygit2.Tree) else None
-
     def has(self, object_id: str) -> bool:
+        """Return whether the repository holds this object."""
         return object_id in self.git
 
     def blob(self, revision: str) -> bytes | None:
+        """Return the bytes of a revision, or None for `new`."""
         return None if revision == NEW else self.git[revision].peel(pygit2.Blob).data
 
     def store(self, data: bytes | None) -> str:
+        """Store `data` durably, and return its revision. That of None is `new`."""
         pygit2.settings.enable_fsync_gitdir(True)
         return NEW if data is None else str(self.git.create_blob(data))
 
     def differing(self) -> list[str]:
-        """The paths whose bytes on disk may differ from HEAD's, leaving out what the vault ignores."""
+        """Return the paths whose bytes on disk may differ from HEAD's, leaving out what the vault ignores."""
         head = self.head()
         flags = (
             DiffOption.INCLUDE_UNTRACKED | DiffOption.RECURSE_UNTRACKED_DIRS | DiffOption.INCLUDE_UNREADABLE
@@ -130,7 +138,7 @@ class Repository:
             return sorted({delta.new_file.raw_path.decode(errors="replace") for delta in deltas})
 
     def staged_as_deleted(self) -> list[str]:
-        """Committed files that are on disk but not in the index, as a raced `git commit` leaves them."""
+        """Return committed files that are on disk but not in the index, as after a raced `git commit`."""
         head = self.head()
         with self.explained():
             self.git.index.read()
@@ -138,41 +146,28 @@ class Repository:
         gone = (delta.old_file.path for delta in deltas if delta.status == DeltaStatus.DELETED)
         return [path for path in gone if (self.root / path).is_file()]
 
+    def _tree_at(self, folder: str) -> pygit2.Tree | None:
+        head = self.head()
+        if head is None:
+            return None
+        try:
+            found = head.tree[folder] if folder else head.tree
+        except KeyError:
+            return None
+        return found if isinstance(found, pygit2.Tree) else None
+
 
 @contextmanager
 def explained(root: Path) -> Iterator[None]:
-    """Turns libgit2's errors into ones that name the way out."""
+    """Turn libgit2's errors into ones that name the way out."""
     try:
         yield
     except pygit2.GitError as error:
-        raise _explain(root, str(error)) from error
-
-
-def _explain(root: Path, said: str) -> VaultError:
-    if "object format" in said or "objectformat" in said:
-        return WriteError(
-            "git_failed",
-            f"The repository at {root} uses SHA-256, which is not supported.",
-            "Copy its files, without .git, to a new folder and use that as the vault.",
-        )
-    for sign, (problem, fix) in _UNSUPPORTED.items():
-        if sign in said.lower():
-            message = f"The repository at {root} {problem}, which is not supported."
-            return WriteError("git_failed", message, f"Run `{_command(root, fix)}`.")
-    if any(sign in said.lower() for sign in _DAMAGED_INDEX):
-        hint = f"Delete {root / '.git' / 'index'}, which holds only what was staged, and try again."
-        return WriteError("git_failed", f"Git's index in {root} is damaged: {said}.", hint)
-    hint = f"Check that the disk has room and is writable, then run `{_command(root, 'fsck')}`."
-    return WriteError("git_failed", f"Git failed in {root}: {said}.", hint)
-
-
-def _command(root: Path, arguments: str) -> str:
-    import shlex
-
-    return f"git -C {shlex.quote(str(root))} {arguments}"
+        raise failures.explain(root, str(error)) from error
 
 
 def revision_in(tree: pygit2.Tree | None, path: str) -> str:
+    """Return the revision of `path` in `tree`, or `new` if it is not there."""
     try:
         return NEW if tree is None else str(tree[path].id)
     except KeyError:
