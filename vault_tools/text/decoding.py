@@ -95,7 +95,7 @@ def _codec_of(data: bytes, is_whole: bool = True) -> str:
     if codec != "utf-8" or b"\0" in data or _is_utf8(data, is_whole):
         return codec
 
-    from chardetng_py import EncodingDetector
+    from chardetng_py import EncodingDetector  # type: ignore[import-untyped]
 
     detector = EncodingDetector()
     detector.feed(data, last=is_whole)

@@ -16,9 +16,10 @@ def replace(
     unsynced: set[Path] | None = None,
     by_file: bool = False,
 ) -> None:
-    """The caller holds the lock that guards this folder. An existing file keeps its permissions.
+    """Write `file` atomically and durably. An existing file keeps its permissions, and a new one gets `mode`.
 
-    With `by_file` the lock guards this file alone, and others in its folder may be replaced meanwhile.
+    The caller holds the lock that guards this folder. With `by_file` the lock guards this file alone, and
+    others in its folder may be replaced meanwhile.
     With `unsynced`, the folders that changed are added to it, for the caller to sync.
     """
     new_folders = [folder for folder in file.parents if not folder.exists()]
@@ -26,17 +27,17 @@ def replace(
     pending = file.with_name(f".{file.name}{PENDING}" if by_file else PENDING)
     pending.unlink(missing_ok=True)
     try:
-        with open(pending, "xb", opener=lambda name, flags: os.open(name, flags, mode)) as stream:
-            stream.writelines([data] if isinstance(data, bytes) else data)
-            stream.flush()
-            os.fsync(stream.fileno())
+        _write_new(pending, data, mode)
         with suppress(FileNotFoundError):
             pending.chmod(stat.S_IMODE(file.stat().st_mode))
         pending.replace(file)
     finally:
         pending.unlink(missing_ok=True)
     for changed in (file, *new_folders):
-        (sync_folder if unsynced is None else unsynced.add)(changed.parent)
+        if unsynced is None:
+            sync_folder(changed.parent)
+        else:
+            unsynced.add(changed.parent)
 
 
 def place_all(root: Path, files: Iterable[tuple[str, bytes | None]]) -> None:
@@ -51,16 +52,8 @@ def place_all(root: Path, files: Iterable[tuple[str, bytes | None]]) -> None:
         sync_folder(folder)
 
 
-def _remove(file: Path, root: Path) -> list[Path]:
-    """Remove `file`, and the folders that this leaves empty below the top ones of `root`."""
-    file.unlink(missing_ok=True)
-    with suppress(OSError):
-        for folder in file.relative_to(root).parents[:-2]:
-            (root / folder).rmdir()
-    return [root / folder for folder in file.relative_to(root).parents]
-
-
 def sync_folder(folder: Path) -> None:
+    """Make the names in `folder` durable, where the system can."""
     # Windows and some network file systems cannot open or sync a folder.
     with suppress(OSError):
         descriptor = os.open(folder, os.O_RDONLY)
@@ -68,3 +61,25 @@ def sync_folder(folder: Path) -> None:
             os.fsync(descriptor)
         finally:
             os.close(descriptor)
+
+
+def _write_new(file: Path, data: bytes | Iterable[bytes], mode: int) -> None:
+    pieces = [data] if isinstance(data, bytes) else data
+    with open(file, "xb", opener=lambda name, flags: os.open(name, flags, mode)) as stream:
+        stream.writelines(pieces)
+        stream.flush()
+        os.fsync(stream.fileno())
+
+
+def _remove(file: Path, root: Path) -> list[Path]:
+    """Remove `file` and the folders that this leaves empty. Return the folders that may have changed.
+
+    `root` and the folders directly in it stay.
+    """
+    file.unlink(missing_ok=True)
+    folders = [root / folder for folder in file.relative_to(root).parents]
+    with suppress(OSError):
+        for folder in folders:
+            if root not in (folder, folder.parent):
+                folder.rmdir()
+    return folders

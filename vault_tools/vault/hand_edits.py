@@ -1,6 +1,7 @@
 """Finds what was changed by hand since the last commit, and what of it has to be held back."""
 
 from dataclasses import dataclass
+from pathlib import Path
 from typing import NamedTuple
 
 from vault_tools.errors import VaultError
@@ -13,47 +14,64 @@ _TRACKED_DOT_FILES = (".gitignore", ".gitattributes")
 
 
 class HandEdits(NamedTuple):
+    """The edits that can be committed, and by path why each of the others cannot."""
+
     ready: list[Change]
     held: dict[str, VaultError]
 
 
-def belongs(path: str) -> bool:
-    """Not an editor's file, nor an agent's settings at the top of the vault, which could run a program."""
-    is_settings = path.startswith(".") and not path.lower().endswith(".md")
-    return path in _TRACKED_DOT_FILES or not (is_settings or layout.is_ignored(path))
-
-
 @dataclass(frozen=True)
 class Held:
+    """A hand edit that was held back, as a result reports it."""
+
     path: str
     reason: str
 
 
 def find(repository: Repository, allow_secret: bool = False) -> HandEdits:
-    edits = HandEdits([], {})
-    unstaged = set(repository.staged_as_deleted())
-    changed = unstaged.union(repository.differing()) - pending_erasure.withheld(repository.root)
-    differing = repository.committed(sorted(changed))
-    found: dict[str, bytes | None] = {}
-    for path, committed in differing.items():
-        if committed == NEW and not belongs(path):
+    """Return the files that differ from HEAD, but for the targets of an unfinished erasure."""
+    staged_as_deleted = set(repository.staged_as_deleted())
+    changed = staged_as_deleted.union(repository.differing()) - pending_erasure.withheld(repository.root)
+    committed = repository.committed(sorted(changed))
+
+    held: dict[str, VaultError] = {}
+    edited: dict[str, bytes | None] = {}
+    for path, revision in committed.items():
+        if revision == NEW and not belongs(path):
             continue
         try:
-            if paths.real(repository.root, path) != path:
-                raise VaultError(
-                    "bad_path", f"{path} is a link, and links are not committed.", "Copy the file in."
-                )
-            data = paths.read(repository.root, path)
+            data = _read_unless_link(repository.root, path)
         except VaultError as error:
-            edits.held[path] = error
-        else:
-            if revision_of(data) != committed or path in unstaged:
-                found[path] = data
-    for path, data in found.items():
-        before = repository.blob(differing[path])
+            held[path] = error
+            continue
+        if revision_of(data) != revision or path in staged_as_deleted:
+            edited[path] = data
+
+    ready = []
+    for path, data in edited.items():
+        before = repository.blob(committed[path])
         problem = commit_policy.alters_decision(path, before, data)
-        if problem := problem or commit_policy.objection(path, before, data, allow_secret):
-            edits.held[path] = problem
+        if problem is None:
+            problem = commit_policy.objection(path, before, data, allow_secret)
+        if problem:
+            held[path] = problem
         else:
-            edits.ready.append(Change(path, revision_of(data), data))
-    return edits
+            ready.append(Change(path, revision_of(data), data))
+    return HandEdits(ready=ready, held=held)
+
+
+def belongs(path: str) -> bool:
+    """Return whether a new file at `path` belongs in the vault's history.
+
+    An editor's files do not, nor an agent's settings at the top of the vault, which could run a program.
+    """
+    if path in _TRACKED_DOT_FILES:
+        return True
+    is_settings = path.startswith(".") and not path.lower().endswith(".md")
+    return not is_settings and not layout.is_ignored(path)
+
+
+def _read_unless_link(root: Path, path: str) -> bytes | None:
+    if paths.real(root, path) != path:
+        raise VaultError("bad_path", f"{path} is a link, and links are not committed.", "Copy the file in.")
+    return paths.read(root, path)

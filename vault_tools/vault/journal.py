@@ -1,4 +1,4 @@
-"""The note of a write in progress, from which the next command can finish it after a crash."""
+"""The record of a write in progress, from which the next command can finish it after a crash."""
 
 import json
 from pathlib import Path
@@ -8,7 +8,10 @@ from vault_tools.vault import disk
 
 
 class Move(NamedTuple):
-    """One file's revisions: at HEAD and on disk before the write, and the one it is to have."""
+    """One file's revisions: at HEAD and on disk before the write, and the one it is to have.
+
+    The journal stores the fields in this order.
+    """
 
     path: str
     committed: str
@@ -17,19 +20,22 @@ class Move(NamedTuple):
 
 
 class Intent(NamedTuple):
+    """A whole write. The new bytes are already in Git's object store, so revisions are enough."""
+
     moves: list[Move]
     message: str
 
 
 def record(file: Path, intent: Intent) -> None:
-    """The new bytes are already in Git's object store, so ids are enough."""
+    """Write the journal durably."""
     disk.replace(file, json.dumps(intent).encode())
 
 
 def recall(file: Path) -> Intent | None:
-    """None if there is no journal, or only a damaged one, which cannot be acted on."""
+    """Return the journalled write. None if there is none, or only a damaged one, which cannot be acted on."""
     try:
-        moves, message = json.loads(file.read_bytes())
-        return Intent([Move(*map(str, move)) for move in moves], str(message))
+        rows, message = json.loads(file.read_bytes())
+        moves = [Move._make(map(str, row)) for row in rows]
     except (FileNotFoundError, ValueError, TypeError):
         return None
+    return Intent(moves=moves, message=str(message))

@@ -8,29 +8,35 @@ _PLAN = os.path.join(".git", "agent-memory", "erasure.jsonl")
 
 
 class PendingErasure(NamedTuple):
+    """An unfinished erasure, and the paths of its targets."""
+
     id: str
     paths: frozenset[str]
 
     @property
     def notice(self) -> str:
+        """The warning that says how to finish it."""
         return (
             f"An erasure is unfinished, and its targets are hidden. Run `memory forget --resume {self.id}`."
         )
 
 
 def plan_file(root: str | os.PathLike[str]) -> str:
-    """Its first line holds the id and the paths, so that a read need not load the rest."""
+    """Return where the plan is saved. Its first line has the id and the paths, so a read needs no more."""
     return os.path.join(root, _PLAN)
 
 
 def find(root: str | os.PathLike[str]) -> PendingErasure | None:
+    """Return the vault's unfinished erasure, or None."""
     try:
         with open(plan_file(root), "rb") as stream:
-            its_id, paths = json.loads(stream.readline())
+            erasure_id, paths = json.loads(stream.readline())
     except (FileNotFoundError, NotADirectoryError):
         return None
-    return PendingErasure(its_id, frozenset(paths))
+    return PendingErasure(id=erasure_id, paths=frozenset(paths))
 
 
 def withheld(root: str | os.PathLike[str]) -> frozenset[str]:
-    return found.paths if (found := find(root)) else frozenset()
+    """Return the paths that an unfinished erasure hides."""
+    erasure = find(root)
+    return erasure.paths if erasure else frozenset()

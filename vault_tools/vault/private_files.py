@@ -12,7 +12,7 @@ LOCK_SECONDS = 30
 
 
 def make_private(folder: Path) -> Path:
-    """Create `folder`, and any missing parent, for this user alone."""
+    """Create `folder`, and any missing parent, for this user alone. Return it."""
     if not folder.is_dir():
         make_private(folder.parent)
         folder.mkdir(mode=0o700, exist_ok=True)
@@ -20,6 +20,7 @@ def make_private(folder: Path) -> Path:
 
 
 def write_private(file: Path, data: bytes) -> None:
+    """Replace `file` atomically. A new one is for this user alone."""
     from vault_tools.vault import disk
 
     make_private(file.parent)
@@ -27,6 +28,7 @@ def write_private(file: Path, data: bytes) -> None:
 
 
 def read_json(file: Path) -> dict[str, Any]:
+    """Return the JSON object in `file`, which is empty if there is no such file."""
     try:
         loaded = json.loads(file.read_bytes())
     except (FileNotFoundError, NotADirectoryError):
@@ -34,18 +36,19 @@ def read_json(file: Path) -> dict[str, Any]:
     except ValueError:
         loaded = None
     if not isinstance(loaded, dict):
-        raise VaultError(
-            "bad_settings", f"{file} is not a JSON object.", "Mend it, or delete it to reset it."
-        )
+        hint = "Mend it, or delete it to reset it."
+        raise VaultError("bad_settings", f"{file} is not a JSON object.", hint)
     return loaded
 
 
 @contextmanager
 def locked(lock: Path) -> Iterator[None]:
+    """Hold the lock file `lock`. Raises VaultError if another process keeps it for too long."""
     from filelock import FileLock, Timeout
 
+    make_private(lock.parent)
     try:
-        with FileLock(make_private(lock.parent) / lock.name, timeout=LOCK_SECONDS):
+        with FileLock(lock, timeout=LOCK_SECONDS):
             yield
     except Timeout:
         message = f"Another command has held {lock} for over {LOCK_SECONDS} seconds."

@@ -8,7 +8,7 @@ from contextlib import suppress
 
 
 def end_group(process: subprocess.Popen[bytes]) -> None:
-    """`process` was started in a session of its own."""
+    """Kill `process` and its children, and wait for it. It was started in a session of its own."""
     if sys.platform == "win32":
         subprocess.run(["taskkill", "/F", "/T", "/PID", str(process.pid)], capture_output=True, check=False)
     else:

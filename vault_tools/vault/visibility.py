@@ -4,6 +4,7 @@ from typing import Literal, NamedTuple
 
 from vault_tools.vault import layout
 
+# From the widest audience to the narrowest.
 CONFIDENTIALITIES = ("public", "personal", "internal", "restricted")
 
 Purpose = Literal["recall", "outbound", "maintenance"]
@@ -34,23 +35,23 @@ class View(NamedTuple):
 
 
 def visible(view: View, path: str, access: Access) -> bool:
-    """Whether the text of the file at `path` may be shown, counted or scored.
+    """Return whether the text of the file at `path` may be shown, counted or scored.
 
-    The answer is the same for all files of one standing below one folder of `scan.folders`, since
+    The answer is the same for all files with equal access below one folder of `scan.folders`, since
     `scan.markdown` leaves out what is being erased.
     """
-    area, slug = layout.area_of(path), layout.slug_of(path)
-    if (
-        area in (layout.INBOX, layout.RECORDS)
-        or access.confidentiality == "restricted"
-        or path in view.erasing
-    ):
+    area = layout.area_of(path)
+    if area in (layout.INBOX, layout.RECORDS):
         return False
-    if not view.all_projects and (area == layout.UNFILED or slug not in (None, view.slug)):
+    if access.confidentiality == "restricted" or path in view.erasing:
+        return False
+    is_in_project = area != layout.UNFILED and layout.slug_of(path) in (None, view.slug)
+    if not is_in_project and not view.all_projects:
         return False
     if view.purpose == "maintenance":
         return True
     if view.purpose == "outbound" and access.confidentiality == "internal":
         return False
-    started = access.valid_from is None or access.valid_from <= view.as_of
-    return started and (access.valid_until is None or view.as_of <= access.valid_until)
+    has_started = access.valid_from is None or access.valid_from <= view.as_of
+    has_expired = access.valid_until is not None and access.valid_until < view.as_of
+    return has_started and not has_expired

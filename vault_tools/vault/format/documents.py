@@ -1,4 +1,7 @@
-"""A file of the vault, parsed: its fields, its standing and its sections."""
+"""A file of the vault, parsed: its fields, who may see it, and its sections.
+
+Modules that load YAML are imported inside functions: a search whose index is current parses no file.
+"""
 
 import re
 from contextlib import suppress
@@ -8,30 +11,37 @@ from vault_tools.errors import VaultError
 from vault_tools.text.decoding import decode, with_line_feeds
 from vault_tools.text.display import one_line
 from vault_tools.vault import layout, limits, paths
-from vault_tools.vault.format import sections
-from vault_tools.vault.format.sections import Section
+from vault_tools.vault.format import field_values, sections
+from vault_tools.vault.format.field_values import Fields
+from vault_tools.vault.format.sections import Block, Section
 from vault_tools.vault.revisions import revision_of
 from vault_tools.vault.scan import Root
-from vault_tools.vault.visibility import CONFIDENTIALITIES, Access
+from vault_tools.vault.visibility import Access
 
 if TYPE_CHECKING:
     from vault_tools.vault.format.front_matter import FrontMatter, Value
 
-_OURS = {
+_OUR_FIELDS = {
     *("imported_from", "import_mark", "original_revision"),
     *("id", "kind", "title", "created", "date", "source", "check", "tags", "aliases", "pinned", "evidence"),
     *("confidentiality", "confidence", "valid_from", "valid_until", "pwd", "branch", "commit", "supersedes"),
 }
-_GUARDED = ("confidentiality", "valid_from", "valid_until")
+_LIST_SEPARATORS = "[,，、;]"
+_TAG_SEPARATORS = rf"{_LIST_SEPARATORS}|(?:^|\s)#"
+_BASE64_LINES = r"(?:[A-Za-z0-9+/=]+\r?\n?)++"
 
 
 class Problem(NamedTuple):
+    """Something that `doctor` reports about a file. One that `withholds` makes it count as restricted."""
+
     line: int
     message: str
     withholds: bool = False
 
 
 class Document(NamedTuple):
+    """A parsed file. `extra` is the searchable text of the fields that are not ours."""
+
     path: str
     revision: str
     text: str
@@ -46,40 +56,53 @@ class Document(NamedTuple):
     problems: tuple[Problem, ...]
 
     def field(self, key: str) -> str | None:
-        return _text(self.fields, key)
+        """Return a field as one text, or None if it is missing or blank."""
+        return field_values.as_text(self.fields, key)
 
     @property
     def body(self) -> str:
+        """The text below the front matter."""
         return self.text[self.body_start :]
 
     @property
     def id(self) -> str | None:
+        """The entry's id. A file written by hand may have none."""
         return self.field("id")
 
     @property
     def check(self) -> str | None:
+        """The check of the whole file's premise. A section may have its own."""
         return self.field("check")
 
     @property
     def pinned(self) -> bool:
+        """Whether the entry is pinned."""
         return (self.field("pinned") or "").lower() in ("true", "yes", "on", "1")
 
     @property
     def tags(self) -> tuple[str, ...]:
-        return _items(self.fields.get("tags", []), r"[,，、;]|(?:^|\s)#")
+        """The tags, whether they were typed as a list, with commas or as `#a #b`."""
+        return field_values.as_items(self.fields.get("tags", []), _TAG_SEPARATORS)
 
     @property
     def aliases(self) -> tuple[str, ...]:
+        """Other words for the entry. An item of a YAML list may hold commas."""
         value = self.fields.get("aliases", [])
-        return _items(value, "[,，、;]") if isinstance(value, str) else tuple(value)
+        if isinstance(value, str):
+            return field_values.as_items(value, _LIST_SEPARATORS)
+        return tuple(value)
 
     @property
     def evidence(self) -> tuple[str, ...]:
+        """What the entry rests on. A single text is one item, whatever commas it has."""
         value = self.fields.get("evidence") or []
-        return (value,) if isinstance(value, str) else tuple(value)
+        if isinstance(value, str):
+            return (value,)
+        return tuple(value)
 
     @property
     def restricted(self) -> bool:
+        """Whether the file is marked restricted, or is in doubt."""
         return self.access.confidentiality == "restricted"
 
     @property
@@ -90,11 +113,11 @@ class Document(NamedTuple):
     @property
     def sealed(self) -> bool:
         """Whether the body is nothing but cipher text, whatever the fields claim."""
-        return "sealed" in self.fields and bool(re.fullmatch(r"(?:[A-Za-z0-9+/=]+\r?\n?)++", self.body))
+        return "sealed" in self.fields and bool(re.fullmatch(_BASE64_LINES, self.body))
 
 
 def load(root: Root, path: str) -> Document:
-    """Raises VaultError for a file that cannot be read as text."""
+    """Read and parse a file of the vault. Raises VaultError if it cannot be read as text."""
     data = paths.read(root, path)
     if data is None:
         raise VaultError("io", f"{path} is missing, or is a link to nothing.", "Restore or remove it.")
@@ -102,6 +125,7 @@ def load(root: Root, path: str) -> Document:
 
 
 def parse(path: str, data: bytes) -> Document:
+    """Parse the bytes of the file at `path`. Raises VaultError if they are empty or binary."""
     text = with_line_feeds(decode(data, path))
     if not text.strip():
         raise VaultError("bad_input", f"{path} is empty.", "Write something in it, or remove it.")
@@ -109,110 +133,120 @@ def parse(path: str, data: bytes) -> Document:
     from vault_tools.vault.format import front_matter
 
     front = front_matter.read(text)
-    fields = front.fields
-    found = sections.blocks(text, front.body_start)
-    kind, declared = _kind(path, _text(fields, "kind"), any(block.is_lesson for block in found))
-    first = next((block.title for block in found if block.level == 1), found[0].title if found else "")
-    name = layout.preference_key(path) or path.rpartition("/")[2][:-3]
-    title = one_line(_text(fields, "title") or first or name, 500)
-    whole = Section(None, title, kind, front.body_start, len(text), _text(fields, "check"), {}, "")
-    access, problems = _standing(text, front)
-    if front.problem:
-        problems.insert(0, Problem(front.problem[0], f"The front matter is broken: {front.problem[1]}."))
-    if (marker := f"\n{text}".find("\n<<<<<<< ")) >= 0 and text.find("\n>>>>>>> ", marker) > 0:
-        problems.append(Problem(text.count("\n", 0, marker) + 1, "It has Git conflict markers."))
-    if found and found[-1].title == sections.THE_REST and len(found) >= limits.SECTIONS:
-        message = f"It has over {limits.SECTIONS:,} sections, so from here on it counts as one. Split it."
-        problems.append(Problem(text.count("\n", 0, found[-1].start) + 1, message))
-    pieces = sections.split(text, found, whole, declared)
+    blocks = sections.blocks(text, front.body_start)
+    declared_kind = _declared_kind(path, front.fields)
+    whole = Section(
+        name=None,
+        title=_choose_title(path, front.fields, blocks),
+        kind=declared_kind or _infer_kind(blocks),
+        start=front.body_start,
+        end=len(text),
+        check=field_values.as_text(front.fields, "check"),
+        parts={},
+        fingerprint="",
+    )
+    access, doubt = _read_access(text, front)
+    problems = (_broken_front_matter(front), doubt, _conflict_markers(text), _too_many_sections(text, blocks))
     return Document(
-        path,
-        revision_of(data),
-        text,
-        front.body_start,
-        fields,
-        title,
-        kind,
-        _created(fields),
-        access,
-        pieces,
-        _extra(text, front),
-        tuple(problems),
+        path=path,
+        revision=revision_of(data),
+        text=text,
+        body_start=front.body_start,
+        fields=front.fields,
+        title=whole.title,
+        kind=whole.kind,
+        created=_read_created(front.fields),
+        access=access,
+        sections=sections.split(text, blocks, whole, is_declared=declared_kind is not None),
+        extra=_foreign_text(text, front),
+        problems=tuple(problem for problem in problems if problem),
     )
 
 
-def _text(fields: "dict[str, Value]", key: str) -> str | None:
-    value = fields.get(key, "")
-    return (value if isinstance(value, str) else ", ".join(value)).strip() or None
-
-
-def _items(value: "Value", separators: str) -> tuple[str, ...]:
-    typed = [value.strip("[]")] if isinstance(value, str) else value
-    items = (piece.strip() for item in typed for piece in re.split(separators, item))
-    return tuple(dict.fromkeys(item for item in items if item not in ("", "~", "null")))
-
-
-def _kind(path: str, typed: str | None, has_lesson: bool) -> tuple[str, bool]:
-    """The kind, and whether it was declared. The folder outranks the field."""
-    if kind := layout.AREA_KINDS.get(layout.area_of(path)):
-        return kind, True
+def _declared_kind(path: str, fields: Fields) -> str | None:
+    """Return the kind that the folder gives, or else the one that the field does."""
+    area = layout.area_of(path)
+    if area in layout.AREA_KINDS:
+        return layout.AREA_KINDS[area]
     if layout.preference_key(path):
-        return "preference", True
-    if typed and typed.lower() in layout.GUIDANCE_KINDS:
-        return typed.lower(), True
-    return "lesson" if has_lesson else "note", False
+        return "preference"
+    typed = (field_values.as_text(fields, "kind") or "").lower()
+    if typed in layout.GUIDANCE_KINDS:
+        return typed
+    return None
 
 
-def _created(fields: "dict[str, Value]") -> float | None:
+def _infer_kind(blocks: list[Block]) -> str:
+    if any(block.is_lesson for block in blocks):
+        return "lesson"
+    return "note"
+
+
+def _choose_title(path: str, fields: Fields, blocks: list[Block]) -> str:
+    """Return the title field, or else a heading, a preference's key or the file's name."""
+    file_stem = path.rpartition("/")[2][: -len(".md")]
+    typed = field_values.as_text(fields, "title") or _main_heading(blocks)
+    return one_line(typed or layout.preference_key(path) or file_stem, limits.TITLE_CHARS)
+
+
+def _main_heading(blocks: list[Block]) -> str:
+    """Return the first `#` heading, or else any heading that the body starts with."""
+    for block in blocks:
+        if block.level == 1:
+            return block.title
+    return blocks[0].title if blocks else ""
+
+
+def _read_created(fields: Fields) -> float | None:
     from vault_tools.text import dates
 
     for key in ("date", "created"):
-        if typed := _text(fields, key):
+        typed = field_values.as_text(fields, key)
+        if typed:
             with suppress(ValueError):
                 return dates.parse(typed)
     return None
 
 
-def _extra(text: str, front: "FrontMatter") -> str:
+def _read_access(text: str, front: "FrontMatter") -> tuple[Access, Problem | None]:
+    """Return who may see the file. If that is in doubt, it is restricted, and the problem says why."""
+    from vault_tools.vault.format import access_fields
+
+    try:
+        return access_fields.read(text, front), None
+    except access_fields.InDoubt as doubt:
+        problem = Problem(doubt.line_in(text), f"It is withheld, since {doubt.reason}.", withholds=True)
+        return Access(confidentiality="restricted"), problem
+
+
+def _foreign_text(text: str, front: "FrontMatter") -> str:
+    """Return what a search should see of the fields that are not ours, or of a broken block."""
     if front.problem:
+        # A block that was never closed is part of the body already.
         return text[front.start : front.end] if front.body_start else ""
-    foreign = [key for key in front.fields if key not in _OURS]
-    # In a file that is only front matter, such as a template, the keys are all that it says.
-    keys = [] if text[front.body_start :].strip() else foreign
-    return "\n".join(filter(None, (*keys, *(_text(front.fields, key) for key in foreign))))
+    keys = [key for key in front.fields if key not in _OUR_FIELDS]
+    lines = [field_values.as_text(front.fields, key) for key in keys]
+    if not text[front.body_start :].strip():
+        # In a file that is only front matter, such as a template, the keys are all that it says.
+        lines = [*keys, *lines]
+    return "\n".join(line for line in lines if line)
 
 
-def _standing(text: str, front: "FrontMatter") -> tuple[Access, list[Problem]]:
-    """Fails closed: whatever might have been meant to restrict the file does restrict it."""
-    from vault_tools.text import dates
+def _broken_front_matter(front: "FrontMatter") -> Problem | None:
+    if front.problem is None:
+        return None
+    return Problem(front.problem.line, f"The front matter is broken: {front.problem.reason}.")
 
-    block = text[front.start : front.end].lower()
-    if not front.body_start and text.lstrip()[:3] in ("---", "+++"):
-        block = re.split(r"\n(?:---|\+\+\+)", text.lstrip(), maxsplit=1)[0].lower()
-    if "confidentiality" not in block and "valid" not in block:
-        return Access(), []
 
-    def withheld(key: str, reason: str) -> tuple[Access, list[Problem]]:
-        where = re.search(key.replace("_", "[_ -]"), text, re.IGNORECASE)
-        line = text.count("\n", 0, where.start() if where else 0) + 1
-        return Access("restricted"), [Problem(line, f"It is withheld, since {reason}.", withholds=True)]
+def _conflict_markers(text: str) -> Problem | None:
+    opening = f"\n{text}".find("\n<<<<<<< ")
+    if opening < 0 or text.find("\n>>>>>>> ", opening) < 0:
+        return None
+    return Problem(text.count("\n", 0, opening) + 1, "It has Git conflict markers.")
 
-    if front.problem and (mention := re.search("confidentiality|valid_|valid[ -](?:from|until)", block)):
-        return withheld(mention[0], f"its broken front matter mentions `{mention[0]}`")
-    for key in _GUARDED:
-        spelled = key.replace("_", "[_ -]?")
-        count = len(re.findall(rf"""(?m)(?:^|[{{,])(?:[^\S\n]|-)*+["']?{spelled}["']?\s*[:：=]""", block))
-        if count > (key in front.fields):
-            return withheld(key, f"`{key}` is repeated, nested or mistyped")
-    level = (_text(front.fields, "confidentiality") or "personal").lower()
-    if level not in CONFIDENTIALITIES:
-        return withheld("confidentiality", f"`confidentiality` is not one of {', '.join(CONFIDENTIALITIES)}")
-    times: list[float | None] = []
-    for key in _GUARDED[1:]:
-        typed = _text(front.fields, key)
-        try:
-            empty = typed is None or typed.lower() in ("~", "null")
-            times.append(None if empty else dates.parse(typed or "", end_of_day=key == "valid_until"))
-        except ValueError as error:
-            return withheld(key, f"`{key}`: {error}; write it as YYYY-MM-DD")
-    return Access(level, *times), []
+
+def _too_many_sections(text: str, blocks: list[Block]) -> Problem | None:
+    if len(blocks) < limits.SECTIONS or blocks[-1].title != sections.THE_REST:
+        return None
+    message = f"It has over {limits.SECTIONS:,} sections, so from here on it counts as one. Split it."
+    return Problem(text.count("\n", 0, blocks[-1].start) + 1, message)

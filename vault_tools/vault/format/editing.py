@@ -1,6 +1,5 @@
 """Composes new files, and changes one field, part or section of a file while every other line stays."""
 
-import io
 import re
 import time
 from collections.abc import Mapping, Sequence
@@ -10,54 +9,57 @@ from vault_tools.errors import VaultError
 from vault_tools.text import dates
 from vault_tools.text.decoding import newline_of
 from vault_tools.text.display import one_line
-from vault_tools.vault import bundled_files, naming
-from vault_tools.vault.format import front_matter, markdown, sections
+from vault_tools.text.phrases import phrase
+from vault_tools.vault import bundled_files, limits, naming
+from vault_tools.vault.format import field_lines, front_matter, markdown, sections
 from vault_tools.vault.format.documents import Document
 from vault_tools.vault.format.sections import Part, Section
 
 FieldValue = str | bool | Sequence[str] | None
 
 # A value goes on through indented lines, list items and closing brackets, and what lies between them.
-_RUNS_ON = r"(?:(?:[ \t\r]*(?:#.*)?\n)*+(?:[ \t]+\S|-(?=\s)|[\]}]).*\n)*"
-# Dates and plain words need no quotes, so most writes need not load a YAML writer.
-_BARE = re.compile(
-    r"\d{4}-\d\d-\d\d(T[\d:]+Z)?|(?!(?i:true|false|null)$)[^\W\d_][\w./@+=-]*+( [\w./@+=-]++)*"
-)
+_CONTINUATION_LINES = r"(?:(?:[ \t\r]*(?:#.*)?\n)*+(?:[ \t]+\S|-(?=\s)|[\]}]).*\n)*"
+_HEADING_AND_BLANK_LINES = r"\s*#{1,6}[^\S\n].*\n(?:[ \t\r]*\n)*"
 
 
 def compose(kind: str, title: str, parts: Mapping[str, str], fields: Mapping[str, FieldValue]) -> str:
-    """A new file from the template of its kind. Each part reads back exactly as it was given."""
+    """Return a new file from the template of its kind. Each part reads back exactly as it was given."""
     template = Template(bundled_files.template(f"{kind}.md"))
-    title = one_line(title, 500)
-    headed = "title" in template.get_identifiers()
-    plain_title = headed and _is_plain(title)
+    title = one_line(title, limits.TITLE_CHARS)
+    if "title" in template.get_identifiers() and _reads_as_heading(title):
+        heading = title
+    else:
+        heading = kind.capitalize()
+        fields = {"title": title or None, **fields}
     values = {name: value if name == "text" else protected(value) for name, value in parts.items()}
-    heading = title if plain_title else kind.capitalize()
     text = template.substitute(values, id=naming.new_id(), created=dates.iso(time.time()), title=heading)
-    return with_fields(text, {**({} if plain_title else {"title": title or None}), **fields})
+    return with_fields(text, fields)
 
 
 def protected(value: str) -> str:
-    """`value`, fenced if its own lines would otherwise be read as structure."""
+    """Return `value` to stand below a label: fenced, if its own lines would be read as structure."""
     parts = {"guidance": value, "why": "end"}
+    # Try it above another part, and as the last one.
     for order in (("guidance", "why"), ("why", "guidance")):
-        found = sections.blocks("\n\n".join(f"## {name}\n{parts[name]}" for name in order), 0)
-        if [{name: part.value for name, part in block.parts.items()} for block in found] != [parts]:
+        trial = "\n\n".join(f"## {name}\n{parts[name]}" for name in order)
+        read_back = [
+            {name: part.value for name, part in block.parts.items()} for block in sections.blocks(trial, 0)
+        ]
+        if read_back != [parts]:
             return markdown.verbatim(value)
     return value
 
 
 def with_fields(text: str, fields: Mapping[str, FieldValue]) -> str:
-    """Set, or with None remove, front matter fields."""
-    front, newline = front_matter.read(text), newline_of(text)
-    if front.end and not front.body_start and fields:
+    """Return `text` with these front matter fields set, or with None removed."""
+    front = front_matter.read(text)
+    is_unclosed = front.end and not front.body_start
+    if is_unclosed and fields:
         raise VaultError("bad_input", "The front matter has no closing ---.", "Add that line by hand.")
+    newline = newline_of(text)
     block = text[front.start : front.end]
     for key, value in fields.items():
-        lines = "" if value is None else _dump(key, value).replace("\n", newline)
-        name = key.replace("_", "[_ -]")
-        head, *tails = re.split(rf"""(?im)^["']?{name}["']?[^\S\n]*:.*\n{_RUNS_ON}""", block)
-        block = head + lines + "".join(tails)
+        block = _replace_field(block, key, value, newline)
     if not front.body_start:
         edited = f"---{newline}{block}---{newline}{text}" if block else text
     elif block.strip() or not fields:
@@ -71,101 +73,99 @@ def with_fields(text: str, fields: Mapping[str, FieldValue]) -> str:
 
 
 def under_fields(body: str, fields: Mapping[str, FieldValue]) -> str:
-    """`body` below new front matter, even if it starts like front matter itself."""
+    """Return `body` below new front matter, even if it starts like front matter itself."""
     return with_fields("", fields) + body
 
 
 def with_parts(document: Document, section: Section, values: Mapping[str, str]) -> str:
-    if missing := [name for name in values if name not in section.parts]:
-        hint = "Use --text for a plain entry, or `memory edit` to add the part."
-        raise VaultError("bad_input", f"{document.path} has no {missing[0]} to change.", hint)
-    text = document.text
-    for name in sorted(values, key=lambda name: -section.parts[name].start):
-        text = _with_part(document._replace(text=text), section.parts[name], values[name])
-    return text
+    """Return the file's text with new values for some labelled parts of one section."""
+    for name in values:
+        if name not in section.parts:
+            hint = phrase("Use {--text} for a plain entry, or `memory edit` to add the part.")
+            raise VaultError("bad_input", f"{document.path} has no {name} to change.", hint)
+    # From the bottom up, so that the offsets of the parts above stay true.
+    for name in sorted(values, key=lambda name: section.parts[name].start, reverse=True):
+        document = document._replace(text=_replace_part(document, section.parts[name], values[name]))
+    return document.text
 
 
 def with_body(document: Document, section: Section, body: str) -> str:
-    """Replace what stands below the section's heading."""
-    old, newline = document.text[section.start : section.end], newline_of(document.text)
-    heading = re.match(r"\s*#{1,6}[^\S\n].*\n(?:[ \t\r]*\n)*", old)
-    is_title = heading and section.title in heading[0] and not body.lstrip().startswith("#")
-    start = section.start + (heading.end() if heading and is_title else 0)
+    """Return the file's text with `body` in place of what stands below the section's heading."""
+    old = document.text[section.start : section.end]
+    start = section.start
+    heading = re.match(_HEADING_AND_BLANK_LINES, old)
+    if heading and section.title in heading[0] and not body.lstrip().startswith("#"):
+        start += heading.end()
     end = max(start, section.start + len(old.rstrip()))
-    body = body.replace("\r\n", "\n").replace("\n", newline) if newline != "\n" else body
+    newline = newline_of(document.text)
+    if newline != "\n":
+        body = body.replace("\r\n", "\n").replace("\n", newline)
     return document.text[:start] + body + (document.text[end:] or newline)
 
 
 def with_title(document: Document, section: Section, title: str) -> str:
-    text, title = document.text, one_line(title, 500)
-    headings = (
-        (line, markdown.heading(line.text))
-        for line in markdown.prose_lines(text[: section.end], section.start)
-    )
-    own = next(((line, found[0]) for line, found in headings if found and found[1] == section.title), None)
-    if own and _is_plain(title) and (section.name or not document.field("title")):
-        line, level = own
-        return f"{text[: line.start]}{'#' * level} {title}{text[line.start + len(line.text) :]}"
+    """Return the file's text with a new title for the section: in its heading, a field or a new heading."""
+    text = document.text
+    title = one_line(title, limits.TITLE_CHARS)
+    is_titled_by_field = not section.name and document.field("title")
+    if _reads_as_heading(title) and not is_titled_by_field:
+        for line in markdown.prose_lines(text[: section.end], section.start):
+            heading = markdown.heading(line.text)
+            if heading and heading.title == section.title:
+                hashes = "#" * heading.level
+                return f"{text[: line.start]}{hashes} {title}{text[line.start + len(line.text) :]}"
     if not section.name:
         return with_fields(text, {"title": title})
-    if not _is_plain(title):
+    if not _reads_as_heading(title):
         raise VaultError("bad_input", f"{title!r} would not be read as a heading.", "Choose another title.")
     return f"{text[: section.start]}## {title}{newline_of(text)}{text[section.start :]}"
 
 
 def without(document: Document, section: Section) -> str:
+    """Return the file's text without one of its sections."""
     return document.text[: section.start] + document.text[section.end :]
 
 
-def _is_plain(title: str) -> bool:
-    """Whether it reads back as a heading, and not, like `Why`, as a label."""
+def _reads_as_heading(title: str) -> bool:
+    """Return whether `title` reads back from a heading, and is not, like `Why`, taken for a label."""
     return [(block.title, block.level) for block in sections.blocks(f"# {title}\n", 0)] == [(title, 1)]
 
 
-def _with_part(document: Document, part: Part, value: str) -> str:
-    """Plain if every part of the file then reads as it should, and else fenced."""
-    text, newline = document.text, newline_of(document.text)
+def _replace_field(block: str, key: str, value: FieldValue, newline: str) -> str:
+    """Return `block` with the field where `key` first stood, or else at the end. Repeats of it go."""
+    spelled = key.replace("_", "[_ -]")
+    before, *after = re.split(rf"""(?im)^["']?{spelled}["']?[^\S\n]*:.*\n{_CONTINUATION_LINES}""", block)
+    lines = "" if value is None else field_lines.dump(key, value).replace("\n", newline)
+    return before + lines + "".join(after)
 
-    def parts_of(version: str) -> list[Part]:
-        return [p for block in sections.blocks(version, document.body_start) for p in block.parts.values()]
 
-    before, old = text[: part.start], parts_of(text)
-    line = before.rpartition("\n")[2].strip()
-    is_bare_heading = line.startswith("#") and not line.rstrip("*_ ").endswith((":", "："))
+def _replace_part(document: Document, part: Part, value: str) -> str:
+    """Return the text with `value` in place of `part`: plain if all parts then read right, else fenced."""
+    newline = newline_of(document.text)
+    before = document.text[: part.start]
+    after = document.text[part.end :]
+    label_line = before.rpartition("\n")[2].strip()
+    old_parts = _all_parts(document.text, document.body_start)
+
+    def reads_back(edited: str, expected: str) -> bool:
+        values = [found.value for found in _all_parts(edited, document.body_start)]
+        return values == [expected if old == part else old.value for old in old_parts]
+
     plain = value if "\r" in value else value.replace("\n", newline)
-    for typed, meant in (
-        (newline * is_bare_heading + plain, plain),
-        (newline * bool(line) + markdown.verbatim(value), value),
-    ):
-        edited = before + typed + text[part.end :]
-        if [p.value for p in parts_of(edited)] == [meant if p == part else p.value for p in old]:
-            return edited
-    raise VaultError(
-        "bad_input",
-        f"{document.path} is laid out in a way that cannot be edited safely.",
-        "Use `memory edit`.",
-    )
+    is_heading_alone = label_line.startswith("#") and not label_line.rstrip("*_ ").endswith((":", "："))
+    gap = newline if is_heading_alone else ""
+    edited = before + gap + plain + after
+    if reads_back(edited, plain):
+        return edited
+
+    gap = newline if label_line else ""
+    edited = before + gap + markdown.verbatim(value) + after
+    if reads_back(edited, value):
+        return edited
+
+    message = f"{document.path} is laid out in a way that cannot be edited safely."
+    raise VaultError("bad_input", message, "Use `memory edit`.")
 
 
-def _dump(key: str, value: str | bool | Sequence[str]) -> str:
-    if isinstance(value, str) and _BARE.fullmatch(value):
-        return f"{key}: {value}\n"
-
-    from ruamel.yaml import YAML
-    from ruamel.yaml.comments import CommentedSeq
-    from ruamel.yaml.scalarstring import DoubleQuotedScalarString
-
-    def scalar(text: str) -> str:
-        # Readers of YAML 1.1, ours among them, take more characters for structure than ruamel does.
-        return text if re.fullmatch(r"[\w./][\w ./@#+:=-]*", text) else DoubleQuotedScalarString(text)
-
-    node: object = value
-    if isinstance(value, str):
-        node = scalar(value)
-    elif not isinstance(value, bool):
-        node = items = CommentedSeq(DoubleQuotedScalarString(v) if ":" in v else scalar(v) for v in value)
-        items.fa.set_flow_style()
-    writer, stream = YAML(), io.StringIO()
-    writer.width = 1 << 30
-    writer.dump({key: node}, stream)
-    return stream.getvalue()
+def _all_parts(text: str, body_start: int) -> list[Part]:
+    return [part for block in sections.blocks(text, body_start) for part in block.parts.values()]

@@ -11,8 +11,9 @@ from vault_tools.vault.visibility import CONFIDENTIALITIES
 
 
 def obstacle(target: Document, section: Section, addition: Document) -> str | None:
-    """What a merge would have to drop. One entry has one period of validity and one check."""
-    if any(addition.access[1:]) and addition.access[1:] != target.access[1:]:
+    """Return why a merge would drop something, or None. An entry has one period of validity and one check."""
+    period = _period_of(addition)
+    if any(period) and period != _period_of(target):
         return "they are valid at different times"
     if addition.check not in (None, section.check) and (section.check or section.name):
         return "they have different checks"
@@ -20,36 +21,64 @@ def obstacle(target: Document, section: Section, addition: Document) -> str | No
 
 
 def merged(target: Document, section: Section, addition: Document) -> str:
-    """A lesson joins a lesson part by part; anything else is appended. The stricter audience wins."""
-    new = addition.sections[0]
+    """Return the target's text with `addition` merged into one of its sections.
+
+    A lesson joins a lesson part by part; anything else is appended. The stricter audience wins.
+    """
     if "guidance" in section.parts and len(addition.sections) == 1:
-        said = {name: part.value for name, part in new.parts.items() if name != "check"}
-        values = {name: part.value for name, part in section.parts.items()}
-        for name, value in (said or {"guidance": addition.body.strip()}).items():
-            into = name if name in values else "guidance"
-            values[into] = _joined(values[into], value)
-        changed = {name: value for name, value in values.items() if value != section.parts[name].value}
-        text = editing.with_parts(target, section, changed)
+        text = _merge_parts(target, section, addition)
     else:
-        old, newline = target.text[section.start : section.end].rstrip(), newline_of(target.text)
-        extra = _joined(old, addition.body.strip()).removeprefix(old).replace("\n", newline)
-        text = target.text[: section.start] + old + extra + target.text[section.start + len(old) :]
+        text = _append_body(target, section, addition)
+    return editing.with_fields(text, _changed_fields(target, section, addition))
+
+
+def _period_of(entry: Document) -> tuple[float | None, float | None]:
+    return entry.access.valid_from, entry.access.valid_until
+
+
+def _merge_parts(target: Document, section: Section, addition: Document) -> str:
+    """Add each part to the one of the same name. What has no such place goes into the guidance."""
+    added = {name: part.value for name, part in addition.sections[0].parts.items() if name != "check"}
+    if not added:
+        added = {"guidance": addition.body.strip()}
+    values = {name: part.value for name, part in section.parts.items()}
+    for name, value in added.items():
+        into = name if name in values else "guidance"
+        values[into] = _join(values[into], value)
+    changed = {name: value for name, value in values.items() if value != section.parts[name].value}
+    return editing.with_parts(target, section, changed)
+
+
+def _append_body(target: Document, section: Section, addition: Document) -> str:
+    old = target.text[section.start : section.end].rstrip()
+    appended = _join(old, addition.body.strip()).removeprefix(old)
+    end = section.start + len(old)
+    return target.text[:end] + appended.replace("\n", newline_of(target.text)) + target.text[end:]
+
+
+def _changed_fields(target: Document, section: Section, addition: Document) -> dict[str, editing.FieldValue]:
     fields: dict[str, editing.FieldValue] = {}
-    for key in ("tags", "aliases", "evidence"):
-        if extra_items := [item for item in _items(addition, key) if item not in _items(target, key)]:
-            fields[key] = [*_items(target, key), *extra_items]
+    for key, old_items, added_items in (
+        ("tags", target.tags, addition.tags),
+        ("aliases", target.aliases, addition.aliases),
+        ("evidence", target.evidence, addition.evidence),
+    ):
+        new_items = [item for item in added_items if item not in old_items]
+        if new_items:
+            fields[key] = [*old_items, *new_items]
     if addition.check and not target.check and section.name is None:
         fields["check"] = addition.check
-    levels = [entry.access.confidentiality for entry in (target, addition)]
-    if (stricter := max(levels, key=CONFIDENTIALITIES.index)) != levels[0]:
+    stricter = max(
+        target.access.confidentiality, addition.access.confidentiality, key=CONFIDENTIALITIES.index
+    )
+    if stricter != target.access.confidentiality:
         fields["confidentiality"] = stricter
-    return editing.with_fields(text, fields)
+    return fields
 
 
-def _joined(old: str, new: str) -> str:
-    said = {normalized_wording(piece) for piece in (old, *re.split(r"\n\s*\n", old), *old.split("\n"))}
-    return old if normalized_wording(new) in said else f"{old}\n\n{new}".lstrip("\n")
-
-
-def _items(entry: Document, key: str) -> tuple[str, ...]:
-    return {"tags": entry.tags, "aliases": entry.aliases, "evidence": entry.evidence}[key]
+def _join(old: str, new: str) -> str:
+    """Return `old` with `new` as one more paragraph, unless a paragraph or line of it says the same."""
+    pieces = [old, *re.split(r"\n\s*\n", old), *old.split("\n")]
+    if normalized_wording(new) in map(normalized_wording, pieces):
+        return old
+    return f"{old}\n\n{new}".lstrip("\n")

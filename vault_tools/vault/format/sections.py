@@ -1,4 +1,7 @@
-"""Finds the lessons, and their premise, guidance and why, in a body however it was typed."""
+"""Finds the lessons, and their premise, guidance and why, in a body however it was typed.
+
+`blocks` cuts a body at its headings and labels. `split` then decides which blocks are sections of their own.
+"""
 
 import hashlib
 import re
@@ -7,30 +10,23 @@ from typing import NamedTuple
 from vault_tools.text.display import one_line
 from vault_tools.text.words import normalized_wording
 from vault_tools.vault import limits
-from vault_tools.vault.format import markdown
+from vault_tools.vault.format import labels, markdown
 
+# A note, conversation or run that is longer than this is found by section.
 LONG_CHARS = 4_000
 THE_REST = "The rest of the file"
 
-_NAMES = {
-    "premise": "premise|premises|前提|前提条件",
-    "guidance": "guidance|指导|指引|建议|做法",
-    "why": "why|原因|理由|为什么",
-    "what": "what",
-    "instead_of": "instead of",
-    "check": "check",
-}
-_PART = {spelling: part for part, spellings in _NAMES.items() for spelling in spellings.split("|")}
-_WORD = f"({'|'.join(_PART)})"
-_INLINE = re.compile(
-    rf"[ \t>]*(?:[-*+] +|\d+[.)] +)?(\*\*|__|\*|_|){_WORD}(?: ?[:：]\1|\1 ?[:：]|(?<=\w)(?=[*_])\1$)[ \t]*",
-    re.I,
-)
-_HEADED = re.compile(rf" *#+\s+[*_]*{_WORD}[*_]*(?:\??[ \t#]*$| ?[:：][*_]*[ \t]*)", re.I)
+_KINDS_SPLIT_WHEN_LONG = ("note", "conversation", "run")
+# One lesson may stand below the file's title and a heading of its own. More headings are its neighbours.
+_HEADINGS_OF_ONE_LESSON = 2
+# Fingerprints name the records of rejected candidates, so their size is part of the format.
+_FINGERPRINT_BYTES = 10
+# How far above a line the paragraph before it is looked for, which keeps a long part linear.
+_LOOK_BACK_CHARS = 200
 _RULE = re.compile(r" {0,3}(?:-{3,}|\*{3,}|_{3,})$")
-_BLANK = re.compile(r"\n[ \t\r]*\n")
-_BLANK_ABOVE = re.compile(r"\n[ \t\r]*\n\Z")
-_CONTINUES = re.compile(r"[ \t>]|[-*+] |\d+[.)] ")
+_BLANK_LINE = re.compile(r"\n[ \t\r]*\n")
+_BLANK_LINE_AT_END = re.compile(r"\n[ \t\r]*\n\Z")
+_CONTINUES_PARAGRAPH = re.compile(r"[ \t>]|[-*+] |\d+[.)] ")
 
 
 class Part(NamedTuple):
@@ -54,137 +50,217 @@ class Section(NamedTuple):
     fingerprint: str
 
 
+class _OpenPart(NamedTuple):
+    """A part whose label has been read, and whose end is not yet known."""
+
+    name: str
+    value_start: int
+
+
 class Block:
-    """A heading, or a first label, and everything up to the next one."""
+    """A heading, or a first label, and everything up to the next one.
+
+    `level` is that of its heading, and `label_level` that of its first label. Both are 0 for no heading.
+    """
 
     def __init__(self, start: int, title: str = "", level: int = 0) -> None:
-        self.start, self.end = start, start
-        self.title, self.level = title, level
+        self.start = start
+        self.end = start
+        self.title = title
+        self.level = level
         self.parts: dict[str, Part] = {}
         self.label_level = 0
-        self._open: tuple[str, int] | None = None
+        self._open: _OpenPart | None = None
 
     @property
     def is_lesson(self) -> bool:
+        """Whether it has guidance, and a premise or a reason."""
         return "guidance" in self.parts and ("premise" in self.parts or "why" in self.parts)
 
-    def has(self, name: str) -> bool:
-        return name in self.parts or (self._open is not None and self._open[0] == name)
+    def has_part(self, name: str) -> bool:
+        """Return whether a label for this part has been read."""
+        return name in self.parts or (self._open is not None and self._open.name == name)
 
-    @property
-    def labelled(self) -> bool:
-        return self._open is not None
+    def takes_as_text(self, level: int, label: labels.Label | None) -> bool:
+        """Return whether a line with this heading level and label is only text of the open part.
 
-    def open_part(self, text: str, name: str, label_start: int, value_start: int) -> None:
-        self.close(text, label_start)
-        self._open = name, value_start
+        Below `## Guidance`, a deeper heading or a line that starts with "Why:" is that part's own text.
+        """
+        if not self.label_level:
+            return False
+        if level:
+            return level > self.label_level
+        return label is None or label.part != "check"
+
+    def open_part(self, text: str, line: markdown.Line, level: int, label: labels.Label) -> None:
+        """End the open part above `line`, and start the one that its label names."""
+        if self._open is None:
+            self.label_level = level
+        self._close_part(text, line.start)
+        self._open = _OpenPart(name=label.part, value_start=line.start + label.end)
 
     def finish(self, text: str, end: int) -> "Block | None":
-        """Close the last part. Returns what follows it, if that is plainly something else."""
-        stop, is_apart = self._after_last_part(text, end)
-        self.close(text, stop)
-        if not is_apart:
+        """End the block at `end`. Return what follows its last part, if that is plainly something else."""
+        part_end, rest_is_separate = self._find_end_of_last_part(text, end)
+        self._close_part(text, part_end)
+        if not rest_is_separate:
             self.end = end
             return None
-        rest = Block(stop)
+        self.end = part_end
+        rest = Block(part_end)
         rest.end = end
         return rest
 
-    def _after_last_part(self, text: str, end: int) -> tuple[int, bool]:
-        """A rule ends any part. One that starts on its label's line also ends with its paragraph."""
-        if self._open is None or not _BLANK.search(text, self._open[1], end):
+    def _find_end_of_last_part(self, text: str, end: int) -> tuple[int, bool]:
+        """Return where the open part ends, and whether the text after it is a block of its own.
+
+        A rule ends any part. One that starts on its label's line also ends with its paragraph.
+        """
+        if self._open is None or not _BLANK_LINE.search(text, self._open.value_start, end):
             return end, False
-        start, stop = self._open[1], end
+        start = self._open.value_start
+        part_end = end
         for line in markdown.prose_lines(text, start):
             if line.start >= end:
                 break
-            before = text[max(start, line.start - 200) : line.start]
-            if before.strip() and _BLANK_ABOVE.search(before):
-                if _RULE.match(line.text) and text[line.end : end].strip():
-                    return min(stop, line.start), True
-                if not self.label_level and not _CONTINUES.match(line.text):
-                    stop = min(stop, line.start)
-        return stop, stop < end and not self.title and not _RULE.match(text[stop:end].strip())
+            if not _starts_later_paragraph(text, start, line):
+                continue
+            if _RULE.match(line.text) and text[line.end : end].strip():
+                return min(part_end, line.start), True
+            if not self.label_level and not _CONTINUES_PARAGRAPH.match(line.text):
+                part_end = min(part_end, line.start)
+        if part_end == end or self.title:
+            return part_end, False
+        is_only_a_rule = _RULE.match(text[part_end:end].strip())
+        return part_end, not is_only_a_rule
 
-    def close(self, text: str, end: int) -> None:
-        self.end = end
-        if self._open:
-            name, start = self._open
-            span = text[start:end].rstrip()
-            rest, _, last = span.rpartition("\n")
-            if rest and _RULE.match(last):
-                span = rest.rstrip()
-            lead = len(span) - len(span.lstrip())
-            self.parts[name] = Part(markdown.value_of(span), start + lead, start + len(span))
+    def _close_part(self, text: str, end: int) -> None:
+        if self._open is None:
+            return
+        start = self._open.value_start
+        span = text[start:end].rstrip()
+        above, _, last_line = span.rpartition("\n")
+        if above and _RULE.match(last_line):
+            span = above.rstrip()
+        indent = len(span) - len(span.lstrip())
+        part = Part(value=markdown.value_of(span), start=start + indent, end=start + len(span))
+        self.parts[self._open.name] = part
 
 
 def blocks(text: str, start: int) -> list[Block]:
-    """Past the limit on sections, all the rest is one more block."""
+    """Cut `text`, from `start` on, into blocks. Past the limit on sections, all the rest is one block."""
     found = [Block(start)]
 
-    def begin(block: Block) -> Block:
-        found.extend(filter(None, (found[-1].finish(text, block.start), block)))
-        return block
+    def finish_last(end: int) -> None:
+        rest = found[-1].finish(text, end)
+        if rest:
+            found.append(rest)
 
     for line in markdown.prose_lines(text, start):
         if len(found) > limits.SECTIONS:
-            found[-1] = Block(found[-1].start, THE_REST, 1)
+            found[-1] = Block(found[-1].start, title=THE_REST, level=1)
             break
-        block = found[-1]
-        level, words = markdown.heading(line.text) or (0, "")
-        label = (_HEADED if level else _INLINE).match(line.text)
-        name = _PART.get(label[1 if level else 2].lower()) if label else None
-        if name == "check" and not re.search("(file|absent|test|cmd):", line.text):
-            name = None
-        # Below `## Guidance`, a deeper heading or a line that starts with "Why:" is that part's own text.
-        if block.label_level and (level > block.label_level or not (level or name == "check")):
+        heading = markdown.heading(line.text)
+        level = heading.level if heading else 0
+        label = labels.find(line.text, is_heading=heading is not None)
+        if found[-1].takes_as_text(level, label):
             continue
-        if label and name:
-            if block.has(name):
-                block = begin(Block(line.start))
-            if not block.labelled:
-                block.label_level = level
-            block.open_part(text, name, line.start, line.start + label.end())
-        elif level:
-            begin(Block(line.start, words, level))
-    found.extend(filter(None, [found[-1].finish(text, len(text))]))
+        if label:
+            if found[-1].has_part(label.part):
+                finish_last(line.start)
+                found.append(Block(line.start))
+            found[-1].open_part(text, line, level, label)
+        elif heading:
+            finish_last(line.start)
+            found.append(Block(line.start, title=heading.title, level=level))
+    finish_last(len(text))
     return [block for block in found if text[block.start : block.end].strip()]
 
 
-def split(text: str, found: list[Block], whole: Section, declared: bool) -> tuple[Section, ...]:
-    """The sections of a file. `declared` says that its front matter names it as a single entry."""
+def split(text: str, found: list[Block], whole: Section, is_declared: bool) -> tuple[Section, ...]:
+    """Return the sections of a file. `is_declared` says that its folder or a field names its kind."""
+    by_lesson = _holds_several_entries(found, whole.kind, is_declared)
+    is_long = whole.end - whole.start > LONG_CHARS and whole.kind in _KINDS_SPLIT_WHEN_LONG
+    if len(found) > 1 and (by_lesson or is_long):
+        return _one_section_per_block(text, found, whole, by_lesson)
+    parts = _main_parts(found) if whole.kind in ("lesson", "decision") else {}
+    return (_with_parts(text, whole, parts),)
+
+
+def _starts_later_paragraph(text: str, start: int, line: markdown.Line) -> bool:
+    """Return whether a blank line stands above `line`, and some text above that, since `start`."""
+    above = text[max(start, line.start - _LOOK_BACK_CHARS) : line.start]
+    return bool(above.strip() and _BLANK_LINE_AT_END.search(above))
+
+
+def _holds_several_entries(found: list[Block], kind: str, is_declared: bool) -> bool:
+    """Return whether the file has several lessons, or one among other matter."""
     lessons = [block for block in found if block.is_lesson]
-    is_long = whole.end - whole.start > LONG_CHARS and whole.kind in ("note", "conversation", "run")
-    has_neighbours = lessons and not declared and sum(bool(block.title) for block in found) > 2
-    many = whole.kind in ("lesson", "note") and (len(lessons) > 1 or has_neighbours)
-    if len(found) < 2 or not (many or is_long):
-        parts = next((block.parts for block in lessons or found if block.parts), {})
-        parts = parts if whole.kind in ("lesson", "decision") else {}
-        return (_finished(text, whole, parts),)
-    sections, counts = list[Section](), dict[str, int]()
-    owner: Block | None = None
+    if not lessons or kind not in ("lesson", "note"):
+        return False
+    if len(lessons) > 1:
+        return True
+    headings = [block for block in found if block.title]
+    return not is_declared and len(headings) > _HEADINGS_OF_ONE_LESSON
+
+
+def _main_parts(found: list[Block]) -> dict[str, Part]:
+    """Return the parts of the first lesson, or else of the first block that has any."""
+    lessons = [block for block in found if block.is_lesson]
+    return next((block.parts for block in lessons or found if block.parts), {})
+
+
+def _one_section_per_block(
+    text: str, found: list[Block], whole: Section, by_lesson: bool
+) -> tuple[Section, ...]:
+    sections: list[Section] = []
+    title_counts: dict[str, int] = {}
+    lesson_level = 0
     for block in found:
-        is_lesson = bool(many and block.is_lesson)
-        if owner and not is_lesson and block.level > owner.level > 1:
+        is_lesson = by_lesson and block.is_lesson
+        if not is_lesson and block.level > lesson_level > 1:
             # A deeper heading, such as an example, belongs to the lesson above it.
             sections[-1] = sections[-1]._replace(end=block.end)
             continue
-        owner = block if is_lesson else None
-        title = block.title or (one_line(block.parts["guidance"].value) if is_lesson else whole.title)
-        count = counts[title.casefold()] = counts.get(title.casefold(), 0) + 1
-        name = title if count == 1 else f"{title} ({count})"
-        kind = "lesson" if is_lesson else "note" if many else whole.kind
-        piece = whole._replace(name=name, title=title, kind=kind, start=block.start, end=block.end)
-        sections.append(_finished(text, piece, block.parts if is_lesson else {}))
+        if is_lesson:
+            lesson_level = block.level
+            kind = "lesson"
+            title = block.title or one_line(block.parts["guidance"].value)
+            parts = block.parts
+        else:
+            lesson_level = 0
+            kind = "note" if by_lesson else whole.kind
+            title = block.title or whole.title
+            parts = {}
+        name = _take_name(title, title_counts)
+        section = whole._replace(name=name, title=title, kind=kind, start=block.start, end=block.end)
+        sections.append(_with_parts(text, section, parts))
     return tuple(sections)
 
 
-def _finished(text: str, section: Section, parts: dict[str, Part]) -> Section:
+def _take_name(title: str, title_counts: dict[str, int]) -> str:
+    """Count one more use of `title`, and return it as a section's name: numbered, if it was used before."""
+    count = title_counts.get(title.casefold(), 0) + 1
+    title_counts[title.casefold()] = count
+    if count == 1:
+        return title
+    return f"{title} ({count})"
+
+
+def _with_parts(text: str, section: Section, parts: dict[str, Part]) -> Section:
+    """Return `section` with these parts, and the check and fingerprint that follow from them."""
+    check = section.check
+    if "check" in parts:
+        first_line = parts["check"].value.partition("\n")[0]
+        check = first_line.strip("` \r")
+    return section._replace(parts=parts, check=check, fingerprint=_fingerprint(text, section, parts))
+
+
+def _fingerprint(text: str, section: Section, parts: dict[str, Part]) -> str:
+    """Return a digest of what a section says. A lesson's does not depend on its title or layout."""
     if section.kind == "lesson" and "guidance" in parts:
-        words = [parts[name].value if name in parts else "" for name in ("premise", "guidance", "why")]
+        pieces = [parts[name].value if name in parts else "" for name in ("premise", "guidance", "why")]
     else:
-        words = [text[section.start : section.end]]
-    plain = "\0".join(map(normalized_wording, words))
-    check = parts["check"].value.partition("\n")[0].strip("` \r") if "check" in parts else section.check
-    fingerprint = hashlib.blake2b(plain.encode(), digest_size=10).hexdigest()
-    return section._replace(parts=parts, check=check, fingerprint=fingerprint)
+        pieces = [text[section.start : section.end]]
+    wording = "\0".join(map(normalized_wording, pieces))
+    return hashlib.blake2b(wording.encode(), digest_size=_FINGERPRINT_BYTES).hexdigest()

@@ -12,9 +12,14 @@ from vault_tools.vault.format import documents
 from vault_tools.vault.format.documents import Document
 from vault_tools.vault.vault import Vault
 
-_KEY_LINE = re.compile(r"agent-memory-key-1:([0-9a-f]{64}):([0-9a-f]{12})")
+_KEY_LINE = re.compile(r"agent-memory-key-1:(?P<key>[0-9a-f]{64}):(?P<fingerprint>[0-9a-f]{12})")
+_KEY_BYTES = 32
+_FINGERPRINT_DIGITS = 12
 _NONCE_BYTES = 12
-_PADDING = 256
+# The plain text is padded with zeros to a multiple of this, which hides its exact length.
+_PADDING_BYTES = 256
+# Stands between the data, which may end in zeros of its own, and the padding.
+_END_OF_DATA = b"\x01"
 
 
 class Keys:
@@ -22,95 +27,117 @@ class Keys:
 
     def __init__(self, vault: Vault) -> None:
         self.file: Path = vault.config / "sealing.key"
-        self.keys = (
-            parse_keys(self.file.read_text("ascii", "replace"), str(self.file)) if self.file.exists() else []
-        )
+        self.keys: list[bytes] = []
+        if self.file.exists():
+            self.keys = parse_keys(self.file.read_text("ascii", "replace"), str(self.file))
 
     def add(self, keys: list[bytes]) -> None:
-        """The caller holds the vault's write lock."""
+        """Store these keys after those that are there. The caller holds the vault's write lock."""
         self.keys = list(dict.fromkeys([*self.keys, *keys]))
         private_files.write_private(self.file, self.export().encode())
 
     def create(self) -> None:
-        self.add([os.urandom(32)])
+        """Add a new random key."""
+        self.add([os.urandom(_KEY_BYTES)])
 
     def export(self) -> str:
+        """Return the keys as the text of a key file."""
         return "".join(f"agent-memory-key-1:{key.hex()}:{fingerprint(key)}\n" for key in self.keys)
 
     def seal(self, name: str, data: bytes, entry_id: str) -> bytes:
-        """The name goes inside with the text, and padding hides the exact length."""
+        """Return the sealed file for `data`. Its `name` is encrypted with it, and only the id shows."""
         from cryptography.hazmat.primitives.ciphers.aead import AESGCM
 
-        plain = b"%b\0%b\x01" % (name.encode(), data)
-        plain += bytes(-len(plain) % _PADDING)
-        nonce, key = os.urandom(_NONCE_BYTES), self.keys[0]
-        cipher = base64.encodebytes(nonce + AESGCM(key).encrypt(nonce, plain, entry_id.encode()))
-        head = f"id: {entry_id}\nconfidentiality: restricted\nsealed: aes-256-gcm\nkey: k{fingerprint(key)}\n"
-        return f"---\n{head}---\n".encode() + cipher
+        plain = name.encode() + b"\0" + data + _END_OF_DATA
+        plain += bytes(-len(plain) % _PADDING_BYTES)
+        key = self.keys[0]
+        nonce = os.urandom(_NONCE_BYTES)
+        cipher_text = AESGCM(key).encrypt(nonce, plain, entry_id.encode())
+        fields = f"id: {entry_id}\nconfidentiality: restricted\nsealed: aes-256-gcm\nkey: {_key_field(key)}\n"
+        return f"---\n{fields}---\n".encode() + base64.encodebytes(nonce + cipher_text)
 
     def can_open(self, sealed: Document) -> bool:
-        return self._key_of(sealed) is not None
+        """Return whether the key that sealed this file is on this machine."""
+        return self._find_key(sealed) is not None
 
     def open(self, sealed: Document) -> Document:
-        """The entry inside, in memory only, under the sealed file's path, revision and id."""
+        """Return the entry inside, in memory only, under the sealed file's path, revision and id."""
         name, data = self.unseal(sealed)
-        inner = documents.parse(f"{sealed.path.rpartition('/')[0]}/{name}", data)
-        return inner._replace(
-            path=sealed.path, revision=sealed.revision, fields=inner.fields | {"id": sealed.id or ""}
-        )
+        folder = sealed.path.rpartition("/")[0]
+        inner = documents.parse(f"{folder}/{name}", data)
+        fields = inner.fields | {"id": sealed.id or ""}
+        return inner._replace(path=sealed.path, revision=sealed.revision, fields=fields)
 
     def unseal(self, sealed: Document) -> tuple[str, bytes]:
-        """The name and the bytes that were sealed."""
+        """Return the name and the bytes that were sealed."""
         from cryptography.exceptions import InvalidTag
         from cryptography.hazmat.primitives.ciphers.aead import AESGCM
 
-        if (key := self._key_of(sealed)) is None:
+        key = self._find_key(sealed)
+        if key is None:
             raise self.missing(f"The key that sealed {sealed.path} is not on this machine.")
         try:
-            cipher = base64.b64decode(sealed.body)
-            plain = AESGCM(key).decrypt(
-                cipher[:_NONCE_BYTES], cipher[_NONCE_BYTES:], (sealed.id or "").encode()
-            )
+            body = base64.b64decode(sealed.body)
+            nonce = body[:_NONCE_BYTES]
+            plain = AESGCM(key).decrypt(nonce, body[_NONCE_BYTES:], (sealed.id or "").encode())
         except (InvalidTag, ValueError):
             hint = f"Restore it with `git checkout HEAD -- {sealed.path}` in the vault."
             raise VaultError("damaged", f"{sealed.path} was changed after it was sealed.", hint) from None
-        name, _, data = plain.rstrip(b"\0")[:-1].partition(b"\0")
+        name, _, data = plain.rstrip(b"\0").removesuffix(_END_OF_DATA).partition(b"\0")
         return name.decode(), data
 
-    def _key_of(self, sealed: Document) -> bytes | None:
-        return next((key for key in self.keys if f"k{fingerprint(key)}" == sealed.field("key")), None)
-
     def missing(self, message: str) -> VaultError:
+        """Return the error for a key that is not here, with the hint that says how to bring it."""
         hint = (
             "Run `memory restricted key export FILE` where it was sealed, and `memory restricted key import "
             f"FILE` here. If the vault has moved, import its old sealing.key from {self.file.parents[1]}."
         )
         return VaultError("missing_key", message, hint)
 
+    def _find_key(self, sealed: Document) -> bytes | None:
+        return next((key for key in self.keys if _key_field(key) == sealed.field("key")), None)
+
 
 def sealed_path(folder: str, entry_id: str) -> str:
+    """Return the path of a sealed entry, which says nothing about its subject."""
     return f"{folder}/sealed-{entry_id}.md"
 
 
 def has_sealed_name(path: str) -> bool:
+    """Return whether `path` is named as `sealed_path` names files, perhaps with a number."""
     return bool(re.search(r"(?:^|/)sealed-[a-z0-9]{10}(?:-\d+)?\.md$", path))
 
 
 def opaque_id(typed: str | None) -> str:
-    """An id that someone typed could say what the entry is about."""
-    return typed if typed and re.fullmatch(r"[a-z](?=.*\d)[a-z0-9]{9}", typed) else naming.new_id()
+    """Return `typed` if it looks random, and else a new id. One that someone chose could name the subject."""
+    if typed and re.fullmatch(r"[a-z](?=.*\d)[a-z0-9]{9}", typed):
+        return typed
+    return naming.new_id()
 
 
 def fingerprint(key: bytes) -> str:
-    return hashlib.sha256(b"agent-memory key " + key).hexdigest()[:12]
+    """Return a short public name for a key."""
+    return hashlib.sha256(b"agent-memory key " + key).hexdigest()[:_FINGERPRINT_DIGITS]
 
 
 def parse_keys(text: str, name: str) -> list[bytes]:
-    found = [_KEY_LINE.fullmatch(line) for line in text.split()]
-    keys = [
-        bytes.fromhex(line[1]) for line in found if line and fingerprint(bytes.fromhex(line[1])) == line[2]
-    ]
-    if not keys or len(keys) < len(found):
+    """Return the keys in the key file called `name`. Raises VaultError unless it has some, all intact."""
+    lines = text.split()
+    keys = [key for key in map(_parse_key, lines) if key]
+    if not keys or len(keys) < len(lines):
         hint = "Use an unchanged file from `memory restricted key export`."
         raise VaultError("damaged", f"{name} does not hold a sealing key, or is damaged.", hint)
     return keys
+
+
+def _parse_key(line: str) -> bytes | None:
+    found = _KEY_LINE.fullmatch(line)
+    if found is None:
+        return None
+    key = bytes.fromhex(found["key"])
+    return key if fingerprint(key) == found["fingerprint"] else None
+
+
+def _key_field(key: bytes) -> str:
+    # The letter keeps YAML readers from taking the digits for a number.
+    return f"k{fingerprint(key)}"
