@@ -8,7 +8,7 @@ import zlib
 
 import pytest
 
-from vault_tools import Memory
+from tests.machines import machine, remote  # noqa: F401
 
 
 def forms_of(data):
@@ -44,44 +44,6 @@ def traces():
         return found
 
     return scan
-
-
-@pytest.fixture
-def remote(tmp_path, git):
-    git(tmp_path, "init", "-q", "--bare", "-b", "main", "remote.git")
-    return tmp_path / "remote.git"
-
-
-@pytest.fixture
-def machine(tmp_path, remote, git, monkeypatch):
-    """Makes a machine with a HOME of its own. Its methods are `Memory`'s, for the project `shop`."""
-
-    class Machine:
-        def __init__(self, name, connected=True):
-            self.home = tmp_path / name
-            self.vault = self.home / ".agents" / "memory"
-            (self.home / "shop").mkdir(parents=True)
-            if connected:
-                self.sync(remote=remote)
-
-        def __getattr__(self, name):
-            monkeypatch.setenv("HOME", str(self.home))
-            return getattr(Memory(pwd=self.home / "shop", slug="shop"), name)
-
-        def git(self, *arguments, **options):
-            return git(self.vault, *arguments, **options)
-
-        def write(self, path, text):
-            (self.vault / path).parent.mkdir(parents=True, exist_ok=True)
-            (self.vault / path).write_text(text, encoding="utf-8")
-
-        def text(self):
-            return "\n".join(file.read_text(encoding="utf-8") for file in sorted(self.vault.rglob("*.md")))
-
-        def erase(self, request):
-            return self.forget(request, all=True, yes=True, plan=self.forget(request, all=True).plan)
-
-    return Machine
 
 
 @pytest.fixture

@@ -1,4 +1,4 @@
-"""Forget: show what would be erased, erase exactly that, resume, and check a receipt."""
+"""`memory forget`: show what would be erased, erase exactly that, resume, and check a receipt."""
 
 import shlex
 import time
@@ -11,27 +11,35 @@ from vault_tools.core.blocks import Block, Line, bullet_lines
 from vault_tools.core.requests import Arg, Request, Texts, texts
 from vault_tools.core.results import Result
 from vault_tools.core.session import Session
-from vault_tools.erasure import blanking, planner, receipts, request_parser, saga
+from vault_tools.erasure import blanking, planner, preview, receipts, request_parser, saga
 from vault_tools.erasure.criteria import BLANK, Criteria
 from vault_tools.erasure.inventory import Inventory
-from vault_tools.erasure.lock import exclusively
+from vault_tools.erasure.lock import history_locked
 from vault_tools.erasure.plan import Plan
 from vault_tools.erasure.selection import Selection
 from vault_tools.errors import NotFoundError, StaleError, UsageError, VaultError
 from vault_tools.local import workspaces
 from vault_tools.services import lookup
 from vault_tools.services.confirmations import Question
+from vault_tools.text.phrases import CommandName, phrase, sentences
 from vault_tools.vault import layout, limits, paths, pending_erasure
 from vault_tools.vault.git import references
 from vault_tools.vault.git.remote import Remote
 from vault_tools.vault.git.repository import Repository
 
+# How much a preview or an error shows.
 _MOST_RELATED = 8
+_MOST_UNOPENED = 10
+_SHOWN_ID_CHARS = 100
+_SHOWN_PATH_CHARS = 200
 
 
 @dataclass(frozen=True, kw_only=True)
 class Forgotten(Result):
-    """`details` says what happens to each target, and why each related entry is left. `also` is the rest."""
+    """A preview, a finished erasure or a checked receipt.
+
+    `details` says what happens to each target, and why each related entry is left. `also` is the rest.
+    """
 
     targets: list[str] = field(default_factory=list)
     related: list[str] = field(default_factory=list)
@@ -46,24 +54,39 @@ class Forgotten(Result):
     out_of_reach: list[str] = field(default_factory=list)
 
     def blocks(self) -> Iterator[Block]:
-        if self.understood and not self.done:
+        """Show what goes and what stays, and then the command that erases it or the receipt."""
+        if self.done:
+            yield from self._lists("Erased:", "Left alone:")
+            yield from self._receipt_lines()
+            return
+        if self.understood:
             yield Line(f"Understood as {self.understood}.")
+        yield from self._lists(
+            "This would be erased:", phrase("Left alone, unless you add it with {--path}:")
+        )
+        yield from self._next_step_lines()
+
+    def _lists(self, targets_heading: str, related_heading: str) -> Iterator[Block]:
         if self.targets or self.also:
-            yield Line("Erased:" if self.done else "This would be erased:", "bold")
+            yield Line(targets_heading, "bold")
             yield from bullet_lines(self.targets, self.details, self.also)
         if self.related:
-            yield Line("Left alone" + (":" if self.done else ", unless you add it with --path:"), "bold")
+            yield Line(related_heading, "bold")
             yield from bullet_lines(self.related, self.details, [])
-        if self.command:
-            yield Line("Nothing has changed yet. To stop using an entry and keep its history, run")
-            yield Line("  memory retire PATH --reason TEXT", "dim")
-            yield Line("To erase all of the above, with no way back, run", "red")
-            yield Line(f"  {self.command}")
-        elif not self.done:
+
+    def _next_step_lines(self) -> Iterator[Line]:
+        if not self.command:
             yield Line("Nothing matches, so there is nothing to erase.")
+            return
+        yield Line("Nothing has changed yet. To stop using an entry and keep its history, run")
+        yield Line("  memory retire PATH --reason TEXT", "dim")
+        yield Line("To erase all of the above, with no way back, run", "red")
+        yield Line(f"  {self.command}")
+
+    def _receipt_lines(self) -> Iterator[Line]:
         if self.verified:
             yield Line(f"The receipt holds: {self.verified}.", "green")
-        elif self.done:
+        else:
             receipt = f" Receipt: {self.receipt}" if self.receipt else ""
             yield Line(f"Every layer was searched again, and nothing is left.{receipt}", "green")
         if self.out_of_reach:
@@ -72,6 +95,8 @@ class Forgotten(Result):
 
 @dataclass(frozen=True)
 class Forget(Request[Forgotten]):
+    """The request of `forget`."""
+
     request: Annotated[
         Texts, Arg("a topic and perhaps a time, in English or Chinese", "REQUEST", limit=limits.QUERY_CHARS)
     ] = ()
@@ -86,61 +111,131 @@ class Forget(Request[Forgotten]):
 
 
 def forget(session: Session, request: Forget) -> Forgotten:
-    modes = [request.request or request.path, request.text is not None, request.resume, request.verify]
-    if sum(map(bool, modes)) != 1:
-        hint = "Give a request or --path, or else one of --text, --resume and --verify."
-        raise UsageError("`forget` needs to know one thing to do.", hint)
+    """Preview an erasure, carry one out, finish an interrupted one, or check a receipt."""
+    _require_one_mode(request)
     if request.verify:
         return _verify(session, request.verify)
     if request.resume:
         return _resume(session, request.resume)
     if erasure := pending_erasure.find(session.vault.root):
         raise VaultError("unfinished", "Another erasure has to end first.", erasure.notice)
-    sought, understood = _sought(session, request)
-    if not session.vault.root.is_dir() and not request.yes:
-        return Forgotten(understood=understood, warnings=[f"There is no vault at {session.vault.root}."])
-    if not session.vault.root.is_dir() or not (session.vault.has_history or request.yes):
-        message = f"There is no vault with a history at {session.vault.root}."
-        raise NotFoundError(message, "If it has files, `memory commit` starts one.")
-    if not request.yes:
-        return _preview(
-            session, request, _draft(session, request, sought, Repository(session.vault.root)), understood
-        )
-    session.require_a_yes()
-    if request.request and not request.plan:
-        raise UsageError(
-            "Erasing by topic needs --plan.", "Run it without --yes: the preview prints the command."
-        )
-    with exclusively(session.vault, session.writer), session.writer.locked() as repository:
-        draft = _draft(session, request, sought, repository)
-        if request.plan not in (None, draft.digest):
-            hint = "Nothing was erased. Run it without --yes to see them again."
-            raise StaleError("The targets have changed since the preview.", hint, draft.digest)
-        if draft.unopened:
-            raise VaultError("missing_key", *_unopened(draft))
-        shown, plan = _shown(draft, understood), draft.plan()
-        if not plan.items:
-            raise NotFoundError(
-                "Nothing in the vault matches, so nothing was erased.", f"It looked for {understood}."
-            )
-        receipt = saga.start(session.vault, session.writer, plan, session.caller.progress, _approval(session))
-    return _done(session, shown, receipt)
+    if request.yes:
+        return _erase(session, request)
+    return _preview(session, request)
 
 
 def question(session: Session, request: Forget) -> Question:
-    """The preview, for a dialog whose yes erases just what it shows."""
+    """Return the preview as a dialog, whose yes erases just what it shows."""
     shown = forget(session, Forget(request.request, path=request.path, text=request.text, all=request.all))
     if shown.command is None:
         raise NotFoundError("Nothing in the vault matches.", f"It looked for {shown.understood}.")
     lines = [
-        f"- {line}" for line in (*(f"{path}: {shown.details[path]}" for path in shown.targets), *shown.also)
+        f"Erase this from the workspace {session.vault.workspace}, with its history? It cannot be undone.",
+        f"Understood as {shown.understood}.",
     ]
-    head = f"Erase this from the workspace {session.vault.workspace}, with its history? It cannot be undone."
-    text = "\n".join([head, f"Understood as {shown.understood}.", *lines])
-    return Question(text, {"yes": True, "plan": shown.plan})
+    lines += [f"- {path}: {shown.details[path]}" for path in shown.targets]
+    lines += [f"- {other}" for other in shown.also]
+    return Question("\n".join(lines), {"yes": True, "plan": shown.plan})
 
 
-def _sought(session: Session, request: Forget) -> tuple[Criteria, str]:
+def _require_one_mode(request: Forget) -> None:
+    modes = [request.request or request.path, request.text is not None, request.resume, request.verify]
+    if sum(map(bool, modes)) != 1:
+        message = phrase("{command} needs to know one thing to do.", command=CommandName("forget"))
+        hint = phrase("Give a request or {--path}, or else one of {--text}, {--resume} and {--verify}.")
+        raise UsageError(message, hint)
+
+
+def _preview(session: Session, request: Forget) -> Forgotten:
+    vault = session.vault
+    criteria, understood = _read_criteria(session, request)
+    if not vault.root.is_dir():
+        return Forgotten(understood=understood, warnings=[f"There is no vault at {vault.root}."])
+    if not vault.has_history:
+        raise _no_history_error(session)
+    selection = _select(session, request, criteria, Repository(vault.root))
+    if criteria.words:
+        _list_close_entries(session, selection)
+    if selection.unopened:
+        error = _missing_key_error(selection)
+        session.warn(sentences(error.message, error.hint))
+    shown = _describe(selection, understood)
+    if not shown.targets and not shown.also:
+        return shown
+    return replace(shown, command=_confirming_command(session, request, selection.digest()))
+
+
+def _erase(session: Session, request: Forget) -> Forgotten:
+    vault = session.vault
+    criteria, understood = _read_criteria(session, request)
+    if not vault.root.is_dir():
+        raise _no_history_error(session)
+    session.require_a_yes()
+    if request.request and not request.plan:
+        hint = phrase("Run it without {--yes}: the preview prints the command.")
+        raise UsageError(phrase("Erasing by topic needs {--plan}."), hint)
+    with history_locked(vault, session.writer), session.writer.locked() as repository:
+        selection = _select(session, request, criteria, repository)
+        if request.plan not in (None, selection.digest()):
+            hint = sentences("Nothing was erased.", phrase("Run it without {--yes} to see them again."))
+            raise StaleError("The targets have changed since the preview.", hint, selection.digest())
+        if selection.unopened:
+            raise _missing_key_error(selection)
+        shown = _describe(selection, understood)
+        plan = planner.make_plan(selection)
+        if not plan.items:
+            message = "Nothing in the vault matches, so nothing was erased."
+            raise NotFoundError(message, f"It looked for {understood}.")
+        receipt = saga.start(vault, session.writer, plan, session.caller.progress, _approval(session))
+    return _as_done(session, shown, receipt)
+
+
+def _resume(session: Session, erasure_id: str) -> Forgotten:
+    vault = session.vault
+    with history_locked(vault, session.writer):
+        pending = pending_erasure.find(vault.root)
+        if pending is None and (vault.root / paths.clean(receipts.path_of(erasure_id))).exists():
+            return _as_done(session, Forgotten(), receipts.path_of(erasure_id))
+        if pending is None or pending.id != erasure_id:
+            hint = pending.notice if pending else "No erasure is unfinished in this vault."
+            raise NotFoundError(f"There is no unfinished erasure {erasure_id[:_SHOWN_ID_CHARS]!r}.", hint)
+        plan = Plan.load(vault)
+        receipt = saga.finish(vault, session.writer, plan, session.caller.progress, _approval(session))
+    return _as_done(session, Forgotten(targets=plan.paths), receipt)
+
+
+def _verify(session: Session, typed: str) -> Forgotten:
+    data = _read_receipt(session, typed)
+    repository = Repository(session.vault.root)
+    with repository.explained():
+        checked = receipts.check(data, Inventory(session.vault, repository, session.caller.progress))
+    if checked.recomputed:
+        roots = "both roots match the vault's history"
+    else:
+        roots = "a later erasure has changed the history, so that one's receipt has the current root"
+    return Forgotten(
+        done=True,
+        receipt=receipts.path_of(checked.id),
+        verified=f"{checked.items} items were in the first root and are not in the second; {roots}",
+        out_of_reach=list(receipts.OUT_OF_REACH),
+    )
+
+
+def _read_receipt(session: Session, typed: str) -> bytes:
+    """Return the receipt that is named by its path in the vault, by its id, or by any other path."""
+    root = session.vault.root
+    places = (root / typed, root / receipts.path_of(typed), workspaces.absolute(typed))
+    file = next(filter(Path.is_file, places), None)
+    if file is None or not session.vault.has_history:
+        message = f"There is no receipt {typed[:_SHOWN_PATH_CHARS]!r}."
+        raise NotFoundError(message, f"The vault keeps them in {receipts.FOLDER}/.")
+    if file.stat().st_size > limits.ORIGINAL_BYTES:
+        raise VaultError("too_large", f"{file} is too large to be a receipt.", "Name the receipt's own file.")
+    return file.read_bytes()
+
+
+def _read_criteria(session: Session, request: Forget) -> tuple[Criteria, str]:
+    """Return what a request looks for, and the same in words."""
     slug = None if request.all else session.slug
     within = f"; in the project {slug}" if slug else ""
     if request.text is not None:
@@ -149,116 +244,105 @@ def _sought(session: Session, request: Forget) -> tuple[Criteria, str]:
     if not request.request:
         return Criteria(), "these files, in every version and under every name"
     asked = request_parser.understand(" ".join(texts(request.request)), time.time())
-    return Criteria(list(asked.words), asked.period and list(asked.period), slug), f"{asked}{within}"
+    period = list(asked.period) if asked.period else None
+    return Criteria(words=list(asked.words), period=period, slug=slug), f"{asked}{within}"
 
 
-def _draft(session: Session, request: Forget, sought: Criteria, repository: Repository) -> Selection:
+def _select(session: Session, request: Forget, criteria: Criteria, repository: Repository) -> Selection:
     with repository.explained():
         references.require_reachable(repository)
         inventory = Inventory(session.vault, repository, session.caller.progress)
-        return planner.select(
-            inventory, sought, [_path(session, inventory, typed) for typed in texts(request.path)]
-        )
+        named = [_resolve_path(session, inventory, typed) for typed in texts(request.path)]
+        return planner.select(inventory, criteria, named)
 
 
-def _path(session: Session, inventory: Inventory, typed: str) -> str:
-    """An id or a key may name an entry that is gone, so history is asked and not the index."""
+def _resolve_path(session: Session, inventory: Inventory, typed: str) -> str:
+    """Return the path that a path, id or key names. The entry may be gone, so history is asked."""
     if lookup.is_path(typed):
         return paths.clean(typed)
-    keyed = [layout.preference_path(slug, typed.lower()) for slug in (session.slug, None)]
-    known = {version.path for version in inventory.born}
-    named = [version.path for version in inventory.born if inventory.id_of(version) == typed]
-    entries = [path for path in named if layout.area_of(path) not in (layout.INBOX, layout.RECORDS)] or named
-    return next((path for path in (typed, *entries[::-1], *keyed) if path in known), typed)
+    with_id = [version.path for version in inventory.versions if inventory.id_of(version) == typed]
+    # A candidate or a rejection may share the id of the entry that is meant.
+    entries = [path for path in with_id if layout.area_of(path) not in (layout.INBOX, layout.RECORDS)]
+    with_key = [layout.preference_path(slug, typed.lower()) for slug in (session.slug, None)]
+    known = {version.path for version in inventory.versions}
+    for path in (typed, *reversed(entries or with_id), *with_key):
+        if path in known:
+            return path
+    return typed
 
 
-def _shown(draft: Selection, understood: str) -> Forgotten:
-    targets = draft.targets()
-    related = {path: why for path, why in sorted(draft.spared.items()) if path not in targets}
+def _list_close_entries(session: Session, selection: Selection) -> None:
+    """Add to the spared entries those that an ordinary search for the topic would find."""
+    view = session.lenient_view(not selection.criteria.slug)
+    topic = " ".join(selection.criteria.words)
+    limit = _MOST_RELATED + len(selection.taken)
+    hits = session.index.search(view, [topic], kinds=layout.KINDS, limit=limit).hits
+    neighbours = session.index.neighbours(view, topic, limit, plausible=True)
+    for hit in (*hits, *neighbours):
+        selection.spared.setdefault(hit.path, "it is close, but does not have all the words")
+
+
+def _describe(selection: Selection, understood: str) -> Forgotten:
+    targets = preview.describe_targets(selection)
+    related = {path: reason for path, reason in sorted(selection.spared.items()) if path not in targets}
     return Forgotten(
         targets=list(targets),
         related=list(related),
-        plan=draft.digest,
+        plan=selection.digest(),
         understood=understood,
         details=targets | related,
-        also=draft.others(),
+        also=preview.describe_others(selection),
     )
 
 
-def _preview(session: Session, request: Forget, draft: Selection, understood: str) -> Forgotten:
-    if draft.sought.words:
-        view, topic = session.lenient_view(not draft.sought.slug), " ".join(draft.sought.words)
-        library, limit = session.index, _MOST_RELATED + len(draft.taken)
-        found = library.search(view, [topic], kinds=layout.KINDS, limit=limit).hits
-        for hit in (*found, *library.neighbours(view, topic, limit, plausible=True)):
-            draft.spared.setdefault(hit.path, "it is close, but does not have all the words")
-    if draft.unopened:
-        session.warn(" ".join(_unopened(draft)))
-    shown = _shown(draft, understood)
-    command = _command(session, request, draft.digest) if shown.targets or shown.also else None
-    return replace(shown, command=command)
-
-
-def _command(session: Session, request: Forget, digest: str) -> str:
-    scope, asked = session.scope, " ".join(texts(request.request))
-    words = ["memory", "forget", *([asked] if asked and not asked.startswith("-") else [])]
-    pwd = str(session.checkout.root) if session.checkout else None
-    flags = {"--text": request.text, "--workspace": scope.workspace, "--pwd": pwd, "--slug": session.slug}
-    for flag, value in (*(("--path", path) for path in texts(request.path)), *flags.items()):
-        words += [] if value is None else [f"{flag}={value}"] if value.startswith("-") else [flag, value]
-    words += [*["--all"] * request.all, "--yes", "--plan", digest, *["--", asked] * asked.startswith("-")]
-    return shlex.join(words)
-
-
-def _unopened(draft: Selection) -> tuple[str, str]:
-    message = f"{', '.join(draft.unopened[:10])} cannot be unsealed here, so nothing can be erased yet."
-    return message, "Add the key with `memory restricted key import FILE`, or erase them unread with --path."
-
-
-def _resume(session: Session, its_id: str) -> Forgotten:
-    vault = session.vault
-    with exclusively(session.vault, session.writer):
-        erasure = pending_erasure.find(vault.root)
-        if erasure is None and (vault.root / paths.clean(receipts.path_of(its_id))).exists():
-            return _done(session, Forgotten(), receipts.path_of(its_id))
-        if erasure is None or erasure.id != its_id:
-            hint = erasure.notice if erasure else "No erasure is unfinished in this vault."
-            raise NotFoundError(f"There is no unfinished erasure {its_id[:100]!r}.", hint)
-        plan = Plan.load(vault)
-        receipt = saga.finish(vault, session.writer, plan, session.caller.progress, _approval(session))
-    return _done(session, Forgotten(targets=plan.paths), receipt)
-
-
-def _done(session: Session, shown: Forgotten, receipt: str | None) -> Forgotten:
+def _as_done(session: Session, shown: Forgotten, receipt: str | None) -> Forgotten:
+    """Return the result of a finished erasure, and warn if the remote has not had it."""
     if Remote(Repository(session.vault.root)).must_be_rewritten:
         session.warn("The remote still holds the text. `memory sync --rewrite-remote` erases it there.")
     return replace(shown, done=True, receipt=receipt, out_of_reach=list(receipts.OUT_OF_REACH))
+
+
+def _confirming_command(session: Session, request: Forget, digest: str) -> str:
+    """Return the command line that erases what this preview shows."""
+    topic = " ".join(texts(request.request))
+    looks_like_option = topic.startswith("-")
+    words = ["memory", "forget"]
+    if topic and not looks_like_option:
+        words.append(topic)
+    for path in texts(request.path):
+        words += _option_words("--path", path)
+    words += _option_words("--text", request.text)
+    words += _option_words("--workspace", session.scope.workspace)
+    if session.checkout:
+        words += _option_words("--pwd", str(session.checkout.root))
+    words += _option_words("--slug", session.slug)
+    if request.all:
+        words.append("--all")
+    words += ["--yes", "--plan", digest]
+    if looks_like_option:
+        words += ["--", topic]
+    return shlex.join(words)
+
+
+def _option_words(flag: str, value: str | None) -> list[str]:
+    if value is None:
+        return []
+    if value.startswith("-"):
+        return [f"{flag}={value}"]
+    return [flag, value]
 
 
 def _approval(session: Session) -> str:
     return session.caller.confirmed or "with --yes"
 
 
-def _verify(session: Session, typed: str) -> Forgotten:
-    root = session.vault.root
-    places = (root / typed, root / receipts.path_of(typed), workspaces.absolute(typed))
-    file = next(filter(Path.is_file, places), None)
-    if file is None or not session.vault.has_history:
-        raise NotFoundError(
-            f"There is no receipt {typed[:200]!r}.", f"The vault keeps them in {receipts.FOLDER}/."
-        )
-    if file.stat().st_size > limits.ORIGINAL_BYTES:
-        raise VaultError("too_large", f"{file} is too large to be a receipt.", "Name the receipt's own file.")
-    repository = Repository(root)
-    with repository.explained():
-        checked = receipts.check(
-            file.read_bytes(), Inventory(session.vault, repository, session.caller.progress)
-        )
-    roots = (
-        "both roots match the vault's history"
-        if checked.recomputed
-        else "a later erasure has changed the history, so that one's receipt has the current root"
-    )
-    said = f"{checked.items} items were in the first root and are not in the second; {roots}"
-    path = receipts.path_of(checked.id)
-    return Forgotten(done=True, receipt=path, verified=said, out_of_reach=list(receipts.OUT_OF_REACH))
+def _no_history_error(session: Session) -> NotFoundError:
+    message = f"There is no vault with a history at {session.vault.root}."
+    return NotFoundError(message, "If it has files, `memory commit` starts one.")
+
+
+def _missing_key_error(selection: Selection) -> VaultError:
+    named = ", ".join(selection.unopened[:_MOST_UNOPENED])
+    message = f"{named} cannot be unsealed here, so nothing can be erased yet."
+    hint = phrase("Add the key with `memory restricted key import FILE`, or erase them unread with {--path}.")
+    return VaultError("missing_key", message, hint)

@@ -1,80 +1,124 @@
 """Blanks an exact string in every version of every file, and in the names that were made from it."""
 
 import re
+from itertools import count
 
-from vault_tools.erasure import targets
-from vault_tools.erasure.criteria import BLANK
+from vault_tools.erasure import cuts, targets
+from vault_tools.erasure.contents import Content
+from vault_tools.erasure.criteria import BLANK, ERASED_NAME
 from vault_tools.erasure.inventory import Version
 from vault_tools.erasure.selection import Selection
 from vault_tools.errors import UsageError
+from vault_tools.text.phrases import phrase
 from vault_tools.vault import layout, naming
 
-ERASED_NAME = "erased"
-
+# A shorter string would be found inside ordinary words.
 _SHORTEST_BYTES = 4
-_SHORTEST_STUMP = 8
+# A name that was cut short inside the string counts only if this much of the string is left.
+_SHORTEST_PREFIX_CHARS = 8
+# What may follow the title in a file's name: the number or the id that makes the name unique.
+_NAME_END = r"(?:-\d+|-[a-z0-9]{10})?$"
 
 
 def is_distinctive(string: str) -> bool:
+    """Return whether a string is long enough to be blanked everywhere, and apart from the blank itself."""
     return len(string.strip().encode()) >= _SHORTEST_BYTES and string not in BLANK and BLANK not in string
 
 
 def require_distinctive(string: str) -> None:
+    """Raise UsageError unless the string can be blanked everywhere."""
     if not is_distinctive(string):
-        hint = "Give the whole string, such as the full key."
-        raise UsageError("--text is too short or too common to be blanked everywhere.", hint)
+        message = phrase("{--text} is too short or too common to be blanked everywhere.")
+        raise UsageError(message, "Give the whole string, such as the full key.")
 
 
-def blank(draft: Selection) -> None:
-    """Renames too, and puts the new names wherever a file or a message has the old ones."""
-    sought, files = draft.sought, {version.path for version in draft.inventory.born}
-    for string in sought.blanks:
-        _rename(draft, string)
-    ends = {path: "/" * (path not in files) for path in draft.names}
-    names = {path.rpartition("/")[2] + ends[path]: name + ends[path] for path, name in draft.names.items()}
-    sought.blanks = names | sought.blanks
-    for version, content in targets.searched(draft, "Searching") if sought.blanks else ():
-        if version in draft.taken or (blanked := sought.blanked(content.readable)) == content.readable:
+def blank_strings(selection: Selection) -> None:
+    """Blank the criteria's strings in names and texts. Where a text has an old name, it gets the new one."""
+    criteria = selection.criteria
+    for string in criteria.blanks:
+        _blank_in_paths(selection, string)
+    criteria.blanks = _new_names(selection) | criteria.blanks
+    if not criteria.blanks:
+        return
+    for version, content in targets.searchable_versions(selection, "Searching"):
+        if version not in selection.taken:
+            _blank_in_text(selection, version, content)
+
+
+def _blank_in_text(selection: Selection, version: Version, content: Content) -> None:
+    criteria = selection.criteria
+    is_readable = criteria.has_string(content.readable)
+    if not is_readable and not criteria.has_string(content.second_reading):
+        return
+    if not criteria.covers_project(targets.slug_of(content)):
+        selection.spared[version.path] = f"it has the string, but is not in the project {criteria.slug}"
+    elif is_readable and content.text is not None:
+        selection.replace(version, content, criteria.blank(content.text), parts=("the string",))
+    else:
+        selection.remove(version)
+
+
+def _new_names(selection: Selection) -> dict[str, str]:
+    """Return the new name of each renamed file or folder, by its old one. A folder's ends in a slash."""
+    files = {version.path for version in selection.inventory.versions}
+    new_names = {}
+    for path, new_name in selection.names.items():
+        _, _, old_name = path.rpartition("/")
+        end = "" if path in files else "/"
+        new_names[old_name + end] = new_name + end
+    return new_names
+
+
+def _blank_in_paths(selection: Selection, string: str) -> None:
+    """Rename each file and folder whose name has the string."""
+    used = _all_files_and_folders(selection)
+    for version, content in targets.searchable_versions(selection, "Searching names"):
+        if not selection.criteria.covers_project(targets.slug_of(content)):
             continue
-        if sought.slug not in (None, targets.slug_of(content)):
-            draft.spared[version.path] = f"it has the string, but is not in the project {sought.slug}"
-        elif content.text is None:
-            draft.remove(version)
-        else:
-            draft.replace(version, content, blanked, ("the string",))
+        folder = ""
+        for name in version.path.split("/"):
+            path = folder + name
+            base = name.removesuffix(".md")
+            new_base = base.replace(string, ERASED_NAME)
+            if path == version.path and string in content.readable:
+                new_base = _blank_in_file_name(version.path, new_base, string)
+            may_be_renamed = bool(folder) or _is_unfiled(version.path)
+            if new_base != base and may_be_renamed and path not in selection.names:
+                selection.names[path] = _free_name(folder, new_base, name.removeprefix(base), used)
+                used.add(folder + selection.names[path])
+            folder = f"{path}/"
 
 
-def _rename(draft: Selection, string: str) -> None:
-    """A file is named after its title, so its name may have the string in lower case, or cut short."""
-    inventory, stem = draft.inventory, naming.stem(string)
-    used = {path[: cut.start()] for path, _ in inventory.born for cut in re.finditer("/|$", path)}
-    for version, content in targets.searched(draft, "Searching names"):
-        if draft.sought.slug not in (None, targets.slug_of(content)):
-            continue
-        holds, parts = string in content.readable, version.path.split("/")
-        for depth, name in enumerate(parts):
-            folder, is_file = "".join(f"{part}/" for part in parts[:depth]), depth == len(parts) - 1
-            base, suffix = (name[:-3], ".md") if name.endswith(".md") else (name, "")
-            new = base.replace(string, ERASED_NAME)
-            if holds and is_file:
-                # A rejection is named by a digest of its words.
-                is_digest = version.path.startswith(f"{layout.RECORDS}/rejected/")
-                new = ERASED_NAME if is_digest else _without_stem(new, stem)
-            if new != base and folder + name not in draft.names and (depth or _is_free_name(version)):
-                numbered = (f"{new}{f'-{n}' * (n > 1)}{suffix}" for n in range(1, len(used) + 2))
-                draft.names[folder + name] = free = next(n for n in numbered if folder + n not in used)
-                used.add(folder + free)
+def _all_files_and_folders(selection: Selection) -> set[str]:
+    paths = {version.path for version in selection.inventory.versions}
+    return {path[: end.start()] for path in paths for end in re.finditer("/|$", path)}
 
 
-def _is_free_name(version: Version) -> bool:
-    """The top folders and the settings are what makes a vault."""
-    return layout.area_of(version.path) == layout.UNFILED and version.path != layout.SETTINGS
+def _is_unfiled(path: str) -> bool:
+    """Return whether a path's top name is a person's own. The others are what makes a vault."""
+    return layout.area_of(path) == layout.UNFILED and path != layout.SETTINGS
 
 
-def _without_stem(name: str, stem: str) -> str:
+def _blank_in_file_name(path: str, name: str, string: str) -> str:
+    """Return the new name of a file whose text has the string.
+
+    A file is named after its title, so its name may have the string in lower case, or cut short.
+    """
+    if path.startswith(cuts.REJECTIONS):
+        # A rejection is named by a digest of its words.
+        return ERASED_NAME
+    stem = naming.stem(string)
     name = re.sub(rf"(?<![a-z0-9]){re.escape(stem)}(?![a-z0-9])", ERASED_NAME, name)
-    for size in range(len(stem) - 1, _SHORTEST_STUMP - 1, -1):
-        stump = rf"(?<![a-z0-9]){re.escape(stem[:size])}(?=(?:-\d+|-[a-z0-9]{{10}})?$)"
-        if re.search(stump, name):
-            return re.sub(stump, ERASED_NAME, name)
+    for size in reversed(range(_SHORTEST_PREFIX_CHARS, len(stem))):
+        prefix = rf"(?<![a-z0-9]){re.escape(stem[:size])}(?={_NAME_END})"
+        if re.search(prefix, name):
+            return re.sub(prefix, ERASED_NAME, name)
+    return name
+
+
+def _free_name(folder: str, base: str, suffix: str, used: set[str]) -> str:
+    name = base + suffix
+    numbers = count(2)
+    while folder + name in used:
+        name = f"{base}-{next(numbers)}{suffix}"
     return name

@@ -1,104 +1,112 @@
-"""What a file says once it is unsealed, decompressed and decoded."""
+"""What one version of a file says, once it is unsealed and decoded."""
 
-import gzip
-import io
 import re
-import zipfile
-import zlib
-from collections.abc import Iterator
 from contextlib import suppress
 from functools import cached_property
 
+from vault_tools.erasure import binary_files
 from vault_tools.errors import VaultError
-from vault_tools.text.decoding import decode, encode_like
+from vault_tools.text.decoding import encode_like, encoding_of
 from vault_tools.vault.format import documents
 from vault_tools.vault.format.documents import Document
 from vault_tools.vault.secrets import sealing
 
-_UNPACKED_BYTES = 200_000_000
-_NESTING = 3
-_PACKED = (b"%PDF", b"PK\x03\x04", b"\x1f\x8b")
+# Every version is asked for its id and whether it is sealed, so only its start is looked at.
+FRONT_MATTER_BYTES = 4096
+
+_REPLACED_RUN = re.compile("\ufffd+")
+_ESCAPED_RUN = re.compile("[\udc80-\udcff]+")
 
 
 class Content:
-    """One version of a file. `text` is None if it is binary. Raises VaultError if it cannot be unsealed."""
+    """One version of a file. Making it raises VaultError if the file cannot be unsealed.
+
+    `name` and `data` are those inside the `envelope`, if it is sealed. `text` is None if it is binary.
+    """
 
     def __init__(self, path: str, data: bytes, keys: sealing.Keys) -> None:
-        self.path, self.name, self._keys = path, path.rpartition("/")[2], keys
+        self.path = path
         self.envelope = envelope_of(path, data)
+        self.name = path.rpartition("/")[2]
+        self.data = data
         if self.envelope:
-            self.name, data = keys.unseal(self.envelope)
-        self.data, self.text = data, _text(data)
+            self.name, self.data = keys.unseal(self.envelope)
+        self.text = binary_files.text_or_none(self.data)
+        self._keys = keys
 
     @cached_property
     def document(self) -> Document | None:
-        with suppress(VaultError):
-            if self.text and self.path.lower().endswith(".md"):
-                return documents.parse(
-                    self.path.removesuffix(self.path.rpartition("/")[2]) + self.name, self.data
-                )
-        return None
+        """Return it as an entry, or None if it is not one."""
+        if not self.text or not self.path.lower().endswith(".md"):
+            return None
+        folder, slash, _ = self.path.rpartition("/")
+        try:
+            return documents.parse(folder + slash + self.name, self.data)
+        except VaultError:
+            return None
 
     @cached_property
     def readable(self) -> str:
-        return self.text if self.text is not None else "\n".join(_extracted(self.data, _NESTING))
+        """Return its text, or of a binary file all the text that can be found in it."""
+        if self.text is None:
+            return binary_files.extract_text(self.data)
+        return self.text
+
+    @cached_property
+    def second_reading(self) -> str:
+        """Return, for a text file that is not plain UTF-8, the text that it has if taken as binary.
+
+        Its encoding is a guess. One damaged byte makes UTF-8 read as a code page, and a binary file can
+        pass for UTF-16. Either would hide its words from a search.
+        """
+        if self.text is None or self.text.isascii() or self.data.endswith(self.text.encode()):
+            return ""
+        return binary_files.extract_text(self.data)
 
     @property
     def id(self) -> str | None:
+        """Return the entry's id, if it has one."""
         entry = self.envelope or self.document
         return entry.id if entry else None
 
-    def with_text(self, text: str) -> bytes:
-        """In the encoding that it had. Bytes that did not decode stay as they were."""
-        if encode_like(self.data, self.text or "") == self.data or "\ufffd" not in text:
-            return encode_like(self.data, text)
-        odd = re.findall("[\udc80-\udcff]+", self.data.decode(errors="surrogateescape"))
-        if len(odd) == len(re.findall("\ufffd+", text)):
-            text = re.sub("\ufffd+", lambda _: odd.pop(0), text)
-        return text.encode(errors="surrogateescape")
+    def encode(self, text: str) -> bytes:
+        """Return an edit of its text in the encoding that it had. Bytes that did not decode stay the same."""
+        if "\ufffd" in text and encode_like(self.data, self.text or "") != self.data:
+            with suppress(UnicodeError):
+                return self._encode_with_undecoded_bytes(text)
+        return encode_like(self.data, text)
 
-    def stored(self, data: bytes, name: str) -> bytes:
-        """`data`, sealed if this was."""
-        return self._keys.seal(name, data, self.id or "") if self.envelope else data
+    def seal_again(self, data: bytes, name: str) -> bytes:
+        """Return `data` as it is to be stored: sealed under `name` if this version was sealed."""
+        if self.envelope:
+            return self._keys.seal(name, data, self.id or "")
+        return data
+
+    def _encode_with_undecoded_bytes(self, text: str) -> bytes:
+        _, codec = encoding_of(self.data)
+        exact = self.data.decode(codec, "surrogateescape")
+        runs = _ESCAPED_RUN.findall(exact)
+        if len(runs) == len(_REPLACED_RUN.findall(text)):
+            restored = _REPLACED_RUN.sub(lambda _: runs.pop(0), text)
+        else:
+            # Some of them were cut out, so each line that stays is looked up.
+            exact_lines = dict(zip((self.text or "").split("\n"), exact.split("\n"), strict=False))
+            restored = "\n".join(exact_lines.get(line, line) for line in text.split("\n"))
+        return restored.encode(codec, "surrogateescape")
 
 
 def envelope_of(path: str, data: bytes) -> Document | None:
-    with suppress(VaultError):
-        if b"\nsealed: " in data[:4096] and (document := documents.parse(path, data)).sealed:
-            return document
-    return None
+    """Return the outside of a sealed file, or None if the file is not sealed."""
+    if b"\nsealed: " not in data[:FRONT_MATTER_BYTES]:
+        return None
+    try:
+        document = documents.parse(path, data)
+    except VaultError:
+        return None
+    return document if document.sealed else None
 
 
-def _text(data: bytes) -> str | None:
-    with suppress(VaultError):
-        return None if data.startswith(_PACKED) else decode(data, "")
-    return None
-
-
-def _extracted(data: bytes, depth: int) -> Iterator[str]:
-    """The runs of text in a binary file, and in whatever is packed inside it."""
-    yield from re.findall("[^\x00-\x08\x0e-\x1f\ufffd]{6,}", data.decode(errors="replace"))
-    yield from (run.decode("utf-16-le") for run in re.findall(rb"(?:[ -~]\0){6,}", data))
-    for inner in _unpacked(data) if depth else ():
-        if (text := _text(inner)) is None:
-            yield from _extracted(inner, depth - 1)
-        else:
-            # A word processor may break a word with markup at any letter.
-            yield from (text, re.sub("<[^<>]*>", "", re.sub("</w:p>", "\n", text)))
-
-
-def _unpacked(data: bytes) -> Iterator[bytes]:
-    """A damaged container gives what could be read of it; its raw bytes have been searched already."""
-    with suppress(Exception):
-        if data.startswith(b"\x1f\x8b"):
-            yield gzip.GzipFile(fileobj=io.BytesIO(data)).read(_UNPACKED_BYTES)
-        elif data.startswith(b"PK"):
-            archive = zipfile.ZipFile(io.BytesIO(data))
-            yield from (archive.open(member).read(_UNPACKED_BYTES) for member in archive.infolist())
-        elif data.startswith(b"%PDF"):
-            for stream in re.findall(rb"stream\r?\n(.*?)endstream", data, re.DOTALL):
-                with suppress(zlib.error):
-                    yield zlib.decompressobj().decompress(stream, _UNPACKED_BYTES)
-            from pypdf import PdfReader
-
-            yield from (page.extract_text().encode() for page in PdfReader(io.BytesIO(data)).pages)
+def id_in(data: bytes) -> str | None:
+    """Return the id in a file's front matter, without the cost of parsing it."""
+    found = re.match(rb"---\r?\n(?:(?!---).*\n)*?id: *(\S+)", data[:FRONT_MATTER_BYTES])
+    return found[1].decode(errors="replace") if found else None

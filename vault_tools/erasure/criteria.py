@@ -9,12 +9,21 @@ from vault_tools.search.analysis import count_terms, is_unspaced, whole_terms
 from vault_tools.search.query import FUNCTION_WORDS
 from vault_tools.vault import naming
 
+# What stands in the place of erased text, and of an erased name. Other clones recognise both.
 BLANK = "(erased)"
-# A shorter line could be anyone's, so finding it elsewhere does not make it a quotation.
-QUOTE_BYTES = 24
+ERASED_NAME = "erased"
 
-_ANCHOR = 8
-_ASCII_WORDS = bytes(byte if bytes([byte]).isalnum() else 32 for byte in range(256)).lower()
+# With this many quotes, looking them up by their first characters is quicker than trying each.
+_MANY_QUOTES = 200
+# How many characters that look-up uses, and so the length of the shortest quote.
+_PREFIX_CHARS = 8
+# A file's name may hold only the start of a long string.
+_NAME_CHARS = 16
+# A stem may differ from its word in this many last letters, as "librari" does from "library".
+_STEM_ENDING_CHARS = 2
+# A table for bytes.translate: letters become lower case, and all but letters and digits a space.
+_ASCII_WORDS = bytes(byte if bytes([byte]).isalnum() else ord(" ") for byte in range(256)).lower()
+_ACCENTS_AND_INVISIBLES = "[\u0300-\u036f\u00ad\u200b-\u200d\ufe0f]"
 
 
 @dataclass
@@ -22,7 +31,7 @@ class Criteria:
     """A topic's `words`, within a period and project; exact strings and their `blanks`; or `quotes`.
 
     Quotes are flattened lines, paths and ids of erased entries. They take the records that derive from an
-    entry, and other files only if they are sought `everywhere`.
+    entry, and other files only with `everywhere`. The names of the fields are stored in a saved plan.
     """
 
     words: list[str] = field(default_factory=list)
@@ -34,101 +43,134 @@ class Criteria:
 
     @property
     def is_narrowed(self) -> bool:
+        """Return whether it is limited to a period or a project."""
         return bool(self.period or self.slug)
 
-    def covers(self, slug: str | None, moment: float) -> bool:
-        return self.slug in (None, slug) and (not self.period or self.period[0] <= moment < self.period[1])
+    def covers_project(self, slug: str | None) -> bool:
+        """Return whether it applies to this project, or with None to what belongs to no project."""
+        return self.slug in (None, slug)
+
+    def covers_time(self, moment: float) -> bool:
+        """Return whether it applies to something from this time."""
+        if not self.period:
+            return True
+        start, end = self.period
+        return start <= moment < end
 
     def may_have_topic(self, text: str) -> bool:
-        """Much quicker than `has_topic`, and never false where that is true."""
-        folded = _folded(text)
-        return bool(self.words) and all(stub in folded for stub in self._stubs)
+        """Return True wherever `has_topic` does, and sometimes elsewhere, but much more quickly."""
+        if not self.words:
+            return False
+        folded = _fold(text)
+        return all(fragment in folded for fragment in self._required_fragments)
 
     def has_topic(self, text: str) -> bool:
-        """All of the words: English by stem, and Chinese even where a particle stands between them."""
+        """Return whether `text` has all the words: English by stem, Chinese even around a particle."""
         if not self.may_have_topic(text):
             return False
-        terms, flat = count_terms(text), f" {flattened(text)} "
-        # A name like ACME-42 is found inside a longer one too, as in a file's name.
-        return all(
-            any(
-                term in terms or (" " in (parts := flattened(term)) and f" {parts} " in flat)
-                for term in choices
-            )
-            for choices in self._needed
-        )
+        terms = count_terms(text)
+        flat = f" {flatten(text)} "
+
+        def has_term(term: str) -> bool:
+            if term in terms:
+                return True
+            # A name like ACME-42 is found inside a longer one too, as in a file's name.
+            parts = flatten(term)
+            return " " in parts and f" {parts} " in flat
+
+        return all(any(map(has_term, choices)) for choices in self._required_terms)
 
     def has_quote(self, text: str) -> bool:
+        """Return whether `text` has any of the quotes."""
         if not self.quotes:
             return False
-        flat = flattened(text)
-        if len(self.quotes) < 200:
+        flat = flatten(text)
+        if len(self.quotes) < _MANY_QUOTES:
             return any(quote in flat for quote in self.quotes)
-        starts = self._by_start.keys() & {flat[at : at + _ANCHOR] for at in range(len(flat))}
-        return any(quote in flat for start in starts for quote in self._by_start[start])
+        by_prefix = self._quotes_by_prefix
+        prefixes = by_prefix.keys() & {flat[at : at + _PREFIX_CHARS] for at in range(len(flat))}
+        return any(quote in flat for prefix in prefixes for quote in by_prefix[prefix])
 
-    def blanked(self, text: str) -> str:
+    def has_string(self, text: str) -> bool:
+        """Return whether blanking would change `text`."""
+        return self.blank(text) != text
+
+    def is_in_name(self, name: str) -> bool:
+        """Return whether a file's name has one of the strings, or was made from one."""
+        return any(string in name or naming.stem(string)[:_NAME_CHARS] in name for string in self.blanks)
+
+    def blank(self, text: str) -> str:
+        """Return `text` with each string replaced by its blank."""
         for string, blank in self.blanks.items():
             text = text.replace(string, blank)
         return text
 
-    def is_in_name(self, name: str) -> bool:
-        return any(string in name or naming.stem(string)[:16] in name for string in self.blanks)
+    def add_quotes(self, quotes: set[str]) -> None:
+        """Look for these quotes too, but for the very short ones."""
+        long_enough = {quote for quote in quotes if len(quote) >= _PREFIX_CHARS}
+        self._set_quotes(sorted(long_enough.union(self.quotes)))
 
-    def quote(self, quotes: set[str]) -> None:
-        self.quotes = sorted({quote for quote in quotes if len(quote) >= _ANCHOR}.union(self.quotes))
-        vars(self).pop("_by_start", None)
-
-    def unquote(self, quotes: set[str]) -> None:
+    def drop_quotes(self, quotes: set[str]) -> None:
+        """Stop looking for these quotes."""
         if not quotes.isdisjoint(self.quotes):
-            self.quotes = [quote for quote in self.quotes if quote not in quotes]
-            vars(self).pop("_by_start", None)
+            self._set_quotes([quote for quote in self.quotes if quote not in quotes])
 
     def spare(self, text: str) -> None:
         """Stop looking for whatever this text has, which is known to stay."""
         self.blanks = {string: blank for string, blank in self.blanks.items() if string not in text}
         if self.has_quote(text):
-            flat = flattened(text)
-            self.unquote({quote for quote in self.quotes if quote in flat})
+            flat = flatten(text)
+            self.drop_quotes({quote for quote in self.quotes if quote in flat})
+
+    def _set_quotes(self, quotes: list[str]) -> None:
+        self.quotes = quotes
+        vars(self).pop("_quotes_by_prefix", None)
 
     @cached_property
-    def _by_start(self) -> dict[str, list[str]]:
+    def _quotes_by_prefix(self) -> dict[str, list[str]]:
         grouped: dict[str, list[str]] = {}
         for quote in self.quotes:
-            grouped.setdefault(quote[:_ANCHOR], []).append(quote)
+            grouped.setdefault(quote[:_PREFIX_CHARS], []).append(quote)
         return grouped
 
     @cached_property
-    def _needed(self) -> list[list[str]]:
-        """For each word, its term. For each character of an unspaced run, the pairs that it is part of."""
-        needed = []
+    def _required_terms(self) -> list[list[str]]:
+        """Return lists of terms, of each of which a matching text has at least one.
+
+        A word gives its term. Each character of an unspaced run gives the pairs that it is part of.
+        """
+        required = []
         for word in self.words:
             terms = whole_terms(word)
             pairs = [term for term in terms if is_unspaced(term)]
-            needed += [[term] for term in terms if term not in pairs]
+            required += [[term] for term in terms if term not in pairs]
             characters = set("".join(pairs))
-            for character in characters - FUNCTION_WORDS or characters:
-                needed.append([pair for pair in pairs if character in pair])
-        return needed
+            for character in (characters - FUNCTION_WORDS) or characters:
+                required.append([pair for pair in pairs if character in pair])
+        return required
 
     @cached_property
-    def _stubs(self) -> list[str]:
-        """A stem may end otherwise than its word does."""
-        single = (
-            part for choices in self._needed if not choices[1:] for part in flattened(choices[0]).split()
-        )
-        return [term[:-2] if term.isascii() and term.isalpha() else term for term in single]
+    def _required_fragments(self) -> list[str]:
+        """Return pieces of text that every matching text has, once it is folded."""
+        fragments = []
+        for choices in self._required_terms:
+            if len(choices) > 1:
+                continue
+            for part in flatten(choices[0]).split():
+                is_stem = part.isascii() and part.isalpha()
+                fragments.append(part[:-_STEM_ENDING_CHARS] if is_stem else part)
+        return fragments
 
 
-def flattened(text: str) -> str:
-    """Without case, markup and line breaks, so that a quotation is found however it was set."""
+def flatten(text: str) -> str:
+    """Return `text` without case, markup and line breaks, so that a quotation is found however it was set."""
     if text.isascii():
         return " ".join(text.encode().translate(_ASCII_WORDS).decode().split())
-    return " ".join(re.findall(r"[^\W_]+", _folded(text)))
+    return " ".join(re.findall(r"[^\W_]+", _fold(text)))
 
 
-def _folded(text: str) -> str:
+def _fold(text: str) -> str:
     if text.isascii():
         return text.lower()
-    plain = re.sub("[\u0300-\u036f\u00ad\u200b-\u200d\ufe0f]", "", unicodedata.normalize("NFKD", text))
+    plain = re.sub(_ACCENTS_AND_INVISIBLES, "", unicodedata.normalize("NFKD", text))
     return unicodedata.normalize("NFC", plain).casefold()

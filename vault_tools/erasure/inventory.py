@@ -1,188 +1,230 @@
 """Every version of every file that a vault holds, in Git or on disk, and which of them are one entry."""
 
-import os
-import re
-import stat
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
 
-from vault_tools.erasure.contents import Content
+from vault_tools.erasure.contents import Content, id_in
 from vault_tools.errors import VaultError
+from vault_tools.models.embedder import Progress
 from vault_tools.vault import layout
+from vault_tools.vault.format.documents import Document
 from vault_tools.vault.git import purging, references
-from vault_tools.vault.git.objects import Objects
+from vault_tools.vault.git.objects import Commit, Objects
 from vault_tools.vault.git.raw_trees import Delta
 from vault_tools.vault.git.repository import Repository
+from vault_tools.vault.raw_files import files_in, read_file
 from vault_tools.vault.revisions import NEW, revision_of
 from vault_tools.vault.secrets import sealing
 from vault_tools.vault.vault import Vault
 
-Progress = Callable[[str, int, int], None]
-
+# A commit that removes and adds more pairs of files than this is not searched for edited moves.
 _MOST_COMPARED = 400
-_HELD_BYTES = 64_000_000
+# Every version is searched several times, and most vaults fit in this much memory.
+_CACHE_BYTES = 64_000_000
 
 
 class Version(NamedTuple):
+    """One file's content at one path."""
+
     path: str
     revision: str
 
 
 class Inventory:
-    """`born` has each version with the time at which it first appeared, the older before the newer."""
+    """All that a vault holds.
+
+    `versions` has each version with the time at which it first appeared, the older before the newer.
+    `on_disk` has the file of each version that is in a work tree, and `changes` what each commit changed.
+    """
 
     def __init__(self, vault: Vault, repository: Repository, progress: Progress) -> None:
-        self.vault, self.repository, self.progress = vault, repository, progress
-        self.objects, self.keys = Objects(repository), sealing.Keys(vault)
+        self.vault = vault
+        self.repository = repository
+        self.progress = progress
+        self.objects = Objects(repository)
+        self.keys = sealing.Keys(vault)
         heads, self.tags = self.objects.peel(references.tips(repository))
         self.commits = self.objects.history(heads)
         self.changes: dict[str, list[Delta]] = {}
-        self.born: dict[Version, float] = {}
-        self.present: dict[Version, Path] = {}
-        self._steps: list[list[Delta]] = []
-        self._held, self._room = dict[str, bytes](), _HELD_BYTES
+        self.versions: dict[Version, float] = {}
+        self.on_disk: dict[Version, Path] = {}
+        self._uncommitted_changes: list[list[Delta]] = []
+        self._cache: dict[str, bytes] = {}
+        self._cache_room = _CACHE_BYTES
         for done, commit in enumerate(self.commits):
             progress("Reading history", done, len(self.commits))
-            self.changes[commit.id] = self._note(self.objects.changes(commit), commit.time)
+            self._add_commit(commit)
         for tree in references.work_trees(repository):
-            self._note_uncommitted(tree)
+            self._add_work_tree(tree)
 
     def data(self, version: Version) -> bytes:
-        if (data := self._held.get(version.revision)) is None:
-            file = self.present.get(version)
-            if file and not self.repository.has(version.revision):
-                return read_file(file) or b""
-            data = self.objects.read(version.revision)
-            self._hold(version.revision, data)
+        """Return a version's bytes as they are stored."""
+        if version.revision in self._cache:
+            return self._cache[version.revision]
+        file = self.on_disk.get(version)
+        if file and not self.repository.has(version.revision):
+            return read_file(file) or b""
+        data = self.objects.read(version.revision)
+        self._keep_in_cache(version.revision, data)
         return data
 
     def content(self, version: Version) -> Content:
+        """Return what a version says. Raise VaultError if it is sealed and cannot be opened here."""
         return Content(version.path, self.data(version), self.keys)
 
-    def opened(self, version: Version) -> Content | None:
-        """None for a sealed file that cannot be opened here."""
+    def content_or_none(self, version: Version) -> Content | None:
+        """Return what a version says, or None if it is sealed and cannot be opened here."""
         try:
             return self.content(version)
         except VaultError:
             return None
 
+    def document(self, version: Version) -> Document | None:
+        """Return a version as an entry, or None if it is not one or cannot be opened here."""
+        content = self.content_or_none(version)
+        return content.document if content else None
+
     def id_of(self, version: Version) -> str | None:
+        """Return the id in a version's front matter, if it has one."""
         return id_in(self.data(version))
 
-    def strays(self) -> Iterator[str]:
-        """The objects that nothing refers to, such as a file that was staged and then changed."""
-        known = {*self.changes, *self.objects.differ.seen, *(tag.id for tag in self.tags)}
-        known |= {version.revision for version in self.born}
-        return (its_id for its_id in sorted(set(self.objects)) if its_id not in known)
+    def branch_history(self) -> list[Commit]:
+        """Return the commits that HEAD is made of, parents first."""
+        head = self.repository.head_id()
+        return self.objects.history([head] if head else [])
+
+    def written_by(self, commit_id: str) -> list[Version]:
+        """Return the versions that a commit adds."""
+        return _added_versions(self.changes.get(commit_id, []))
+
+    def stray_objects(self) -> list[str]:
+        """Return the Git objects that nothing refers to, such as a file that was staged and then changed."""
+        known = {*self.changes, *self.objects.differ.seen}
+        known.update(tag.id for tag in self.tags)
+        known.update(version.revision for version in self.versions)
+        return sorted(set(self.objects) - known)
 
     def entry_of(self, version: Version) -> list[Version]:
-        """All versions of the same entry under any name. The last is the one on disk, or else the newest."""
-        found, waiting = {version}, [version]
+        """Return all versions of the same entry, under any name. The last is on disk, or else the newest."""
+        found = {version}
+        waiting = [version]
         while waiting:
             one = waiting.pop()
             for other in self._neighbours.get(one, ()):
-                if other not in found and self._continues(one, other):
+                if other not in found and self._are_one_entry(one, other):
                     found.add(other)
                     waiting.append(other)
-        return sorted(found, key=lambda version: (version in self.present, self._order[version]))
+        return sorted(found, key=lambda version: (version in self.on_disk, self._order[version]))
 
-    def _hold(self, revision: str, data: bytes) -> None:
-        """Every version is searched several times, and most vaults fit in memory."""
-        if len(data) <= self._room:
-            self._held[revision], self._room = data, self._room - len(data)
+    def _add_commit(self, commit: Commit) -> None:
+        self.changes[commit.id] = self.objects.changes(commit)
+        for version in self.written_by(commit.id):
+            self.versions.setdefault(version, commit.time)
 
-    def _note(self, deltas: list[Delta], moment: float | None = None) -> list[Delta]:
-        for version in (Version(path, after) for path, _, after in deltas if after != NEW):
-            self.born.setdefault(version, self._saved(version) if moment is None else moment)
-        self._steps.append(deltas)
-        return deltas
-
-    def _note_uncommitted(self, tree: references.WorkTree) -> None:
+    def _add_work_tree(self, tree: references.WorkTree) -> None:
+        """Add what is staged in a work tree, and then what is on its disk."""
         head = Repository(tree.root).head_id()
-        committed, on_disk = self.objects.files(head) if head else {}, dict[str, str]()
-        for path, file in files_in(tree.root):
-            if (data := read_file(file)) is not None:
-                on_disk[path] = revision_of(data)
-                self._hold(on_disk[path], data)
-                self.present[Version(path, on_disk[path])] = file
-        for files in (purging.staged(tree), on_disk):
-            pairs = (Delta(p, committed.get(p, NEW), files.get(p, NEW)) for p in sorted({*committed, *files}))
-            self._note([delta for delta in pairs if delta.before != delta.after])
+        committed = self.objects.files(head) if head else {}
+        working = self._read_working_files(tree.root)
+        for files in (purging.staged(tree), working):
+            deltas = _differences(committed, files)
+            self._uncommitted_changes.append(deltas)
+            for version in _added_versions(deltas):
+                self.versions.setdefault(version, self._time_saved(version))
 
-    def _saved(self, version: Version) -> float:
-        return self.present[version].lstat().st_mtime if version in self.present else time.time()
+    def _read_working_files(self, root: Path) -> dict[str, str]:
+        """Add a work tree's files to `on_disk`, and return their revisions by path."""
+        revisions = {}
+        for path, file in files_in(root):
+            data = read_file(file)
+            if data is not None:
+                revisions[path] = revision_of(data)
+                self._keep_in_cache(revisions[path], data)
+                self.on_disk[Version(path, revisions[path])] = file
+        return revisions
+
+    def _keep_in_cache(self, revision: str, data: bytes) -> None:
+        if len(data) <= self._cache_room:
+            self._cache[revision] = data
+            self._cache_room -= len(data)
+
+    def _time_saved(self, version: Version) -> float:
+        if version in self.on_disk:
+            return self.on_disk[version].lstat().st_mtime
+        return time.time()
 
     @cached_property
     def _order(self) -> dict[Version, int]:
-        return {version: number for number, version in enumerate(self.born)}
+        return {version: number for number, version in enumerate(self.versions)}
 
     @cached_property
     def _neighbours(self) -> dict[Version, list[Version]]:
-        """Versions that follow one another: at one path, or as the two ends of what may be a move."""
-        linked: dict[Version, list[Version]] = {}
-        for deltas in self._steps:
-            pairs = [(Version(p, old), Version(p, new)) for p, old, new in deltas if NEW not in (old, new)]
-            left = {old: Version(p, old) for p, old, new in deltas if new == NEW}
-            came = [Version(p, new) for p, old, new in deltas if old == NEW]
-            pairs += [(left[new.revision], new) for new in came if new.revision in left]
-            came, moved = [new for new in came if new.revision not in left], {new.revision for new in came}
-            if len(left) * len(came) <= _MOST_COMPARED:
-                pairs += [(old, new) for old in left.values() if old.revision not in moved for new in came]
-            for old, new in pairs:
-                linked.setdefault(old, []).append(new)
-                linked.setdefault(new, []).append(old)
-        return linked
+        """Return, for each version, those that may come just before or after it."""
+        neighbours: dict[Version, list[Version]] = {}
+        for deltas in (*self.changes.values(), *self._uncommitted_changes):
+            for old, new in _successions(deltas):
+                neighbours.setdefault(old, []).append(new)
+                neighbours.setdefault(new, []).append(old)
+        return neighbours
 
-    def _continues(self, one: Version, other: Version) -> bool:
-        """A handoff slot, or a name that is used again, holds one unrelated text after another."""
+    def _are_one_entry(self, one: Version, other: Version) -> bool:
+        """Return whether two neighbours are versions of the same entry."""
         if one.revision == other.revision:
             return True
-        first, second = (self.id_of(version) for version in (one, other))
-        if one.path == other.path:
-            return layout.area_of(one.path) != "handoffs" and (first == second or not (first and second))
-        if first and second:
-            return first == second
-        lines, others = (self._lines(version) for version in (one, other))
-        return 2 * len(lines & others) > max(len(lines), len(others))
+        is_same_path = one.path == other.path
+        # A handoff slot, or a name that is used again, holds one unrelated text after another.
+        if is_same_path and layout.area_of(one.path) == "handoffs":
+            return False
+        one_id = self.id_of(one)
+        other_id = self.id_of(other)
+        if one_id and other_id:
+            return one_id == other_id
+        return is_same_path or self._share_most_lines(one, other)
 
-    def _lines(self, version: Version) -> set[str]:
-        content = self.opened(version)
-        body = content.document.body if content and content.document else ""
-        return {line.strip() for line in body.splitlines() if line.strip() and not line.startswith("##")}
+    def _share_most_lines(self, one: Version, other: Version) -> bool:
+        lines = self._body_lines(one)
+        other_lines = self._body_lines(other)
+        return len(lines & other_lines) > max(len(lines), len(other_lines)) / 2
 
-
-def id_in(data: bytes) -> str | None:
-    """Without parsing the file, since this is asked of every version."""
-    found = re.match(rb"---\r?\n(?:(?!---).*\n)*?id: *(\S+)", data[:4096])
-    return found[1].decode(errors="replace") if found else None
-
-
-def files_in(root: Path) -> Iterator[tuple[str, Path]]:
-    """Every file and link below `root`, ignored ones too. A folder that cannot be listed is an error."""
-    waiting = [""]
-    while waiting:
-        folder = waiting.pop()
-        for entry in sorted(os.scandir(root / folder), key=lambda entry: entry.name):
-            if entry.name == ".git":
-                continue
-            if entry.is_dir(follow_symlinks=False):
-                waiting.append(f"{folder}{entry.name}/")
-            else:
-                yield folder + entry.name, Path(entry.path)
+    def _body_lines(self, version: Version) -> set[str]:
+        document = self.document(version)
+        lines = document.body.splitlines() if document else []
+        return {line.strip() for line in lines if line.strip() and not line.startswith("##")}
 
 
-def read_file(file: Path) -> bytes | None:
-    """The bytes as Git would store them, so a link is its target's name. None for a pipe or no file."""
-    try:
-        mode = file.lstat().st_mode
-    except (FileNotFoundError, NotADirectoryError):
-        return None
-    if stat.S_ISLNK(mode):
-        return os.fsencode(os.readlink(file))
-    if not stat.S_ISREG(mode):
-        return None
-    with open(file, "rb", buffering=0) as stream:
-        return stream.readall()
+def _added_versions(deltas: list[Delta]) -> list[Version]:
+    return [Version(delta.path, delta.after) for delta in deltas if delta.after != NEW]
+
+
+def _differences(before: dict[str, str], after: dict[str, str]) -> list[Delta]:
+    """Return how two sets of revisions by path differ."""
+    paths = sorted({*before, *after})
+    deltas = (Delta(path=path, before=before.get(path, NEW), after=after.get(path, NEW)) for path in paths)
+    return [delta for delta in deltas if delta.before != delta.after]
+
+
+def _successions(deltas: list[Delta]) -> Iterator[tuple[Version, Version]]:
+    """Yield each old and new version that a commit links: at one path, or as the ends of a possible move."""
+    removed: dict[str, Version] = {}
+    added: list[Version] = []
+    for delta in deltas:
+        if delta.after == NEW:
+            removed[delta.before] = Version(delta.path, delta.before)
+        elif delta.before == NEW:
+            added.append(Version(delta.path, delta.after))
+        else:
+            yield Version(delta.path, delta.before), Version(delta.path, delta.after)
+    unmatched = []
+    for new in added:
+        if new.revision in removed:
+            yield removed[new.revision], new
+        else:
+            unmatched.append(new)
+    if len(removed) * len(unmatched) <= _MOST_COMPARED:
+        moved_unchanged = {new.revision for new in added}
+        for old in removed.values():
+            if old.revision not in moved_unchanged:
+                yield from ((old, new) for new in unmatched)

@@ -9,20 +9,23 @@ from pathlib import Path
 from typing import NamedTuple
 
 from vault_tools.erasure import commit_messages, side_files
-from vault_tools.erasure.inventory import Progress, read_file
 from vault_tools.erasure.plan import Plan
-from vault_tools.local import resident_socket
+from vault_tools.local import resident_socket, review_marker, stores
+from vault_tools.models.embedder import Progress
 from vault_tools.models.llm import llama_cache
-from vault_tools.vault import disk, private_files
+from vault_tools.vault import disk
 from vault_tools.vault.git import locks, purging, references, rewriting
 from vault_tools.vault.git.remote import Remote
 from vault_tools.vault.git.repository import Repository
+from vault_tools.vault.raw_files import read_file
 from vault_tools.vault.revisions import revision_of
 from vault_tools.vault.vault import Vault
 from vault_tools.vault.writer import Writer
 
 
 class Job(NamedTuple):
+    """What each step is given. The write lock is held."""
+
     vault: Vault
     writer: Writer
     repository: Repository
@@ -30,27 +33,35 @@ class Job(NamedTuple):
     progress: Progress
 
 
-def _working_files(job: Job) -> None:
-    """A file that has changed since it was shown is left for the final search to report."""
-    plan, change = job.plan, job.plan.rewrite
-    for root, _ in references.work_trees(job.repository):
-        for path in plan.paths:
-            file, moved = root / path, root / change.path(path)
-            if any(folder.is_symlink() for folder in file.parents if root in folder.parents):
-                continue
-            old = revision_of(read_file(file))
-            if (new := change.revision(path, old)) != old:
-                data = plan.replacement(new)
-                file.unlink() if data is None else disk.replace(file, data)
-            if moved != file and read_file(file) is not None:
-                moved.parent.mkdir(parents=True, exist_ok=True)
-                file.replace(moved)
-            _prune(root, file.parent)
+def _erase_working_files(job: Job) -> None:
+    for tree in references.work_trees(job.repository):
+        for path in job.plan.paths:
+            _erase_working_file(job.plan, tree.root, path)
 
 
-def _prune(root: Path, folder: Path) -> None:
-    """An empty folder's name may be the topic. The top ones stay, since links lead to them."""
-    while folder != root and folder.parent != root:
+def _erase_working_file(plan: Plan, root: Path, path: str) -> None:
+    """Replace, remove or rename a file. One that has changed since the preview is left as it is."""
+    file = root / path
+    if any(folder.is_symlink() for folder in file.parents if root in folder.parents):
+        return
+    old = revision_of(read_file(file))
+    new = plan.rewrite.revision(path, old)
+    if new != old:
+        data = plan.replacement(new)
+        if data is None:
+            file.unlink()
+        else:
+            disk.replace(file, data)
+    renamed = root / plan.rewrite.path(path)
+    if renamed != file and read_file(file) is not None:
+        renamed.parent.mkdir(parents=True, exist_ok=True)
+        file.replace(renamed)
+    _remove_empty_folders(root, file.parent)
+
+
+def _remove_empty_folders(root: Path, folder: Path) -> None:
+    """Remove empty folders upwards, since a name may be the topic. The top ones stay: links lead to them."""
+    while root not in (folder, folder.parent):
         with suppress(OSError):
             folder.rmdir()
         disk.sync_folder(folder)
@@ -58,56 +69,64 @@ def _prune(root: Path, folder: Path) -> None:
     disk.sync_folder(folder)
 
 
-def _notes(job: Job) -> None:
+def _erase_side_files(job: Job) -> None:
     side_files.erase(job.vault, job.plan.sought, set(job.plan.notes))
 
 
-def _history(job: Job) -> None:
-    vault, _, repository, plan, progress = job
-    with locks.index_locked(repository, vault.work_folder):
+def _rewrite_history(job: Job) -> None:
+    """Write the new commits, and then move to them all that names the old ones."""
+    repository = job.repository
+    plan = job.plan
+    with locks.index_locked(repository, job.vault.work_folder):
         for data in plan.blobs.values():
             repository.store(data)
-        report = partial(progress, "Rewriting history")
-        images = rewriting.rewrite(repository, references.tips(repository), plan.rewrite, report)
-        remote, seen = Remote(repository), vault.state / "reviewed.json"
-        if plan.ours and images.keys() & set(remote.known()):
+        progress = partial(job.progress, "Rewriting history")
+        new_ids = rewriting.rewrite(repository, references.tips(repository), plan.rewrite, progress)
+        remote = Remote(repository)
+        if plan.ours and new_ids.keys() & set(remote.known()):
             remote.note_erasure(remote.known())
-        if image := images.get(private_files.read_json(seen).get("commit", "")):
-            with private_files.editing_json(seen) as marker:
-                marker["commit"] = image
+        _move_review_marker(job.vault, new_ids)
         for tree in references.work_trees(repository):
-            purging.filter_index(tree, vault.work_folder, plan.rewrite)
+            purging.filter_index(tree, job.vault.work_folder, plan.rewrite)
         reword = partial(commit_messages.for_reflog, plan.sought, plan.rewrite.messages)
-        references.move(repository, images, plan.references, reword)
+        references.move(repository, new_ids, plan.references, reword)
 
 
-def _packs(job: Job) -> None:
+def _move_review_marker(vault: Vault, new_ids: dict[str, str]) -> None:
+    seen = review_marker.last_seen(vault)
+    if seen in new_ids:
+        review_marker.mark_seen(vault, new_ids[seen])
+
+
+def _purge_git_packs(job: Job) -> None:
     purging.purge(job.repository)
 
 
-def _index(job: Job) -> None:
-    """Segments and vectors hold deleted entries until they are merged, so all of them go."""
+def _clear_search_index(job: Job) -> None:
+    """Remove all of the index, since segments and vectors hold deleted entries until they are merged."""
     # The resident process first finishes the command in hand, which may be a write.
     with job.writer.released():
         resident_socket.tell("restart")
-    shutil.rmtree(job.vault.cache, ignore_errors=True)
+    index = stores.SEARCH_INDEX.path(job.vault)
+    shutil.rmtree(index, ignore_errors=True)
     # Reads go on adding files, so the folders may stay. A file that cannot be removed is an error.
-    for folder, _, names in os.walk(job.vault.cache):
+    for folder, _, names in os.walk(index):
         for name in names:
             Path(folder, name).unlink(missing_ok=True)
 
 
-def _slots(job: Job) -> None:
-    """Questions and scratch notes go into slots too, so no list of entries says which of them is clean."""
+def _clear_llama_slots(job: Job) -> None:
+    """Erase every slot. Questions and scratch notes go into them too, so none is known to be clean."""
     for slot in llama_cache.registered(job.vault):
         llama_cache.erase(job.vault, slot)
 
 
+# In order, each under the name that the progress bar shows.
 LAYERS: dict[str, Callable[[Job], None]] = {
-    "working files": _working_files,
-    "notes and observations": _notes,
-    "history": _history,
-    "packs": _packs,
-    "the search index and the resident process": _index,
-    "model slots": _slots,
+    "working files": _erase_working_files,
+    "notes and observations": _erase_side_files,
+    "history": _rewrite_history,
+    "packs": _purge_git_packs,
+    "the search index and the resident process": _clear_search_index,
+    "model slots": _clear_llama_slots,
 }

@@ -1,179 +1,269 @@
 """Works out, from the commits before and after it, an erasure that one side of a sync has not had yet."""
 
 import re
-from collections.abc import Iterable, Iterator
-from difflib import SequenceMatcher
+from collections.abc import Iterable
 from functools import partial
 from typing import NamedTuple
 
-from vault_tools.erasure import blanking, cuts, planner, quotations, targets
-from vault_tools.erasure.contents import Content
-from vault_tools.erasure.criteria import BLANK, Criteria, flattened
+from vault_tools.erasure import blanking, cuts, planner, quotations
+from vault_tools.erasure.criteria import BLANK, ERASED_NAME, Criteria, flatten
 from vault_tools.erasure.inventory import Inventory, Version
 from vault_tools.erasure.rewritten_commits import Pair, Sides
 from vault_tools.erasure.selection import Selection, Taken
+from vault_tools.erasure.text_diffs import blanked_strings, common_text
 from vault_tools.vault.revisions import NEW
 
-# A name or a key, unlike an ordinary word, is telling by itself.
+# A long word of letters and digits is a name or a key, and unlike an ordinary word is telling by itself.
 _RARE_WORD = re.compile(r"\b(?=\w*\d)(?=\w*[^\W\d_])\w{10,}\b")
+# Every turn of a chat has one of these lines, so losing one says nothing about the other turns.
+_SPEAKERS = {"user", "assistant"}
 
 
-class Following(NamedTuple):
-    """`needs_a_yes` unless it only repeats, on commits that have just arrived, what was confirmed here."""
+class Replay(NamedTuple):
+    """An erasure that is to be repeated.
 
-    draft: Selection
+    It `needs_yes` unless it only repeats, on commits that have just arrived, what was confirmed here.
+    """
+
+    selection: Selection
     changes_remote: bool
-    needs_a_yes: bool
+    needs_yes: bool
 
 
-def follow(inventory: Inventory, sides: Sides, pairs: list[Pair]) -> Following:
-    draft = Selection(inventory, Criteria(everywhere=True))
+class _Loss(NamedTuple):
+    """A taken version's own words, and what is left of its text."""
+
+    version: Version
+    before: str
+    after: str
+
+
+def replay(inventory: Inventory, sides: Sides, pairs: list[Pair]) -> Replay:
+    """Select what either side has erased, and whatever in the newer work edits or quotes it."""
+    selection = Selection(inventory, Criteria(everywhere=True))
     for pair in pairs:
-        _repeat(draft, pair)
-    for version in inventory.born if sides.ended else ():
-        if inventory.id_of(version) in sides.ended:
-            draft.remove(version)
-    shared = {commit.id for commit in inventory.objects.history(c.id for pair in pairs for c in pair[:2])}
-    draft.settled = shared.union(*(side for side in (sides.ours, sides.theirs) if not _changes(draft, side)))
-    trusted = {
-        Version(d.path, d.after) for commit in draft.settled for d in inventory.changes.get(commit, ())
-    }
-    trusted = {version for version in trusted - draft.taken.keys() if version.revision != NEW}
-    _learn(draft, pairs, trusted)
-    _later_versions(draft, trusted)
-    confirmed = {version.path for version in draft.taken}
-    blanking.blank(draft)
-    planner.completed(draft)
-    is_here = _changes(draft, sides.ours) or any(version in inventory.present for version in draft.taken)
-    more = {path for path, _ in draft.taken if path not in confirmed and not path.startswith(cuts.USED)}
-    return Following(draft, _changes(draft, sides.theirs), is_here or bool(more or draft.notes))
+        _repeat_pair(selection, pair)
+    if sides.erased_ids:
+        for version in inventory.versions:
+            if inventory.id_of(version) in sides.erased_ids:
+                selection.remove(version)
+    selection.settled_commits = _settled_commits(selection, sides, pairs)
+    kept = {version for commit in selection.settled_commits for version in inventory.written_by(commit)}
+    kept -= selection.taken.keys()
 
+    losses = _losses(selection)
+    _learn_criteria(selection, pairs, losses)
+    _spare_what_was_kept(selection, losses, kept)
+    _take_later_versions(selection, losses, kept)
+    confirmed = {version.path for version in selection.taken}
+    blanking.blank_strings(selection)
+    planner.take_consequences(selection)
 
-def _changes(draft: Selection, commits: Iterable[str]) -> bool:
-    rewrite = draft.rewrite
-    return any(
-        commit in draft.messages
-        or any(
-            Version(d.path, d.after) in draft.taken or (draft.names and rewrite.path(d.path) != d.path)
-            for d in draft.inventory.changes[commit]
-        )
-        for commit in commits
+    return Replay(
+        selection=selection,
+        changes_remote=_changes_any(selection, sides.theirs),
+        needs_yes=_needs_yes(selection, sides, confirmed),
     )
 
 
-def _repeat(draft: Selection, pair: Pair) -> None:
-    """Make of both commits what is left when each has lost all that the other has."""
-    old, new, mutual = pair
-    message = _common(old.message, new.message) if mutual else new.message
-    draft.messages |= {commit.id: message for commit in (old, new) if commit.message != message}
-    deltas = list(draft.inventory.objects.differ.between(old.tree, new.tree))
-    sides = [{d.path: Version(d.path, d[side]) for d in deltas if d[side] != NEW} for side in (1, 2)]
-    for mine, others in (sides, sides[::-1])[: 1 + mutual]:
-        for path in [path for path in others if path not in mine and blanking.ERASED_NAME in path]:
-            if former := _former_name(draft, path, [name for name in mine if name not in others]):
-                mine[path] = mine.pop(former)
-    for path in sides[0].keys() | sides[1].keys():
-        versions = [side[path] for side in sides if path in side]
-        if len(versions) == 1 and (mutual or path in sides[0]):
-            draft.remove(versions[0])
-        elif len(versions) == 2 and versions[0] not in draft.taken:
-            data = _in_common(draft.inventory, *versions) if mutual else draft.inventory.data(versions[1])
-            for version in (version for version in versions if draft.inventory.data(version) != data):
-                draft.taken[version] = Taken(data, ("what was erased",), versions[1].revision)
+def _settled_commits(selection: Selection, sides: Sides, pairs: list[Pair]) -> set[str]:
+    """Return the commits that the erasure has seen: the pairs' histories, and a side that it leaves as is."""
+    paired = [commit.id for pair in pairs for commit in (pair.old, pair.new)]
+    settled = {commit.id for commit in selection.inventory.objects.history(paired)}
+    for side in (sides.ours, sides.theirs):
+        if not _changes_any(selection, side):
+            settled.update(side)
+    return settled
 
 
-def _former_name(draft: Selection, path: str, gone: list[str]) -> str | None:
-    if known := next((name for name in gone if draft.names and draft.rewrite.path(name) == path), None):
-        return known
-    shape = re.sub(rf"{blanking.ERASED_NAME}(?:\\-\d+)?", "[^/]+", re.escape(path))
-    former = next((name for name in gone if re.fullmatch(shape, name) and name not in draft.names), None)
-    if former:
-        old, new = former.split("/"), path.split("/")
-        draft.names |= {"/".join(old[: n + 1]): new[n] for n in range(len(old)) if old[n] != new[n]}
-    return former
+def _needs_yes(selection: Selection, sides: Sides, confirmed: set[str]) -> bool:
+    """Return whether anything on this machine goes, or any path besides the `confirmed` ones."""
+    if selection.records or _changes_any(selection, sides.ours):
+        return True
+    for version in selection.taken:
+        is_news = version.path not in confirmed and not version.path.startswith(cuts.USAGE_RECORDS)
+        if is_news or version in selection.inventory.on_disk:
+            return True
+    return False
 
 
-def _in_common(inventory: Inventory, one: Version, other: Version) -> bytes:
-    first, second = inventory.content(one), inventory.content(other)
-    text = _common(first.text or "", second.text or "")
-    same = next((version for version, c in ((other, second), (one, first)) if c.text == text), None)
-    return inventory.data(same) if same else first.stored(first.with_text(text), first.name)
+def _changes_any(selection: Selection, commit_ids: Iterable[str]) -> bool:
+    """Return whether the selection rewrites any of these commits."""
+    rewrite = selection.rewrite()
+    for commit_id in commit_ids:
+        if commit_id in selection.messages:
+            return True
+        for delta in selection.inventory.changes[commit_id]:
+            is_renamed = bool(selection.names) and rewrite.path(delta.path) != delta.path
+            if is_renamed or Version(delta.path, delta.after) in selection.taken:
+                return True
+    return False
 
 
-def _common(one: str, other: str, piece: str = r"[^\n]*\n|[^\n]+") -> str:
-    """The lines that both have; word by word where either has a blank."""
-    mine, others, kept = re.findall(piece, one), re.findall(piece, other), []
-    for how, start, end, other_start, other_end in SequenceMatcher(None, mine, others, False).get_opcodes():
-        left, right = "".join(mine[start:end]), "".join(others[other_start:other_end])
-        if how == "equal":
-            kept.append(left)
-        elif BLANK in left + right and left and right:
-            kept.append(BLANK if r"\w" in piece else _common(left, right, rf"{re.escape(BLANK)}|\w+|\W"))
-    return "".join(kept)
+def _repeat_pair(selection: Selection, pair: Pair) -> None:
+    """Make of both commits what is left when each has lost all that the other has lost."""
+    message = common_text(pair.old.message, pair.new.message) if pair.mutual else pair.new.message
+    for commit in (pair.old, pair.new):
+        if commit.message != message:
+            selection.messages[commit.id] = message
+    deltas = list(selection.inventory.objects.differ.between(pair.old.tree, pair.new.tree))
+    old_files = {delta.path: Version(delta.path, delta.before) for delta in deltas if delta.before != NEW}
+    new_files = {delta.path: Version(delta.path, delta.after) for delta in deltas if delta.after != NEW}
+    _repeat_renames(selection, old_files, new_files)
+    if pair.mutual:
+        _repeat_renames(selection, new_files, old_files)
+    for path, old in old_files.items():
+        if path not in new_files:
+            selection.remove(old)
+        elif old not in selection.taken:
+            _repeat_edit(selection, old, new_files[path], pair.mutual)
+    for path, new in new_files.items():
+        if pair.mutual and path not in old_files:
+            selection.remove(new)
 
 
-def _learn(draft: Selection, pairs: list[Pair], trusted: set[Version]) -> None:
-    """What to look for in new work: whatever was erased and is nowhere in the history that was kept."""
-    inventory, sought, quotes = draft.inventory, draft.sought, set[str]()
-    texts = [(old, left) for _, old, left in _texts(draft)]
-    reworded = [(pair.old.message, pair.new.message) for pair in pairs if pair.old.id in draft.messages]
-    sought.blanks = dict.fromkeys((s for texts_ in (*texts, *reworded) for s in _blanked(*texts_)), BLANK)
-    for old, _ in texts:
-        lost = "\n".join(line for line in old.splitlines() if sought.blanked(line) == line)
-        quotes |= quotations.long_lines(lost) | set(map(flattened, _RARE_WORD.findall(lost)))
-    sought.quote(quotes | {flattened(version.path) for version in draft.taken if draft.is_removed(version)})
-    kept = [left for _, left in texts] + [
-        draft.messages.get(c.id, c.message) for c in inventory.commits if c.id in draft.settled
-    ]
-    rewrite = draft.rewrite
-    kept += [rewrite.path(version.path) for version in draft.taken if not draft.is_removed(version)]
-    contents = (inventory.opened(version) for version in trusted)
-    for text in (
-        *kept,
-        *(f"{rewrite.path(content.path)}\n{content.readable}" for content in contents if content),
-    ):
-        sought.spare(text)
+def _repeat_renames(selection: Selection, files: dict[str, Version], others: dict[str, Version]) -> None:
+    """List each of `files` under the blanked name that it has among the `others`, and note the rename."""
+    blanked_paths = [path for path in others if path not in files and ERASED_NAME in path]
+    for path in blanked_paths:
+        unmatched = [name for name in files if name not in others]
+        if former := _match_former_path(selection, path, unmatched):
+            files[path] = files.pop(former)
 
 
-def _texts(draft: Selection) -> Iterator[tuple[Version, str, str]]:
-    """Each taken version's own words, and what is left of it."""
-    for version, taken in draft.taken.items():
-        if (content := draft.inventory.opened(version)) and content.text:
-            left = Content(version.path, taken.data or b"", draft.inventory.keys).text or ""
-            is_whole = taken.data is None and content.document
-            yield version, quotations.own_words(content) if is_whole else content.text, left
+def _match_former_path(selection: Selection, path: str, unmatched: list[str]) -> str | None:
+    """Return the path of which an erasure made `path`, and add that rename to the selection if it is new."""
+    if selection.names:
+        rewrite = selection.rewrite()
+        for former in unmatched:
+            if rewrite.path(former) == path:
+                return former
+    pattern = re.sub(rf"{ERASED_NAME}(?:\\-\d+)?", "[^/]+", re.escape(path))
+    for former in unmatched:
+        if re.fullmatch(pattern, former) and former not in selection.names:
+            _note_rename(selection, former, path)
+            return former
+    return None
 
 
-def _blanked(old: str, new: str) -> Iterator[str]:
-    olds, news = set(old.splitlines()), set(new.splitlines())
-    for line in sorted(line for line in news - olds if BLANK in line and line.strip() != BLANK):
-        first, *rest = map(re.escape, line.split(BLANK))
-        shape = re.compile(f"{first}(.+?){'(?:.+?)'.join(rest)}")
-        if found := next(filter(None, map(shape.fullmatch, sorted(olds - news))), None):
-            yield from [found[1]] * blanking.is_distinctive(found[1])
+def _note_rename(selection: Selection, old_path: str, new_path: str) -> None:
+    folder = ""
+    for old_name, new_name in zip(old_path.split("/"), new_path.split("/"), strict=True):
+        if old_name != new_name:
+            selection.names[folder + old_name] = new_name
+        folder += f"{old_name}/"
 
 
-def _later_versions(draft: Selection, trusted: set[Version]) -> None:
-    """The erasure wins against an edit of what it took."""
-    inventory, done = draft.inventory, set[Version]()
-    lost: dict[str, set[str]] = {}
-    for version, old, left in _texts(draft):
-        lines = {flattened(line) for line in old.splitlines() if draft.sought.blanked(line) == line}
-        if left:
-            lost.setdefault(version.path, set()).update(lines - set(map(flattened, left.splitlines())) - {""})
-    for version in list(draft.taken):
-        entry = [] if version in done else inventory.entry_of(version)
+def _repeat_edit(selection: Selection, old: Version, new: Version, is_mutual: bool) -> None:
+    inventory = selection.inventory
+    data = _common_data(inventory, old, new) if is_mutual else inventory.data(new)
+    for version in (old, new):
+        if inventory.data(version) != data:
+            selection.taken[version] = Taken(data=data, parts=("what was erased",), fingerprint=new.revision)
+
+
+def _common_data(inventory: Inventory, old: Version, new: Version) -> bytes:
+    """Return the file that has only what both versions have. If one of them is that file, its bytes stay."""
+    old_content = inventory.content(old)
+    new_content = inventory.content(new)
+    text = common_text(old_content.text or "", new_content.text or "")
+    if text == new_content.text:
+        return inventory.data(new)
+    if text == old_content.text:
+        return inventory.data(old)
+    return old_content.seal_again(old_content.encode(text), old_content.name)
+
+
+def _losses(selection: Selection) -> list[_Loss]:
+    losses = []
+    for version in selection.taken:
+        content = selection.inventory.content_or_none(version)
+        if content is None or not content.text:
+            continue
+        before = content.text
+        if selection.is_removed(version) and content.document:
+            before = quotations.own_words(content)
+        losses.append(_Loss(version=version, before=before, after=selection.text_left(version)))
+    return losses
+
+
+def _learn_criteria(selection: Selection, pairs: list[Pair], losses: list[_Loss]) -> None:
+    """Look for whatever was erased: the blanked strings, and the lines, rare words and paths that went."""
+    criteria = selection.criteria
+    strings: list[str] = []
+    for loss in losses:
+        strings += blanked_strings(loss.before, loss.after)
+    for pair in pairs:
+        if pair.old.id in selection.messages:
+            strings += blanked_strings(pair.old.message, pair.new.message)
+    criteria.blanks = dict.fromkeys(strings, BLANK)
+    quotes = {flatten(version.path) for version in selection.taken if selection.is_removed(version)}
+    for loss in losses:
+        text = "\n".join(_lines_without_strings(criteria, loss.before))
+        quotes |= quotations.long_lines(text)
+        quotes.update(map(flatten, _RARE_WORD.findall(text)))
+    criteria.add_quotes(quotes)
+
+
+def _spare_what_was_kept(selection: Selection, losses: list[_Loss], kept: set[Version]) -> None:
+    """Stop looking for anything that is still somewhere in the history that the erasure has seen."""
+    inventory = selection.inventory
+    criteria = selection.criteria
+    rewrite = selection.rewrite()
+    for loss in losses:
+        criteria.spare(loss.after)
+    for commit in inventory.commits:
+        if commit.id in selection.settled_commits:
+            criteria.spare(selection.messages.get(commit.id, commit.message))
+    for version in selection.taken:
+        if not selection.is_removed(version):
+            criteria.spare(rewrite.path(version.path))
+    for version in kept:
+        if content := inventory.content_or_none(version):
+            criteria.spare(f"{rewrite.path(content.path)}\n{content.readable}")
+
+
+def _take_later_versions(selection: Selection, losses: list[_Loss], kept: set[Version]) -> None:
+    """Take from each later version of an entry what the erasure took, which so wins against an edit."""
+    lost_lines = _lost_lines_by_path(selection.criteria, losses)
+    done: set[Version] = set()
+    for version in list(selection.taken):
+        if version in done:
+            continue
+        entry = selection.inventory.entry_of(version)
         done.update(entry)
-        is_gone = all(draft.is_removed(v) for v in entry if v in draft.taken or v in trusted)
-        for later in (v for v in entry if v not in draft.taken and v not in trusted):
-            lines = lost.get(version.path, set()) - {"user", "assistant"}
+        seen = {one for one in entry if one in selection.taken or one in kept}
+        is_gone = all(map(selection.is_removed, seen))
+        for later in entry:
+            if later in seen:
+                continue
             if is_gone:
-                draft.remove(later)
-            elif (content := inventory.opened(later)) and (
-                cut := cuts.cut(content, partial(_has_line, lines))
-            ):
-                targets.take(draft, later, cut)
+                selection.remove(later)
+            else:
+                _take_lines(selection, later, lost_lines.get(version.path, set()))
 
 
-def _has_line(lines: set[str], text: str) -> bool:
-    return not lines.isdisjoint(map(flattened, text.splitlines()))
+def _lost_lines_by_path(criteria: Criteria, losses: list[_Loss]) -> dict[str, set[str]]:
+    """Return, flattened, the lines that were cut out of each file of which something is left."""
+    lost: dict[str, set[str]] = {}
+    for loss in losses:
+        if loss.after:
+            before = set(map(flatten, _lines_without_strings(criteria, loss.before)))
+            after = set(map(flatten, loss.after.splitlines()))
+            lost.setdefault(loss.version.path, set()).update(before - after - _SPEAKERS - {""})
+    return lost
+
+
+def _take_lines(selection: Selection, version: Version, lines: set[str]) -> None:
+    content = selection.inventory.content_or_none(version)
+    if content and (cut := cuts.find_cut(content, partial(_has_any_line, lines))):
+        selection.apply_cut(version, cut)
+
+
+def _has_any_line(lines: set[str], text: str) -> bool:
+    return not lines.isdisjoint(map(flatten, text.splitlines()))
+
+
+def _lines_without_strings(criteria: Criteria, text: str) -> list[str]:
+    """Return the lines that have no blanked string. The others lost only that string."""
+    return [line for line in text.splitlines() if not criteria.has_string(line)]

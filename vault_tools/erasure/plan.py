@@ -13,49 +13,61 @@ from vault_tools.vault.revisions import NEW
 from vault_tools.vault.vault import Vault
 
 
-@dataclass
+@dataclass(kw_only=True)
 class Plan:
-    """`blobs` are the versions that replace others, and `kept` those in HEAD's history that must survive.
+    """One erasure. The names of the fields are stored, so that a later version can finish it."""
 
-    `items` counts what goes. An erasure that was made in another clone is not `ours`, and has its
-    tombstone and receipt already.
-    """
-
+    # What the final search looks for.
     sought: Criteria
-    rewrite: Rewrite = field(default_factory=lambda: Rewrite({}, {}, {}))
-    blobs: dict[str, bytes] = field(default_factory=dict)
-    references: dict[str, str] = field(default_factory=dict)
-    notes: list[str] = field(default_factory=list)
-    paths: list[str] = field(default_factory=list)
-    kept: list[str] = field(default_factory=list)
-    entries: list[str] = field(default_factory=list)
-    chats: list[str] = field(default_factory=list)
-    sources: list[str] = field(default_factory=list)
-    items: int = 0
-    ours: bool = True
+    rewrite: Rewrite
+    # By revision, the versions that replace others.
+    blobs: dict[str, bytes]
+    # By the name of a branch or tag, its new name.
+    references: dict[str, str]
+    # The digests of the records beside the vault that were shown.
+    notes: list[str]
+    # The files that change, which reads hide until the erasure has ended.
+    paths: list[str]
+    # The revisions in HEAD's history that must survive.
+    kept: list[str]
+    # What the tombstone lists, and the imported sources that this machine must refuse from now on.
+    entries: list[str]
+    chats: list[str]
+    sources: list[str]
+    # How many things go.
+    items: int
+    # An erasure that was made in another clone is not ours, and has its tombstone and receipt already.
+    ours: bool
     id: str = field(default_factory=naming.new_id)
 
     def replacement(self, revision: str) -> bytes | None:
+        """Return the bytes of a revision that replaces another, or None where nothing does."""
         return None if revision == NEW else self.blobs[revision]
 
     def save(self, vault: Vault) -> None:
+        """Write the plan, which makes the erasure pending. Reads need only the first of its two lines."""
         blobs = {revision: base64.b64encode(data).decode() for revision, data in self.blobs.items()}
         fields = {**vars(self), "sought": dataclasses.asdict(self.sought), "blobs": blobs}
         lines = f"{json.dumps([self.id, self.paths])}\n{json.dumps(fields)}\n"
-        disk.replace(_file(vault), lines.encode(), mode=0o600)
+        disk.replace(_plan_file(vault), lines.encode(), mode=0o600)
 
     @classmethod
     def load(cls, vault: Vault) -> "Plan":
-        fields = json.loads(_file(vault).read_bytes().partition(b"\n")[2])
+        """Return the plan of the vault's pending erasure."""
+        _, _, second_line = _plan_file(vault).read_bytes().partition(b"\n")
+        fields = json.loads(second_line)
+        edits, names, messages = fields["rewrite"]
+        fields["rewrite"] = Rewrite(edits=edits, names=names, messages=messages)
+        fields["sought"] = Criteria(**fields["sought"])
         fields["blobs"] = {revision: base64.b64decode(data) for revision, data in fields["blobs"].items()}
-        return cls(
-            **fields | {"sought": Criteria(**fields["sought"]), "rewrite": Rewrite(*fields["rewrite"])}
-        )
+        return cls(**fields)
 
     def discard(self, vault: Vault) -> None:
-        _file(vault).unlink()
-        disk.sync_folder(_file(vault).parent)
+        """Remove the saved plan, which ends the erasure."""
+        file = _plan_file(vault)
+        file.unlink()
+        disk.sync_folder(file.parent)
 
 
-def _file(vault: Vault) -> Path:
+def _plan_file(vault: Vault) -> Path:
     return Path(pending_erasure.plan_file(vault.root))

@@ -1,44 +1,112 @@
 """Works out an erasure from what was asked. It changes nothing."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Sequence, Sized
 
-from vault_tools.erasure import blanking, commit_messages, quotations, side_files, targets
+from vault_tools.erasure import blanking, commit_messages, quotations, side_files, targets, tombstones
+from vault_tools.erasure.contents import envelope_of
 from vault_tools.erasure.criteria import Criteria
 from vault_tools.erasure.inventory import Inventory, Version
+from vault_tools.erasure.plan import Plan
 from vault_tools.erasure.selection import Selection
+from vault_tools.vault.format.documents import Document
+from vault_tools.vault.revisions import revision_of
 
 
-def select(inventory: Inventory, sought: Criteria, paths: Sequence[str] = ()) -> Selection:
-    found = Selection(inventory, sought)
+def select(inventory: Inventory, criteria: Criteria, paths: Sequence[str] = ()) -> Selection:
+    """Return all that has to go for these criteria and these files."""
+    selection = Selection(inventory, criteria)
     for path in paths:
-        targets.by_path(found, path)
-    if sought.words:
-        targets.by_topic(found)
-    blanking.blank(found)
-    targets.with_originals(found)
-    if not sought.blanks:
-        quotations.learn(found)
-    return completed(found)
+        targets.take_path(selection, path)
+    if criteria.words:
+        targets.take_topic(selection)
+    blanking.blank_strings(selection)
+    targets.take_originals(selection)
+    if not criteria.blanks:
+        quotations.learn_quotes(selection)
+    take_consequences(selection)
+    return selection
 
 
-def again(inventory: Inventory, sought: Criteria, remnants: Collection[str]) -> Selection:
-    """What the same search still finds afterwards, with the quotations that it had learned."""
-    found = Selection(inventory, sought)
-    if sought.words:
-        targets.by_topic(found, remnants)
-    blanking.blank(found)
-    return completed(found)
+def select_again(inventory: Inventory, criteria: Criteria, remnants: Collection[str]) -> Selection:
+    """Return what the same search still finds after an erasure, with the quotes that it had learned."""
+    selection = Selection(inventory, criteria)
+    if criteria.words:
+        targets.take_topic(selection, remnants)
+    blanking.blank_strings(selection)
+    take_consequences(selection)
+    return selection
 
 
-def completed(found: Selection) -> Selection:
-    """Adds what follows from the versions that are taken."""
-    inventory, sought = found.inventory, found.sought
-    quotations.take_quotations(found)
-    commit_messages.reword(found)
-    found.notes = side_files.find(inventory.vault, sought)
-    for its_id in inventory.strays():
-        content = inventory.opened(Version("", its_id))
-        text = content.readable if content else ""
-        if sought.has_topic(text) or sought.has_quote(text) or sought.blanked(text) != text:
-            found.strays.append(its_id)
-    return found
+def take_consequences(selection: Selection) -> None:
+    """Add what follows from the versions that are taken: quotations, messages, records and stray objects."""
+    inventory = selection.inventory
+    criteria = selection.criteria
+    quotations.take_quotations(selection)
+    commit_messages.reword(selection)
+    selection.records = side_files.find(inventory.vault, criteria)
+    for object_id in inventory.stray_objects():
+        content = inventory.content_or_none(Version(path="", revision=object_id))
+        text = f"{content.readable}\n{content.second_reading}" if content else ""
+        if criteria.has_topic(text) or criteria.has_quote(text) or criteria.has_string(text):
+            selection.stray_objects.append(object_id)
+
+
+def make_plan(selection: Selection, ours: bool = True) -> Plan:
+    """Return the plan that carries out a selection. One that follows another clone's is not `ours`."""
+    replacements = [taken.data for taken in selection.taken.values() if taken.data is not None]
+    entries = _stored_entries(selection.inventory, list(selection.taken))
+    changed: tuple[Sized, ...] = (
+        selection.taken,
+        selection.names,
+        selection.messages,
+        selection.references,
+        selection.records,
+        selection.stray_objects,
+    )
+    return Plan(
+        sought=selection.criteria,
+        rewrite=selection.rewrite(),
+        blobs={revision_of(data): data for data in replacements},
+        references=selection.references,
+        notes=sorted(selection.records),
+        paths=list(selection.changed_versions()),
+        kept=sorted(_surviving_revisions(selection)),
+        entries=sorted(_ended_ids(selection)),
+        chats=sorted(set(filter(None, map(tombstones.chat_id, entries)))),
+        sources=sorted(set(filter(None, map(tombstones.source_of, entries)))),
+        items=sum(map(len, changed)),
+        ours=ours,
+    )
+
+
+def _surviving_revisions(selection: Selection) -> set[str]:
+    """Return the revisions in HEAD's history that are not taken."""
+    inventory = selection.inventory
+    return {
+        version.revision
+        for commit in inventory.branch_history()
+        for version in inventory.written_by(commit.id)
+        if version not in selection.taken
+    }
+
+
+def _ended_ids(selection: Selection) -> set[str]:
+    """Return the random ids that no surviving version has. A copy or a candidate may share an entry's id."""
+    inventory = selection.inventory
+    removed = [version for version in selection.taken if selection.is_removed(version)]
+    ids = set(filter(None, map(tombstones.random_id, _stored_entries(inventory, removed))))
+    if ids:
+        ids -= {
+            inventory.id_of(version) for version in inventory.versions if not selection.is_removed(version)
+        }
+    return {entry_id for entry_id in ids if not selection.criteria.has_topic(entry_id)}
+
+
+def _stored_entries(inventory: Inventory, versions: list[Version]) -> list[Document]:
+    """Return those versions that are entries, a sealed one as its envelope."""
+    entries = []
+    for version in versions:
+        entry = envelope_of(version.path, inventory.data(version)) or inventory.document(version)
+        if entry:
+            entries.append(entry)
+    return entries

@@ -22,6 +22,7 @@ from vault_tools.vault.git.objects import Commit
 from vault_tools.vault.git.rewriting import RECEIPT_KEY
 
 FOLDER = f"{layout.RECORDS}/receipts"
+# Part of the vault's format: every clone, of any version, knows an erasure's commit by this subject.
 SUBJECT = "forget: erasure "
 OUT_OF_REACH = (
     "remotes and clones that have not been synced since",
@@ -32,31 +33,36 @@ OUT_OF_REACH = (
     "the disk's free blocks",
 )
 
+_KEY_BYTES = 32
 _LEAF_BYTES = 16
 
 
 class Checked(NamedTuple):
-    """`recomputed` is false once a later erasure has changed the history that the roots describe."""
+    """A receipt that holds. `recomputed` is false once a later erasure has changed its history."""
 
     id: str
     items: int
     recomputed: bool
 
 
-def path_of(erasure: str) -> str:
-    return f"{FOLDER}/{erasure}.json"
+def path_of(erasure_id: str) -> str:
+    """Return where the vault keeps an erasure's receipt."""
+    return f"{FOLDER}/{erasure_id}.json"
 
 
-def is_record(commit: Commit) -> bool:
+def is_receipt_commit(commit: Commit) -> bool:
+    """Return whether a commit is the one with which an erasure added its tombstone and any receipt."""
     return commit.is_ours and commit.message.startswith(SUBJECT)
 
 
 def compose(plan: Plan, revisions: Collection[str]) -> tuple[bytes, str]:
-    """The receipt, and the line for its commit. `revisions` are those in HEAD's history now."""
-    key = os.urandom(32).hex()
+    """Return the receipt, and the key's line for its commit. `revisions` are those of HEAD's history."""
+    key = os.urandom(_KEY_BYTES).hex()
     erased = sorted(os.urandom(_LEAF_BYTES).hex() for _ in range(plan.items))
-    kept, now = _leaves(key, plan.kept), _leaves(key, revisions)
-    before, after = merkle.Tree([*kept, *erased]), merkle.Tree(now)
+    kept = _leaves(key, plan.kept)
+    present = _leaves(key, revisions)
+    before = merkle.Tree([*kept, *erased])
+    after = merkle.Tree(present)
     receipt = {
         "format": 1,
         "id": plan.id,
@@ -64,66 +70,81 @@ def compose(plan: Plan, revisions: Collection[str]) -> tuple[bytes, str]:
         "before": before.root,
         "after": after.root,
         "erased": erased,
-        "added": sorted(now - kept),
+        "added": sorted(present - kept),
         "inclusion": before.prove(erased)._asdict(),
         "exclusion": after.prove(erased)._asdict(),
         "out_of_reach": OUT_OF_REACH,
     }
-    lines = (f" {json.dumps(name)}: {json.dumps(value)}" for name, value in receipt.items())
-    return ("{\n" + ",\n".join(lines) + "\n}\n").encode(), f"Receipt-Key: {key}"
+    lines = ",\n".join(f" {json.dumps(name)}: {json.dumps(value)}" for name, value in receipt.items())
+    return f"{{\n{lines}\n}}\n".encode(), f"Receipt-Key: {key}"
 
 
 def check(data: bytes, inventory: Inventory) -> Checked:
-    """Raises VaultError unless the proofs hold and the vault is as the receipt says."""
-    receipt = _proved(data)
-    its_id, objects, head = receipt["id"], inventory.objects, inventory.repository.head_id()
-    records = [commit for commit in objects.history([head] if head else []) if is_record(commit)]
-    record = next((c for c in records if c.message.startswith(f"{SUBJECT}{its_id}\n")), None)
-    added = {delta.path: delta.after for delta in inventory.changes[record.id]} if record else {}
-    if record is None or path_of(its_id) not in added:
-        raise _failed(
-            "this vault's history has no such erasure", "Check it against the vault that issued it."
-        )
-    if json.loads(objects.read(added[path_of(its_id)])) != receipt:
-        raise _failed("it is not the receipt that the vault recorded")
-    if not (inventory.vault.root / tombstones.path_of(its_id)).exists():
-        raise _failed(
-            "its tombstone is gone", "Restore it from Git: without it, sync can bring the text back."
-        )
-    if key := RECEIPT_KEY.search(record.message):
-        now = _leaves(key[1], objects.revisions(record.parents))
-        before = now.difference(receipt["added"]).union(receipt["erased"])
-        if (merkle.Tree(before).root, merkle.Tree(now).root) != (receipt["before"], receipt["after"]):
-            raise _failed("the vault's history does not have its roots")
-    elif len(records) < 2:
-        raise _failed("the vault's history was changed after it")
-    ended = tombstones.listed(objects.read(added[tombstones.path_of(its_id)]), "entries")
-    if back := sorted(
-        {version.path for version in inventory.born if ended and inventory.id_of(version) in ended}
-    ):
-        raise _failed(f"an erased entry is back, as {back[0]}", f"Run `memory forget --path {back[0]}`.")
-    return Checked(its_id, len(receipt["erased"]), bool(key))
+    """Check a receipt. Raise VaultError unless its proofs hold and the vault is as it says."""
+    receipt = _parse_and_check_proofs(data)
+    erasure_id = receipt["id"]
+    erasures = [commit for commit in inventory.branch_history() if is_receipt_commit(commit)]
+    commit = next((one for one in erasures if one.message.startswith(f"{SUBJECT}{erasure_id}\n")), None)
+    added = dict(inventory.written_by(commit.id)) if commit else {}
+    if commit is None or path_of(erasure_id) not in added:
+        hint = "Check it against the vault that issued it."
+        raise _failure("this vault's history has no such erasure", hint)
+    if json.loads(inventory.objects.read(added[path_of(erasure_id)])) != receipt:
+        raise _failure("it is not the receipt that the vault recorded")
+    tombstone = tombstones.path_of(erasure_id)
+    if not (inventory.vault.root / tombstone).exists():
+        hint = "Restore it from Git: without it, sync can bring the text back."
+        raise _failure("its tombstone is gone", hint)
+    key = RECEIPT_KEY.search(commit.message)
+    if key:
+        _check_roots(receipt, _leaves(key[1], inventory.objects.revisions(commit.parents)))
+    elif len(erasures) == 1:
+        # Only a later erasure drops the key.
+        raise _failure("the vault's history was changed after it")
+    _check_none_is_back(inventory, tombstones.listed(inventory.objects.read(added[tombstone]), "entries"))
+    return Checked(id=erasure_id, items=len(receipt["erased"]), recomputed=bool(key))
 
 
-def _proved(data: bytes) -> Any:
+def _parse_and_check_proofs(data: bytes) -> Any:
+    """Return a receipt's fields, if its proofs show each erased item in one root and not in the other."""
     try:
         receipt = json.loads(data)
-        inclusion, exclusion = (
-            merkle.Proof(proof["size"], [(at, leaf) for at, leaf in proof["leaves"]], proof["hashes"])
-            for proof in (receipt["inclusion"], receipt["exclusion"])
-        )
+        inclusion = _parse_proof(receipt["inclusion"])
+        exclusion = _parse_proof(receipt["exclusion"])
         was_there = inclusion.holds(receipt["before"]) and inclusion.shows_present(receipt["erased"])
         is_gone = exclusion.holds(receipt["after"]) and exclusion.shows_absent(receipt["erased"])
         if was_there and is_gone and isinstance(receipt["id"], str):
             return receipt
     except (ValueError, KeyError, TypeError, RecursionError):
-        raise _failed("it is not a receipt, or is damaged") from None
-    raise _failed("its proofs do not lead to its roots")
+        raise _failure("it is not a receipt, or is damaged") from None
+    raise _failure("its proofs do not lead to its roots")
+
+
+def _parse_proof(fields: Any) -> merkle.Proof:
+    leaves = [(at, leaf) for at, leaf in fields["leaves"]]
+    return merkle.Proof(size=fields["size"], leaves=leaves, hashes=fields["hashes"])
+
+
+def _check_roots(receipt: Any, present: set[str]) -> None:
+    """Compute both roots again from the leaves of the history below the receipt's commit."""
+    earlier = present.difference(receipt["added"]).union(receipt["erased"])
+    if merkle.Tree(earlier).root != receipt["before"] or merkle.Tree(present).root != receipt["after"]:
+        raise _failure("the vault's history does not have its roots")
+
+
+def _check_none_is_back(inventory: Inventory, erased_ids: set[str]) -> None:
+    if not erased_ids:
+        return
+    paths = [version.path for version in inventory.versions if inventory.id_of(version) in erased_ids]
+    if paths:
+        path = min(paths)
+        raise _failure(f"an erased entry is back, as {path}", f"Run `memory forget --path {path}`.")
 
 
 def _leaves(key: str, revisions: Collection[str]) -> set[str]:
-    return {hmac.digest(key.encode(), r.encode(), "sha256")[:_LEAF_BYTES].hex() for r in revisions}
+    digests = (hmac.digest(key.encode(), revision.encode(), "sha256") for revision in revisions)
+    return {digest[:_LEAF_BYTES].hex() for digest in digests}
 
 
-def _failed(problem: str, hint: str = f"Use an unchanged file from {FOLDER}/.") -> VaultError:
+def _failure(problem: str, hint: str = f"Use an unchanged file from {FOLDER}/.") -> VaultError:
     return VaultError("damaged", f"The receipt does not hold: {problem}.", hint)

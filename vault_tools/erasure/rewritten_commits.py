@@ -1,15 +1,15 @@
 """Pairs each commit with the one that an erasure made of it, in another clone or on the remote.
 
-An erasure keeps every commit's parents, author and dates, so these identify it on both sides and a
-tombstone need not name any commit.
+An erasure keeps every commit's parents, author and dates. Together they are the commit's shape, which
+identifies it on both sides, so a tombstone need not name any commit.
 """
 
 from collections import defaultdict
 from typing import NamedTuple
 
 from vault_tools.erasure import receipts, tombstones
-from vault_tools.erasure.criteria import BLANK
-from vault_tools.erasure.inventory import id_in
+from vault_tools.erasure.contents import id_in
+from vault_tools.erasure.criteria import BLANK, ERASED_NAME
 from vault_tools.vault.git import merge_commits
 from vault_tools.vault.git.objects import Commit, Objects
 from vault_tools.vault.git.remote import Remote
@@ -19,7 +19,7 @@ from vault_tools.vault.revisions import NEW
 
 
 class Pair(NamedTuple):
-    """`new` lost something that `old` has. If it is `mutual`, then `old` may have lost something else."""
+    """One commit before and after an erasure. If it is `mutual`, each side has had an erasure of its own."""
 
     old: Commit
     new: Commit
@@ -27,109 +27,146 @@ class Pair(NamedTuple):
 
 
 class Sides:
-    """This clone's history and the remote's."""
+    """This clone's history and the remote's.
 
-    def __init__(self, repository: Repository, theirs: str) -> None:
-        self._repository, self._objects = repository, Objects(repository)
-        self._head, self._tip = repository.head_id(), theirs
-        self._stones = self._stones_at(self._head), self._stones_at(theirs)
-        tips = ([self._head], [theirs]) if any(self._stones) else ([], [])
-        self.ours, self.theirs = ({c.id: c for c in self._objects.history(tip)} for tip in tips)
-        stones = map(self._objects.read, (self._stones[0] | self._stones[1]).values())
-        self.ended = {its_id for stone in stones for its_id in tombstones.listed(stone, "entries")}
+    `ours` and `theirs` have their commits by id, and are empty if neither side has ever had an erasure.
+    `erased_ids` are the entries that the tombstones of either side list.
+    """
+
+    def __init__(self, repository: Repository, their_tip: str) -> None:
+        self._repository = repository
+        self._objects = Objects(repository)
+        self._remote = Remote(repository)
+        self._our_tip = repository.head_id()
+        self._their_tip = their_tip
+        self._our_tombstones = self._tombstones_at(self._our_tip)
+        self._their_tombstones = self._tombstones_at(their_tip)
+        self.ours: dict[str, Commit] = {}
+        self.theirs: dict[str, Commit] = {}
+        if self._our_tombstones or self._their_tombstones:
+            self.ours = {commit.id: commit for commit in self._objects.history([self._our_tip])}
+            self.theirs = {commit.id: commit for commit in self._objects.history([their_tip])}
+        self.erased_ids: set[str] = set()
+        for revision in (self._our_tombstones | self._their_tombstones).values():
+            self.erased_ids |= tombstones.listed(self._objects.read(revision), "entries")
 
     def pairs(self) -> list[Pair]:
+        """Return each commit that one side has rewritten and the other has not, with what was made of it."""
         if not self.ours:
             return []
-        remote = Remote(self._repository)
-        known, shapes = remote.known(), dict[str, int]()
-        alike = defaultdict[int, list[Commit]](list)
-        for commit in self._objects.history([self._head, self._tip, *known]):
+        last_shared = self._remote.known()
+        same_shape = self._group_by_shape([self._our_tip, self._their_tip, *last_shared])
+        pairs: dict[tuple[str, str], Pair] = {}
+        is_located = False
+        for base in map(self._objects.commit, last_shared):
+            on_remote = [commit for commit in same_shape[base.id] if commit.id in self.theirs]
+            if on_remote:
+                is_located = True
+                if base.id not in self.theirs:
+                    pairs |= self._pair_ancestors(base, self._likeliest(base, on_remote))
+        if not pairs and (self._was_merged_by_hand() or not is_located):
+            return self._pair_by_content(same_shape)
+        return list(pairs.values())
+
+    def has_erased_entry(self) -> bool:
+        """Return whether an erased entry is in a commit that only one side has."""
+        if not self.erased_ids:
+            return False
+        for commit in (self.ours | self.theirs).values():
+            if commit.id in self.ours and commit.id in self.theirs:
+                continue
+            if any(self._entry_id(delta.after) in self.erased_ids for delta in self._objects.changes(commit)):
+                return True
+        return False
+
+    def _group_by_shape(self, tips: list[str]) -> dict[str, list[Commit]]:
+        """Return, by the id of each commit below these tips, all the commits that have its shape."""
+        shapes: dict[str, int] = {}
+        groups: dict[int, list[Commit]] = defaultdict(list)
+        for commit in self._objects.history(tips):
             shapes[commit.id] = hash((commit.stamp, *(shapes[parent] for parent in commit.parents)))
-            alike[shapes[commit.id]].append(commit)
-        found, is_located = dict[tuple[str, str], Pair](), False
-        for base in map(self._objects.commit, known):
-            twins = [commit for commit in alike[shapes[base.id]] if commit.id in self.theirs]
-            is_located = is_located or bool(twins)
-            if twins and base.id not in self.theirs:
-                found |= self._descend(base, self._likeliest(base, twins, remote), remote.must_be_rewritten)
-        if not found and (self._was_merged_by_hand() or not is_located):
-            records = [c.id for c in (self.ours | self.theirs).values() if receipts.is_record(c)]
-            clean = self._objects.history(records)
-            pairs = (Pair(old, new) for new in clean for old in alike[shapes[new.id]] if old != new)
-            return self._unbroken([pair for pair in pairs if self._is_reduced(pair.old, pair.new)])
-        return list(found.values())
+            groups[shapes[commit.id]].append(commit)
+        return {commit_id: groups[shape] for commit_id, shape in shapes.items()}
 
-    def returned(self) -> bool:
-        """Whether an erased entry is in a commit that only one side has."""
-        single = (
-            c
-            for side, other in ((self.ours, self.theirs), (self.theirs, self.ours))
-            for c in side.values()
-            if c.id not in other
-        )
-        versions = (delta.after for commit in single for delta in self._objects.changes(commit))
-        return bool(self.ended) and any(self._id(revision) in self.ended for revision in versions)
+    def _likeliest(self, base: Commit, on_remote: list[Commit]) -> Commit:
+        """Return which of the remote's commits of the same shape is `base`.
 
-    def _likeliest(self, base: Commit, twins: list[Commit], remote: Remote) -> Commit:
-        """Two clones can commit in the same second, on the same parent, under the same name."""
+        Two clones can commit in the same second, on the same parent, under the same name.
+        """
 
-        def doubt(twin: Commit) -> tuple[bool, bool, int]:
-            fits = self._is_reduced(base, twin) or self._is_reduced(twin, base)
-            differences = sum(1 for _ in self._objects.differ.between(base.tree, twin.tree))
-            return not remote.may_have_been(twin.id), not fits, differences
+        def doubt(other: Commit) -> tuple[bool, bool, int]:
+            fits = self._could_be_rewrite(base, other) or self._could_be_rewrite(other, base)
+            differences = sum(1 for _ in self._objects.differ.between(base.tree, other.tree))
+            return not self._remote.may_have_been(other.id), not fits, differences
 
-        return min(twins, key=doubt)
+        return min(on_remote, key=doubt)
 
-    def _descend(self, mine: Commit, other: Commit, we_erased: bool) -> dict[tuple[str, str], Pair]:
-        here, there = (stones.keys() for stones in self._stones)
-        is_remote_old = there <= here and (we_erased or here != there)
-        found, waiting = dict[tuple[str, str], Pair](), [(mine.id, other.id)]
+    def _pair_ancestors(self, our_base: Commit, their_base: Commit) -> dict[tuple[str, str], Pair]:
+        """Pair two commits, and their parents in turn, down to where the histories are one."""
+        we_erased = self._remote.must_be_rewritten
+        here = self._our_tombstones.keys()
+        there = self._their_tombstones.keys()
+        is_remote_behind = there < here or (there == here and we_erased)
+        pairs = {}
+        waiting = [(our_base.id, their_base.id)]
         while waiting:
-            ids = waiting.pop()
-            if ids[0] != ids[1] and ids not in found:
-                mine, other = map(self._objects.commit, ids)
-                found[ids] = Pair(other, mine) if is_remote_old else Pair(mine, other, we_erased)
-                waiting += zip(mine.parents, other.parents, strict=True)
-        return found
+            our_id, their_id = waiting.pop()
+            if our_id == their_id or (our_id, their_id) in pairs:
+                continue
+            ours = self._objects.commit(our_id)
+            theirs = self._objects.commit(their_id)
+            if is_remote_behind:
+                pairs[our_id, their_id] = Pair(old=theirs, new=ours)
+            else:
+                pairs[our_id, their_id] = Pair(old=ours, new=theirs, mutual=we_erased)
+            waiting += zip(ours.parents, theirs.parents, strict=True)
+        return pairs
 
     def _was_merged_by_hand(self) -> bool:
-        """A plain `git pull` joins the history from before an erasure to the one from after it."""
-        merges = (c for c in (self.ours | self.theirs).values() if c.parents[1:] and not c.is_ours)
-        return any(self._stones_at(c.parents[0]) != self._stones_at(c.parents[1]) for c in merges)
+        """Return whether a plain `git pull` has joined the histories from before and after an erasure."""
+        for commit in (self.ours | self.theirs).values():
+            if len(commit.parents) > 1 and not commit.is_ours:
+                first, second, *_ = commit.parents
+                if self._tombstones_at(first) != self._tombstones_at(second):
+                    return True
+        return False
 
-    def _is_reduced(self, old: Commit, new: Commit) -> bool:
-        """Whether an erasure could have made `new` of `old`, judged by what `old` itself changed."""
-        if new.message not in (old.message, RECEIPT_KEY.sub("", old.message)) and "erased" not in new.message:
+    def _pair_by_content(self, same_shape: dict[str, list[Commit]]) -> list[Pair]:
+        """Pair each commit below an erasure with any of its shape that it could have been made of."""
+        commits = (self.ours | self.theirs).values()
+        erasures = [commit.id for commit in commits if receipts.is_receipt_commit(commit)]
+        pairs: dict[tuple[str, str], Pair] = {}
+        for new in self._objects.history(erasures):
+            for old in same_shape[new.id]:
+                if old == new or (new.id, old.id) in pairs:
+                    continue
+                # Parents come first, and a pair's parents are a pair or one commit.
+                parents = zip(old.parents, new.parents, strict=True)
+                is_continued = all(one == other or (one, other) in pairs for one, other in parents)
+                if is_continued and self._could_be_rewrite(old, new):
+                    pairs[old.id, new.id] = Pair(old=old, new=new)
+        return list(pairs.values())
+
+    def _could_be_rewrite(self, old: Commit, new: Commit) -> bool:
+        """Return whether an erasure could have made `new` of `old`, judged by what `old` itself changed."""
+        has_same_message = new.message in (old.message, RECEIPT_KEY.sub("", old.message))
+        if not has_same_message and ERASED_NAME not in new.message:
             return False
-        mine, others = ({d.path: d.after for d in self._objects.changes(commit)} for commit in (old, new))
-        if any(path not in mine and "erased" not in path for path in others):
+        old_changes = {delta.path: delta.after for delta in self._objects.changes(old)}
+        new_changes = {delta.path: delta.after for delta in self._objects.changes(new)}
+        if any(path not in old_changes and ERASED_NAME not in path for path in new_changes):
             return False
-        lost = (self._id(after) for path, after in mine.items() if others.get(path, NEW) == NEW != after)
-        lasting = (
-            {self._id(after) for after in self._objects.files(new.id).values()}
-            if BLANK in new.message
-            else ()
-        )
-        return all(
-            its_id is None or its_id in self.ended or its_id in lasting or BLANK not in new.message
-            for its_id in lost
-        )
+        if BLANK not in new.message:
+            return True
+        lost = {
+            self._entry_id(after) for path, after in old_changes.items() if new_changes.get(path, NEW) == NEW
+        }
+        surviving = {self._entry_id(revision) for revision in self._objects.files(new.id).values()}
+        return lost <= {None, *self.erased_ids, *surviving}
 
-    def _unbroken(self, pairs: list[Pair]) -> list[Pair]:
-        """Twins have twins for parents. The pairs come parents first."""
-        kept: dict[tuple[str, str], Pair] = {}
-        for pair in pairs:
-            parents = zip(pair.old.parents, pair.new.parents, strict=True)
-            if (
-                all(ids[0] == ids[1] or ids in kept for ids in parents)
-                and (pair.new.id, pair.old.id) not in kept
-            ):
-                kept[pair.old.id, pair.new.id] = pair
-        return list(kept.values())
-
-    def _id(self, revision: str) -> str | None:
+    def _entry_id(self, revision: str) -> str | None:
         return None if revision == NEW else id_in(self._objects.read(revision))
 
-    def _stones_at(self, commit: str) -> dict[str, str]:
-        return merge_commits.folder_at(self._repository, commit, tombstones.FOLDER)
+    def _tombstones_at(self, commit_id: str) -> dict[str, str]:
+        """Return the revision of each tombstone in a commit, by name."""
+        return merge_commits.folder_at(self._repository, commit_id, tombstones.FOLDER)

@@ -1,90 +1,79 @@
 """Carries out a saved plan layer by layer, searches again, and only then issues a receipt."""
 
-from vault_tools.erasure import commit_messages, planner, receipts, tombstones
-from vault_tools.erasure.inventory import Inventory, Progress
+from vault_tools.erasure import final_search, receipts, tombstones
+from vault_tools.erasure.inventory import Inventory
 from vault_tools.erasure.layers import LAYERS, Job
 from vault_tools.erasure.plan import Plan
 from vault_tools.errors import VaultError
+from vault_tools.models.embedder import Progress
 from vault_tools.vault import layout
 from vault_tools.vault.git import references
 from vault_tools.vault.revisions import NEW
 from vault_tools.vault.vault import Vault
 from vault_tools.vault.writer import Change, Message, Writer
 
+_MOST_NAMED = 20
+
 
 def start(vault: Vault, writer: Writer, plan: Plan, progress: Progress, approval: str) -> str | None:
-    """The caller has held the write lock since it drafted the plan. Returns the receipt's path."""
+    """Save a plan and carry it out, as `finish` does. The caller has held the write lock since planning."""
     plan.save(vault)
     return finish(vault, writer, plan, progress, approval)
 
 
 def finish(vault: Vault, writer: Writer, plan: Plan, progress: Progress, approval: str) -> str | None:
-    receipt = receipts.path_of(plan.id)
+    """Carry out a saved plan, however far it had got. Return the receipt's path, if it has one here."""
     with writer.locked() as repository:
-        # Its tombstone is the last thing that an erasure writes, so with that there only the plan is left.
-        is_recorded = (vault.root / tombstones.path_of(plan.id)).exists()
+        job = Job(vault=vault, writer=writer, repository=repository, plan=plan, progress=progress)
         try:
-            if not is_recorded:
-                references.require_reachable(repository)
-                for done, (name, step) in enumerate(LAYERS.items()):
-                    progress(f"Erasing: {name}", done, len(LAYERS))
-                    step(Job(vault, writer, repository, plan, progress))
-                tombstones.remember_sources(vault, plan.sources)
-            inventory = Inventory(vault, repository, progress)
-            left = [] if (vault.root / receipt).exists() else _residue(inventory, plan)
-            if plan.ours and not is_recorded:
-                _record(writer, inventory, plan, approval, is_clean=not left)
+            residue = _carry_out(job, approval)
         except (VaultError, OSError) as error:
             message = f"The erasure is unfinished, and there is no receipt. {error}"
-            raise VaultError(
-                "unfinished", message, f"Then run `memory forget --resume {plan.id}`."
-            ) from error
+            hint = f"Then run `memory forget --resume {plan.id}`."
+            raise VaultError("unfinished", message, hint) from error
         plan.discard(vault)
-    if left:
-        message = f"What was shown is erased. There is no receipt, as more was found: {'; '.join(left[:20])}."
+    if residue:
+        found = "; ".join(residue[:_MOST_NAMED])
+        message = f"What was shown is erased. There is no receipt, as more was found: {found}."
         raise VaultError("not_erased", message, "Run the same `memory forget` again, or remove it by hand.")
+    receipt = receipts.path_of(plan.id)
     return receipt if (vault.root / receipt).exists() else None
 
 
-def _residue(inventory: Inventory, plan: Plan) -> list[str]:
-    """By the same search, and apart from that by the ids of what was to go."""
-    sought, repository = plan.sought, inventory.repository
-    found = planner.again(inventory, sought, plan.blobs)
-    edits = plan.rewrite.edits
-    left = {
-        version.path
-        for version in (*found.taken, *(v for v in inventory.born if v.revision in edits.get(v.path, ())))
-    }
-    left |= {path for path, _ in inventory.born if plan.rewrite.names and plan.rewrite.path(path) != path}
-    gone = {revision for revisions in edits.values() for revision in revisions}
-    gone -= {version.revision for version in inventory.born}
-    left |= {f"the Git object {revision}" for revision in gone if repository.has(revision)}
-    left |= {f"{path}, which cannot be opened" for path in found.unopened if plan.ours}
-    if any(
-        commit_messages.for_reflog(sought, {}, *line) != line[1] for line in references.logged(repository)
-    ):
-        left.add("a reflog")
-    for file in (
-        repository.folder / "config",
-        *repository.folder.glob("info/*"),
-        *repository.folder.glob("hooks/*"),
-    ):
-        text = (
-            file.read_bytes().decode(errors="replace") if file.is_file() and file.suffix != ".sample" else ""
-        )
-        if sought.blanked(text) != text or sought.has_quote(text):
-            left.add(str(file))
-    return sorted(left) + found.others()
+def _carry_out(job: Job, approval: str) -> list[str]:
+    """Do whatever is not yet done, and return what the final search still finds."""
+    plan = job.plan
+    # Its tombstone is the last thing that an erasure writes, so with that there only the plan is left.
+    is_recorded = (job.vault.root / tombstones.path_of(plan.id)).exists()
+    if not is_recorded:
+        _erase_layers(job)
+    if (job.vault.root / receipts.path_of(plan.id)).exists():
+        return []
+    inventory = Inventory(job.vault, job.repository, job.progress)
+    residue = final_search.find_residue(inventory, plan)
+    if plan.ours and not is_recorded:
+        _commit_records(job, inventory, approval, with_receipt=not residue)
+    return residue
 
 
-def _record(writer: Writer, inventory: Inventory, plan: Plan, approval: str, is_clean: bool) -> None:
-    """Other clones need the tombstone in any case, since history has been rewritten."""
-    stone = tombstones.compose(plan.id, plan.entries, plan.chats)
-    changes, key = [Change(tombstones.path_of(plan.id), NEW, stone)], ""
-    if is_clean:
-        history = inventory.objects.history([inventory.repository.head_id()])
-        revisions = {delta.after for commit in history for delta in inventory.changes[commit.id]} - {NEW}
-        receipt, key = receipts.compose(plan, revisions)
+def _erase_layers(job: Job) -> None:
+    references.require_reachable(job.repository)
+    for done, (name, step) in enumerate(LAYERS.items()):
+        job.progress(f"Erasing: {name}", done, len(LAYERS))
+        step(job)
+    tombstones.remember_sources(job.vault, job.plan.sources)
+
+
+def _commit_records(job: Job, inventory: Inventory, approval: str, with_receipt: bool) -> None:
+    """Commit the tombstone, and perhaps the receipt. Other clones need the tombstone in any case."""
+    plan = job.plan
+    tombstone = tombstones.compose(plan.id, plan.entries, plan.chats)
+    changes = [Change(tombstones.path_of(plan.id), NEW, tombstone)]
+    key_line = ""
+    if with_receipt:
+        commits = inventory.branch_history()
+        revisions = {version.revision for commit in commits for version in inventory.written_by(commit.id)}
+        receipt, key_line = receipts.compose(plan, revisions)
         changes.append(Change(receipts.path_of(plan.id), NEW, receipt))
-    message = Message(f"{receipts.SUBJECT}{plan.id}", key, approval=approval)
-    writer.write(changes, message, [layout.RECORDS], allow_secret=True)
+    message = Message(subject=f"{receipts.SUBJECT}{plan.id}", reason=key_line, approval=approval)
+    job.writer.write(changes, message, [layout.RECORDS], allow_secret=True)

@@ -1,152 +1,109 @@
-"""An erasure while it is being worked out: the versions that it takes, and how each is shown."""
+"""An erasure while it is being worked out: the versions, names, messages and records that it takes."""
 
 import hashlib
 import json
 import re
-from collections import defaultdict
-from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
-from vault_tools.erasure import tombstones
-from vault_tools.erasure.contents import Content, envelope_of
-from vault_tools.erasure.criteria import Criteria
+from vault_tools.erasure.contents import Content
+from vault_tools.erasure.criteria import ERASED_NAME, Criteria
+from vault_tools.erasure.cuts import Cut
 from vault_tools.erasure.inventory import Inventory, Version
-from vault_tools.erasure.plan import Plan
-from vault_tools.vault.format.documents import Document
 from vault_tools.vault.git.rewriting import Rewrite
 from vault_tools.vault.revisions import NEW, revision_of
 
-_MOST_PARTS_NAMED = 8
+# Short enough to type after --plan.
+_DIGEST_CHARS = 16
 # An import's digests of the text as it was would let what is cut out be guessed.
-_DIGESTS = re.compile(r"(?m)(?<=^import_mark: k\w{16})-.*|(?<=^original_revision: ).*")
+_IMPORT_DIGESTS = re.compile(r"(?m)(?<=^import_mark: k\w{16})-.*|(?<=^original_revision: ).*")
 
 
 class Taken(NamedTuple):
-    """`data` takes the version's place, if anything does. `mark` stands for it before it is sealed anew."""
+    """What becomes of a version. `data` takes its place, if anything does, and `parts` names what it loses.
+
+    `fingerprint` stands for `data` in the selection's digest, since sealing gives other bytes each time.
+    """
 
     data: bytes | None
     parts: tuple[str, ...] = ()
-    mark: str = NEW
+    fingerprint: str = NEW
 
 
 class Selection:
-    """`spared` says, by path, why a match is left alone. `settled` commits keep their messages."""
+    """All that an erasure is going to change, and what it leaves alone."""
 
-    def __init__(self, inventory: Inventory, sought: Criteria) -> None:
-        self.inventory, self.sought = inventory, sought
+    def __init__(self, inventory: Inventory, criteria: Criteria) -> None:
+        self.inventory = inventory
+        self.criteria = criteria
         self.taken: dict[Version, Taken] = {}
+        # By path, why a match is left alone.
         self.spared: dict[str, str] = {}
+        # By the path of a file or folder, the new last part of that path.
         self.names: dict[str, str] = {}
+        # By the id of a commit or tag, its new message.
         self.messages: dict[str, str] = {}
+        # By the name of a branch or tag, its new name.
         self.references: dict[str, str] = {}
-        self.notes: dict[str, Path] = {}
-        self.strays: list[str] = []
+        # By the digest of a record beside the vault, its file.
+        self.records: dict[str, Path] = {}
+        self.stray_objects: list[str] = []
+        # The paths of sealed files that could not be searched.
         self.unopened: list[str] = []
-        self.settled: set[str] = set()
+        # The commits whose messages are not searched, since an earlier erasure has decided them.
+        self.settled_commits: set[str] = set()
 
     def remove(self, version: Version) -> None:
+        """Take all of a version."""
         self.taken[version] = Taken(None)
 
     def replace(self, version: Version, content: Content, text: str, parts: tuple[str, ...]) -> None:
-        data = content.with_text(_DIGESTS.sub(lambda found: re.sub("[0-9a-f]{16,}", _zeros, found[0]), text))
-        stored = content.stored(data, "erased.md" if self.sought.is_in_name(content.name) else content.name)
-        is_withheld = content.envelope or (content.document and content.document.restricted)
-        self.taken[version] = Taken(stored, ("a part",) if is_withheld else parts, revision_of(data))
+        """Take the named parts of a version, and leave `text`."""
+        data = content.encode(_IMPORT_DIGESTS.sub(_zero_digests, text))
+        name = f"{ERASED_NAME}.md" if self.criteria.is_in_name(content.name) else content.name
+        if content.envelope or (content.document and content.document.restricted):
+            # The preview must not show a restricted entry's headings.
+            parts = ("a part",)
+        stored = content.seal_again(data, name)
+        self.taken[version] = Taken(data=stored, parts=parts, fingerprint=revision_of(data))
+
+    def apply_cut(self, version: Version, cut: Cut) -> None:
+        """Take as much of a version as `cut` says."""
+        if cut.text is None:
+            self.remove(version)
+        else:
+            self.replace(version, self.inventory.content(version), cut.text, cut.parts)
 
     def is_removed(self, version: Version) -> bool:
+        """Return whether all of a version is taken."""
         return version in self.taken and self.taken[version].data is None
 
-    @property
+    def text_left(self, version: Version) -> str:
+        """Return the text that remains of a version that is taken."""
+        return Content(version.path, self.taken[version].data or b"", self.inventory.keys).text or ""
+
     def rewrite(self) -> Rewrite:
-        edits = defaultdict[str, dict[str, str]](dict)
-        for (path, revision), taken in self.taken.items():
-            edits[path][revision] = revision_of(taken.data)
-        return Rewrite(dict(edits), self.names, self.messages)
+        """Return what this changes in Git's history."""
+        edits: dict[str, dict[str, str]] = {}
+        for version, taken in self.taken.items():
+            edits.setdefault(version.path, {})[version.revision] = revision_of(taken.data)
+        return Rewrite(edits=edits, names=self.names, messages=self.messages)
 
-    def targets(self) -> dict[str, str]:
-        """What happens to each path."""
-        rewrite, versions = self.rewrite, defaultdict[str, list[Version]](list)
-        for version in self.inventory.born:
+    def changed_versions(self) -> dict[str, list[Version]]:
+        """Return all the versions of each path that is edited or renamed, sorted by path."""
+        rewrite = self.rewrite()
+        by_path: dict[str, list[Version]] = {}
+        for version in self.inventory.versions:
             if version.path in rewrite.edits or (self.names and rewrite.path(version.path) != version.path):
-                versions[version.path].append(version)
-        return {path: self._described(versions[path], rewrite.path(path)) for path in sorted(versions)}
+                by_path.setdefault(version.path, []).append(version)
+        return dict(sorted(by_path.items()))
 
-    def others(self) -> list[str]:
-        """What else changes, in words."""
-        files = list(self.notes.values())
-        said = [f"{_counted(files.count(file), 'record')} in {file}" for file in dict.fromkeys(files)]
-        said += [f"{old} is renamed {new}" for old, new in self.references.items()]
-        said += [f"{_counted(len(self.messages), 'commit or tag message')}"] * bool(self.messages)
-        return said + [f"{_counted(len(self.strays), 'Git object')} that nothing refers to"] * bool(
-            self.strays
-        )
-
-    @property
     def digest(self) -> str:
-        taken = sorted((*version, taken.mark) for version, taken in self.taken.items())
-        rest = [self.names, self.messages, self.references, sorted(self.notes), self.strays]
-        return hashlib.sha256(json.dumps([taken, rest], sort_keys=True).encode()).hexdigest()[:16]
-
-    def plan(self) -> Plan:
-        inventory, rewrite = self.inventory, self.rewrite
-        head = inventory.repository.head_id()
-        commits = inventory.objects.history([head] if head else [])
-        kept = {
-            d.after
-            for c in commits
-            for d in inventory.changes[c.id]
-            if Version(d.path, d.after) not in self.taken
-        }
-        lost = [entry for version in self.taken if (entry := self._entry(version))]
-        return Plan(
-            self.sought,
-            rewrite,
-            {revision_of(taken.data): taken.data for taken in self.taken.values() if taken.data is not None},
-            self.references,
-            sorted(self.notes),
-            list(self.targets()),
-            sorted(kept - {NEW}),
-            sorted(set(self._ids_that_end())),
-            sorted({its_id for entry in lost if (its_id := tombstones.chat_id(entry))}),
-            sorted({source for entry in lost if (source := tombstones.source_of(entry))}),
-            len([*self.taken, *self.names, *self.messages, *self.references, *self.notes, *self.strays]),
-        )
-
-    def _ids_that_end(self) -> Iterator[str]:
-        """The random ids that no surviving version has. A copy or a candidate may share an entry's id."""
-        entries = (self._entry(version) for version in self.taken if self.is_removed(version))
-        ids = {its_id for entry in entries if entry and (its_id := tombstones.random_id(entry))}
-        if ids:
-            ids -= {self.inventory.id_of(v) for v in self.inventory.born if not self.is_removed(v)}
-        return (its_id for its_id in ids if not self.sought.has_topic(its_id))
-
-    def _entry(self, version: Version) -> Document | None:
-        content = self.inventory.opened(version)
-        if content and not content.envelope:
-            return content.document
-        return envelope_of(version.path, self.inventory.data(version))
-
-    def _described(self, versions: list[Version], new_path: str) -> str:
-        taken = [self.taken[version] for version in versions if version in self.taken]
-        parts = list(dict.fromkeys(part for one in taken for part in one.parts))
-        more = len(parts) - _MOST_PARTS_NAMED
-        named = ", ".join(parts[:_MOST_PARTS_NAMED]) + f" and {more} more" * (more > 0)
-        whole = sum(one.data is None for one in taken)
-        present = [version for version in versions if version in self.inventory.present]
-        if whole == len(versions):
-            said = [f"the whole file, {_counted(whole, 'version')}" + " (in history only)" * (not present)]
-        else:
-            said = [f"{whole} of its {len(versions)} versions"] * bool(whole)
-            said += [f"from {_counted(len(taken) - whole, 'version')}: {named}"] * bool(parts)
-            said += ["the current text stays"] * any(version not in self.taken for version in present)
-            said += [f"it is renamed {new_path}"] * (new_path != versions[0].path)
-        return "; ".join(said)
+        """Return the name by which a person confirms exactly this selection."""
+        taken = sorted((*version, taken.fingerprint) for version, taken in self.taken.items())
+        rest = [self.names, self.messages, self.references, sorted(self.records), self.stray_objects]
+        return hashlib.sha256(json.dumps([taken, rest], sort_keys=True).encode()).hexdigest()[:_DIGEST_CHARS]
 
 
-def _zeros(digest: re.Match[str]) -> str:
-    return "0" * len(digest[0])
-
-
-def _counted(count: int, what: str) -> str:
-    return f"{count} {what}{'s' * (count != 1)}"
+def _zero_digests(field: re.Match[str]) -> str:
+    return re.sub("[0-9a-f]{16,}", lambda digest: "0" * len(digest[0]), field[0])

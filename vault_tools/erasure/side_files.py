@@ -65,7 +65,9 @@ def _erase_matches(criteria: Criteria, file: Path, record: Any) -> Any:
     text = "\n".join(_strings_in(own_fields or record))
     if criteria.has_quote(text):
         return None
-    if not criteria.covers(fields.get("slug", criteria.slug), _time_of(fields.get("time"), file)):
+    if "slug" in fields and not criteria.covers_project(fields["slug"]):
+        return record
+    if not criteria.covers_time(_time_of(fields.get("time"), file)):
         return record
     if criteria.has_topic(text):
         return None
@@ -94,7 +96,7 @@ def _strings_in(value: Any) -> Iterator[str]:
 
 def _blank_strings(value: Any, criteria: Criteria) -> Any:
     if isinstance(value, str):
-        return criteria.blanked(value)
+        return criteria.blank(value)
     if isinstance(value, dict):
         return {key: _blank_strings(item, criteria) for key, item in value.items()}
     if isinstance(value, list):

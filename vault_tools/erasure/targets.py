@@ -1,120 +1,176 @@
-"""Chooses the versions that an erasure takes: by topic, by path, or for quoting what is taken."""
+"""Chooses the versions that an erasure takes by path or by topic, and the originals that go with them."""
 
 from collections.abc import Collection, Iterator
 
 from vault_tools.erasure import cuts, receipts, tombstones
 from vault_tools.erasure.contents import Content, envelope_of
-from vault_tools.erasure.inventory import Version
+from vault_tools.erasure.cuts import Cut
+from vault_tools.erasure.inventory import Inventory, Version
 from vault_tools.erasure.selection import Selection
 from vault_tools.errors import NotFoundError, UsageError, VaultError
+from vault_tools.text.phrases import phrase
 from vault_tools.vault import bundled_files, layout
 from vault_tools.vault.format import candidates
 from vault_tools.vault.revisions import revision_of
 
-_SETTINGS = (layout.SETTINGS, ".gitignore", ".gitattributes")
+_SETTINGS_FILES = (layout.SETTINGS, ".gitignore", ".gitattributes")
+_SHOWN_PATH_CHARS = 200
 
 
-def is_ours(path: str) -> bool:
-    """Tombstones and receipts hold nobody's text, and must outlast every erasure."""
+def take_path(selection: Selection, path: str) -> None:
+    """Take the entries that ended at this path, under all their names; or else those that once had it."""
+    if is_erasure_record(path) or path in _SETTINGS_FILES:
+        message = f"{path} is part of the vault itself."
+        raise UsageError(message, phrase("To take a string out of it, use {--text}."))
+    entries = _entries_at(selection.inventory, path)
+    if not entries:
+        hint = "`memory index --retired` lists removed entries. A folder has to be erased file by file."
+        raise NotFoundError(f"The vault has never had a file {path[:_SHOWN_PATH_CHARS]!r}.", hint)
+    ended_here = [entry for entry in entries if entry[-1].path == path]
+    for entry in ended_here or entries:
+        for version in entry:
+            selection.remove(version)
+
+
+def take_topic(selection: Selection, remnants: Collection[str] = ()) -> None:
+    """Take what has the topic's words, entry by entry.
+
+    `remnants` are the revisions that an erasure has left of long files. One may now be short enough to count
+    as a single section, although the words in it are as far apart as they were.
+    """
+    found: dict[Version, Cut] = {}
+    for version, content in searchable_versions(selection, "Searching"):
+        if version.path in _SETTINGS_FILES:
+            continue
+        if cut := _cut_topic(selection, content, is_remnant=version.revision in remnants):
+            found[version] = cut
+    while found:
+        entry = selection.inventory.entry_of(next(iter(found)))
+        matches = {version: found.pop(version) for version in entry if version in found}
+        _take_entry(selection, entry, matches)
+
+
+def take_originals(selection: Selection) -> None:
+    """Take an imported original with the note that makes it searchable, and the note with the original.
+
+    The note has the original's name and `.md`. Where a string is blanked, whatever is text stays.
+    """
+    inventory = selection.inventory
+    is_blanking = bool(selection.criteria.blanks)
+    taken = {version.path for version in selection.taken if layout.area_of(version.path) == "imports"}
+    if not taken:
+        return
+    for version in inventory.versions:
+        is_original = f"{version.path}.md" in taken and not version.path.endswith(".md")
+        is_note = version.path.removesuffix(".md") in taken and version.path not in taken
+        if is_original:
+            if not is_blanking or inventory.content(version).text is None:
+                selection.remove(version)
+        elif is_note and not is_blanking:
+            selection.remove(version)
+
+
+def searchable_versions(selection: Selection, label: str) -> Iterator[tuple[Version, Content]]:
+    """Yield each version that may hold a person's text. One that cannot be opened is noted as such."""
+    inventory = selection.inventory
+    house_rules = revision_of(bundled_files.template("vault/README.md").encode())
+    for done, version in enumerate(inventory.versions):
+        inventory.progress(label, done, len(inventory.versions))
+        if (
+            selection.is_removed(version)
+            or is_erasure_record(version.path)
+            or version.revision == house_rules
+        ):
+            continue
+        try:
+            content = inventory.content(version)
+        except VaultError:
+            _note_unopened(selection, version)
+        else:
+            yield version, content
+
+
+def is_erasure_record(path: str) -> bool:
+    """Return whether a file is a tombstone or a receipt. They hold nobody's text, and are never erased."""
     return path.startswith((f"{tombstones.FOLDER}/", f"{receipts.FOLDER}/"))
 
 
-def searched(draft: Selection, label: str) -> Iterator[tuple[Version, Content]]:
-    """Each version that may hold a person's text. One that cannot be opened is noted, never passed over."""
-    inventory, rules = draft.inventory, revision_of(bundled_files.template("vault/README.md").encode())
-    for done, version in enumerate(inventory.born):
-        inventory.progress(label, done, len(inventory.born))
-        if draft.is_removed(version) or is_ours(version.path) or version.revision == rules:
-            continue
-        try:
-            yield version, inventory.content(version)
-        except VaultError:
-            envelope = envelope_of(version.path, inventory.data(version))
-            target = (envelope and envelope.field("candidate_target")) or version.path
-            if draft.sought.slug in (None, layout.slug_of(target)) and version.path not in draft.unopened:
-                draft.unopened.append(version.path)
-
-
 def slug_of(content: Content) -> str | None:
-    """A candidate and a rejection belong to the project that they were meant for."""
+    """Return a file's project. For a candidate or a rejection, that is the one that it was meant for."""
     entry = content.envelope or content.document
     if entry and layout.area_of(content.path) in (layout.INBOX, layout.RECORDS):
         return candidates.read(entry).proposal.slug
     return layout.slug_of(content.path)
 
 
-def by_topic(draft: Selection, remnants: Collection[str] = ()) -> None:
-    """If an entry's newest version is about the topic, its other versions are too, whatever their words.
-
-    `remnants` are what is left of long files. One may now be short enough to count as a single section,
-    although the words in it are as far apart as they were, so these are searched line by line.
-    """
-    inventory, sought, found = draft.inventory, draft.sought, dict[Version, cuts.Cut]()
-    for version, content in searched(draft, "Searching"):
-        if version.path not in _SETTINGS and sought.may_have_topic(cuts.name_of(content) + content.readable):
-            if version.revision in remnants and not any(map(sought.has_topic, content.readable.splitlines())):
-                continue
-            if cut := cuts.cut(content, sought.has_topic):
-                found[version] = cut
-            elif content.document and sought.has_topic(cuts.prose(content.document.body)):
-                draft.spared[version.path] = "it has the words, but in no one section"
-    while found:
-        entry = inventory.entry_of(next(iter(found)))
-        matches = {version: found.pop(version) for version in entry if version in found}
-        if reason := _out_of_scope(draft, entry, list(matches)):
-            draft.spared |= {version.path: reason for version in matches if version.path == entry[-1].path}
-            continue
-        for version, cut in matches.items():
-            take(draft, version, cut)
-        for version in entry if draft.is_removed(entry[-1]) else ():
-            opened = inventory.opened(version)
-            if version not in matches and not (opened and opened.document and opened.document.sections[1:]):
-                draft.remove(version)
+def _note_unopened(selection: Selection, version: Version) -> None:
+    envelope = envelope_of(version.path, selection.inventory.data(version))
+    target = envelope.field("candidate_target") if envelope else None
+    is_covered = selection.criteria.covers_project(layout.slug_of(target or version.path))
+    if is_covered and version.path not in selection.unopened:
+        selection.unopened.append(version.path)
 
 
-def take(draft: Selection, version: Version, cut: cuts.Cut) -> None:
-    if cut.text is None:
-        draft.remove(version)
-    else:
-        draft.replace(version, draft.inventory.content(version), cut.text, cut.parts)
-
-
-def _out_of_scope(draft: Selection, entry: list[Version], matches: list[Version]) -> str | None:
-    """An entry's time is when the topic came into it: its own date, or that of the later edit."""
-    inventory, sought = draft.inventory, draft.sought
-    if sought.slug not in (None, slug_of(inventory.opened(entry[-1]) or inventory.content(matches[-1]))):
-        return f"it has the words, but is not in the project {sought.slug}"
-    first = min(matches, key=inventory.born.__getitem__)
-    document, moment = inventory.content(first).document, inventory.born[first]
-    if document and document.created and moment <= min(map(inventory.born.__getitem__, entry)):
-        moment = document.created
-    return None if sought.covers(sought.slug, moment) else "it has the words, but is from another time"
-
-
-def by_path(draft: Selection, path: str) -> None:
-    """The entries that ended at this path, under all their names; or else those that once had it."""
-    inventory = draft.inventory
-    if is_ours(path) or path in _SETTINGS:
-        raise UsageError(f"{path} is part of the vault itself.", "To take a string out of it, use --text.")
+def _entries_at(inventory: Inventory, path: str) -> list[list[Version]]:
+    """Return all the versions of each entry that has ever had this path."""
     entries: list[list[Version]] = []
-    for version in inventory.born:
+    for version in inventory.versions:
         if version.path == path and not any(version in entry for entry in entries):
             entries.append(inventory.entry_of(version))
-    if not entries:
-        hint = "`memory index --retired` lists removed entries. A folder has to be erased file by file."
-        raise NotFoundError(f"The vault has never had a file {path[:200]!r}.", hint)
-    for entry in [entry for entry in entries if entry[-1].path == path] or entries:
-        for version in entry:
-            draft.remove(version)
+    return entries
 
 
-def with_originals(draft: Selection) -> None:
-    """An imported original goes with the note that makes it searchable, which has its name and `.md`."""
-    inventory, is_blanking = draft.inventory, bool(draft.sought.blanks)
-    taken = {version.path for version in draft.taken if layout.area_of(version.path) == "imports"}
-    for version in inventory.born if taken else ():
-        if f"{version.path}.md" in taken and not version.path.endswith(".md"):
-            if not is_blanking or inventory.content(version).text is None:
-                draft.remove(version)
-        elif version.path.removesuffix(".md") in taken and version.path not in taken and not is_blanking:
-            draft.remove(version)
+def _cut_topic(selection: Selection, content: Content, is_remnant: bool) -> Cut | None:
+    """Return the cut that takes the topic out of a file. One that has the words far apart is spared."""
+    criteria = selection.criteria
+    if criteria.has_topic(content.second_reading) and not criteria.has_topic(content.readable):
+        return cuts.WHOLE_FILE
+    if not criteria.may_have_topic(cuts.name_words(content) + content.readable):
+        return None
+    if is_remnant and not any(map(criteria.has_topic, content.readable.splitlines())):
+        return None
+    cut = cuts.find_cut(content, criteria.has_topic)
+    if not cut and content.document and criteria.has_topic(cuts.without_labels(content.document.body)):
+        selection.spared[content.path] = "it has the words, but in no one section"
+    return cut
+
+
+def _take_entry(selection: Selection, entry: list[Version], matches: dict[Version, Cut]) -> None:
+    """Take an entry's matches, unless it is from another project or time."""
+    newest = entry[-1]
+    if reason := _reason_to_spare(selection, entry, list(matches)):
+        if any(version.path == newest.path for version in matches):
+            selection.spared[newest.path] = reason
+        return
+    for version, cut in matches.items():
+        selection.apply_cut(version, cut)
+    if not selection.is_removed(newest):
+        return
+    # Its other versions are about the topic too, whatever their words, unless they held several sections.
+    for version in entry:
+        if version not in matches:
+            document = selection.inventory.document(version)
+            if document is None or len(document.sections) < 2:
+                selection.remove(version)
+
+
+def _reason_to_spare(selection: Selection, entry: list[Version], matches: list[Version]) -> str | None:
+    inventory = selection.inventory
+    criteria = selection.criteria
+    newest = inventory.content_or_none(entry[-1]) or inventory.content(matches[-1])
+    if not criteria.covers_project(slug_of(newest)):
+        return f"it has the words, but is not in the project {criteria.slug}"
+    if not criteria.covers_time(_time_of_topic(inventory, entry, matches)):
+        return "it has the words, but is from another time"
+    return None
+
+
+def _time_of_topic(inventory: Inventory, entry: list[Version], matches: list[Version]) -> float:
+    """Return when the topic came into an entry: the entry's own date, or that of the later edit."""
+    first_match = min(matches, key=lambda version: inventory.versions[version])
+    appeared = inventory.versions[first_match]
+    was_there_from_the_start = all(appeared <= inventory.versions[version] for version in entry)
+    document = inventory.document(first_match)
+    if was_there_from_the_start and document and document.created:
+        return document.created
+    return appeared

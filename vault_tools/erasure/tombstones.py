@@ -8,11 +8,12 @@ import hmac
 import json
 import os
 import re
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from functools import cached_property
-from pathlib import Path
+from typing import NamedTuple
 
 from vault_tools.errors import VaultError
+from vault_tools.local import stores
 from vault_tools.vault import layout, private_files
 from vault_tools.vault.format import documents
 from vault_tools.vault.format.documents import Document
@@ -20,21 +21,64 @@ from vault_tools.vault.vault import Vault
 
 FOLDER = f"{layout.RECORDS}/tombstones"
 
+# The form of the ids that we make, and of the random UUIDs (versions 4 and 7) that clients give their chats.
+_RANDOM_ID = re.compile("[a-hjkmnp-tv-z][a-hjkmnp-tv-z0-9]{9}")
 _UUID = re.compile(r"[0-9a-f]{8}-[0-9a-f]{4}-[47][0-9a-f]{3}-[89ab][0-9a-f]{3}-[0-9a-f]{12}")
+_KEY_BYTES = 32
+_DIGEST_CHARS = 16
 
 
-def path_of(erasure: str) -> str:
-    return f"{FOLDER}/{erasure}.json"
+class _ErasedSources(NamedTuple):
+    key: str
+    digests: set[str]
 
 
-def compose(erasure: str, entries: Iterable[str], chats: Iterable[str]) -> bytes:
-    """`entries` are gone in every version. `chats` lost some or all of their text."""
-    fields = {"id": erasure, "entries": sorted(entries), "chats": sorted(chats)}
+class Erased:
+    """What has been erased from a vault, for an import to ask."""
+
+    def __init__(self, vault: Vault) -> None:
+        self._vault = vault
+        self._has_tombstones = False
+        self._entries: set[str] = set()
+        self._chats: set[str] = set()
+        for file in (vault.root / FOLDER).glob("*.json"):
+            data = file.read_bytes()
+            self._has_tombstones = True
+            self._entries |= listed(data, "entries")
+            self._chats |= listed(data, "chats")
+
+    def bars(self, path: str, data: bytes) -> bool:
+        """Return whether importing `data` as `path` would restore something that was erased."""
+        if not self._has_tombstones or not path.lower().endswith(".md"):
+            return False
+        try:
+            entry = documents.parse(path, data)
+        except VaultError:
+            return False
+        if entry.id in self._entries or chat_id(entry) in self._chats:
+            return True
+        source = source_of(entry)
+        return source is not None and _digest(self._sources.key, source) in self._sources.digests
+
+    @cached_property
+    def _sources(self) -> _ErasedSources:
+        stored = private_files.read_json(stores.ERASED_SOURCES.path(self._vault))
+        return _ErasedSources(key=stored.get("key", ""), digests=set(stored.get("digests", [])))
+
+
+def path_of(erasure_id: str) -> str:
+    """Return where the vault keeps an erasure's tombstone."""
+    return f"{FOLDER}/{erasure_id}.json"
+
+
+def compose(erasure_id: str, entries: Iterable[str], chats: Iterable[str]) -> bytes:
+    """Return a tombstone. `entries` are gone in every version, and `chats` lost some or all of their text."""
+    fields = {"id": erasure_id, "entries": sorted(entries), "chats": sorted(chats)}
     return json.dumps(fields, indent=1).encode() + b"\n"
 
 
 def listed(data: bytes, field: str) -> set[str]:
-    """A file that does not parse lists nothing."""
+    """Return the ids in one field of a tombstone. A file that does not parse lists nothing."""
     try:
         return set(map(str, json.loads(data)[field]))
     except (ValueError, KeyError, TypeError):
@@ -42,56 +86,33 @@ def listed(data: bytes, field: str) -> set[str]:
 
 
 def random_id(entry: Document) -> str | None:
-    """An id that someone typed could say what the entry was about."""
-    return entry.id if re.fullmatch("[a-hjkmnp-tv-z][a-hjkmnp-tv-z0-9]{9}", entry.id or "") else None
+    """Return an entry's id if we made it. One that someone typed could say what the entry was about."""
+    return entry.id if _RANDOM_ID.fullmatch(entry.id or "") else None
 
 
 def chat_id(entry: Document) -> str | None:
-    found = _UUID.findall(entry.field("imported_from") or "") if entry.kind == "conversation" else []
-    return str(found[-1]) if found else None
+    """Return the random id that its client gave an imported conversation, if there is one."""
+    if entry.kind != "conversation":
+        return None
+    ids: list[str] = _UUID.findall(entry.field("imported_from") or "")
+    return ids[-1] if ids else None
 
 
 def source_of(entry: Document) -> str | None:
-    """The part of an imported item's mark that the next import of it will have too."""
-    return (entry.field("import_mark") or "").partition("-")[0] or None
+    """Return the part of an imported item's mark that the next import of it will have too."""
+    source, _, _ = (entry.field("import_mark") or "").partition("-")
+    return source or None
 
 
-def remember_sources(vault: Vault, sources: Iterable[str]) -> None:
-    if sources := list(sources):
-        with private_files.editing_json(_sources_file(vault)) as stored:
-            key = stored.setdefault("key", os.urandom(32).hex())
-            stored["digests"] = sorted({*stored.get("digests", []), *(_digest(key, s) for s in sources)})
-
-
-class Erased:
-    def __init__(self, vault: Vault) -> None:
-        self._vault = vault
-        stones = [file.read_bytes() for file in (vault.root / FOLDER).glob("*.json")]
-        self._entries = {its_id for stone in stones for its_id in listed(stone, "entries")}
-        self._chats = {its_id for stone in stones for its_id in listed(stone, "chats")}
-        self._any = bool(stones)
-
-    def bars(self, path: str, data: bytes) -> bool:
-        """Whether importing `data` as `path` would restore something that was erased."""
-        if not self._any or not path.lower().endswith(".md"):
-            return False
-        try:
-            entry = documents.parse(path, data)
-        except VaultError:
-            return False
-        (key, digests), source = self._sources, source_of(entry)
-        is_listed = entry.id in self._entries or chat_id(entry) in self._chats
-        return is_listed or (source is not None and _digest(key, source) in digests)
-
-    @cached_property
-    def _sources(self) -> tuple[str, set[str]]:
-        stored = private_files.read_json(_sources_file(self._vault))
-        return stored.get("key", ""), set(stored.get("digests", []))
-
-
-def _sources_file(vault: Vault) -> Path:
-    return vault.config / "erased-sources.json"
+def remember_sources(vault: Vault, sources: Collection[str]) -> None:
+    """Record on this machine that these sources must not be imported again."""
+    if not sources:
+        return
+    with private_files.editing_json(stores.ERASED_SOURCES.path(vault)) as stored:
+        key = stored.setdefault("key", os.urandom(_KEY_BYTES).hex())
+        digests = {_digest(key, source) for source in sources}
+        stored["digests"] = sorted(digests.union(stored.get("digests", [])))
 
 
 def _digest(key: str, source: str) -> str:
-    return hmac.digest(key.encode(), source.encode(errors="replace"), "sha256").hex()[:16]
+    return hmac.digest(key.encode(), source.encode(errors="replace"), "sha256").hex()[:_DIGEST_CHARS]

@@ -5,59 +5,90 @@ and the next sync finds that they agree with the remote.
 """
 
 import os
+from collections.abc import Collection
 
-from vault_tools.erasure.inventory import read_file
 from vault_tools.errors import VaultError
-from vault_tools.exchange.sync.merge_policy import Reconciled, Reconciler, is_welcome
+from vault_tools.exchange.sync.merge_policy import Reconciled, Reconciler, is_allowed
 from vault_tools.vault import disk, journal
 from vault_tools.vault.git import committing, locks, merge_commits
+from vault_tools.vault.git.merge_commits import ABSENT, File
 from vault_tools.vault.git.objects import Objects
 from vault_tools.vault.git.repository import Repository
+from vault_tools.vault.raw_files import read_file
 from vault_tools.vault.revisions import NEW, revision_of
 from vault_tools.vault.vault import Vault
 
+_EXECUTE_BITS = 0o111
+_READ_AND_WRITE_BITS = 0o666
 
-def merge(vault: Vault, repository: Repository, theirs: str) -> Reconciled:
-    """The caller holds the write lock."""
+
+def merge(vault: Vault, repository: Repository, their_tip: str) -> Reconciled:
+    """Merge a fetched commit, and return what changed here. The caller holds the write lock."""
     with locks.index_locked(repository, vault.work_folder):
         head = repository.head_id()
-        if (base := merge_commits.merge_base(repository, head, theirs)) == theirs:
-            return Reconciled({}, {}, [])
-        ours, arriving = merge_commits.files(repository, head), merge_commits.files(repository, theirs)
-        result = Reconciler(repository, merge_commits.files(repository, base), ours).with_(arriving)
-        # A link or an editor's folder that was committed here leaves Git, and stays on this disk.
-        due = {p: r for p, r in result.revisions.items() if r != NEW or is_welcome(p, ours[p])}
-        leaving = {path for path, revision in due.items() if revision == NEW}
-        for path, revision in due.items():
-            _require_clear(vault, path, {ours.get(path, merge_commits.ABSENT).revision, revision}, leaving)
+        base = merge_commits.merge_base(repository, head, their_tip)
+        if base == their_tip:
+            return Reconciled(revisions={}, both_changed={}, refused=[])
+        ours = merge_commits.files(repository, head)
+        theirs = merge_commits.files(repository, their_tip)
+        result = Reconciler(repository, merge_commits.files(repository, base), ours, theirs).reconcile()
+        moves = _moves_on_disk(result, ours)
+        leaving = {move.path for move in moves if move.new == NEW}
+        for move in sorted(moves):
+            _require_nothing_in_the_way(vault, move, leaving)
         is_just_started = base is None and len(Objects(repository).history([head])) == 1
-        merged = merge_commits.join(repository, theirs, result.revisions, base == head or is_just_started)
-        # Our side of a dispute is on disk in its new place before theirs takes the old one.
-        order = sorted(due, key=lambda path: (path not in result.kept.values(), path not in leaving))
-        old = {path: ours.get(path, merge_commits.ABSENT).revision for path in order}
-        moves = [journal.Move(path, old[path], old[path], due[path]) for path in order]
+        merged = merge_commits.join(repository, their_tip, result.revisions, base == head or is_just_started)
+
         journal.record(vault.journal, journal.Intent(moves, "sync: finish an interrupted merge\n\n"))
-        disk.place_all(vault.root, ((path, repository.blob(due[path])) for path in order))
-        for path in due.keys() - leaving:
-            if (mode := (vault.root / path).stat().st_mode) & 0o111:
-                (vault.root / path).chmod(mode & 0o666)
-        committing.stage(
-            repository, vault.work_folder, {path: due[path] for path in order} | result.revisions
-        )
+        _write_files(vault, repository, moves)
+        staged = {move.path: move.new for move in moves} | result.revisions
+        committing.stage(repository, vault.work_folder, staged)
         merge_commits.advance(repository, merged)
         vault.journal.unlink()
     return result
 
 
-def _require_clear(vault: Vault, path: str, expected: set[str], leaving: set[str]) -> None:
-    file, top = vault.root / path, os.path.realpath(vault.root)
-    above = [
-        folder.relative_to(vault.root).as_posix() for folder in file.parents if vault.root in folder.parents
-    ]
-    is_led_away = os.path.realpath(file) != os.path.join(top, *path.split("/"))
-    is_blocked = any((vault.root / folder).is_file() and folder not in leaving for folder in above)
+def _moves_on_disk(result: Reconciled, ours: dict[str, File]) -> list[journal.Move]:
+    """Return the changes to the working files, in the order in which they are safe to make."""
+    moves = []
+    for path, new in result.revisions.items():
+        # A link or an editor's folder that was committed here leaves Git, and stays on this disk.
+        if new == NEW and not is_allowed(path, ours[path]):
+            continue
+        old = ours.get(path, ABSENT).revision
+        moves.append(journal.Move(path=path, committed=old, old=old, new=new))
+    # Our side of a dispute is on disk in its new place before theirs takes the old one. Removals come next.
+    set_aside = set(result.both_changed.values())
+    return sorted(moves, key=lambda move: (move.path not in set_aside, move.new != NEW))
+
+
+def _write_files(vault: Vault, repository: Repository, moves: list[journal.Move]) -> None:
+    """Replace and remove the working files. Nothing that arrives is left executable."""
+    disk.place_all(vault.root, ((move.path, repository.blob(move.new)) for move in moves))
+    for move in moves:
+        if move.new != NEW:
+            file = vault.root / move.path
+            mode = file.stat().st_mode
+            if mode & _EXECUTE_BITS:
+                file.chmod(mode & _READ_AND_WRITE_BITS)
+
+
+def _require_nothing_in_the_way(vault: Vault, move: journal.Move, leaving: Collection[str]) -> None:
+    """Refuse the merge if it would write through a link, or over something that is not committed."""
+    path = move.path
+    file = vault.root / path
+    folders = [folder for folder in file.parents if vault.root in folder.parents]
+    is_behind_link = os.path.realpath(file) != os.path.join(os.path.realpath(vault.root), *path.split("/"))
+    is_below_file = any(
+        folder.is_file() and folder.relative_to(vault.root).as_posix() not in leaving for folder in folders
+    )
     is_folder = file.is_dir() and not any(gone.startswith(f"{path}/") for gone in leaving)
-    if is_led_away or is_blocked or is_folder or revision_of(read_file(file)) not in expected:
+    if (
+        is_behind_link
+        or is_below_file
+        or is_folder
+        or revision_of(read_file(file)) not in (move.old, move.new)
+    ):
         message = (
             f"The remote has changed {path}, and here it is a link or has an edit that is not committed."
         )

@@ -1,6 +1,6 @@
 """Decides a merge file by file. Where both sides changed one, both versions are kept, and never spliced."""
 
-from contextlib import suppress
+import posixpath
 from typing import NamedTuple
 
 from vault_tools.errors import VaultError
@@ -15,14 +15,19 @@ from vault_tools.vault.writer import INITIAL_FILES
 
 
 class Reconciled(NamedTuple):
-    """`revisions` turn our files into the result. `kept` says, by disputed path, where the other side is."""
+    """The outcome of a merge.
+
+    `revisions` turn our files into the result. `both_changed` says, by path, where the other version is.
+    `refused` are the remote's new files that a vault may not have.
+    """
 
     revisions: dict[str, str]
-    kept: dict[str, str]
+    both_changed: dict[str, str]
     refused: list[str]
 
 
-def is_welcome(path: str, file: File) -> bool:
+def is_allowed(path: str, file: File) -> bool:
+    """Return whether a file may arrive by sync: a regular one, at a plain path where a vault has files."""
     try:
         path.encode()
         is_plain = paths.clean(path) == path
@@ -32,99 +37,126 @@ def is_welcome(path: str, file: File) -> bool:
 
 
 class Reconciler:
-    def __init__(self, repository: Repository, base: dict[str, File], ours: dict[str, File]) -> None:
-        self._repository, self._base, self._ours = repository, base, ours
-        self._result = Reconciled({}, {}, [])
-        self._taken: set[str] = set()
+    """Merges two sets of files by path, given the set that both were made from."""
 
-    def with_(self, arriving: dict[str, File]) -> Reconciled:
-        base, ours, (revisions, _, refused) = self._base, self._ours, self._result
-        theirs = {path: file.revision for path, file in arriving.items() if is_welcome(path, file)}
-        refused += [path for path, file in arriving.items() if path not in theirs and base.get(path) != file]
-        self._taken = {*ours, *theirs}
-        for path in sorted(self._taken):
-            old, mine, other = base.get(path, ABSENT).revision, ours.get(path, ABSENT), theirs.get(path, NEW)
-            if other == mine.revision:
-                if mine.is_executable and not arriving[path].is_executable:
-                    revisions[path] = other
-            elif mine.revision == old or (old == NEW != other and self._is_template(path, mine.revision)):
-                revisions[path] = other
-            elif other != old and not (old == NEW and self._is_template(path, other)):
-                self._keep_both(path, mine.revision, other)
-        self._part_look_alikes()
-        return self._result
+    def __init__(
+        self, repository: Repository, base: dict[str, File], ours: dict[str, File], theirs: dict[str, File]
+    ) -> None:
+        self._repository = repository
+        self._base = base
+        self._ours = ours
+        self._theirs = {path: file for path, file in theirs.items() if is_allowed(path, file)}
+        self._refused = [
+            path for path in theirs if path not in self._theirs and theirs[path] != base.get(path)
+        ]
+        self._used_paths = {*ours, *self._theirs}
+        self._revisions: dict[str, str] = {}
+        self._both_changed: dict[str, str] = {}
 
-    def _keep_both(self, path: str, mine: str, other: str) -> None:
-        """The version that reached the remote first stays in place, so that other clones see no change."""
-        revisions, kept, _ = self._result
-        entry, theirs = self._entry(path, other if mine == NEW else mine), self._entry(path, other)
-        if other != NEW:
-            revisions[path] = other
-        if NEW in (mine, other):
-            kept[path] = self._propose_retiring(entry) if entry else path
-        elif entry and theirs and not self._are_strangers(entry, theirs):
+    def reconcile(self) -> Reconciled:
+        """Return the outcome. Any candidates that it makes are stored in the repository."""
+        for path in sorted(self._used_paths):
+            self._reconcile_file(path)
+        self._separate_clashing_names()
+        return Reconciled(revisions=self._revisions, both_changed=self._both_changed, refused=self._refused)
+
+    def _reconcile_file(self, path: str) -> None:
+        ours = self._ours.get(path, ABSENT)
+        theirs = self._theirs.get(path, ABSENT)
+        if ours.revision == theirs.revision:
+            if ours.is_executable and not theirs.is_executable:
+                self._revisions[path] = theirs.revision
+            return
+        base = self._base.get(path, ABSENT).revision
+        # Each machine starts its vault from the same templates, so having one is no change of its own.
+        is_ours_template = base == NEW and theirs.revision != NEW and _is_template(path, ours.revision)
+        is_theirs_template = base == NEW and _is_template(path, theirs.revision)
+        if ours.revision == base or is_ours_template:
+            self._revisions[path] = theirs.revision
+        elif theirs.revision != base and not is_theirs_template:
+            self._both_changed[path] = self._keep_both(path, ours.revision, theirs.revision)
+
+    def _keep_both(self, path: str, ours: str, theirs: str) -> str:
+        """Keep both sides' changes to a file, and return where the other one is.
+
+        The version that reached the remote first stays in place, so that other clones see no change.
+        """
+        if theirs != NEW:
+            self._revisions[path] = theirs
+        our_entry = self._entry(path, ours)
+        their_entry = self._entry(path, theirs)
+        if NEW in (ours, theirs):
+            survivor = our_entry or their_entry
+            return self._propose_retiring(survivor) if survivor else path
+        if our_entry and their_entry and not self._are_unrelated(our_entry, their_entry):
             note = "Two machines changed this entry. The one that synced first has its version in place."
-            kept[path] = self._propose(entry, Proposal("replace", path, other, note=note))
-        else:
-            kept[path] = self._set_beside(path, mine)
+            return self._propose(our_entry, Proposal("replace", path, theirs, note=note))
+        return self._set_aside(path, ours)
 
-    def _are_strangers(self, mine: Document, other: Document) -> bool:
-        """Two new entries that merely have one title."""
-        is_new = mine.path not in self._base and not layout.preference_key(mine.path)
-        return is_new and None not in (mine.id, other.id) and mine.id != other.id
+    def _are_unrelated(self, ours: Document, theirs: Document) -> bool:
+        """Return whether these are two new entries that merely have one title."""
+        is_new = ours.path not in self._base and not layout.preference_key(ours.path)
+        return is_new and None not in (ours.id, theirs.id) and ours.id != theirs.id
 
     def _propose_retiring(self, entry: Document) -> str:
         note = "One machine removed or moved this entry while another changed it."
-        text = (
-            entry.text
-            if entry.sealed
-            else editing.with_fields(entry.text, {"title": f"Retire: {entry.title}"})
-        )
+        text = entry.text
+        if not entry.sealed:
+            text = editing.with_fields(text, {"title": f"Retire: {entry.title}"})
         shown = documents.parse(entry.path, text.encode())
         return self._propose(shown, Proposal("retire", entry.path, entry.revision, note=note))
 
     def _propose(self, entry: Document, proposal: Proposal) -> str:
+        """Add a candidate to the result, and return its path."""
         candidate, data = candidates.make(entry, proposal)
-        self._result.revisions[candidate.file.path] = self._repository.store(data)
+        self._revisions[candidate.file.path] = self._repository.store(data)
         return candidate.file.path
 
-    def _set_beside(self, path: str, revision: str) -> str:
+    def _set_aside(self, path: str, revision: str) -> str:
+        """Add a version to the result under a numbered name beside `path`, and return that."""
         folder, _, name = path.rpartition("/")
-        stem, dot, suffix = name.lstrip(".").rpartition(".")
-        stem, suffix = (stem, dot + suffix) if dot else (suffix, "")
-        taken = {f"{folder}/{other.removeprefix(f'{folder}/')}" for other in self._taken}
-        free = naming.free_path(self._repository.root, f"{folder}/{stem}-2{suffix}", taken).lstrip("/")
-        self._taken.add(free)
-        self._result.revisions[free] = revision
+        stem, suffix = posixpath.splitext(name.lstrip("."))
+        # `free_path` expects a folder before each name, which at the top is the empty one.
+        used = self._used_paths if folder else {f"/{other}" for other in self._used_paths}
+        free = naming.free_path(self._repository.root, f"{folder}/{stem}-2{suffix}", used).lstrip("/")
+        self._used_paths.add(free)
+        self._revisions[free] = revision
         return free
 
-    def _part_look_alikes(self) -> None:
-        """A file steps aside for a folder, and ours for a name that differs only by case or Unicode form."""
-        revisions, kept, _ = self._result
-        new = [path for path, revision in revisions.items() if revision != NEW and path not in self._ours]
+    def _separate_clashing_names(self) -> None:
+        """Set a file aside for a folder of its name, and ours for a name in another case or Unicode form."""
+        revisions = self._revisions
+        arriving = [path for path in revisions if revisions[path] != NEW and path not in self._ours]
+        if not arriving:
+            return
         staying = {paths.folded(path): path for path in self._ours if revisions.get(path) != NEW}
-        folders = {folder for path in staying for folder in _folders(path)} if new else set()
-        for path in new:
+        our_folders = {folder for path in staying for folder in _folders_above(path)}
+        for path in arriving:
             folded = paths.folded(path)
-            if folded in folders:
-                kept[path] = self._set_beside(path, revisions.pop(path))
-            for twin in filter(None, (staying.pop(name, None) for name in (folded, *_folders(folded)))):
-                kept[twin] = self._set_beside(twin, revisions.get(twin, self._ours[twin].revision))
-                revisions[twin] = NEW
+            if folded in our_folders:
+                self._both_changed[path] = self._set_aside(path, revisions.pop(path))
+            for name in (folded, *_folders_above(folded)):
+                if clashing := staying.pop(name, None):
+                    revision = revisions.get(clashing, self._ours[clashing].revision)
+                    self._both_changed[clashing] = self._set_aside(clashing, revision)
+                    revisions[clashing] = NEW
 
     def _entry(self, path: str, revision: str) -> Document | None:
-        """None unless it is guidance that a candidate can carry."""
-        with suppress(VaultError):
-            if layout.is_guidance(path) and path.lower().endswith(".md"):
-                entry = documents.parse(path, self._repository.blob(revision) or b"")
-                return None if entry.problems else entry
-        return None
-
-    def _is_template(self, path: str, revision: str) -> bool:
-        name = INITIAL_FILES.get(path)
-        return name is not None and revision == revision_of(bundled_files.template(f"vault/{name}").encode())
+        """Return a version as an entry, or None unless it is guidance that a candidate can carry."""
+        if revision == NEW or not layout.is_guidance(path) or not path.lower().endswith(".md"):
+            return None
+        try:
+            entry = documents.parse(path, self._repository.blob(revision) or b"")
+        except VaultError:
+            return None
+        return None if entry.problems else entry
 
 
-def _folders(path: str) -> list[str]:
+def _is_template(path: str, revision: str) -> bool:
+    name = INITIAL_FILES.get(path)
+    return name is not None and revision == revision_of(bundled_files.template(f"vault/{name}").encode())
+
+
+def _folders_above(path: str) -> list[str]:
     parts = path.split("/")
     return ["/".join(parts[:depth]) for depth in range(1, len(parts))]

@@ -2,133 +2,136 @@
 
 import random
 import time
-from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from vault_tools.erasure.inventory import Inventory, Progress
-from vault_tools.erasure.rewritten_commits import Sides
+from vault_tools.erasure.inventory import Inventory
+from vault_tools.erasure.rewritten_commits import Pair, Sides
 from vault_tools.errors import StaleError, VaultError
 from vault_tools.exchange.sync import merge
+from vault_tools.exchange.sync.report import Erasure, Report
+from vault_tools.models.embedder import Progress
 from vault_tools.vault.git import purging, references
 from vault_tools.vault.git.remote import Remote
 from vault_tools.vault.git.repository import Repository
-from vault_tools.vault.hand_edits import Held
 from vault_tools.vault.revisions import NEW
 from vault_tools.vault.vault import Vault
 from vault_tools.vault.writer import Writer
 
-ATTEMPTS = 8
+_ATTEMPTS = 8
+# Before each further attempt it waits up to this much longer, at random, so two clones stop colliding.
+_BACKOFF_SECONDS = 0.1
 
 
 class Consent(NamedTuple):
+    """What the person allows: erasing on the remote, and erasing here, perhaps only the `plan` shown."""
+
     rewrite_remote: bool = False
     yes: bool = False
     plan: str | None = None
 
 
-@dataclass
-class Erasure:
-    """What following an erasure takes here. `plan` pins it for `--yes`."""
-
-    targets: list[str]
-    details: dict[str, str]
-    also: list[str]
-    plan: str
-    done: bool = False
-
-
-@dataclass
-class Report:
-    """`both_changed` says, by path, where the other version is. `waits_for` names the flags still needed."""
-
-    workspace: str
-    committed: list[str] = field(default_factory=list)
-    held: list[Held] = field(default_factory=list)
-    arrived: list[str] = field(default_factory=list)
-    removed: list[str] = field(default_factory=list)
-    both_changed: dict[str, str] = field(default_factory=dict)
-    refused: list[str] = field(default_factory=list)
-    sent: int = 0
-    rewrote_remote: bool = False
-    not_rewritten: list[str] = field(default_factory=list)
-    erasure: Erasure | None = None
-    waits_for: list[str] = field(default_factory=list)
-    problem: str | None = None
-
-
 class Sync:
-    """The write lock is not held while the network is used, so agents go on writing."""
+    """One sync, which fills in `report`. The write lock is free while the network is used."""
 
-    def __init__(self, vault: Vault, writer: Writer, consent: Consent, progress: Progress) -> None:
-        self._vault, self._writer, self._consent, self._progress = vault, writer, consent, progress
+    def __init__(
+        self, vault: Vault, writer: Writer, consent: Consent, progress: Progress, report: Report
+    ) -> None:
+        self._vault = vault
+        self._writer = writer
+        self._consent = consent
+        self._progress = progress
+        self._report = report
 
-    def run(self, report: Report) -> None:
-        if self._remote().must_be_rewritten and not self._consent.rewrite_remote:
+    def run(self) -> None:
+        """Exchange commits with the remote, or stop where that needs more consent."""
+        if self._open_remote().must_be_rewritten and not self._consent.rewrite_remote:
             # Even a fetch would put the erased text back on this disk.
-            report.waits_for = ["--rewrite-remote"]
+            self._report.wait_for_consent(rewrite_remote=True, yes=False)
             return
-        for attempt in range(ATTEMPTS):
-            time.sleep(random.uniform(0, 0.1 * attempt))
-            if self._round(report):
+        for attempt in range(_ATTEMPTS):
+            time.sleep(random.uniform(0, _BACKOFF_SECONDS * attempt))
+            if self._try_round():
                 return
-        message = f"The remote changed during each of {ATTEMPTS} attempts to push."
+        message = f"The remote changed during each of {_ATTEMPTS} attempts to push."
         raise VaultError("remote_failed", message, "Everything is committed here. Run `memory sync` again.")
 
-    def _round(self, report: Report) -> bool:
+    def _try_round(self) -> bool:
+        """Fetch, merge and push. Return False if the remote has moved meanwhile."""
+        report = self._report
         self._progress("Fetching", 0, 0)
-        fetched = self._remote().fetch()
+        fetched = self._open_remote().fetch()
         with self._writer.locked() as repository:
             remote = Remote(repository)
-            if fetched and not self._follow_erasures(repository, fetched, report):
+            if fetched:
+                self._catch_up_with_erasures(repository, fetched)
+            if report.is_waiting:
                 return True
-            if theirs := remote.incoming:
-                revisions, kept, refused = merge.merge(self._vault, repository, theirs)
-                report.arrived += [p for p, r in revisions.items() if r != NEW and p not in kept.values()]
-                report.removed += [path for path, revision in revisions.items() if revision == NEW]
-                report.both_changed |= kept
-                report.refused += refused
-                remote.note_shared(theirs)
-            head, replaced = repository.head_id(), fetched if theirs != fetched else None
-            sent = remote.unsynced()
+            # An erasure has rewritten the fetched commits too, so this may differ from `fetched`.
+            incoming = remote.incoming
+            if incoming:
+                self._merge(repository, incoming)
+                remote.note_shared(incoming)
+            head = repository.head_id()
+            unsynced = remote.unsynced()
+        replaced = fetched if incoming != fetched else None
         self._progress("Pushing", 0, 0)
         if head != fetched and not remote.push(head, replaced):
             return False
         remote.note_synced(head)
-        report.sent, report.rewrote_remote = sent, bool(replaced)
-        report.not_rewritten = remote.other_references() if replaced else []
+        report.sent = unsynced
+        if replaced:
+            report.rewrote_remote = True
+            report.not_rewritten = remote.other_references()
         return True
 
-    def _follow_erasures(self, repository: Repository, fetched: str, report: Report) -> bool:
-        """Before any merge, both histories lose the same. False if that has to wait for a flag."""
-        sides, consent, remote = Sides(repository, fetched), self._consent, Remote(repository)
-        if not (pairs := sides.pairs()) and not sides.returned():
-            return True
-        from vault_tools.erasure import other_clones, saga
+    def _merge(self, repository: Repository, incoming: str) -> None:
+        report = self._report
+        result = merge.merge(self._vault, repository, incoming)
+        for path, revision in result.revisions.items():
+            if revision == NEW:
+                report.removed.append(path)
+            elif path not in result.both_changed.values():
+                report.arrived.append(path)
+        report.both_changed |= result.both_changed
+        report.refused += result.refused
+
+    def _catch_up_with_erasures(self, repository: Repository, fetched: str) -> None:
+        """Make both histories lose the same before any merge, or else report which consent that needs."""
+        sides = Sides(repository, fetched)
+        pairs = sides.pairs()
+        if pairs or sides.has_erased_entry():
+            self._replay_erasures(repository, fetched, sides, pairs)
+
+    def _replay_erasures(self, repository: Repository, fetched: str, sides: Sides, pairs: list[Pair]) -> None:
+        from vault_tools.erasure import other_clones, planner, preview, saga
 
         references.require_reachable(repository)
-        inventory = Inventory(self._vault, repository, self._progress)
-        draft, changes_remote, needs_a_yes = other_clones.follow(inventory, sides, pairs)
-        targets = draft.targets()
-        report.erasure = shown = Erasure(list(targets), targets, draft.others(), draft.digest)
-        is_stale = needs_a_yes and consent.plan not in (None, shown.plan)
-        report.waits_for = ["--rewrite-remote"] * (changes_remote and not consent.rewrite_remote)
-        report.waits_for += ["--yes"] * (needs_a_yes and not consent.yes)
-        if report.waits_for or is_stale:
-            remote.drop_incoming()
-            if changes_remote:
+        replay = other_clones.replay(Inventory(self._vault, repository, self._progress), sides, pairs)
+        details = preview.describe_targets(replay.selection)
+        also = preview.describe_others(replay.selection)
+        shown = Erasure(targets=list(details), details=details, also=also, plan=replay.selection.digest())
+        self._report.erasure = shown
+
+        consent = self._consent
+        is_stale = replay.needs_yes and consent.plan not in (None, shown.plan)
+        lacks_rewrite = replay.changes_remote and not consent.rewrite_remote
+        lacks_yes = replay.needs_yes and not consent.yes
+        if is_stale or lacks_rewrite or lacks_yes:
+            Remote(repository).drop_incoming()
+            if replay.changes_remote:
+                # What was fetched has erased text, which must not stay on this disk.
                 purging.purge(repository)
             if is_stale:
                 hint = "Nothing was erased. Run `memory sync` to see it again."
                 raise StaleError("The erasure is not the one that was shown.", hint, shown.plan)
-            report.waits_for = ["--rewrite-remote"] * changes_remote + ["--yes"] * needs_a_yes
-            return False
-        if changes_remote:
-            remote.note_erasure([fetched])
-        plan = draft.plan()
-        plan.ours = False
-        saga.start(self._vault, self._writer, plan, self._progress, "with --yes")
-        shown.done = True
-        return True
+            self._report.wait_for_consent(rewrite_remote=replay.changes_remote, yes=replay.needs_yes)
+            return
 
-    def _remote(self) -> Remote:
+        if replay.changes_remote:
+            Remote(repository).note_erasure([fetched])
+        plan = planner.make_plan(replay.selection, ours=False)
+        saga.start(self._vault, self._writer, plan, self._progress, approval="with --yes")
+        shown.done = True
+
+    def _open_remote(self) -> Remote:
         return Remote(Repository(self._vault.root))

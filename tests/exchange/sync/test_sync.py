@@ -120,7 +120,7 @@ def test_it_tries_again_if_the_remote_moved(machine, monkeypatch):
     assert one.text() == two.text()
 
 
-def test_the_standing_counts_unsynced_commits(machine, tmp_path):
+def test_the_status_counts_unsynced_commits(machine, tmp_path):
     one = machine("one", connected=False)
     one.remember("Deploy on Mondays.")
     vault = Vault(one.vault, "personal")
@@ -249,3 +249,17 @@ def test_files_under_different_locks_can_be_replaced_at_once(machine, monkeypatc
         monkeypatch.setattr(Path, "chmod", overtaken)
         outer(b"second")
         assert outer.args[0].read_bytes() == b"second"
+
+
+def test_a_report_says_which_consent_it_waits_for(machine):
+    one = machine("one")
+    one.remember("The zanzibarite contract.")
+    one.sync()
+    two = machine("two")
+    one.erase("zanzibarite")
+    [erasing] = one.sync().workspaces
+    one.sync(rewrite_remote=True)
+    [following] = two.sync().workspaces
+    assert (erasing.needs_rewrite_remote, erasing.needs_yes) == (True, False)
+    assert (following.needs_rewrite_remote, following.needs_yes) == (False, True)
+    assert (erasing.waits_for, following.waits_for) == (["--rewrite-remote"], ["--yes"])

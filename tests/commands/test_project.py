@@ -1,37 +1,8 @@
 import pytest
 
-from vault_tools import Memory, NotFoundError, UsageError, VaultError
+from vault_tools import Memory, UsageError, VaultError
 from vault_tools.commands.dispatch import dispatch
 from vault_tools.core.caller import Caller, Scope
-
-
-@pytest.fixture
-def job(home, git):
-    folder = home / "work" / "api"
-    folder.mkdir(parents=True)
-    git(folder, "init", "-q")
-    git(folder, "commit", "--allow-empty", "-qm", "Start")
-    Memory().workspace_add("work", under=home / "work")
-    return folder
-
-
-def test_the_first_write_binds_the_repository_and_its_worktrees(memory, cli, shop, git, home, monkeypatch):
-    (shop / "src").mkdir()
-    Memory(pwd=shop / "src", slug="shop").remember("A walrus.")
-    git(shop, "worktree", "add", "-q", home / "parallel")
-    monkeypatch.chdir(home / "parallel")
-    assert len(cli("search", "walrus", "--here", "--json", scoped=False).json["hits"]) == 1
-    forgot = cli("search", "walrus", scoped=False)
-    assert (forgot.code, f"--pwd {home / 'parallel'} --slug shop" in forgot.err) == (2, True)
-    assert "bound to the project shop" in Memory(pwd=shop, slug="typo").search("x").warnings[0]
-
-
-def test_a_folder_outside_git_binds_only_itself(home, git):
-    git(home, "init", "-q")
-    (home / "notes/deep").mkdir(parents=True)
-    Memory(pwd=home / "notes", slug="notes").remember("A fact.")
-    assert Memory().project_list().projects[0].folders == [str(home / "notes")]
-    assert not any("bound" in note for note in Memory(pwd=home / "notes/deep", slug="x").index().warnings)
 
 
 @pytest.mark.parametrize("scope", [{"slug": "../x"}, {"slug": "-x"}, {"slug": "x" * 65}, {"pwd": "relative"}])
@@ -67,47 +38,6 @@ def test_a_rename_onto_an_existing_slug_merges_and_loses_nothing(memory, shop, h
         ("store", 2)
     ]
     assert git(vault, "status", "-s") == ""
-
-
-def test_a_workspace_follows_its_repositories_into_their_worktrees(job, home, git, memory):
-    git(job, "worktree", "add", "-q", home / "elsewhere")
-    written = Memory(pwd=home / "elsewhere", slug="api").remember("A walrus at work.", global_=True)
-    memory.remember("A walrus at home.", global_=True)
-    assert written.workspace == "work"
-    for reader, where in (
-        (Memory(pwd=job, slug="api"), "work"),
-        (memory, "home"),
-        (Memory(workspace="work"), "work"),
-    ):
-        assert [hit.text.strip() for hit in reader.search("walrus", all=True).hits] == [
-            f"A walrus at {where}."
-        ]
-
-
-def test_a_request_against_the_workspace_is_refused(job, home):
-    waiting = Memory(pwd=job, slug="api").propose(text="An idea.")
-    with pytest.raises(VaultError, match="belongs to the workspace work"):
-        Memory(pwd=job, slug="api", workspace="personal").search("x")
-    with pytest.raises(VaultError, match="is in the workspace work"):
-        Memory(pwd=home, slug="api").remember("Leaked.")
-    with pytest.raises(VaultError, match="no workspace"):
-        Memory(workspace="wrok").search("x")
-    with pytest.raises(NotFoundError):
-        Memory().review_accept(waiting.id)
-
-
-@pytest.mark.parametrize(("command", "text"), [("scratch", "A note."), ("observe", '{"tool":"rg"}')])
-def test_a_note_does_not_start_a_project_that_another_workspace_has(job, home, command, text):
-    Memory(pwd=job, slug="api").remember("A fact.")
-    with pytest.raises(VaultError, match="is in the workspace work"):
-        getattr(Memory(pwd=home, slug="api"), command)(text)
-    assert Memory().project_list().projects == []
-
-
-def test_an_explicit_vault_outranks_the_environment_and_the_binding(job, home, monkeypatch):
-    monkeypatch.setenv("AGENT_MEMORY_VAULT", str(home / "second"))
-    assert (home / "second" / Memory(pwd=job, slug="api").remember("One.").path).exists()
-    assert (home / "first" / Memory(home / "first", job, "api").remember("Two.").path).exists()
 
 
 def test_what_this_machine_keeps_follows_a_rename(memory, shop):

@@ -1,0 +1,1 @@
+from tests.machines import machine, remote  # noqa: F401
