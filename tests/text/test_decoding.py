@@ -66,7 +66,14 @@ def test_a_doubled_mark_is_dropped():
 
 
 @pytest.mark.parametrize(
-    "data", [b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR", b"\0\0\0\x18ftypmp42\0\0\0\0", b"\x01\x02\xfe\x03" * 20]
+    "data",
+    [
+        b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR",
+        b"\0\0\0\x18ftypmp42\0\0\0\0",
+        b"\x01\x02\xfe\x03" * 20,
+        b"\0\1\2 words inside",
+        b"v\0words inside",
+    ],
 )
 def test_a_binary_file_is_refused_by_name(data):
     with pytest.raises(VaultError, match=r"photo\.md is binary"):

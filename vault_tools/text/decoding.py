@@ -20,6 +20,9 @@ _PYTHON_CODECS = {"EUC-KR": "cp949", "Shift_JIS": "cp932", "Big5": "big5hkscs"}
 # Nearly any bytes decode in some code page. Text has fewer of these than one in fifty characters.
 _CONTROLS = "[\x01-\x08\x0e-\x1a]"
 _CHARS_PER_CONTROL = 50
+# Without a mark, these are named from four bytes alone, and a binary file may start the same way.
+_UNMARKED_WIDE_CODECS = ("utf-16-le", "utf-16-be", "utf-32-le", "utf-32-be")
+_BINARY_SAMPLE_CHARS = 1000
 
 
 def decode(data: bytes, name: str) -> str:
@@ -117,8 +120,13 @@ def _text_in(codec: str, data: bytes) -> str:
 
 
 def _is_binary(text: str, codec: str) -> bool:
+    """Return whether `text` is only what the bytes of a binary file look like in `codec`."""
     if "\0" in text:
         return True
+    if codec in _UNMARKED_WIDE_CODECS:
+        # Binary bytes pair up into rare characters, which would hide the words in them from an erasure.
+        sample = text[:_BINARY_SAMPLE_CHARS]
+        return len(re.findall("[\x01-\xff]", sample)) <= len(sample) / 2
     if codec.startswith("utf"):
         return False
     return len(re.findall(_CONTROLS, text)) * _CHARS_PER_CONTROL > len(text)
