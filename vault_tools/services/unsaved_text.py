@@ -12,12 +12,6 @@ from vault_tools.vault import naming, private_files
 from vault_tools.vault.format import documents
 from vault_tools.vault.secrets.detection import find_secrets
 
-# Below the vault's state folder.
-FOLDER = stores.UNSAVED_TEXT.name
-
-# The prose of `log write`, `scratch` and `checkpoint`, whose fields do not carry the mark.
-_UNMARKED_PROSE = {"title", "what", "why", "instead_of", "text"}
-
 
 def text_of(request: Any) -> str:
     """Return the prose in a request as Markdown, or nothing if the request is marked restricted."""
@@ -26,7 +20,6 @@ def text_of(request: Any) -> str:
         return ""
     request_type: Any = type(request)
     marked = {parameter.name for parameter in requests.parameters(request_type) if parameter.arg.is_prose}
-    marked |= _UNMARKED_PROSE
     prose: dict[str, str] = {name: value for name, value in values.items() if name in marked and value}
     # `content` is a whole file, so it is kept as it is, ready for `--content-file`.
     if "content" in prose:
