@@ -27,7 +27,7 @@ _DECODER = json.JSONDecoder(strict=False)
 
 
 def read_list(stream: IO[bytes], key: str) -> Iterator[object]:
-    """Yield the elements of a list that is the whole file, or the value of `key` in it.
+    """Return an iterator over the list that is the whole file, or the value of `key` in it.
 
     A file that holds any other object gives that one record.
     """
@@ -35,13 +35,10 @@ def read_list(stream: IO[bytes], key: str) -> Iterator[object]:
     start = text.read(_CHUNK_CHARS)
     list_opening = re.match(rf'(?s)\s*(?:\{{.*?"{key}"\s*:\s*)?\[', start)
     if list_opening:
-        yield from _parse_records(start[list_opening.end() :], text)
-    elif start.lstrip().startswith("{"):
-        yield from islice(_parse_records(start, text), 1)
-    else:
-        raise damage_error(
-            f"It is not a JSON list of {key}.", phrase("Check the file, or leave out {--format}.")
-        )
+        return _parse_records(start[list_opening.end() :], text)
+    if start.lstrip().startswith("{"):
+        return islice(_parse_records(start, text), 1)
+    raise damage_error(f"It is not a JSON list of {key}.", phrase("Check the file, or leave out {--format}."))
 
 
 def read_lines(stream: IO[bytes]) -> Iterator[object]:
