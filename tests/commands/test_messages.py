@@ -112,7 +112,9 @@ def errors_in(file, tree):
 def fault_in(command):
     """Why `memory COMMAND` would not be understood. A mere mention may leave out what is needed."""
     words = [word.partition("|")[0] for word in shlex.split(command) if word not in ("...", "COMMAND")]
-    if not words or words[0] in (VALUE, "help", "--help", "completion") or words[:2] == ["hook", "EVENT"]:
+    if not words or words[0] in (VALUE, "help", "--help", "completion"):
+        return None
+    if words[:2] in (["hook", "EVENT"], ["hook", "NAME"]):
         return None
     row, rest = arguments.operation_of(words)
     if row is None:

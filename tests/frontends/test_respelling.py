@@ -54,3 +54,8 @@ def test_advice_about_an_option_with_no_key_is_left_out(spelling):
     assert spelling.render_hint(sentences(phrase("Pass {--base}."), unusable)) == "Pass `base`."
     assert spelling.render_hint(unusable) == "See the schema."
     assert spelling.render(phrase("{--here} names no project.")) == "--here names no project."
+
+
+def test_plain_text_and_values_are_never_rewritten(spelling):
+    assert spelling.render("`set` takes --base.") == "`set` takes --base."
+    assert spelling.render(phrase("{--base} is {typed}.", typed="--base")) == "`base` is --base."

@@ -63,7 +63,8 @@ def _missing_error(command: str, missing: list[_Field], by_key: bool) -> UsageEr
     meanings = []
     for field in missing:
         arg = field.parameter.arg
-        meanings.append(f"{field.label}: {arg.help if by_key else arg.cli_help}.")
+        meaning = arg.help if by_key else arg.cli_help
+        meanings.append(phrase("{label}: {meaning}.", label=field.label, meaning=meaning))
     return UsageError(message, sentences(*meanings, SeeHelp(command)))
 
 

@@ -1,6 +1,5 @@
 """Renders phrases for a caller who passes JSON keys, where the command line would name its options."""
 
-import re
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
@@ -10,13 +9,6 @@ from vault_tools.commands.table import Command
 from vault_tools.core import requests
 from vault_tools.errors import VaultError
 from vault_tools.text.phrases import CommandName, Option, Part, Phrase, SeeHelp
-
-# A whole command, and the caller's own text in quotes, stay as they are.
-_MENTION = re.compile(
-    r"""`memory\s[^`]*`|(?:^ +|(?<=: ))memory .*|(?<!\w)'[^']*'|"[^"]*"|"""
-    r"`(?P<quoted>--[a-z-]+)(?: (?P<value>[^`]+))?`|(?<![^\s(])(?P<bare>--[a-z][a-z-]*)"
-)
-_HELP = re.compile(r"See `memory\s[^`]*--help`\.")
 
 
 class Respelling:
@@ -33,20 +25,16 @@ class Respelling:
                 self._key_of_flag.update(dict.fromkeys(parameter.flags, parameter.key))
 
     def render(self, text: str) -> str:
-        """Return a message, a warning or a line in this caller's terms."""
+        """Return a message, a warning or a line in this caller's terms. Plain text stays as it is."""
         if not isinstance(text, Phrase):
-            return self._rewrite_plain(text).replace(f"`{self._command_name}`", f"`{self._name}`")
+            return text
         # Something has happened, so it is told even if every sentence is about an option.
         return self._join(self._usable_sentences(text) or text.sentences)
 
     def render_hint(self, hint: str) -> str:
         """Return the advice in `hint` that this caller can follow, or else where its keys are described."""
         if not isinstance(hint, Phrase):
-            advice, newline, theirs = hint.partition("\n")
-            advice = self._rewrite_plain(_HELP.sub(self._schema_hint, advice))
-            sentences = re.split(r"(?<=\.) (?=[A-Z`-])", advice)
-            usable = [s for s in sentences if not any(m["quoted"] or m["bare"] for m in _MENTION.finditer(s))]
-            return (" ".join(usable) or self._schema_hint) + newline + theirs
+            return hint
         return self._join(self._usable_sentences(hint)) or self._schema_hint
 
     def render_warnings(self, result: Any) -> Any:
@@ -83,14 +71,3 @@ class Respelling:
         if isinstance(part, SeeHelp):
             return self._schema_hint
         return str(part)
-
-    def _rewrite_plain(self, text: str) -> str:
-        """Return a message that is not yet a phrase with its options as keys."""
-
-        def as_key(mention: re.Match[str]) -> str:
-            flag = mention["quoted"] or mention["bare"]
-            if flag not in self._key_of_flag:
-                return mention[0]
-            return self._render_part(Option(flag, mention["value"] or ""))
-
-        return _MENTION.sub(as_key, text)

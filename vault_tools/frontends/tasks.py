@@ -37,8 +37,7 @@ def run(text: str, scope: Scope, caller: Caller) -> JsonObject:
     source = "task" if caller.source == "cli" else caller.source
     task_caller = Caller(frontend="task", source=source, confirmed=caller.confirmed)
 
-    keys = [*_SCOPE_KEYS, *(parameter.key for parameter in requests.parameters(command.request_type()))]
-    spelling = Respelling(command, name=task["type"], keys=keys, schema_hint=_SCHEMA_HINT)
+    spelling = _make_spelling(task["type"], command)
     with spelling.rendering_errors():
         result = dispatch(command.name, values, task_scope, task_caller)
     return dataclasses.asdict(spelling.render_warnings(result))
@@ -58,11 +57,17 @@ def describe_all() -> JsonObject:
     }
 
 
+def _make_spelling(task_type: str, command: Command) -> Respelling:
+    keys = [*_SCOPE_KEYS, *(parameter.key for parameter in requests.parameters(command.request_type()))]
+    return Respelling(command, name=task_type, keys=keys, schema_hint=_SCHEMA_HINT)
+
+
 def _task_schema(task_type: str, command: Command) -> JsonObject:
     from vault_tools.frontends import schemas
 
     scope_fields = {key: {"type": "string", "description": text} for key, text in _SCOPE_KEYS.items()}
-    input_schema = schemas.request_schema(requests.parameters(command.request_type()))
+    parameters = requests.parameters(command.request_type())
+    input_schema = schemas.request_schema(parameters, _make_spelling(task_type, command))
     input_schema["properties"] |= scope_fields
     required = ["type"]
     if input_schema["required"]:

@@ -11,10 +11,12 @@ from vault_tools.core.caller import Scope
 from vault_tools.core.session import Session
 from vault_tools.errors import UsageError
 from vault_tools.frontends import schemas
+from vault_tools.frontends.respelling import Respelling
 from vault_tools.local import bindings
 from vault_tools.services import tool_policy
 from vault_tools.vault import naming
 
+_SCHEMA_HINT = "See the tool's input schema."
 _CHECK_HELP = "how to test the premise in the project: file:PATH[#TEXT], absent:PATH or test:NAME"
 _SLUG_HELP = "the project, as `status` lists them; without it, entries are the global ones"
 
@@ -51,7 +53,7 @@ class Toolset:
 
     def tools(self) -> list[types.Tool]:
         """Return the description of each tool."""
-        return [_describe_tool(name, command, self.is_confined) for name, command in self.commands.items()]
+        return [_describe_tool(command, self.is_confined) for command in self.commands.values()]
 
     def split_arguments(self, arguments: dict[str, Any]) -> tuple[dict[str, Any], Scope]:
         """Return a call's values, and where it acts."""
@@ -92,16 +94,22 @@ class Toolset:
 def tool_commands(read_only: bool) -> dict[str, Command]:
     """Return the commands that are offered as tools, by the name of the tool."""
     return {
-        name.replace(" ", "_"): command
-        for name, command in COMMANDS.items()
+        _tool_name(command): command
+        for command in COMMANDS.values()
         if "mcp" in command.frontends and (command.level == "R" or not read_only)
     }
+
+
+def make_spelling(command: Command, is_confined: bool) -> Respelling:
+    """Return the wording of messages for a command's tool."""
+    keys = tool_policy.offered_keys(command, is_confined)
+    return Respelling(command, name=_tool_name(command), keys=keys, schema_hint=_SCHEMA_HINT)
 
 
 def input_schema(command: Command, is_confined: bool) -> schemas.Schema:
     """Return the schema of what a tool takes."""
     parameters = tool_policy.offered_parameters(command, is_confined)
-    schema = schemas.request_schema(parameters)
+    schema = schemas.request_schema(parameters, make_spelling(command, is_confined))
     for parameter in parameters:
         if parameter.arg.is_check:
             schema["properties"][parameter.key]["description"] = _CHECK_HELP
@@ -110,10 +118,14 @@ def input_schema(command: Command, is_confined: bool) -> schemas.Schema:
     return schema
 
 
-def _describe_tool(name: str, command: Command, is_confined: bool) -> types.Tool:
+def _tool_name(command: Command) -> str:
+    return command.name.replace(" ", "_")
+
+
+def _describe_tool(command: Command, is_confined: bool) -> types.Tool:
     is_read = command.level == "R"
     return types.Tool(
-        name=name,
+        name=_tool_name(command),
         description=f"{command.summary}. {_ADVICE.get(command.name, '')}".strip(),
         input_schema=input_schema(command, is_confined),
         output_schema=schemas.result_schema(command),
