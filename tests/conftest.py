@@ -11,6 +11,8 @@ from filelock import FileLock
 from vault_tools import Memory
 from vault_tools.frontends.cli.entry_point import main
 
+pytest_plugins = ["tests.learning_fixtures"]
+
 MODEL_CACHE = (Path(__file__).parents[1] / ".venv" / "test-models").resolve()
 
 

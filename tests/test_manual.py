@@ -13,7 +13,7 @@ import pytest
 
 from vault_tools import Memory
 from vault_tools.commands.table import SPELLINGS
-from vault_tools.frontends.cli import arguments
+from vault_tools.frontends.cli import arguments, parsers
 from verify.__main__ import find_checks
 
 ROOT = Path(__file__).parents[1]
@@ -59,7 +59,7 @@ def test_the_commands_run(page, stage, shop, home):
     for command in commands(page):
         words = shlex.split(command.replace("\\\n", ""), comments=True)
         if command.startswith(ONLY_PARSED):
-            arguments.parse(*arguments.operation_of(words[1:]))
+            arguments.parse(*arguments.find_command(words[1:]))
         elif words[:2] == ["python3", "install"]:
             assert "Nothing was changed" in run(command, ROOT)
         elif words[:2] == ["python3", "verify"]:
@@ -101,10 +101,10 @@ def test_the_sample_entry_is_read_as_shown(memory, by_hand):
 @pages
 def test_commands_in_running_text_exist_with_their_flags(page):
     for mention in re.findall(r"`memory ([a-z][^`]*)`", page.read_text(encoding="utf-8")):
-        operation, rest = arguments.operation_of(mention.split())
+        operation, rest = arguments.find_command(mention.split())
         if operation:
             flags = set(re.findall(r"(?<![\w-])--[a-z-]+", " ".join(rest)))
-            assert flags <= arguments.parser_for(operation).flags, mention
+            assert flags <= parsers.parser_for(operation).flags, mention
         else:
             assert rest[0] in {"help", "completion", *(name.split()[0] for name in SPELLINGS)}, mention
 

@@ -8,7 +8,7 @@ import pytest
 
 from vault_tools.clients import permission_rules
 from vault_tools.commands.table import SPELLINGS
-from vault_tools.frontends.cli.arguments import operation_of
+from vault_tools.frontends.cli.arguments import find_command
 
 SKILLS = sorted((Path(__file__).parents[2] / "skills").glob("*/SKILL.md"))
 RULES = permission_rules.from_table(SPELLINGS)
@@ -57,7 +57,7 @@ def test_every_command_that_a_skill_shows_runs(file, cli, shop, memory):
         command = re.sub("CANDIDATE|ENTRY|REVISION", lambda m: getattr(current, FIELDS[m[0]]), command)  # noqa: B023
         words = subprocess.check_output(["sh", "-c", f"printf '%s\\0' {command}"], text=True).split("\0")[:-1]
         assert words == shlex.split(command), "the shell changed the text, or ran more than one command"
-        assert decision(operation_of(words)[0].name)
+        assert decision(find_command(words)[0].name)
         ran = cli(*words, scoped=False)
         assert ran.code == 0, ran.err
 

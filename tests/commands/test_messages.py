@@ -116,7 +116,7 @@ def fault_in(command):
         return None
     if words[:2] in (["hook", "EVENT"], ["hook", "NAME"]):
         return None
-    row, rest = arguments.operation_of(words)
+    row, rest = arguments.find_command(words)
     if row is None:
         return "no such command"
     if rest and all(word.startswith("--") for word in rest):

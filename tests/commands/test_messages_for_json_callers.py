@@ -83,7 +83,7 @@ def reachable_code(frontend):
     rows = [row for row in COMMANDS.values() if frontend in row.frontends]
     references = ["dispatch:dispatch", *(row.handler for row in rows)]
     if frontend == "mcp":
-        references += ["dispatch:question", *(row.question for row in rows if row.question)]
+        references += ["dispatch:confirmation_question", *(row.question for row in rows if row.question)]
     pending = {Name(*f"vault_tools.commands.{reference}".split(":")) for reference in references}
     seen = set()
     while pending:

@@ -7,7 +7,7 @@ from http.server import BaseHTTPRequestHandler, HTTPServer
 import pytest
 
 from vault_tools import VaultError
-from vault_tools.commands.dispatch import question
+from vault_tools.commands.dispatch import confirmation_question
 from vault_tools.core.caller import Caller, Scope
 from vault_tools.local.ledger import Ledger
 from vault_tools.search import segment
@@ -255,7 +255,7 @@ def test_strict_review_lets_an_agent_preview_only(memory, erase):
 
 def test_a_dialog_shows_the_targets_and_pins_them(memory):
     written = memory.remember("Acme pays late.")
-    asked = question("forget", {"request": "Acme"}, Scope(), Caller("mcp", "mcp"))
+    asked = confirmation_question("forget", {"request": "Acme"}, Scope(), Caller("mcp", "mcp"))
     assert written.path in asked.text
     assert asked.pins == {"yes": True, "plan": memory.forget("Acme", all=True).plan}
 

@@ -3,6 +3,8 @@ import json
 import pytest
 
 from vault_tools.commands.table import COMMANDS
+from vault_tools.frontends import tasks
+from vault_tools.frontends.mcp import tools
 from vault_tools.frontends.respelling import Respelling
 from vault_tools.text.phrases import CommandName, SeeHelp, phrase, sentences
 
@@ -59,3 +61,10 @@ def test_advice_about_an_option_with_no_key_is_left_out(spelling):
 def test_plain_text_and_values_are_never_rewritten(spelling):
     assert spelling.render("`set` takes --base.") == "`set` takes --base."
     assert spelling.render(phrase("{--base} is {typed}.", typed="--base")) == "`base` is --base."
+
+
+def test_a_schema_describes_no_field_by_an_option():
+    described = [task["task"]["properties"]["input"] for task in tasks.describe_all().values()]
+    described += [tools.input_schema(row, False) for row in tools.tool_commands(read_only=False).values()]
+    descriptions = [field["description"] for schema in described for field in schema["properties"].values()]
+    assert [text for text in descriptions if "--" in text] == []

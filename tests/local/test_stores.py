@@ -63,7 +63,7 @@ def test_no_command_leaves_a_file_that_the_registry_does_not_know(
     assert set(record_files.files_at(personal.config)) <= {store.path(personal) for store in stores.STORES}
     # Only a llama.cpp server fills the last one.
     unused = [store.name for store in stores.STORES if not store.path(personal).exists()]
-    assert unused == [stores.LLAMA_SLOTS.name]
+    assert unused == [stores.LLAMA_CACHES.name]
 
 
 @pytest.mark.parametrize(

@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 
 from tests.properties.drawing import MARKDOWN, TEXT, UNICODE, WORDS, seeded
 from vault_tools.guards.premises import declared_tests
-from vault_tools.guards.premises.evaluation import evaluate, problem
+from vault_tools.guards.premises.evaluation import evaluate, find_problem
 from vault_tools.guards.premises.project_files import FolderTree
 
 PATHS = st.lists(
@@ -36,7 +36,7 @@ def test_file_and_absent_are_opposites_and_neither_looks_outside(tmp_path, path)
     there, absent = (evaluate(f"{form}:{path}", FolderTree(root)) for form in ("File", "absent"))
     assert {there.state, absent.state} in ({"holds", "fails"}, {"unchecked"})
     assert there.detail
-    if problem(f"file:{path}") or path.startswith("out/"):
+    if find_problem(f"file:{path}") or path.startswith("out/"):
         assert there.state == "unchecked"
 
 
@@ -55,7 +55,7 @@ def test_a_test_in_a_comment_or_a_string_is_not_declared(suffix, hidings):
     declaration, name, *wrappers = LANGUAGES[suffix]
     lines = [["{}", *wrappers][way].format(declaration.format(f"n{n}")) for n, way in enumerate(hidings)]
     expected = {name.format(f"n{n}") for n, way in enumerate(hidings) if not way}
-    assert declared_tests.declared(f"a.{suffix}", "\n".join(lines)) == expected
+    assert declared_tests.find_declared(f"a.{suffix}", "\n".join(lines)) == expected
 
 
 @seeded(70)

@@ -67,7 +67,7 @@ def saved(client, values, newline="\n", ascii_only=True):
 
 def read(name, data):
     source = sources.Source(tuple(name.split("/")), f"~/{name}", len(data), 1.7e9, lambda: io.BytesIO(data))
-    return list(formats.ImportReader(None, Options(), lambda *progress: None).of_file(source))
+    return list(formats.ImportReader(None, Options(), lambda *progress: None).read_file(source))
 
 
 def rehearsed(memory, name, data):

@@ -37,7 +37,7 @@ PLAUSIBLE = WORDS | st.sampled_from(["global/a.md", "2026-03-01", "lesson", "1",
 
 
 def meaning(item):
-    return events.event_of(item, "shop", ())[3:]
+    return events.parse_event(item, "shop", ())[3:]
 
 
 @seeded(70)
@@ -50,7 +50,7 @@ def meaning(item):
 )
 def test_events_mean_the_same_however_a_program_wrote_them(sent, layout, spell, newline, number):
     respelled = [{spell(k): number(v) if k == "exit_code" else v for k, v in event.items()} for event in sent]
-    found = events.items_of(LAYOUTS[layout](respelled).replace("\n", newline))
+    found = events.parse_items(LAYOUTS[layout](respelled).replace("\n", newline))
     assert [meaning(item) for _, item in found] == list(map(meaning, sent))
 
 

@@ -110,7 +110,7 @@ def test_a_mistyped_time_can_be_written_back_or_is_quoted_in_the_refusal(moment,
 @seeded(70)
 @given(DAYS, st.sampled_from(IN_A_SENTENCE), MOMENTS)
 def test_a_query_and_an_erasure_read_a_day_alike(day, spelling, now):
-    span = (start_of(day), start_of(day) + periods.DAY)
+    span = (start_of(day), start_of(day) + dates.DAY)
     assert periods.find(f"the outage on {spelling.format(day)}", now.timestamp())[:2] == span
     assert request_parser.understand(f"everything about Acme {spelling.format(day)}", now.timestamp()) == (
         ("Acme",),
@@ -124,7 +124,7 @@ def test_a_query_and_an_erasure_read_a_day_alike(day, spelling, now):
 )
 def test_an_erasure_takes_both_ends_of_a_range_in_either_order(one, other, spelling, phrase):
     request = "Acme " + phrase.format(spelling.format(one), spelling.format(other))
-    span = (start_of(min(one, other)), start_of(max(one, other)) + periods.DAY)
+    span = (start_of(min(one, other)), start_of(max(one, other)) + dates.DAY)
     assert request_parser.understand(request, 1.7e9) == (("Acme",), span)
 
 
@@ -133,7 +133,7 @@ def test_an_erasure_takes_both_ends_of_a_range_in_either_order(one, other, spell
 def test_a_period_is_whole_days_named_by_words_of_the_query(query, now):
     if period := periods.find(query, now.timestamp()):
         assert period.start < period.end
-        assert period.start % periods.DAY == period.end % periods.DAY == 0
+        assert period.start % dates.DAY == period.end % dates.DAY == 0
         assert period.words in query.lower()
 
 

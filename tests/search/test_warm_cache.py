@@ -5,7 +5,7 @@ import sys
 
 import pytest
 
-from vault_tools.core.session import WARM_CACHE
+from vault_tools.core.search_loading import WARM_CACHE
 from vault_tools.models.static import StaticEmbedder
 from vault_tools.search import large_builds, segment, warm_cache
 from vault_tools.vault import scan

@@ -62,11 +62,11 @@ class Ask(Request[Answered]):
 
 def ask(session: Session, request: Ask) -> Answered:
     """Return the model's answer, or only the context pack if there is no model."""
-    model = llm.backend(session)
+    model = llm.configured_backend(session)
     view = llm.view_for(model, session.view())
     pack = ContextPack(request.budget)
     omitted = _fill_pack(pack, session, view, request.question)
-    usage.note(session.vault, [source.path for source in pack.sources])
+    usage.record(session.vault, [source.path for source in pack.sources])
     if model is None:
         if not session.scope.no_llm:
             session.warn(

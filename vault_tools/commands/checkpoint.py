@@ -13,16 +13,16 @@ from vault_tools.core.results import Written
 from vault_tools.core.session import Session
 from vault_tools.errors import UsageError, VaultError
 from vault_tools.learning import reflection_progress
-from vault_tools.learning.cleaning import cleaned
+from vault_tools.learning.cleaning import clean_text
 from vault_tools.services import saved_conversations
 from vault_tools.text.display import counted
 from vault_tools.text.phrases import phrase
 from vault_tools.vault import limits, naming
+from vault_tools.vault.change import Change
 from vault_tools.vault.format import conversations, documents
 from vault_tools.vault.format.conversations import Turn
 from vault_tools.vault.format.documents import Document
 from vault_tools.vault.revisions import NEW
-from vault_tools.vault.writer import Change
 
 # A key or a title is one short line.
 _LINE_CHARS = 500
@@ -116,7 +116,7 @@ def _parse_turns(typed: str, mask: Collection[str]) -> list[Turn]:
         raise UsageError("The turns are not JSON.", _TURNS_HINT) from None
     items = loaded if isinstance(loaded, list) else [loaded]
     turns = [_parse_turn(item, number, mask) for number, item in enumerate(items, 1)]
-    written = [conversations.written(turn) for turn in turns if turn.text]
+    written = [conversations.format_turn(turn) for turn in turns if turn.text]
     if not written:
         raise UsageError("There is no turn with any text.", _TURNS_HINT)
     return conversations.turns_of("".join(written))
@@ -127,7 +127,7 @@ def _parse_turn(item: object, number: int, mask: Collection[str]) -> Turn:
         speaker = item.get("role") or item.get("speaker")
         text = item.get("text", item.get("content"))
         if isinstance(speaker, str) and isinstance(text, str):
-            return Turn(speaker=speaker.lower(), text=cleaned(text, mask))
+            return Turn(speaker=speaker.lower(), text=clean_text(text, mask))
     raise UsageError(f'Turn {number} has no "role" and "text".', _TURNS_HINT)
 
 
@@ -148,6 +148,6 @@ def _next_number(existing: list[str]) -> int:
 
 def _compose_file(session: Session, request: Checkpoint, turns: list[Turn]) -> bytes:
     opening = next((turn for turn in turns if turn.speaker == "user"), turns[0])
-    title = cleaned(request.title or opening.text[:_DEFAULT_TITLE_CHARS], session.vault.settings().mask)
+    title = clean_text(request.title or opening.text[:_DEFAULT_TITLE_CHARS], session.vault.settings().mask)
     fields = {"id": naming.new_id(), "source": session.caller.source, "conversation": request.conversation}
     return conversations.compose(title, turns, time.time(), fields).encode()

@@ -104,7 +104,7 @@ def _read_settings(session: Session, key: Key | None) -> Settings:
     settings: dict[str, str | list[str] | None] = {
         "review": of_vault.review,
         "mask": list(of_vault.mask),
-        "vault": str(workspaces.known()[workspaces.PERSONAL].root),
+        "vault": str(workspaces.load_all()[workspaces.PERSONAL].root),
         "model": of_machine.get("model"),
         "llm": of_machine.get("llm"),
     }

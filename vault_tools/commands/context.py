@@ -60,7 +60,7 @@ def context(session: Session, request: Context) -> PackedContext:
         scratch.add_project_notes(pack, session, " ".join(query), request.conversation)
 
     omitted = context_pack.fill(pack, session, view, query, add_notes)
-    usage.note(session.vault, [source.path for source in pack.sources])
+    usage.record(session.vault, [source.path for source in pack.sources])
     if pack.room < 0:
         session.warn(f"A budget of {request.budget} has room for nothing; {omitted} entries were left out.")
         return PackedContext(text="", sources=pack.sources, omitted=omitted)

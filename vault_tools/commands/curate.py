@@ -89,7 +89,7 @@ def curate(session: Session, request: Curate) -> Curated:
     if not session.vault.root.is_dir():
         # Scratch notes are kept outside the vault, so there may be some to propose.
         return Curated(
-            suggestions=[], candidates=[] if is_dry_run else scratch.keep_useful(session), stale=[]
+            suggestions=[], candidates=[] if is_dry_run else scratch.propose_useful_notes(session), stale=[]
         )
 
     paths = [file.path for file in session.index.files(view, layout.GUIDANCE)]
@@ -105,7 +105,7 @@ def curate(session: Session, request: Curate) -> Curated:
     proposed = []
     if not is_dry_run:
         usage_records.record_use(session)
-        proposed = [*queue.offer(session, offers), *scratch.keep_useful(session)]
+        proposed = [*queue.offer(session, offers), *scratch.propose_useful_notes(session)]
     suggestions = [
         Suggestion(action=proposal.action, path=proposal.target, reason=proposal.note or "")
         for _, proposal in offers
@@ -131,7 +131,7 @@ def _stale_entries(session: Session, view: View, entries: dict[str, Document]) -
 
 def _last_used(session: Session) -> dict[str, str]:
     """Return the last day on which any machine used each entry, by its id or path."""
-    uses = list(usage.here(session.vault).items())
+    uses = list(usage.last_days(session.vault).items())
     records = [path for path, _ in scan.markdown(session.vault.root, usage.FOLDER)]
     for record in load_unfiltered(session, records):
         uses += usage.parse(record.text).items()

@@ -31,7 +31,7 @@ def dispatch(name: str, values: Values, scope: Scope, caller: Caller, pins: Valu
         return _run(command, session, request)
 
 
-def question(name: str, values: Values, scope: Scope, caller: Caller) -> "Question":
+def confirmation_question(name: str, values: Values, scope: Scope, caller: Caller) -> "Question":
     """Return what a person would have to confirm before this call. Asking it changes nothing."""
     from vault_tools.services.confirmations import confirm_values
 

@@ -130,7 +130,7 @@ def _check_confidentiality(vault: Vault, keys: sealing.Keys, entry: Document) ->
         if not keys.can_open(entry):
             yield _problem_from(keys.missing("A key for the sealed entries is not on this machine."))
     elif entry.restricted and not entry.doubt:
-        yield _problem_from(commit_policy.unsealed(entry), entry.path)
+        yield _problem_from(commit_policy.unsealed_error(entry), entry.path)
     elif secrets := find_secrets(entry.text):
         allowed = _text_allowed_to_hold_secrets(vault, entry.path)
         hint = f"Take it out and replace it at its issuer, or run `memory restricted seal {entry.path}`."

@@ -53,7 +53,7 @@ def _run_editor(session: Session, path: str, old: bytes | None) -> bytes:
     file_name = path.rpartition("/")[2]
     shown = old or _blank_lesson(file_name)
     started = time.monotonic()
-    data = editor.edited(shown, file_name)
+    data = editor.edit_in_editor(shown, file_name)
     if data != shown:
         return data
     if old is None:

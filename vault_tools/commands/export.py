@@ -12,7 +12,7 @@ from vault_tools.core.session import Session
 from vault_tools.errors import NotFoundError, UsageError, VaultError
 from vault_tools.exchange import encrypted_pack, import_marks
 from vault_tools.services import loading
-from vault_tools.services.passphrases import Passphrase, passphrase
+from vault_tools.services.passphrases import PassphraseOptions, get_passphrase
 from vault_tools.vault import disk, layout
 from vault_tools.vault.format.documents import Document
 from vault_tools.vault.secrets.detection import mask_secrets
@@ -47,7 +47,7 @@ class Exported(Result):
 
 
 @dataclass(frozen=True)
-class Export(Passphrase, Request[Exported]):
+class Export(PassphraseOptions, Request[Exported]):
     """The arguments of `memory export`."""
 
     file: Annotated[str, Arg("the pack to write", "FILE", limit=4096)]
@@ -63,7 +63,7 @@ def export(session: Session, request: Export) -> Exported:
     entries = _choose_entries(session, request)
     _require_writable(file)
     texts = _mask_entries(session, entries)
-    encrypted = encrypted_pack.encrypt(texts, passphrase(session, request, is_new=True))
+    encrypted = encrypted_pack.encrypt(texts, get_passphrase(session, request, is_new=True))
     disk.replace(file, encrypted, mode=0o600)
     listed = [ExportedEntry(path=entry.path, kind=entry.kind, title=entry.title) for entry in entries]
     return Exported(file=str(file), entries=listed)

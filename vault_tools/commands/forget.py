@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Annotated
 
 from vault_tools.core.blocks import Block, Line, bullet_lines
-from vault_tools.core.requests import Arg, Request, Texts, texts
+from vault_tools.core.requests import REPEATABLE, Arg, Request, Texts, texts
 from vault_tools.core.results import Result
 from vault_tools.core.session import Session
 from vault_tools.erasure import blanking, planner, preview, receipts, request_parser, saga
@@ -101,7 +101,7 @@ class Forget(Request[Forgotten]):
         Texts, Arg("a topic and perhaps a time, in English or Chinese", "REQUEST", limit=limits.QUERY_CHARS)
     ] = ()
     _: KW_ONLY
-    path: Annotated[Texts, Arg("a file, even a retired or renamed one; may be repeated", "PATH")] = ()
+    path: Annotated[Texts, Arg("a file, even a retired or renamed one", "PATH", cli_note=REPEATABLE)] = ()
     text: Annotated[str | None, Arg("one exact string, to blank wherever it is")] = None
     all: Annotated[bool, Arg("every project, although one is named")] = False
     yes: Annotated[bool, Arg("erase it; without this, only show what would go")] = False

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 from typing import Annotated
 
-from vault_tools.core.blocks import Block, Line, Quote, Table
+from vault_tools.core.blocks import Block, Fact, Line, Quote, Revision, Table
 from vault_tools.core.fields import Fields
 from vault_tools.core.requests import AllProjects, Arg, Content, Request
 from vault_tools.core.results import Recalled, Written
@@ -73,10 +73,10 @@ class Handoffs(Recalled):
 
     def blocks(self) -> Iterator[Block]:
         for handoff in self.files:
-            facts = [f"written {handoff.age} by {_describe_author(handoff)}"]
+            facts: list[Fact] = [f"written {handoff.age} by {_describe_author(handoff)}"]
             if movement := _describe_movement(handoff):
                 facts.append(movement)
-            facts.append(f"revision {handoff.revision}")
+            facts.append(Revision(handoff.revision))
             yield Quote(handoff.path, tuple(facts), handoff.text)
         if not self.files:
             yield Line("No handoff is waiting in this slot.")
@@ -145,7 +145,7 @@ def write(session: Session, request: WriteHandoff) -> Written:
         old = paths.read(session.vault.root, path)
         if request.base is None and old and old.strip():
             _require_same_folder(session, path, old)
-        base = lookup.checked_base(session, path, request.base, revision_of(old), needed=False)
+        base = lookup.require_base(session, path, request.base, revision_of(old), needed=False)
         title = documents.parse(path, data).title
         if title == _DEFAULT_SLOT:
             # With no heading its title is the file's name, which tells nothing in `git log`.
@@ -180,7 +180,7 @@ def list_slots(session: Session, request: ListHandoffs) -> HandoffList:
 
 def clear(session: Session, request: ClearHandoff) -> Written:
     """Remove the handoff in a slot."""
-    from vault_tools.vault.writer import Change
+    from vault_tools.vault.change import Change
 
     path = _slot_path(session, request.name)
     old = paths.read(session.vault.root, path)
@@ -188,7 +188,7 @@ def clear(session: Session, request: ClearHandoff) -> Written:
         raise NotFoundError(
             f"There is no handoff in {path}.", "`memory handoff list` shows the slots in use."
         )
-    base = lookup.checked_base(session, path, request.base, revision_of(old), needed=False)
+    base = lookup.require_base(session, path, request.base, revision_of(old), needed=False)
     label = path.removeprefix("handoffs/").removesuffix(".md").removesuffix(f"/{_DEFAULT_SLOT}")
     commit = session.write([Change(path, base, None)], f"clear handoff: {label}", [path])
     return Written(
@@ -203,7 +203,9 @@ def clear(session: Session, request: ClearHandoff) -> Written:
 
 
 def _slot_path(session: Session, name: str) -> str:
-    return paths.real(session.vault.root, f"handoffs/{session.project()}/{naming.slug(name, 'slot name')}.md")
+    return paths.resolve(
+        session.vault.root, f"handoffs/{session.project()}/{naming.slug(name, 'slot name')}.md"
+    )
 
 
 def _slot_name(path: str) -> str:

@@ -78,7 +78,7 @@ def session_start(session: Session, request: SessionStart) -> Injection:
     hook_state.drop_old_conversations(session.vault)
     given_before: set[str] = set()
     if request.resumed:
-        given_before = hook_state.given(session.vault, request.conversation)
+        given_before = hook_state.load_given(session.vault, request.conversation)
     _record_injection(session, request.conversation, pack, given_before)
     return Injection(pack.text)
 
@@ -88,7 +88,7 @@ def prompt(session: Session, request: PromptSent) -> Injection:
     if _is_paused(session) or not request.prompt.strip():
         return Injection("")
     pack = ContextPack(_PROMPT_BYTES, context_text.count_bytes)
-    given_before = hook_state.given(session.vault, request.conversation)
+    given_before = hook_state.load_given(session.vault, request.conversation)
     _add_relevant(pack, session, request.prompt, given_before)
     if not pack.pieces:
         return Injection("")
@@ -97,7 +97,7 @@ def prompt(session: Session, request: PromptSent) -> Injection:
 
 
 def _is_paused(session: Session) -> bool:
-    return session.slug in bindings.bindings(session.vault).paused
+    return session.slug in bindings.load(session.vault).paused
 
 
 def _add_relevant(pack: ContextPack, session: Session, prompt_text: str, given_before: set[str]) -> None:
@@ -174,6 +174,6 @@ def _record_injection(session: Session, conversation: str, pack: ContextPack, gi
     given = given_before | {_digest_piece(piece) for piece in pack.pieces}
     hook_state.set_given(session.vault, conversation, given)
     paths = [source.path for source in pack.sources]
-    usage.note(session.vault, paths)
+    usage.record(session.vault, paths)
     event = session.command.name.removeprefix("hook ")
     hook_state.note_injection(session.vault, event, paths, len(pack.text))

@@ -19,9 +19,9 @@ from vault_tools.exchange import discovery, encrypted_pack, formats, items, sour
 from vault_tools.exchange.intake import Arrival, Intake
 from vault_tools.local import bindings
 from vault_tools.services import queue
-from vault_tools.services.passphrases import Passphrase, passphrase
+from vault_tools.services.passphrases import PassphraseOptions, get_passphrase
 from vault_tools.text.display import counted
-from vault_tools.text.phrases import CommandName, phrase
+from vault_tools.text.phrases import CommandName, phrase, sentences
 from vault_tools.vault import layout, naming
 from vault_tools.vault.change import Change
 from vault_tools.vault.git.spool import Spool
@@ -103,7 +103,7 @@ class Imported(Result):
 
 
 @dataclass(frozen=True)
-class Import(Passphrase, Request[Imported]):
+class Import(PassphraseOptions, Request[Imported]):
     """The arguments of `memory import`."""
 
     path: Annotated[str | None, Arg("a file, a folder, a ZIP archive or a pack", "PATH", limit=4096)] = None
@@ -134,7 +134,7 @@ def import_path(session: Session, request: Import) -> Imported:
         _take_in(session, intake, _read(session, request, path))
         writes_nothing = request.dry_run or not intake.arrivals
         with nullcontext() if writes_nothing else session.writer.locked():
-            return _write(session, intake, intake.mask(sources.shown(path)), request.dry_run)
+            return _write(session, intake, intake.mask(sources.display_path(path)), request.dry_run)
 
 
 def _resolve_source(session: Session, typed: str) -> Path:
@@ -164,13 +164,13 @@ def _read(session: Session, request: Import, path: Path) -> items.Found:
     has_passphrase = request.password is not None or request.password_file is not None
     is_encrypted = request.format == "pack" or has_passphrase
     if path.is_dir() and not is_encrypted:
-        return reader.of_folder(path, Path(os.path.realpath(session.vault.root)))
+        return reader.read_folder(path, Path(os.path.realpath(session.vault.root)))
     source = sources.file_at(path, (path.name,))
     if isinstance(source, items.Skipped):
         return iter([source])
     if is_encrypted or (not request.format and encrypted_pack.recognises(source)):
-        return encrypted_pack.read(source, passphrase(session, request), options)
-    return reader.of_file(source)
+        return encrypted_pack.read(source, get_passphrase(session, request), options)
+    return reader.read_file(source)
 
 
 def _take_in(session: Session, intake: Intake, found: items.Found) -> None:
@@ -184,7 +184,8 @@ def _take_in(session: Session, intake: Intake, found: items.Found) -> None:
             session.warn(item.message)
     has_usable_items = intake.arrivals or intake.unchanged
     if not has_usable_items and intake.skipped and all(skipped.is_damage for skipped in intake.skipped):
-        faults = " ".join(f"{skipped.item}: {skipped.reason}" for skipped in intake.skipped[:_SHOWN_FAULTS])
+        shown = intake.skipped[:_SHOWN_FAULTS]
+        faults = sentences(*(phrase("{item}: {reason}", item=one.item, reason=one.reason) for one in shown))
         raise VaultError("bad_input", faults, "Nothing was imported. Mend that, and import it again.")
     if intake.masked:
         session.warn(f"Secrets or personal data were masked in {intake.masked} of the items.")

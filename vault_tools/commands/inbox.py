@@ -63,7 +63,7 @@ def _related_entries(session: Session, candidate: Candidate) -> list[Related]:
     if candidate.file.restricted or not layout.is_guidance(proposal.target):
         return []
     view = session.lenient_view(purpose="maintenance")._replace(slug=proposal.slug or session.slug)
-    target = paths.real(session.vault.root, proposal.target)
+    target = paths.resolve(session.vault.root, proposal.target)
     related = list(_load_related(session, view, target, proposal.section, "target"))
     if proposal.action != "retire":
         for conflict in find_conflicts(session, candidate.file._replace(path=proposal.target)):

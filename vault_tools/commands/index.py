@@ -7,7 +7,8 @@ from typing import Annotated, NamedTuple
 from vault_tools.core.entry_results import Listed, Listing
 from vault_tools.core.requests import AllProjects, Arg, AsOf, Budget, Kinds, Request, Tags, has_any_tag
 from vault_tools.core.results import capped
-from vault_tools.core.session import Session, moment
+from vault_tools.core.session import Session
+from vault_tools.core.times import parse_time_option
 from vault_tools.errors import UsageError
 from vault_tools.search.results import IndexedFile
 from vault_tools.services import loading
@@ -44,7 +45,7 @@ def index(session: Session, request: Index) -> Listing:
     wanted = _Filter(
         kinds=known_kinds(request.kinds) or list(layout.KINDS),
         tags=request.tags,
-        since=moment(request.since, "--since") if request.since else None,
+        since=parse_time_option(request.since, "--since") if request.since else None,
     )
     if request.rebuild:
         session.index.rebuild(view)
@@ -90,7 +91,7 @@ def _list_retired(session: Session, view: View, wanted: _Filter) -> Iterator[Lis
     from vault_tools.services import versions
     from vault_tools.text import dates
 
-    for entry, step in versions.retired(session, view):
+    for entry, step in versions.find_retired(session, view):
         if wanted.accepts(session, entry):
             day = dates.iso(step.time).partition("T")[0]
             command = step.subject.partition(":")[0]

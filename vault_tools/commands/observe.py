@@ -88,9 +88,9 @@ def _parse_events(text: str, slug: str | None) -> tuple[list[Event], list[Skippe
     """Return the events in `text`, and why the other items are none. Raise if there is no event at all."""
     parsed = []
     skipped = []
-    for place, item in events.items_of(text):
+    for place, item in events.parse_items(text):
         try:
-            parsed.append(events.event_of(item, slug, MASKABLE))
+            parsed.append(events.parse_event(item, slug, MASKABLE))
         except ValueError as error:
             skipped.append(Skipped(item=place, reason=str(error)))
     if parsed:
@@ -108,7 +108,7 @@ def _propose_newly_settled(session: Session, kept: list[Event], arriving: list[E
     """
     arriving_ids = {(event.slug, event.id) for event in arriving}
     settled = {}
-    for slug_and_key, evidence in weighing.by_key(event for event in kept if event.signals).items():
+    for slug_and_key, evidence in weighing.group_evidence(event for event in kept if event.signals).items():
         preference = weighing.settle(evidence)
         if preference and any((event.slug, event.id) in arriving_ids for event in preference.turning_points):
             settled[slug_and_key] = preference

@@ -123,8 +123,8 @@ def _list_pending(session: Session, request: Prefs) -> list[Preference]:
 
 def _find_observations(session: Session, preferences: list[Preference]) -> Iterator[Observation]:
     """Yield the latest value seen for each key, where there is a reason why it is not among `preferences`."""
-    in_scope = (event for event in events.kept(session.vault) if event.slug in (None, session.slug))
-    for (_, key), evidence in weighing.by_key(in_scope).items():
+    in_scope = (event for event in events.load(session.vault) if event.slug in (None, session.slug))
+    for (_, key), evidence in weighing.group_evidence(in_scope).items():
         signals = [signal for _, signal in evidence]
         same_key = [preference for preference in preferences if preference.key == key]
         if reason := _explain_not_proposed(signals, same_key):

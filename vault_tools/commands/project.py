@@ -15,7 +15,7 @@ from vault_tools.services import projects
 from vault_tools.services.project_rename import ProjectRename
 from vault_tools.text.phrases import CommandName, phrase
 from vault_tools.vault import layout, naming
-from vault_tools.vault.writer import ANYWHERE
+from vault_tools.vault.write_checks import ANYWHERE
 
 
 @dataclass(frozen=True)
@@ -61,7 +61,7 @@ class Pause(Request[Done]):
     """The request of `project pause`."""
 
     name: Annotated[
-        str | None, Arg(phrase("the project; by default that of {--slug} or {--here}"), "SLUG")
+        str | None, Arg("the project", "SLUG", cli_note="by default that of --slug or --here")
     ] = None
     _: KW_ONLY
     off: Annotated[bool, Arg("resume it")] = False
@@ -77,7 +77,7 @@ class Rename(Request[Done]):
 
 def list_projects(session: Session, request: ListProjects) -> Projects:
     """List the projects, with their folders and how many entries each has."""
-    bound = bindings.bindings(session.vault)
+    bound = bindings.load(session.vault)
     files = session.index.files(session.lenient_view(True), ["projects"])
     counts = Counter(layout.slug_of(file.path) for file in files)
     listed = []

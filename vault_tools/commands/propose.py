@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Annotated
 
-from vault_tools.core.requests import Arg, Texts, texts
+from vault_tools.core.requests import REPEATABLE, Arg, Texts, texts
 from vault_tools.core.results import Written
 from vault_tools.core.session import Session
 from vault_tools.errors import UsageError
@@ -22,7 +22,7 @@ class Propose(NewEntry):
     text: Annotated[str, Arg("a plain fact, in place of the three parts", is_prose=True)] = ""
     key: Key = None
     steps: Annotated[
-        Texts, Arg("a step, which makes it a procedure; may be repeated", flags=("--step",))
+        Texts, Arg("a step, which makes it a procedure", flags=("--step",), cli_note=REPEATABLE)
     ] = ()
 
 
@@ -65,4 +65,4 @@ def _procedure_parts(request: Propose) -> dict[str, str]:
     if not steps or not has_title or request.guidance or request.text or request.key:
         hint = phrase("Pass {--title} and a {--step} for each step; {--premise} and {--why} may be added.")
         raise UsageError("A procedure has a title and steps, and no guidance, text or key.", hint)
-    return {"text": procedures.body(request.premise, steps, request.why)}
+    return {"text": procedures.render_body(request.premise, steps, request.why)}

@@ -41,7 +41,7 @@ def read(session: Session, request: Read) -> Files:
         found = _read_guidance(session, request)
     else:
         found = _read_entry(session, request, request.path)
-    usage.note(session.vault, [file.path for file in found.files])
+    usage.record(session.vault, [file.path for file in found.files])
     return found
 
 
@@ -70,5 +70,5 @@ def _read_entry(session: Session, request: Read, typed: str) -> Files:
 
         name, section_name = lookup.split_section(typed, request.section)
         entry = EntryHistory(session, name, view).find_version(request.at).entry
-        section = lookup.section_of(entry, section_name)
+        section = lookup.find_section(entry, section_name)
     return Files([loading.to_file_result(entry, section, PremiseTester(session))])

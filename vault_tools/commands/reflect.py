@@ -150,7 +150,7 @@ def apply(session: Session, request: Apply) -> Reflected:
 
 def run(session: Session, request: RunReflection) -> Reflected:
     """Have the configured model answer the next packet. With no model, look only for stated preferences."""
-    model = llm.backend(session)
+    model = llm.configured_backend(session)
     view = llm.view_for(model, session.view())
     saved = load_conversation(session, request.conversation, view)
     if model is None:
@@ -283,7 +283,7 @@ def _to_parts(finding: Finding) -> dict[str, str]:
     if finding.kind == "lesson":
         return {"premise": finding.premise, "guidance": finding.text, "why": finding.why}
     if finding.kind == "procedure":
-        return {"text": procedures.body(finding.premise, finding.steps, finding.why)}
+        return {"text": procedures.render_body(finding.premise, finding.steps, finding.why)}
     return {"text": finding.text}
 
 
@@ -320,7 +320,7 @@ def _propose_stated_preferences(session: Session, saved: SavedConversation) -> l
             )
             events.append(event)
     settled = {}
-    for slug_and_key, evidence in weighing.by_key(events).items():
+    for slug_and_key, evidence in weighing.group_evidence(events).items():
         if preference := weighing.settle(evidence):
             settled[slug_and_key] = preference
     return propose_preferences(session, settled, saved.is_internal)

@@ -28,11 +28,11 @@ from vault_tools.services.premise_tester import PremiseTester
 from vault_tools.text.decoding import decode
 from vault_tools.text.phrases import phrase
 from vault_tools.vault import layout, limits
+from vault_tools.vault.change import Change
 from vault_tools.vault.format import documents, editing
 from vault_tools.vault.format.documents import Document
 from vault_tools.vault.revisions import revision_of
 from vault_tools.vault.secrets import sealing
-from vault_tools.vault.writer import Change
 
 _DEFAULT_HITS = 5
 # Room for hundreds of keys, so that naming a wrong, large file does not read it whole.
@@ -132,9 +132,9 @@ def edit(session: Session, request: EditSealed) -> Written:
             f"{file.path} is not guidance, and is never edited.",
             phrase("Write a new one with {--confidentiality:restricted}."),
         )
-    lookup.checked_base(session, file.path, request.base, file.revision, needed=bool(request.content))
+    lookup.require_base(session, file.path, request.base, file.revision, needed=bool(request.content))
     name, old = keys.unseal(file)
-    new = (request.content or decode(editor.edited(old, "restricted.md"), file.path)).encode()
+    new = (request.content or decode(editor.edit_in_editor(old, "restricted.md"), file.path)).encode()
     # This raises for a text that could not be read again once it is sealed.
     documents.parse(file.path, new)
     # Sealing the same text again would give other bytes, and so a commit that changes nothing.
@@ -159,7 +159,7 @@ def seal(session: Session, request: Seal) -> Written:
     if entry.sealed or entry.path == layout.README or found.section:
         hint = "Name a plain file; `memory index` lists them. For a section, `memory move` it out first."
         raise UsageError(f"{request.path} is sealed already, or is not a whole entry.", hint)
-    base = lookup.checked_base(session, entry.path, request.base, entry.revision, needed=False)
+    base = lookup.require_base(session, entry.path, request.base, entry.revision, needed=False)
     data = found.data
     if not entry.restricted:
         data = editing.with_fields(entry.text, {"confidentiality": "restricted"}).encode()

@@ -42,7 +42,7 @@ def rollback(session: Session, request: Rollback) -> Written:
             "Write a new one, as with `memory log write`.",
         )
     data = past.find_version(request.version).data
-    base = lookup.checked_base(session, past.path, request.base, revision_of(past.on_disk), needed=False)
+    base = lookup.require_base(session, past.path, request.base, revision_of(past.on_disk), needed=False)
     reason = f"Back to version {request.version}. {request.reason}"
     return storing.store(session, past.path, base, data, [past.path], reason=reason)
 

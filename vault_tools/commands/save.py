@@ -31,7 +31,7 @@ def save(session: Session, request: Save) -> Written:
     """Write the whole file, if it is still at the revision that the caller saw."""
     path, within = entry_changes.writable_path(session, request.path)
     old = paths.read(session.vault.root, path)
-    base = lookup.checked_base(session, path, request.base, revision_of(old))
+    base = lookup.require_base(session, path, request.base, revision_of(old))
     if old and old.strip():
         entry_changes.require_unsealed(path, old)
     data = editing.with_fields(request.content, request.front_matter()).encode()

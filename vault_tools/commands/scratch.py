@@ -11,7 +11,7 @@ from vault_tools.core.session import Session
 from vault_tools.errors import VaultError
 from vault_tools.learning.scratch_notes import NOTE_CHARS, ScratchNote, ScratchNotes
 from vault_tools.services.queue import Proposed, proposed_lines
-from vault_tools.services.scratch import CONVERSATION_ID_CHARS, keep_useful
+from vault_tools.services.scratch import CONVERSATION_ID_CHARS, propose_useful_notes
 from vault_tools.text import dates
 from vault_tools.vault import limits
 
@@ -84,9 +84,9 @@ def _list_notes(notes: ScratchNotes, conversation: str | None, budget: int) -> S
 
 
 def _add_note(session: Session, notes: ScratchNotes, conversation: str | None, typed: str) -> ShownNotes:
-    from vault_tools.learning.cleaning import cleaned
+    from vault_tools.learning.cleaning import clean_text
 
-    text = cleaned(typed, session.vault.settings().mask)
+    text = clean_text(typed, session.vault.settings().mask)
     if not text:
         raise VaultError(
             "bad_input",
@@ -97,7 +97,7 @@ def _add_note(session: Session, notes: ScratchNotes, conversation: str | None, t
         session.require_ours(session.slug)
     note = notes.add(text, conversation)
     session.bind()
-    proposed = [] if conversation else keep_useful(session)
+    proposed = [] if conversation else propose_useful_notes(session)
     return ShownNotes(notes=[_to_shown(note)], added=1, candidates=proposed)
 
 

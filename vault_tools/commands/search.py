@@ -21,5 +21,5 @@ def search(session: Session, request: Search) -> Hits:
     """Search guidance and notes, or the kinds asked for, and note that the hits were used."""
     kinds = known_kinds(request.kinds) or list(layout.GUIDANCE_KINDS)
     found = find_hits(session, request, kinds)
-    usage.note(session.vault, [hit.path for hit in found.hits])
+    usage.record(session.vault, [hit.path for hit in found.hits])
     return found

@@ -129,7 +129,7 @@ def status(session: Session, request: Status) -> Overview:
         workspace=vault.workspace,
         vault=str(vault.root),
         slug=session.slug,
-        paused=session.slug in bindings.bindings(vault).paused,
+        paused=session.slug in bindings.load(vault).paused,
         review=state.review,
         model=ModelStore(app_dirs.models_folder()).describe(session.model_name).name,
         commit=state.commit,

@@ -72,7 +72,7 @@ def sync(session: Session, request: Synchronise) -> Synced:
     if request.remote or request.plan:
         message = phrase("{--remote} and {--plan} belong to one workspace.")
         raise UsageError(message, phrase("Pass {--workspace}, not {--all}."))
-    vaults = {workspace.root: workspace.vault for workspace in workspaces.known().values()}
+    vaults = {workspace.root: workspace.vault for workspace in workspaces.load_all().values()}
     vaults[session.vault.root] = session.vault
     reports = []
     for vault in vaults.values():

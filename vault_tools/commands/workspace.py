@@ -5,7 +5,7 @@ from dataclasses import KW_ONLY, dataclass
 from typing import Annotated
 
 from vault_tools.core.blocks import Block, Table
-from vault_tools.core.requests import Arg, Request, Texts, texts
+from vault_tools.core.requests import REPEATABLE, Arg, Request, Texts, texts
 from vault_tools.core.results import Done, Result
 from vault_tools.core.session import Session
 from vault_tools.errors import NotFoundError
@@ -48,7 +48,7 @@ class Add(Request[Done]):
 
     name: Annotated[str, Arg("a new workspace, or one that gets another folder", "NAME")]
     _: KW_ONLY
-    under: Annotated[Texts, Arg("every repository below this folder uses it; may be repeated", "FOLDER")]
+    under: Annotated[Texts, Arg("every repository below this folder uses it", "FOLDER", cli_note=REPEATABLE)]
     vault: Annotated[str | None, Arg("where its vault is; by default ~/.agents/memory-NAME", "FOLDER")] = None
 
 
@@ -62,7 +62,7 @@ class Remove(Request[Done]):
 def list_workspaces(session: Session, request: ListWorkspaces) -> Workspaces:
     """List the workspaces, the personal one first."""
     listed = []
-    for workspace in workspaces.known().values():
+    for workspace in workspaces.load_all().values():
         under = [str(folder) for folder in workspace.under]
         listed.append(ListedWorkspace(name=workspace.name, vault=str(workspace.root), under=under))
     return Workspaces(listed)

@@ -3,6 +3,8 @@
 from collections.abc import Callable
 from typing import TYPE_CHECKING, NamedTuple, Protocol
 
+from vault_tools.text.progress import Progress
+
 if TYPE_CHECKING:
     from vault_tools.core.session import Session
 
@@ -52,7 +54,7 @@ class Caller(NamedTuple):
     source: str
     # How a person said yes to this very call, if one did.
     confirmed: str | None = None
-    progress: Callable[[str, int, int], None] = lambda label, done, total: None
+    progress: Progress = lambda label, done, total: None
     # `ask(question, hidden)` gets a line from the person, where there is a terminal to ask at.
     ask: Callable[[str, bool], str] | None = None
     other_frontends: OtherFrontends | None = None

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import Annotated, Literal
 
 from vault_tools.core.requests import REPEATABLE, Arg, Texts, texts, words
-from vault_tools.core.session import moment
+from vault_tools.core.times import parse_time_option
 from vault_tools.errors import UsageError
 from vault_tools.text import dates
 from vault_tools.text.phrases import phrase
@@ -83,10 +83,10 @@ class Fields:
         valid_until = self.valid_until
         start = end = None
         if valid_from:
-            start = moment(valid_from, "--valid-from")
+            start = parse_time_option(valid_from, "--valid-from")
             valid_from = dates.iso(start).removesuffix(_START_OF_DAY)
         if valid_until:
-            end = moment(valid_until, "--valid-until", end_of_day=True)
+            end = parse_time_option(valid_until, "--valid-until", end_of_day=True)
             valid_until = dates.iso(end).removesuffix(_END_OF_DAY)
         if start is not None and end is not None and end < start:
             message = phrase("{--valid-until} is before {--valid-from}.")
@@ -107,7 +107,7 @@ def check_field(check: str | None) -> dict[str, FieldValue]:
         return {}
     from vault_tools.guards.premises import evaluation
 
-    problem = evaluation.problem(check)
+    problem = evaluation.find_problem(check)
     if problem:
         message = phrase("{--check} could never be tested: {problem}.", problem=problem)
         raise UsageError(message, "Correct it, or leave it out.")

@@ -31,7 +31,7 @@ def missing_project_error(session: "Session") -> UsageError:
 
 def require_in_workspace(vault: Vault, slug: str) -> None:
     """Refuse to start, in this vault, a project that lives in another workspace."""
-    known = workspaces.known()
+    known = workspaces.load_all()
     if len(known) < 2 or known[vault.workspace].root != vault.root:
         return
     owners = [name for name, workspace in known.items() if slug in bindings.slugs(workspace.vault)]

@@ -1,9 +1,9 @@
 """Loads the embedding model and the search index, or takes them from the resident process's cache."""
 
-from collections.abc import Callable
 from contextvars import ContextVar
 from typing import TYPE_CHECKING
 
+from vault_tools.text.progress import Progress
 from vault_tools.vault import app_dirs
 from vault_tools.vault.vault import Vault
 
@@ -25,12 +25,10 @@ def load_embedder(model_name: str | None) -> "Embedder | None":
     return ModelStore(app_dirs.models_folder()).embedder(model_name)
 
 
-def open_index(
-    vault: Vault, embedder: "Embedder | None", progress: Callable[[str, int, int], None]
-) -> "SearchIndex":
+def open_index(vault: Vault, embedder: "Embedder | None", progress: Progress) -> "SearchIndex":
     """Return the vault's search index."""
     from vault_tools.search.index import SearchIndex
 
     if cache := WARM_CACHE.get():
-        return cache.library(vault, embedder)
+        return cache.index(vault, embedder)
     return SearchIndex(vault.root, vault.cache, embedder, progress)

@@ -12,9 +12,7 @@ from typing import TYPE_CHECKING, Protocol
 from vault_tools.core import scope_errors, search_loading
 from vault_tools.core.caller import Caller, Scope
 from vault_tools.core.frontend_traits import TRAITS, FrontendTraits
-from vault_tools.core.search_loading import WARM_CACHE
 from vault_tools.core.times import parse_time_option
-from vault_tools.core.times import parse_time_option as moment
 from vault_tools.errors import UsageError, VaultError
 from vault_tools.local import bindings, machine_settings, workspaces
 from vault_tools.local.bindings import Checkout
@@ -28,8 +26,6 @@ if TYPE_CHECKING:
     from vault_tools.search.index import SearchIndex
     from vault_tools.vault.change import Change
     from vault_tools.vault.writer import Writer
-
-__all__ = ["WARM_CACHE", "CommandInfo", "Session", "moment", "open_session"]
 
 
 class CommandInfo(Protocol):
@@ -157,7 +153,7 @@ class Session:
             all_projects=everywhere,
             as_of=parse_time_option(as_of, "--as-of") if as_of else time.time(),
             purpose=purpose,
-            erasing=pending_erasure.withheld(self.vault.root),
+            erasing=pending_erasure.withheld_paths(self.vault.root),
         )
 
     @property
@@ -171,7 +167,7 @@ class Session:
     @property
     def vault_roots(self) -> list[Path]:
         """The folder of this vault, and those of all workspaces."""
-        return [self.vault.root, *(workspace.root for workspace in workspaces.known().values())]
+        return [self.vault.root, *(workspace.root for workspace in workspaces.load_all().values())]
 
     def require_ours(self, slug: str) -> None:
         """Refuse to start here a project that lives in another workspace."""

@@ -6,7 +6,7 @@ from functools import cached_property
 
 from vault_tools.erasure import binary_files
 from vault_tools.errors import VaultError
-from vault_tools.text.decoding import encode_like, encoding_of
+from vault_tools.text.decoding import codec_of, encode_like
 from vault_tools.vault.format import documents
 from vault_tools.vault.format.documents import Document
 from vault_tools.vault.secrets import sealing
@@ -83,7 +83,7 @@ class Content:
         return data
 
     def _encode_with_undecoded_bytes(self, text: str) -> bytes:
-        _, codec = encoding_of(self.data)
+        codec = codec_of(self.data)
         exact = self.data.decode(codec, "surrogateescape")
         runs = _ESCAPED_RUN.findall(exact)
         if len(runs) == len(_REPLACED_RUN.findall(text)):

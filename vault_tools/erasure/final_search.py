@@ -39,7 +39,7 @@ def _not_rewritten(inventory: Inventory, plan: Plan) -> Iterator[str]:
 
 def _in_git_folder(repository: Repository, criteria: Criteria) -> Iterator[str]:
     """Yield the reflogs that match, and those of Git's settings that do, which only a person may edit."""
-    for commit, message in references.logged(repository):
+    for commit, message in references.reflog_messages(repository):
         if commit_messages.for_reflog(criteria, {}, commit, message) != message:
             yield "a reflog"
     folder = repository.folder

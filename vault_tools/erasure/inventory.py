@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from vault_tools.erasure.contents import Content, id_in
 from vault_tools.errors import VaultError
-from vault_tools.models.embedder import Progress
+from vault_tools.text.progress import Progress
 from vault_tools.vault import layout
 from vault_tools.vault.format.documents import Document
 from vault_tools.vault.git import purging, references

@@ -11,8 +11,8 @@ from typing import NamedTuple
 from vault_tools.erasure import commit_messages, side_files
 from vault_tools.erasure.plan import Plan
 from vault_tools.local import resident_socket, review_marker, stores
-from vault_tools.models.embedder import Progress
 from vault_tools.models.llm import llama_cache
+from vault_tools.text.progress import Progress
 from vault_tools.vault import disk
 from vault_tools.vault.git import locks, purging, references, rewriting
 from vault_tools.vault.git.remote import Remote

@@ -5,12 +5,14 @@ from vault_tools.erasure.inventory import Inventory
 from vault_tools.erasure.layers import LAYERS, Job
 from vault_tools.erasure.plan import Plan
 from vault_tools.errors import VaultError
-from vault_tools.models.embedder import Progress
+from vault_tools.text.progress import Progress
 from vault_tools.vault import layout
+from vault_tools.vault.change import Change
+from vault_tools.vault.commit_message import Message
 from vault_tools.vault.git import references
 from vault_tools.vault.revisions import NEW
 from vault_tools.vault.vault import Vault
-from vault_tools.vault.writer import Change, Message, Writer
+from vault_tools.vault.writer import Writer
 
 _MOST_NAMED = 20
 

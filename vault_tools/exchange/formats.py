@@ -18,6 +18,7 @@ from vault_tools.exchange.readers import (
 )
 from vault_tools.exchange.sources import Source
 from vault_tools.text.phrases import phrase, sentences
+from vault_tools.text.progress import Progress
 
 _ZIP_MAGIC = b"PK"
 
@@ -52,19 +53,19 @@ def recognise(source: Source) -> str:
 class ImportReader:
     """One pass over a file or a folder. A fault in one file is reported, and the others are still read."""
 
-    def __init__(self, forced: str | None, options: Options, progress: Callable[[str, int, int], None]):
+    def __init__(self, forced: str | None, options: Options, progress: Progress):
         self._forced_format = forced
         self._options = options
         self._progress = progress
         self._done_bytes = 0
         self._total_bytes = 0
 
-    def of_file(self, source: Source) -> Found:
+    def read_file(self, source: Source) -> Found:
         """Yield what one file or ZIP archive holds."""
         self._total_bytes += source.size
         yield from self._read_or_skip(source, is_alone=True)
 
-    def of_folder(self, folder: Path, vault: Path) -> Found:
+    def read_folder(self, folder: Path, vault: Path) -> Found:
         """Yield what the files below `folder` hold, leaving out the vault itself."""
         return self._read_all(sources.list_folder(folder, vault))
 

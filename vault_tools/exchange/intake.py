@@ -13,6 +13,7 @@ from vault_tools.text.decoding import well_formed
 from vault_tools.text.display import one_line
 from vault_tools.text.phrases import phrase, sentences
 from vault_tools.vault import commit_policy, layout, naming, paths
+from vault_tools.vault.change import Change
 from vault_tools.vault.format import documents, editing, front_matter
 from vault_tools.vault.format.candidates import Proposal
 from vault_tools.vault.format.documents import Document
@@ -20,7 +21,7 @@ from vault_tools.vault.git.spool import Spool
 from vault_tools.vault.revisions import NEW, revision_of
 from vault_tools.vault.secrets.detection import mask_secrets
 from vault_tools.vault.vault import Vault
-from vault_tools.vault.writer import Change, Writer
+from vault_tools.vault.writer import Writer
 
 _ORIGINAL_FIELD = "original_revision"
 
@@ -211,11 +212,11 @@ class Intake:
     def _spool_change(self, path: str, base: str, data: bytes) -> Change:
         """Check that `data` may be written, and return a change that does not hold it in memory."""
         # Refuses a path that a link leads out of the vault.
-        paths.real(self._root, path)
+        paths.resolve(self._root, path)
         self._require_not_erased(path, data)
         try:
             if self._spool:
-                return self._writer.stow(self._spool, path, base, data)
+                return self._writer.spool_change(self._spool, path, base, data)
             commit_policy.require_fit(path, data)
         except VaultError as error:
             if error.code == "restricted":

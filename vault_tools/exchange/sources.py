@@ -101,7 +101,7 @@ def to_text(data: bytes) -> str:
     return with_line_feeds(text)
 
 
-def shown(path: Path) -> str:
+def display_path(path: Path) -> str:
     """Return the path with `~` for the home folder, so that it is the same on all of a person's machines."""
     with suppress(ValueError):
         path = "~" / path.relative_to(os.path.realpath(Path.home()))
@@ -113,12 +113,16 @@ def file_at(path: Path, parts: tuple[str, ...]) -> Source | Skipped:
     try:
         status = path.stat()
     except OSError as error:
-        return Skipped(shown(path), f"It cannot be read: {error.strerror}. Check the path.", is_damage=True)
+        return Skipped(
+            display_path(path), f"It cannot be read: {error.strerror}. Check the path.", is_damage=True
+        )
     if not stat.S_ISREG(status.st_mode):
-        return Skipped(shown(path), "It is not a regular file. Save its content to one.", is_damage=True)
+        return Skipped(
+            display_path(path), "It is not a regular file. Save its content to one.", is_damage=True
+        )
     return Source(
         parts=tuple(map(well_formed, parts)),
-        origin=shown(path),
+        origin=display_path(path),
         size=status.st_size,
         modified=_real_time_or_now(status.st_mtime),
         open=lambda: path.open("rb"),
@@ -138,13 +142,15 @@ def list_folder(top: Path, vault: Path | None = None) -> Iterator[Source | Skipp
             entries = sorted(path for path in folder.iterdir() if not _IGNORED_NAME.fullmatch(path.name))
         except OSError as error:
             reason = f"It cannot be read: {error.strerror}. Fix its permissions."
-            yield Skipped(shown(folder), reason, is_damage=True)
+            yield Skipped(display_path(folder), reason, is_damage=True)
             continue
         subfolders = []
         for path in entries:
             is_link = os.path.islink(path)
             if is_link and not Path(os.path.realpath(path)).is_relative_to(top):
-                yield Skipped(shown(path), "It is a link that leaves the folder. Import its target itself.")
+                yield Skipped(
+                    display_path(path), "It is a link that leaves the folder. Import its target itself."
+                )
             elif not os.path.isdir(path):
                 yield file_at(path, (top.name, *path.relative_to(top).parts))
             elif not is_link and path != vault:

@@ -14,7 +14,7 @@ _INVISIBLE = re.compile(
 )
 
 
-def cleaned(text: str, mask: Collection[str]) -> str:
+def clean_text(text: str, mask: Collection[str]) -> str:
     """Return `text` without terminal codes, secrets, or the context that we injected ourselves."""
     printable = _INVISIBLE.sub("", well_formed(text))
     return mask_secrets(without_injected(printable), mask).strip()

@@ -61,7 +61,7 @@ def _merge_into(kept: Document, other: Document) -> list[Offer]:
     if not _can_merge(kept, other):
         return []
     offers = []
-    merged = documents.parse(kept.path, merging.merged(kept, kept.sections[0], other).encode())
+    merged = documents.parse(kept.path, merging.merge(kept, kept.sections[0], other).encode())
     if merged.text != kept.text:
         note = f"Merges in {other.path}."
         offers.append((merged, Proposal("replace", kept.path, kept.revision, note=note, quotes=other.path)))

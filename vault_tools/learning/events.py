@@ -10,7 +10,7 @@ from itertools import islice
 from typing import Any, NamedTuple
 
 from vault_tools.errors import VaultError
-from vault_tools.learning.cleaning import cleaned
+from vault_tools.learning.cleaning import clean_text
 from vault_tools.learning.preferences import actions
 from vault_tools.learning.preferences.signals import Signal
 from vault_tools.local import stores
@@ -73,7 +73,7 @@ class Event(NamedTuple):
         return self.summary
 
 
-def items_of(text: str) -> list[tuple[str, object]]:
+def parse_items(text: str) -> list[tuple[str, object]]:
     """Return each value of a JSON object, array or JSON Lines, after its place. What is not JSON is None."""
     items = list(islice(_placed_values(text), MOST_AT_ONCE + 1))
     if len(items) > MOST_AT_ONCE:
@@ -82,7 +82,7 @@ def items_of(text: str) -> list[tuple[str, object]]:
     return items
 
 
-def event_of(item: object, slug: str | None, mask: Collection[str]) -> Event:
+def parse_event(item: object, slug: str | None, mask: Collection[str]) -> Event:
     """Return the event that a JSON value describes. Raise ValueError, saying why, if it describes none."""
     if not isinstance(item, dict):
         raise ValueError("it is not a JSON object")
@@ -106,7 +106,7 @@ def event_of(item: object, slug: str | None, mask: Collection[str]) -> Event:
     )
 
 
-def kept(vault: Vault) -> list[Event]:
+def load(vault: Vault) -> list[Event]:
     """Return the events that have not expired. There are none while an erasure is unfinished."""
     if pending_erasure.find(vault.root):
         return []
@@ -144,7 +144,7 @@ class _Fields:
             text = json.dumps(value)
         if required and not text.strip():
             raise ValueError(f'it has no "{name}"')
-        return cleaned(text[:_READ_CHARS], self._mask)
+        return clean_text(text[:_READ_CHARS], self._mask)
 
 
 def _source(fields: _Fields) -> str:
@@ -171,7 +171,7 @@ def _read_tool_call(fields: _Fields) -> tuple[str, list[Signal]]:
     summary = one_line(command or tool, _COMMAND_CHARS)
     if outcome:
         summary += f" ({', '.join(outcome)})"
-    return summary, actions.of_tool(tool, command, failed=int(exit_code or 0) != 0, action=action)
+    return summary, actions.signals_from_tool(tool, command, failed=int(exit_code or 0) != 0, action=action)
 
 
 def _exit_code(given: object) -> str:
@@ -199,7 +199,7 @@ def _read_setting(fields: _Fields) -> tuple[str, list[Signal]]:
         return f"{key} = [masked]", []
     if "[masked " in value:
         return f"{key} = {value}", []
-    return f"{key} = {value}", [actions.of_setting(key, value)]
+    return f"{key} = {value}", [actions.signal_from_setting(key, value)]
 
 
 def _safe_id(given: object) -> str:

@@ -19,16 +19,16 @@ _SKILL_NAME = re.compile(r"[a-z0-9]+(?:-[a-z0-9]+)*")
 _NAME_WORD = re.compile(r"[a-z0-9]+")
 
 
-def body(premise: str, steps: Sequence[str], why: str) -> str:
+def render_body(premise: str, steps: Sequence[str], why: str) -> str:
     """Return a procedure's Markdown, with numbered steps and without the parts that are empty."""
     numbered = []
     for number, step in enumerate(steps, 1):
         indented = textwrap.indent(step.strip(), "    ").lstrip()
         numbered.append(f"{number}. {indented}")
     parts = {
-        "Premise": editing.protected(premise),
+        "Premise": editing.fence_if_needed(premise),
         "Steps": "\n".join(numbered),
-        "Why": editing.protected(why),
+        "Why": editing.fence_if_needed(why),
     }
     return "\n\n".join(f"## {name}\n{text}" for name, text in parts.items() if text.strip())
 

@@ -30,7 +30,7 @@ class Use(NamedTuple):
     day: str
 
 
-def note(vault: Vault, paths: Iterable[str]) -> None:
+def record(vault: Vault, paths: Iterable[str]) -> None:
     """Record that these entries were used today.
 
     It is part of a read, so it must be quick and must not fail where nothing can be written.
@@ -46,10 +46,10 @@ def note(vault: Vault, paths: Iterable[str]) -> None:
     with suppress(OSError, VaultError):
         uses.append(added)
         if size // _COMPACT_BYTES < (size + len(added)) // _COMPACT_BYTES:
-            here(vault)
+            last_days(vault)
 
 
-def here(vault: Vault) -> dict[str, str]:
+def last_days(vault: Vault) -> dict[str, str]:
     """Return the last day on which this machine used each path, and drop the earlier days from the ledger."""
     with stores.USAGE.open(vault, Use).editing() as uses:
         last_days = {use.path: use.day for use in sorted(uses)}

@@ -38,7 +38,7 @@ def checkout_of(pwd: Path) -> Checkout:
     return Checkout(root=real, home=real)
 
 
-def bindings(vault: Vault) -> Bindings:
+def load(vault: Vault) -> Bindings:
     """Return this machine's bindings for a vault."""
     stored = private_files.read_json(stores.BINDINGS.path(vault))
     return Bindings(folders=stored.get("folders", {}), paused=stored.get("paused", []))
@@ -53,12 +53,12 @@ def editing_bindings(vault: Vault) -> Iterator[Bindings]:
 
 def bound_slug(vault: Vault, checkout: Checkout) -> str | None:
     """Return the slug that a work tree is bound to, if any."""
-    return bindings(vault).folders.get(str(checkout.home))
+    return load(vault).folders.get(str(checkout.home))
 
 
 def slugs(vault: Vault) -> list[str]:
     """Return the projects that have files in the vault or a folder bound to it."""
-    found = set(bindings(vault).folders.values())
+    found = set(load(vault).folders.values())
     for area in layout.PROJECT_AREAS:
         for folder in (vault.root / area).glob("[!.]*"):
             if folder.is_dir() and any(folder.iterdir()):

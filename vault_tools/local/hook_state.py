@@ -29,7 +29,7 @@ def digest(*parts: str | None) -> str:
     return hashlib.blake2b(ascii(parts).encode(), digest_size=_DIGEST_BYTES).hexdigest()
 
 
-def given(vault: Vault, conversation: str) -> set[str]:
+def load_given(vault: Vault, conversation: str) -> set[str]:
     """Return the digests of the entries that a conversation has been given."""
     return set(_read(_conversation_file(vault, conversation)).get("given", ()))
 

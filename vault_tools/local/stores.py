@@ -136,7 +136,7 @@ REFLECTION_PROGRESS = _row(LedgerStore("reviews", rename=_rename_progress))
 # It only names entries. Any read adds to it, so showing it would make every preview stale.
 USAGE = _row(LedgerStore("uses", forget="unshown"))
 # A slot is erased on its server first, and this list is what says where.
-LLAMA_SLOTS = _row(LedgerStore("slots", forget="own step"))
+LLAMA_CACHES = _row(LedgerStore("slots", forget="own step"))
 UNSAVED_TEXT = _row(Store("unsaved"))
 GIVEN_ENTRIES = _row(Store("given"))
 LAST_INJECTION = _row(Store("last-injection.json"))

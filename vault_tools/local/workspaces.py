@@ -27,7 +27,7 @@ class Workspace(NamedTuple):
         return Vault(self.root, self.name, is_personal=self.name == PERSONAL)
 
 
-def known() -> dict[str, Workspace]:
+def load_all() -> dict[str, Workspace]:
     """Return this machine's workspaces by name, the personal one first."""
     settings = machine_settings.load()
     try:
@@ -44,7 +44,7 @@ def known() -> dict[str, Workspace]:
 
 def choose(vault: str | None, checkout: Checkout | None, name: str | None) -> Vault:
     """Return the explicit vault, else the environment's, else the folder's, else the named, else personal."""
-    workspaces = known()
+    workspaces = load_all()
     explicit = vault or os.environ.get("AGENT_MEMORY_VAULT")
     if explicit:
         return _vault_at(absolute(explicit), workspaces)

@@ -8,8 +8,9 @@ from numpy.typing import NDArray
 from safetensors.numpy import save_file
 
 from vault_tools.models import static
-from vault_tools.models.embedder import Floats, Progress, unit_rows
+from vault_tools.models.embedder import Floats, unit_rows
 from vault_tools.models.onnx import Transformer
+from vault_tools.text.progress import Progress
 
 DIMENSIONS = 256
 # Tokens are run through the encoder this many at a time.

@@ -12,8 +12,6 @@ if TYPE_CHECKING:
     from numpy.typing import NDArray
 
 Floats: TypeAlias = "NDArray[np.float32]"
-# Told what is being done, how much of it is done, and how much there is in all.
-Progress = Callable[[str, int, int], None]
 
 # Keeps a row of zeros from being divided by zero.
 _SHORTEST_LENGTH = 1e-12

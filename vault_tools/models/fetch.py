@@ -8,7 +8,7 @@ from pathlib import Path
 from vault_tools.errors import VaultError
 from vault_tools.models import onnx, static
 from vault_tools.models.distil import distil
-from vault_tools.models.embedder import Progress
+from vault_tools.text.progress import Progress
 
 
 def install(source: Path | str, target: Path, *, as_onnx: bool, progress: Progress) -> None:

@@ -5,7 +5,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from vault_tools.errors import VaultError
-from vault_tools.models.embedder import Embedder, Progress, Reranker, silent
+from vault_tools.models.embedder import Embedder, Reranker, silent
+from vault_tools.text.progress import Progress
 
 DEFAULT = "minishlab/potion-retrieval-32M"
 # Where the hub does not give the default, one is distilled from this.

@@ -77,7 +77,7 @@ class Corpus:
             self._holders[term] = entries[is_first_mention]
         return self._holders[term]
 
-    def of_passages(self, column: str) -> NDArray[Any]:
+    def passage_column(self, column: str) -> NDArray[Any]:
         """Return each passage's value in a `passage_*` column of the segments."""
         name = f"passage_{column}"
         return np.concatenate([part.segment.arrays[name][part.passages] for part in self.parts])

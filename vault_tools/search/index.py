@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from vault_tools.errors import VaultError
-from vault_tools.models.embedder import Embedder, Progress, Reranker, silent
+from vault_tools.models.embedder import Embedder, Reranker, silent
 from vault_tools.search import excerpts, query, reranking, semantic
 from vault_tools.search.corpus import Corpus
 from vault_tools.search.large_builds import BuildJob, BuildStrategy, Handover
@@ -21,6 +21,7 @@ from vault_tools.search.semantic import Meaning
 from vault_tools.search.shard import Shard, Slice
 from vault_tools.search.vectors import Vectors
 from vault_tools.text.decoding import well_formed
+from vault_tools.text.progress import Progress
 from vault_tools.vault import layout, limits, pending_erasure, preference_override, scan
 from vault_tools.vault.visibility import View, visible
 
@@ -108,7 +109,7 @@ class SearchIndex:
         embedded_kinds = layout.GUIDANCE_KINDS if has_local_model else ()
         handover = self._handover(view, layout.GUIDANCE, embedded_kinds)
         corpus = Corpus(self._slices(view, layout.GUIDANCE, handover), layout.GUIDANCE_KINDS)
-        asked = query.of_text(well_formed(text[:NEIGHBOUR_CHARS]))
+        asked = query.parse_text(well_formed(text[:NEIGHBOUR_CHARS]))
         if not corpus.entry_count or not asked.terms:
             return []
         if has_local_model:

@@ -32,8 +32,8 @@ def score(corpus: Corpus, terms: Iterable[str]) -> KeywordScores:
     rarities = {term: rarity(corpus, term) for term in terms}
     total_rarity = sum(rarities.values())
     shares = {term: value / total_rarity for term, value in rarities.items()}
-    speaker_weights = np.where(corpus.of_passages("by_assistant"), ASSISTANT_SHARE, 1.0)
-    lengths = corpus.of_passages("length").astype(float)
+    speaker_weights = np.where(corpus.passage_column("by_assistant"), ASSISTANT_SHARE, 1.0)
+    lengths = corpus.passage_column("length").astype(float)
     # Squared, since within a whole conversation the model's many turns would still outweigh the person's.
     entries = _score_entries(corpus, shares, lengths, speaker_weights**2)
     if corpus.has_one_passage_per_entry:

@@ -108,14 +108,12 @@ def _split_turns(text: str, section: Section, by_assistant: bool) -> Iterator[_T
     """Yield the turns of a section, given who spoke before it. Only a conversation has more than one."""
     start = section.start
     if section.kind == "conversation":
-        for line in markdown.prose_lines(text[section.start : section.end]):
-            if not line.text.startswith("## "):
-                continue
-            heading_start = section.start + line.start
+        for turn in markdown.subsections(text[section.start : section.end]):
+            heading_start = section.start + turn.start
             if text[start:heading_start].strip():
                 yield _Turn(start=start, end=heading_start, by_assistant=by_assistant)
                 start = heading_start
-            by_assistant = _is_assistant_after(line.text, text, by_assistant)
+            by_assistant = _is_assistant_after(turn.heading.text, text, by_assistant)
     yield _Turn(start=start, end=section.end, by_assistant=by_assistant)
 
 

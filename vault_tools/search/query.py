@@ -40,7 +40,7 @@ class Query(NamedTuple):
 
 def parse(arguments: Sequence[str], as_of: float) -> Query:
     """Return the query that a search's arguments make: keywords, or one question, and perhaps a time."""
-    query = of_text(" ".join(arguments))
+    query = parse_text(" ".join(arguments))
     is_question = len(arguments) <= 1 and len(query.text.split()) != 1
     if not is_question:
         query = query._replace(keywords=_keywords(arguments, query.terms))
@@ -52,7 +52,7 @@ def parse(arguments: Sequence[str], as_of: float) -> Query:
     return query._replace(period=period, words=topic or query.words, is_only_time=not topic)
 
 
-def of_text(text: str) -> Query:
+def parse_text(text: str) -> Query:
     """Return the query for a plain text, with no keywords and no time."""
     terms = _drop_function_words([term for word in text.split() for term in terms_of(word)])
     return Query(text=text, terms=terms, words=_content_words(text) or terms, parts=parts_of(text))

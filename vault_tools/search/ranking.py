@@ -15,7 +15,8 @@ from vault_tools.search.corpus import Corpus
 from vault_tools.search.keywords import Scores
 from vault_tools.search.query import Query
 from vault_tools.search.semantic import Meaning
-from vault_tools.text.periods import DAY, Period
+from vault_tools.text.dates import DAY
+from vault_tools.text.periods import Period
 from vault_tools.vault import layout
 
 # What makes up a score. Each of the two keyword signals has a weight of 1.

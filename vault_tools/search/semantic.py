@@ -42,7 +42,7 @@ def measure(
         return no_meaning(corpus)
     vector = embedder.embed_query(query.text, lambda word: _word_rarity(corpus, query, word) ** 0.5)
     cosines = np.nan_to_num(vectors.similarities(corpus, view, vector, handover)).astype(np.float64)
-    speaker_weights = np.where(corpus.of_passages("by_assistant"), ASSISTANT_SHARE, 1.0)
+    speaker_weights = np.where(corpus.passage_column("by_assistant"), ASSISTANT_SHARE, 1.0)
     return Meaning(
         passages=cosines * speaker_weights * coverage,
         coverage=coverage,

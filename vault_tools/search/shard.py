@@ -16,10 +16,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from vault_tools.errors import VaultError
-from vault_tools.models.embedder import Progress
 from vault_tools.search import array_file, segment
 from vault_tools.search.large_builds import Handover
 from vault_tools.search.segment import Segment, Source
+from vault_tools.text.progress import Progress
 from vault_tools.vault import paths, scan
 from vault_tools.vault.revisions import revision_of
 

@@ -30,7 +30,7 @@ def shared(corpus: Corpus, query: Query) -> Scores:
             if not set(terms).issubset(query.terms):
                 held[reduce(np.intersect1d, map(corpus.holders, terms))] += weight
         squares += (asked.topics[topic] / (asked.topics[topic] + 1) * held / (held + 1)) ** 2
-    lengths = np.bincount(corpus.entry_of, corpus.of_passages("length")).clip(LESSON_TERMS)
+    lengths = np.bincount(corpus.entry_of, corpus.passage_column("length")).clip(LESSON_TERMS)
     scores: Scores = asked.focus * np.sqrt(squares * LESSON_TERMS / lengths)
     return scores
 

@@ -13,12 +13,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from vault_tools.errors import VaultError
-from vault_tools.models.embedder import Embedder, Floats, Progress
+from vault_tools.models.embedder import Embedder, Floats
 from vault_tools.search import array_file
 from vault_tools.search.array_file import Arrays
 from vault_tools.search.corpus import Corpus, Part
 from vault_tools.search.large_builds import Handover
 from vault_tools.search.segment import Segment
+from vault_tools.text.progress import Progress
 from vault_tools.vault.visibility import View, visible
 
 # Passages are embedded this many at a time.

@@ -50,7 +50,7 @@ class WarmCache:
                 self._close(key)
         return self._embedder
 
-    def library(self, vault: Vault, embedder: Embedder | None) -> SearchIndex:
+    def index(self, vault: Vault, embedder: Embedder | None) -> SearchIndex:
         """Return the vault's index. It scans only changed folders, and leaves large builds to a child."""
         key = _IndexKey(root=vault.root, cache=vault.cache, has_model=embedder is not None)
         opened = self._indexes.pop(key, None) or self._open(vault, embedder)

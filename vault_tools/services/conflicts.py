@@ -37,7 +37,7 @@ class Comparison(NamedTuple):
 
 
 def find_conflicts(
-    session: Session, entry: Document, ignoring: Collection[str] = (), by_model: bool = True
+    session: Session, entry: Document, ignoring: Collection[str] = (), asks_model: bool = True
 ) -> list[Conflict]:
     """Return the conflicts of `entry` with the guidance that would be read with it, gravest first."""
     if entry.restricted or not layout.is_guidance(entry.path):
@@ -52,7 +52,7 @@ def find_conflicts(
             found.append(Conflict(path=path, relation=relation, section=comparison.old_section))
         else:
             undecided.append(comparison)
-    if by_model and undecided and session.command.level == "P":
+    if asks_model and undecided and session.command.level == "P":
         from vault_tools.services.conflicts_llm import ask_model
 
         found += ask_model(session, view, entry, undecided)
@@ -65,7 +65,7 @@ def find_conflicts_before_writing(session: Session, entry: Document) -> list[Con
     Its path may be that of a stored duplicate, which must not be skipped as the entry itself.
     """
     folder = entry.path.rpartition("/")[0]
-    return find_conflicts(session, entry._replace(path=f"{folder}/{entry.revision}.md"), by_model=False)
+    return find_conflicts(session, entry._replace(path=f"{folder}/{entry.revision}.md"), asks_model=False)
 
 
 def claim_of(entry: Document, section: Section) -> Claim | None:

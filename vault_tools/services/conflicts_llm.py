@@ -60,7 +60,7 @@ def ask_model(
 def _ask(session: Session, view: View, entry: Document, undecided: Sequence[Comparison]) -> list[Conflict]:
     if session.only_proposes:
         return []
-    model = llm.backend(session)
+    model = llm.configured_backend(session)
     if not model:
         return []
     pairs = _choose_pairs(llm.view_for(model, view), entry, undecided)

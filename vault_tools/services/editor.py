@@ -16,7 +16,7 @@ from vault_tools.errors import VaultError
 _HINT = "Set EDITOR to an editor that waits until you close the file, such as `nano` or `code --wait`."
 
 
-def edited(data: bytes, name: str) -> bytes:
+def edit_in_editor(data: bytes, name: str) -> bytes:
     """Open `data` in the person's editor as a file called `name`, and return what they saved."""
     command = _choose_editor()
     with (

@@ -34,7 +34,7 @@ def locate_changeable(
         message = phrase("{command} may not change {path}.", command=command, path=found.path)
         hint = "It works on guidance and imported notes. Decisions never change, and handoffs are replaced."
         raise VaultError("bad_path", message, hint)
-    lookup.checked_base(session, found.path, base, found.document.revision)
+    lookup.require_base(session, found.path, base, found.document.revision)
     return found
 
 
@@ -50,7 +50,7 @@ def writable_path(session: Session, typed: str) -> tuple[str, list[str]]:
     """Return the real path that `save` or `edit` would write, and the whitelist that it passed."""
     if not lookup.is_path(typed):
         typed = lookup.locate(session, typed, session.lenient_view(purpose="maintenance")).path
-    path = paths.real(session.vault.root, typed)
+    path = paths.resolve(session.vault.root, typed)
     if layout.slug_of(path):
         # If no project is named, that is the error to give.
         session.project()

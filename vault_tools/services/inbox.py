@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
-from vault_tools.core.blocks import Block, Line, Quote, place
+from vault_tools.core.blocks import Block, Line, Quote, Revision, place
 from vault_tools.core.results import capped
 from vault_tools.core.session import Session
 from vault_tools.errors import NotFoundError, UsageError, VaultError
@@ -109,7 +109,7 @@ def candidate_blocks(listed: list[Waiting]) -> Iterator[Block]:
     """Yield each candidate, followed by the entries that it touches."""
     for waiting in listed:
         plan = f"candidate to {waiting.action} {waiting.target or 'an entry'}"
-        facts = (plan, f"id {waiting.id}", f"revision {waiting.revision}")
+        facts = (plan, f"id {waiting.id}", Revision(waiting.revision))
         yield Quote(waiting.path, facts, waiting.text, alert=waiting.note or "")
         yield from map(_related_quote, waiting.related)
     if not listed:
@@ -117,7 +117,7 @@ def candidate_blocks(listed: list[Waiting]) -> Iterator[Block]:
 
 
 def _related_quote(entry: Related) -> Quote:
-    facts = (f"{RELATIONS[entry.relation]} this entry", f"revision {entry.revision}")
+    facts = (f"{RELATIONS[entry.relation]} this entry", Revision(entry.revision))
     return Quote(place(entry.path, entry.section), facts, entry.text)
 
 

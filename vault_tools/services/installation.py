@@ -9,7 +9,7 @@ from vault_tools.clients import apply, launcher, runtime, table
 from vault_tools.clients.manifest import Manifest
 from vault_tools.clients.plan import Step
 from vault_tools.core.blocks import Block, Line, Quote
-from vault_tools.core.requests import Arg, Request, Texts
+from vault_tools.core.requests import REPEATABLE, Arg, Request, Texts
 from vault_tools.core.results import Result, Skipped
 from vault_tools.core.session import Session
 from vault_tools.errors import VaultError
@@ -73,7 +73,7 @@ class SetupRequest(Request[SetupResult]):
     yes: Annotated[bool, Arg("do not ask; take the defaults")] = False
     dry_run: Annotated[bool, Arg("show the diffs and change nothing")] = False
     client: Annotated[
-        Texts, Arg(f"only this one of {', '.join(table.CLIENTS)}; may be repeated", "NAME")
+        Texts, Arg(f"only this one of {', '.join(table.CLIENTS)}", "NAME", cli_note=REPEATABLE)
     ] = ()
 
 

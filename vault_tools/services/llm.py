@@ -37,7 +37,7 @@ class Sent:
         return f"{summary}."
 
 
-def backend(session: Session) -> Backend | None:
+def configured_backend(session: Session) -> Backend | None:
     """Return the configured model, if this call may use one. Only a command that needs a person may."""
     if session.scope.no_llm or session.command.level != "P":
         return None

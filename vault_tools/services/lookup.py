@@ -57,8 +57,8 @@ def locate(session: Session, typed: str, view: View, section: str | None = None)
             continue
         document = documents.parse(path, data)
         if view.purpose == "maintenance" or visible(view, path, document.access):
-            return Located(document=document, data=data, section=section_of(document, section))
-    raise not_found(typed)
+            return Located(document=document, data=data, section=find_section(document, section))
+    raise not_found_error(typed)
 
 
 def split_section(typed: str, section: str | None) -> tuple[str, str | None]:
@@ -69,7 +69,7 @@ def split_section(typed: str, section: str | None) -> tuple[str, str | None]:
     return typed, section
 
 
-def section_of(document: Document, name: str | None) -> Section | None:
+def find_section(document: Document, name: str | None) -> Section | None:
     """Return the section called `name`, or None if the whole file is meant."""
     if name is None:
         return None
@@ -104,7 +104,7 @@ def possible_paths(session: Session, name: str, view: View) -> list[str]:
     return [*preferences, *sealed]
 
 
-def in_full(base: str, current: str) -> str:
+def expand_revision(base: str, current: str) -> str:
     """Return `current` if `base` is the start of it that a terminal shows, or else `base` in lower case."""
     base = base.lower()
     if len(base) >= SHORT_REVISION and current.startswith(base):
@@ -112,24 +112,24 @@ def in_full(base: str, current: str) -> str:
     return base
 
 
-def checked_base(session: Session, path: str, base: str | None, current: str, needed: bool = True) -> str:
+def require_base(session: Session, path: str, base: str | None, current: str, needed: bool = True) -> str:
     """Return the revision `current`, once the caller has shown by `base` that it is the one they saw.
 
     `base` may be left out if it is not `needed`, or by a person at a terminal.
     """
-    from vault_tools.vault.writer import stale_error
+    from vault_tools.vault.change import stale_error
 
     if base is None and needed and session.caller.confirmed != AT_A_TERMINAL:
         raise UsageError(
             phrase("{command} needs {--base}.", command=CommandName(session.command.name)),
             phrase("Pass the revision that `memory read` shows, or {--base:new} for a new file."),
         )
-    if base is not None and in_full(base, current) != current:
+    if base is not None and expand_revision(base, current) != current:
         raise stale_error(path, base.lower(), current)
     return current
 
 
-def not_found(typed: str) -> VaultError:
+def not_found_error(typed: str) -> VaultError:
     """Return the error for an entry that is missing or hidden, which look the same."""
     return NotFoundError(
         f"There is no entry {typed[:ECHOED_CHARS]!r} in view.",
@@ -140,7 +140,7 @@ def not_found(typed: str) -> VaultError:
 
 def _resolve_path(session: Session, typed: str, view: View) -> list[str]:
     """Return the real path in a list, which is empty unless it is that of a Markdown file."""
-    path = paths.real(session.vault.root, typed)
+    path = paths.resolve(session.vault.root, typed)
     if layout.slug_of(path) and not view.all_projects:
         # With no project named, the error that asks for one helps more than "not found".
         session.project()
@@ -153,7 +153,7 @@ def _preference_paths(session: Session, name: str, view: View) -> list[str]:
     if not layout.is_preference_key(name):
         return []
     by_precedence = preference_override.paths_by_precedence(view.slug, name.lower())
-    return [paths.real(session.vault.root, path) for path in by_precedence]
+    return [paths.resolve(session.vault.root, path) for path in by_precedence]
 
 
 def _section_hint(document: Document) -> str:

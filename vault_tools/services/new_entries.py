@@ -82,7 +82,7 @@ def add_entry(
             return _report_duplicate(session, duplicate, repository.head_id())
         root = session.vault.root
         if entry.kind == "preference":
-            base = revision_of(paths.read(root, paths.real(root, entry.path)))
+            base = revision_of(paths.read(root, paths.resolve(root, entry.path)))
         else:
             base = NEW
             entry = entry._replace(path=naming.free_path(root, entry.path))

@@ -16,7 +16,7 @@ _FILE_BYTES = 65_536
 
 
 @dataclass(frozen=True, kw_only=True)
-class Passphrase:
+class PassphraseOptions:
     """The options of a command that needs a passphrase."""
 
     password_file: Annotated[str | None, Arg("a file whose first line is the pack's passphrase", "FILE")] = (
@@ -25,7 +25,7 @@ class Passphrase:
     password: Annotated[str | None, Arg("the passphrase itself; other programs can see it here")] = None
 
 
-def passphrase(session: Session, request: Passphrase, is_new: bool = False) -> str:
+def get_passphrase(session: Session, request: PassphraseOptions, is_new: bool = False) -> str:
     """Return the passphrase that the request gives, or else ask for it: twice, if it `is_new`."""
     if request.password is not None and request.password_file is not None:
         message = phrase("{--password} and {--password-file} both give the passphrase.")

@@ -56,7 +56,7 @@ def add_or_replace(session: Session, path: str, note: str) -> Proposal:
 def _read_state(session: Session, slug: str | None, key: str, waiting: list[Candidate]) -> KeyState:
     view = session.lenient_view()._replace(slug=slug)
     possible = [
-        paths.real(session.vault.root, path) for path in preference_override.paths_by_precedence(slug, key)
+        paths.resolve(session.vault.root, path) for path in preference_override.paths_by_precedence(slug, key)
     ]
     target = layout.preference_path(slug, key)
     return KeyState(

@@ -53,7 +53,7 @@ class Checks(Recalled):
         yield Table(columns=("premise", "entry", "check", "detail"), rows=rows)
 
 
-def with_checks(session: Session, view: View) -> Iterator[tuple[Document, Section, str]]:
+def find_checks(session: Session, view: View) -> Iterator[tuple[Document, Section, str]]:
     """Yield each section in view that has a check, with its entry and the check."""
     paths = [file.path for file in session.index.files(view, layout.GUIDANCE) if file.has_check]
     for entry in load_visible(session, view, paths):
@@ -69,7 +69,7 @@ def evaluate_premises(session: Session, view: View) -> list[Checked]:
         raise UsageError(message, phrase("Correct {--pwd}."))
     tester = PremiseTester(session)
     outcomes = []
-    for entry, section, check in with_checks(session, view):
+    for entry, section, check in find_checks(session, view):
         state, detail = tester.test(entry.path, check)
         checked = Checked(
             path=entry.path,

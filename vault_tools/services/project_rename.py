@@ -5,10 +5,10 @@ from pathlib import Path
 
 from vault_tools.core.session import Session
 from vault_tools.vault import layout, naming, paths
+from vault_tools.vault.change import Change
 from vault_tools.vault.format import candidates, documents
 from vault_tools.vault.format.candidates import Proposal
 from vault_tools.vault.revisions import NEW, revision_of
-from vault_tools.vault.writer import Change
 
 
 class ProjectRename:

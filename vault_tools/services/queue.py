@@ -168,7 +168,7 @@ def proposed_lines(proposed: list[Proposed]) -> Iterator[Block]:
 
 def _pause_notice(session: Session) -> str | None:
     """Return the sentence that says that the project is paused, if it is."""
-    if session.slug in bindings.bindings(session.vault).paused:
+    if session.slug in bindings.load(session.vault).paused:
         return f"The project {session.slug} is paused, so nothing is proposed."
     return None
 

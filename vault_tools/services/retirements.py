@@ -45,10 +45,10 @@ def failed_premises(session: Session) -> Iterator[Offer]:
 
 def _failed_in_project(session: Session, slug: str, folders: list[Path]) -> Iterator[Offer]:
     view = session.lenient_view()._replace(slug=slug)
-    branches = [tree for tree in map(default_branch.settled, folders) if tree]
+    branches = [tree for tree in map(default_branch.settled_tree, folders) if tree]
     if not branches:
         return
-    for entry, section, check in premise_report.with_checks(session, view):
+    for entry, section, check in premise_report.find_checks(session, view):
         # That a global lesson fails in one project says nothing about the others.
         if not layout.slug_of(entry.path):
             continue
@@ -65,7 +65,7 @@ def _folders_by_project(session: Session) -> dict[str, list[Path]]:
     slugs: dict[str, str] = {}
     if session.checkout and session.slug:
         slugs[str(session.checkout.home)] = session.slug
-    slugs.update(bindings.bindings(session.vault).folders)
+    slugs.update(bindings.load(session.vault).folders)
     folders: dict[str, list[Path]] = {}
     for folder, slug in slugs.items():
         if Path(folder).is_dir():

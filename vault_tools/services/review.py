@@ -202,7 +202,7 @@ def _require_unchanged(candidate: Candidate, base: str | None) -> None:
         is_unchanged = candidate.is_as_proposed
     else:
         since = "shown"
-        is_unchanged = lookup.in_full(base, revision) == revision
+        is_unchanged = lookup.expand_revision(base, revision) == revision
     if not is_unchanged:
         hint = phrase(
             "Show it again with `memory inbox {path}`, then pass {--base:{revision}}.",
@@ -223,7 +223,7 @@ def _existing_entry(session: Session, request: Combine, candidate: Candidate) ->
     existing = lookup.locate(session, request.target or proposal.target, view, request.section)
     own_base = None if request.target else proposal.base
     seen = request.target_base or own_base
-    lookup.checked_base(session, existing.path, seen, existing.document.revision, needed=False)
+    lookup.require_base(session, existing.path, seen, existing.document.revision, needed=False)
     return existing
 
 

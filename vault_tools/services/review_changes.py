@@ -67,7 +67,7 @@ class ReviewChanges:
         if obstacle := merging.obstacle(existing.document, section, addition):
             message = f"{candidate.file.path} cannot be merged into {existing.path}: {obstacle}."
             raise VaultError("bad_input", message, "Accept it beside that entry, supersede it, or edit it.")
-        merged = merging.merged(existing.document, section, addition)
+        merged = merging.merge(existing.document, section, addition)
         self._put(existing.path, encode_like(existing.data, merged))
         self._take_out(candidate)
         return existing.path
@@ -103,7 +103,7 @@ class ReviewChanges:
         if proposal.action not in candidates.ACTIONS or (elsewhere and proposal.action != "add"):
             hint = phrase("Reject it, or leave out {--target}.")
             raise UsageError(f"{candidate.file.path} cannot be accepted that way.", hint)
-        target = paths.real(self._root, elsewhere or proposal.target or self._default_target(candidate))
+        target = paths.resolve(self._root, elsewhere or proposal.target or self._default_target(candidate))
         is_log_entry = layout.area_of(target) == "logs" and candidate.file.field("kind") == "decision"
         is_in_allowed_area = layout.is_guidance(target) or (may_be_in_log and is_log_entry)
         is_visible_markdown = target.lower().endswith(".md") and "/." not in target
@@ -138,7 +138,7 @@ class ReviewChanges:
     def _locate(self, path: str, section: str | None) -> Located:
         data = self._read(path) or b""
         document = documents.parse(path, data)
-        return Located(document, data, lookup.section_of(document, section))
+        return Located(document, data, lookup.find_section(document, section))
 
     def _read(self, path: str) -> bytes | None:
         """Return a file's bytes as the decisions so far leave them."""

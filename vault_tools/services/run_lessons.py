@@ -109,7 +109,7 @@ class _Evidence:
     @cached_property
     def _retired_lessons(self) -> list[EarlierLesson]:
         """The retired guidance of every project, since a rename leaves history under the old slug."""
-        removed = versions.retired(self._session, self._view._replace(all_projects=True))
+        removed = versions.find_retired(self._session, self._view._replace(all_projects=True))
         return [self._describe("retired", entry) for entry, _ in removed if layout.is_guidance(entry.path)]
 
     def _describe(self, status: Stage, entry: Document) -> EarlierLesson:

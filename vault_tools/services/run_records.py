@@ -9,7 +9,7 @@ from vault_tools.core.requests import Arg, Budget, Request
 from vault_tools.core.results import Recalled, capped
 from vault_tools.core.session import Session
 from vault_tools.errors import UsageError
-from vault_tools.learning.cleaning import cleaned
+from vault_tools.learning.cleaning import clean_text
 from vault_tools.learning.run_lessons import Policy
 from vault_tools.learning.runs import Run
 from vault_tools.services import run_lessons
@@ -17,8 +17,8 @@ from vault_tools.services.queue import Proposed, proposed_lines
 from vault_tools.text.display import counted
 from vault_tools.text.phrases import CommandName, options, phrase
 from vault_tools.vault import limits, paths
+from vault_tools.vault.change import Change
 from vault_tools.vault.revisions import NEW
-from vault_tools.vault.writer import Change
 
 # A reflection becomes part of a lesson, so it is held to a few paragraphs.
 _REFLECTION_CHARS = 4_000
@@ -76,10 +76,10 @@ def record_run(session: Session, request: RecordRun) -> RecordedRun:
     slug = session.project()
     mask = session.vault.settings().mask
     run = Run(
-        task=cleaned(request.task, mask),
-        result=cleaned(request.result, mask),
-        root_cause=cleaned(request.root_cause, mask),
-        next_change=cleaned(request.next_change, mask),
+        task=clean_text(request.task, mask),
+        result=clean_text(request.result, mask),
+        root_cause=clean_text(request.root_cause, mask),
+        next_change=clean_text(request.next_change, mask),
         outcome=request.outcome or "",
     )
     _require_complete(session, run)

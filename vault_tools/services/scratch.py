@@ -25,7 +25,7 @@ _CONVERSATION_HEADING = "Unreviewed notes from this conversation, newest first (
 _PROJECT_HEADING = "Unreviewed notes on this project, from the last week (not guidance)"
 
 
-def keep_useful(session: Session) -> list[Proposed]:
+def propose_useful_notes(session: Session) -> list[Proposed]:
     """Propose the project's notes that were needed often enough, each only once."""
     notes = ScratchNotes(session.vault, session.slug)
     useful = [note for note in notes.of(None) if note.is_worth_keeping]
@@ -81,9 +81,9 @@ def count_project_notes(session: Session) -> int:
 def _select_relevant(notes: list[ScratchNote], query: str) -> list[ScratchNote]:
     """Return the notes that share enough terms with the query, those with the most first."""
     from vault_tools.search.analysis import count_terms
-    from vault_tools.search.query import of_text
+    from vault_tools.search.query import parse_text
 
-    query_terms = set(of_text(query).words)
+    query_terms = set(parse_text(query).words)
     shared = {note.id: len(query_terms & count_terms(note.text).keys()) for note in notes}
     needed = max(1, min(_ENOUGH_TERMS, _SHARE_OF_TERMS * len(query_terms)))
     relevant = [note for note in notes if shared[note.id] >= needed]

@@ -48,7 +48,7 @@ def store(
     verb = verb or session.command.name
     if document.restricted and not document.sealed:
         if document.doubt:
-            raise commit_policy.unsealed(document)
+            raise commit_policy.unsealed_error(document)
         return store_sealed(session, document, data, base, within, verb, also)
     for problem in document.problems:
         session.warn(f"{path}, line {problem.line}: {problem.message}")

@@ -69,4 +69,4 @@ def _require_in_project(given: object, slug: str | None) -> None:
         if not isinstance(name, str) or not lookup.is_path(name):
             continue
         if layout.slug_of(paths.clean(name)) not in (None, slug):
-            raise lookup.not_found(name)
+            raise lookup.not_found_error(name)

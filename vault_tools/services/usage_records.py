@@ -4,13 +4,13 @@ from vault_tools.core.session import Session
 from vault_tools.learning import usage
 from vault_tools.local import stores
 from vault_tools.vault import layout, naming, paths, private_files
+from vault_tools.vault.change import Change
 from vault_tools.vault.revisions import revision_of
-from vault_tools.vault.writer import Change
 
 
 def record_use(session: Session) -> None:
     """Commit the week in which this machine last used each entry, if that has changed."""
-    last_days = usage.here(session.vault)
+    last_days = usage.last_days(session.vault)
     if not last_days:
         return
     path = _record_path(session)

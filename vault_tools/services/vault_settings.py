@@ -4,8 +4,8 @@ import io
 
 from vault_tools.core.session import Session
 from vault_tools.vault import layout, paths
+from vault_tools.vault.change import Change
 from vault_tools.vault.revisions import revision_of
-from vault_tools.vault.writer import Change
 
 
 def put(session: Session, key: str, value: str | list[str]) -> None:

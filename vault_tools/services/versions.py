@@ -49,7 +49,7 @@ class EntryHistory:
             latest = self.on_disk or self._read_last_committed()
             if latest and self._may_open(documents.parse(path, latest), view):
                 return
-        raise lookup.not_found(name)
+        raise lookup.not_found_error(name)
 
     def find_version(self, typed: str) -> EntryVersion:
         """Return a version by its number, by a commit, by its revision, or by `now` for what is on disk."""
@@ -127,7 +127,7 @@ class EntryHistory:
         return self._repository.blob(revision)
 
 
-def retired(session: Session, view: View) -> Iterator[tuple[Document, Step]]:
+def find_retired(session: Session, view: View) -> Iterator[tuple[Document, Step]]:
     """Yield the last version of each removed entry that would be in view, with the step that removed it."""
     if not session.vault.has_history:
         return
@@ -150,7 +150,7 @@ def _possible_paths(session: Session, name: str, view: View) -> Iterator[str]:
     """Yield the paths that `name` could mean. Retired entries cost most to find, so they come last."""
     yield from lookup.possible_paths(session, name, view)
     if not lookup.is_path(name):
-        yield from (entry.path for entry, _ in retired(session, view) if entry.id == name)
+        yield from (entry.path for entry, _ in find_retired(session, view) if entry.id == name)
 
 
 class _Additions(NamedTuple):

@@ -8,9 +8,11 @@ from vault_tools.local import bindings, machine_settings, workspaces
 from vault_tools.local.workspaces import Workspace
 from vault_tools.text.phrases import phrase
 from vault_tools.vault import app_dirs, layout, naming, paths, private_files
+from vault_tools.vault.change import Change
+from vault_tools.vault.commit_message import Message
 from vault_tools.vault.revisions import revision_of
 from vault_tools.vault.vault import Vault
-from vault_tools.vault.writer import Change, Message, Writer
+from vault_tools.vault.writer import Writer
 
 
 def add_workspace(
@@ -18,7 +20,7 @@ def add_workspace(
 ) -> str:
     """Give the repositories below these folders a vault of their own, and return a line that says so."""
     name = naming.slug(typed_name, "workspace name")
-    others = workspaces.known()
+    others = workspaces.load_all()
     if name == workspaces.PERSONAL:
         message = "personal is the workspace of every folder that has no other."
         raise UsageError(message, "Choose another name.")
@@ -50,7 +52,7 @@ def _require_apart(root: Path, folders: list[Path], other: Workspace) -> None:
 def _warn_about_folder(session: Session, folder: Path, personal: Vault) -> None:
     if not folder.is_dir():
         session.warn(f"{folder} does not exist yet.")
-    for bound, slug in bindings.bindings(personal).folders.items():
+    for bound, slug in bindings.load(personal).folders.items():
         if workspaces.absolute(bound).is_relative_to(folder):
             session.warn(f"{bound} no longer sees the personal project {slug}. Its entries were not moved.")
 

@@ -27,7 +27,7 @@ _BINARY_SAMPLE_CHARS = 1000
 
 def decode(data: bytes, name: str) -> str:
     """Return the text of a file, without a byte order mark. Raises VaultError if the file is binary."""
-    codec = _codec_of(data)
+    codec = codec_of(data)
     text = _text_in(codec, data)
     if _is_binary(text, codec):
         raise VaultError("bad_input", f"{name} is binary, not text.", "Rename it, or save it as UTF-8 text.")
@@ -43,26 +43,21 @@ def decode_stream(stream: IO[bytes]) -> IO[str]:
     """Return a seekable stream as text, from its start and without a byte order mark. It never fails."""
     head = stream.read(_STREAM_HEAD_BYTES)
     stream.seek(0)
-    codec = _codec_of(head, is_whole=len(head) < _STREAM_HEAD_BYTES)
+    codec = codec_of(head, is_whole=len(head) < _STREAM_HEAD_BYTES)
     return io.TextIOWrapper(stream, codec, "replace")
 
 
 def encode_like(original: bytes, text: str) -> bytes:
     """Return `text` in the encoding of `original`, or in UTF-8 if it would not read back from that."""
-    codec = _codec_of(original)
+    codec = codec_of(original)
     if original.startswith(_BIG_ENDIAN_MARKS):
         # Python's codecs that write a mark use the byte order of the machine.
         encoded = (_MARK + text).encode(f"{codec}-be", "replace")
     else:
         encoded = text.encode(codec, "replace")
-    if _text_in(_codec_of(encoded), encoded) == text:
+    if _text_in(codec_of(encoded), encoded) == text:
         return encoded
     return text.encode()
-
-
-def encoding_of(data: bytes) -> tuple[bytes, str]:
-    """Return the bytes to skip and the codec for the rest. None are skipped, as the codec drops a mark."""
-    return b"", _codec_of(data)
 
 
 def well_formed(text: str) -> str:
@@ -88,7 +83,7 @@ def newline_of(text: str) -> str:
     return "\r\n" if first_line.endswith("\r") else "\n"
 
 
-def _codec_of(data: bytes, is_whole: bool = True) -> str:
+def codec_of(data: bytes, is_whole: bool = True) -> str:
     """Return the Python codec for `data`, which may stop in the middle of a character unless it `is_whole`.
 
     The standard library tells the forms of Unicode apart, and chardetng, Firefox's detector, the code pages.

@@ -6,7 +6,6 @@ from datetime import UTC, date, datetime, timedelta
 from typing import NamedTuple
 
 from vault_tools.text.dates import ABBREVIATION, MONTHS, WEEKDAYS, month_number
-from vault_tools.text.dates import DAY as DAY
 
 _UNIT_DAYS = {"day": 1, "week": 7, "month": 30, "year": 365}
 _CHINESE_UNITS = {"天": "day", "周": "week", "星期": "week", "礼拜": "week", "月": "month", "年": "year"}

@@ -26,7 +26,7 @@ def objection(
         if document.sealed:
             return None
         if document.restricted:
-            return unsealed(document)
+            return unsealed_error(document)
     if allow_secret:
         return None
     return _find_new_secret(path, committed, data)
@@ -64,7 +64,7 @@ def secret_in(name: str, text: str, known: str = "") -> VaultError | None:
     return None
 
 
-def unsealed(document: Document) -> VaultError:
+def unsealed_error(document: Document) -> VaultError:
     """Return the error for a file that counts as restricted and is in plain text."""
     doubt = document.doubt
     if doubt:

@@ -6,9 +6,9 @@ from typing import NamedTuple
 
 from vault_tools.errors import VaultError
 from vault_tools.vault import commit_policy, layout, paths, pending_erasure
+from vault_tools.vault.change import Change
 from vault_tools.vault.git.repository import Repository
 from vault_tools.vault.revisions import NEW, revision_of
-from vault_tools.vault.writer import Change
 
 _TRACKED_DOT_FILES = (".gitignore", ".gitattributes")
 
@@ -31,7 +31,9 @@ class Held:
 def find(repository: Repository, allow_secret: bool = False) -> HandEdits:
     """Return the files that differ from HEAD, but for the targets of an unfinished erasure."""
     staged_as_deleted = set(repository.staged_as_deleted())
-    changed = staged_as_deleted.union(repository.differing()) - pending_erasure.withheld(repository.root)
+    changed = staged_as_deleted.union(repository.differing()) - pending_erasure.withheld_paths(
+        repository.root
+    )
     committed = repository.committed(sorted(changed))
 
     held: dict[str, VaultError] = {}
@@ -72,6 +74,6 @@ def belongs(path: str) -> bool:
 
 
 def _read_unless_link(root: Path, path: str) -> bytes | None:
-    if paths.real(root, path) != path:
+    if paths.resolve(root, path) != path:
         raise VaultError("bad_path", f"{path} is a link, and links are not committed.", "Copy the file in.")
     return paths.read(root, path)

@@ -31,7 +31,7 @@ def record(file: Path, intent: Intent) -> None:
     disk.replace(file, json.dumps(intent).encode())
 
 
-def recall(file: Path) -> Intent | None:
+def load(file: Path) -> Intent | None:
     """Return the journalled write. None if there is none, or only a damaged one, which cannot be acted on."""
     try:
         rows, message = json.loads(file.read_bytes())

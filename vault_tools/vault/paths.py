@@ -34,7 +34,7 @@ def clean(path: str) -> str:
     return "/".join(parts)
 
 
-def real(root: Root, path: str) -> str:
+def resolve(root: Root, path: str) -> str:
     """Return where `path` leads once links are followed, as a path in the vault."""
     real_root = os.path.realpath(root)
     target = os.path.realpath(os.path.join(real_root, clean(path)))
@@ -52,7 +52,7 @@ def read(root: Root, path: str) -> bytes | None:
     try:
         status = os.lstat(location)
         if stat.S_ISLNK(status.st_mode):
-            _require_same_audience(path, real(root, path))
+            _require_same_audience(path, resolve(root, path))
             status = os.stat(location)
         if not stat.S_ISREG(status.st_mode):
             raise VaultError("io", f"{path} is not a regular file.", "Remove or rename it.")

@@ -36,7 +36,7 @@ def find(root: str | os.PathLike[str]) -> PendingErasure | None:
     return PendingErasure(id=erasure_id, paths=frozenset(paths))
 
 
-def withheld(root: str | os.PathLike[str]) -> frozenset[str]:
+def withheld_paths(root: str | os.PathLike[str]) -> frozenset[str]:
     """Return the paths that an unfinished erasure hides."""
     erasure = find(root)
     return erasure.paths if erasure else frozenset()

@@ -29,7 +29,7 @@ def folders(root: Root, view: View, areas: Collection[str]) -> list[str]:
 def markdown(root: Root, folder: str) -> Iterator[tuple[str, os.DirEntry[str]]]:
     """Yield the vault path and the entry of each `.md` name below `folder`. It may be a link or a pipe."""
     found = _walk_unfiled(root) if folder == layout.UNFILED else _walk(root, folder)
-    withheld = pending_erasure.withheld(root)
+    withheld = pending_erasure.withheld_paths(root)
     if withheld:
         return ((path, entry) for path, entry in found if path not in withheld)
     return found

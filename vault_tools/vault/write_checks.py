@@ -17,7 +17,7 @@ def with_real_paths(root: Path, changes: Sequence[Change], within: Collection[st
     """Return the changes with links resolved. Refuse a path that is outside `within`, or named twice."""
     resolved = []
     for change in changes:
-        real = paths.real(root, change.path)
+        real = paths.resolve(root, change.path)
         if not any(_is_in(real, place) for place in within):
             hint = f"This command writes only to: {', '.join(within)}."
             raise VaultError("bad_path", f"The path {change.path!r} may not be written here.", hint)

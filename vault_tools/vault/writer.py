@@ -12,7 +12,7 @@ from filelock import FileLock, Timeout
 
 from vault_tools.errors import VaultError, WriteError
 from vault_tools.vault import commit_policy, creation, disk, journal, paths, write_checks
-from vault_tools.vault.change import Change, SpooledBlob, stale_error
+from vault_tools.vault.change import Change, SpooledBlob
 from vault_tools.vault.commit_message import Message
 from vault_tools.vault.creation import INITIAL_FILES
 from vault_tools.vault.git import committing, locks
@@ -22,8 +22,6 @@ from vault_tools.vault.journal import Intent, Move
 from vault_tools.vault.revisions import NEW, revision_of
 from vault_tools.vault.vault import Vault
 from vault_tools.vault.write_checks import ANYWHERE
-
-__all__ = ["ANYWHERE", "INITIAL_FILES", "LOCK_SECONDS", "Change", "Message", "Writer", "stale_error"]
 
 # How long a command waits for another writer, which may be a large import.
 LOCK_SECONDS = 60.0
@@ -77,7 +75,7 @@ class Writer:
             self._lock.acquire(LOCK_SECONDS)
         self._recover(self._repository)
 
-    def stow(self, spool: Spool, path: str, base: str, data: bytes) -> Change:
+    def spool_change(self, spool: Spool, path: str, base: str, data: bytes) -> Change:
         """Return a change whose `data` waits in the spool, not in memory. This needs no lock."""
         commit_policy.require_fit(path, data)
         self._vault.prepare_work_folder()
@@ -202,7 +200,7 @@ class Writer:
             return
         # Taking the index lock is what clears a stale one.
         with self._index_locked(repository):
-            intent = journal.recall(self._vault.journal)
+            intent = journal.load(self._vault.journal)
             if intent and _has_new_bytes(repository, intent):
                 self._place_files(repository, intent.moves)
                 # The killed command may have placed files without syncing their folders.
@@ -217,7 +215,7 @@ class Writer:
     def _revision_on_disk(self, path: str) -> str | None:
         """Return the file's revision: `new` if it is missing, and None if it may not or cannot be read."""
         try:
-            return revision_of(paths.read(self._root, paths.real(self._root, path)))
+            return revision_of(paths.read(self._root, paths.resolve(self._root, path)))
         except VaultError:
             return None
 

@@ -19,7 +19,7 @@ PAGE = Path(__file__).resolve().parents[2] / "docs" / "commands.md"
 INTRODUCTION = """\
 # Commands
 
-<!-- Made by `python3 verify reference`. Change the table of operations, not this page. -->
+<!-- Made by `python3 verify reference`. Change the table of commands, not this page. -->
 
 | Level | Meaning | In a coding client |
 | --- | --- | --- |

@@ -18,3 +18,10 @@ def test_a_terminal_shows_the_start_of_a_revision_and_a_pipe_all_of_it(memory):
         assert written.revision[:8] in on_screen(result)
         assert written.revision[:9] not in on_screen(result)
         assert written.revision in plain.render(blocks_of(result))
+
+
+def test_a_terminal_shortens_the_revisions_of_handoffs_and_candidates(memory):
+    handoff = memory.handoff_write(content="Later.")
+    candidate = memory.propose(text="An idea.")
+    assert f"revision {handoff.revision[:8]} " in on_screen(memory.handoff_read())
+    assert f"revision {candidate.revision[:8]} " in on_screen(memory.inbox())

@@ -5,7 +5,7 @@ import os
 import pytest
 
 from vault_tools.guards.premises import evaluation, project_files
-from vault_tools.guards.premises.evaluation import evaluate, problem
+from vault_tools.guards.premises.evaluation import evaluate, find_problem
 from vault_tools.guards.premises.project_files import FolderTree
 
 FILES = {
@@ -147,12 +147,12 @@ def test_fails(check, root):
     ],
 )
 def test_a_check_that_can_never_work_has_a_problem(check, root):
-    assert evaluate(check, FolderTree(root)) == ("unchecked", problem(check))
+    assert evaluate(check, FolderTree(root)) == ("unchecked", find_problem(check))
 
 
 @pytest.mark.parametrize("check", ["cmd:touch ran", "ask the team", "url:somewhere", ""])
 def test_commands_and_free_text_are_accepted_but_not_evaluated(check, root):
-    assert (problem(check), state(check, root)) == (None, "unchecked")
+    assert (find_problem(check), state(check, root)) == (None, "unchecked")
     assert not (root / "ran").exists()
 
 

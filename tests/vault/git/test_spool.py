@@ -4,11 +4,13 @@ import pytest
 
 from vault_tools import VaultError
 from vault_tools.vault import limits
+from vault_tools.vault.commit_message import Message
 from vault_tools.vault.git import committing
 from vault_tools.vault.git.spool import Spool
 from vault_tools.vault.revisions import revision_of
 from vault_tools.vault.vault import Vault
-from vault_tools.vault.writer import ANYWHERE, Message, Writer
+from vault_tools.vault.write_checks import ANYWHERE
+from vault_tools.vault.writer import Writer
 
 
 @pytest.fixture
@@ -16,7 +18,7 @@ def write(vault):
     def stowed(*files):
         writer = Writer(Vault(vault, "personal"))
         with closing(Spool(vault / ".git/agent-memory")) as spool:
-            writer.write([writer.stow(spool, *file) for file in files], Message("Stow"), ANYWHERE)
+            writer.write([writer.spool_change(spool, *file) for file in files], Message("Stow"), ANYWHERE)
 
     return stowed
 

@@ -19,7 +19,7 @@ from vault_tools.clients.manifest import Choices, Manifest
 from vault_tools.clients.plan import Step
 from vault_tools.commands.install import questions, setup
 from vault_tools.commands.table import SPELLINGS
-from vault_tools.core.requests import Arg, Texts, texts
+from vault_tools.core.requests import REPEATABLE, Arg, Texts, texts
 from vault_tools.core.session import Session
 from vault_tools.errors import UsageError, VaultError
 from vault_tools.services import installation
@@ -38,12 +38,12 @@ class Install(SetupRequest):
     review: Annotated[
         Literal["ask", "strict"] | None, Arg("ask, or strict if your clients run without prompts", "MODE")
     ] = None
-    work: Annotated[Texts, Arg("give its repositories their own vault; may be repeated", "FOLDER")] = ()
+    work: Annotated[Texts, Arg("give its repositories their own vault", "FOLDER", cli_note=REPEATABLE)] = ()
     claude_memory: Annotated[
         Literal["keep", "off"] | None, Arg("keep or off: what becomes of Claude Code's own memory", "MODE")
     ] = None
     model: Annotated[str | None, Arg("a hub name, a folder or `none`", "NAME")] = None
-    extra: Annotated[Texts, Arg("add the libraries for onnx or documents; may be repeated", "NAME")] = ()
+    extra: Annotated[Texts, Arg("add the libraries for onnx or documents", "NAME", cli_note=REPEATABLE)] = ()
     mcp: Annotated[bool, Arg("also register the MCP server with the clients")] = False
     service: Annotated[bool, Arg("keep `memory serve` running, under systemd or launchd")] = False
     observe: Annotated[bool, Arg("let hooks note your prompts and commands, to propose preferences")] = False

@@ -20,7 +20,7 @@ def choose_vault(session: Session, folder: str | None) -> Vault:
     if not folder:
         return session.vault
     vault = Vault(workspaces.absolute(folder), workspaces.PERSONAL, is_personal=True)
-    for name, workspace in workspaces.known().items():
+    for name, workspace in workspaces.load_all().items():
         if name != workspaces.PERSONAL and _overlap(vault.root, workspace.root):
             message = f"{vault.root} overlaps another workspace's vault."
             raise VaultError("bad_path", message, "Choose another folder.")

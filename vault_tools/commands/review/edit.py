@@ -35,7 +35,7 @@ def edit(session: Session, request: Reword) -> Written:
     if request.content:
         return _reword(session, candidate, request.content)
     file_name = path.rpartition("/")[2]
-    text = decode(editor.edited(candidate.text.encode(), file_name), path)
+    text = decode(editor.edit_in_editor(candidate.text.encode(), file_name), path)
     try:
         return _reword(session, candidate, text)
     except VaultError as error:

@@ -78,7 +78,7 @@ def direct_changes_table(changes: list[DirectChange]) -> Table:
 
 def _direct_changes(vault: Vault, repository: Repository) -> list[DirectChange]:
     """Return the latest direct change to each entry since the last `review done`, newest first."""
-    being_erased = pending_erasure.withheld(vault.root)
+    being_erased = pending_erasure.withheld_paths(vault.root)
     latest: dict[str, DirectChange] = {}
     for message, paths in history.commits_since(repository, review_marker.last_seen(vault)):
         if message.review:

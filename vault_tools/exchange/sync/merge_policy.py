@@ -5,13 +5,13 @@ from typing import NamedTuple
 
 from vault_tools.errors import VaultError
 from vault_tools.vault import bundled_files, hand_edits, layout, naming, paths
+from vault_tools.vault.creation import INITIAL_FILES
 from vault_tools.vault.format import candidates, documents, editing
 from vault_tools.vault.format.candidates import Proposal
 from vault_tools.vault.format.documents import Document
 from vault_tools.vault.git.merge_commits import ABSENT, File
 from vault_tools.vault.git.repository import Repository
 from vault_tools.vault.revisions import NEW, revision_of
-from vault_tools.vault.writer import INITIAL_FILES
 
 
 class Reconciled(NamedTuple):

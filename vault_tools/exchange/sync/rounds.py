@@ -9,7 +9,7 @@ from vault_tools.erasure.rewritten_commits import Pair, Sides
 from vault_tools.errors import StaleError, VaultError
 from vault_tools.exchange.sync import merge
 from vault_tools.exchange.sync.report import Erasure, Report
-from vault_tools.models.embedder import Progress
+from vault_tools.text.progress import Progress
 from vault_tools.vault.git import purging, references
 from vault_tools.vault.git.remote import Remote
 from vault_tools.vault.git.repository import Repository

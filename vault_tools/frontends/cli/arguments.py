@@ -17,7 +17,7 @@ _MAX_NAME_WORDS = 3
 _FLAG_SIMILARITY = 0.8
 
 
-def operation_of(argv: list[str]) -> tuple[Command | None, list[str]]:
+def find_command(argv: list[str]) -> tuple[Command | None, list[str]]:
     """Return the command that the first words name, and the remaining arguments."""
     for length in range(min(len(argv), _MAX_NAME_WORDS), 0, -1):
         words = argv[:length]

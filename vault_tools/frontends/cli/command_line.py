@@ -59,7 +59,7 @@ def _run_command(argv: list[str], as_json: bool, content: bytes | None, problem:
     from vault_tools.core.results import AlreadyPrinted
     from vault_tools.frontends.cli import arguments, other_frontends, output
 
-    command, rest = arguments.operation_of(argv)
+    command, rest = arguments.find_command(argv)
     if command is None:
         raise help_pages.unknown_command_error(argv)
     # A command that the resident process does not offer runs here, even where that process is required.

@@ -2,7 +2,7 @@
 
 import sys
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
@@ -10,6 +10,7 @@ from vault_tools.core.blocks import inert, inert_line
 from vault_tools.core.results import Result, blocks_of
 from vault_tools.errors import VaultError
 from vault_tools.frontends import json_output
+from vault_tools.text.progress import Progress as ReportProgress
 
 if TYPE_CHECKING:
     from rich.progress import Progress
@@ -64,7 +65,7 @@ def ask(question: str, hidden: bool) -> str:
 
 
 @contextmanager
-def progress() -> Iterator[Callable[[str, int, int], None]]:
+def progress() -> Iterator[ReportProgress]:
     """Yield the function through which a command reports its progress."""
     bar = _ProgressBar()
     try:

@@ -10,9 +10,9 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
-from vault_tools.commands import review
 from vault_tools.commands.dispatch import dispatch
-from vault_tools.commands.review import ReviewOverview
+from vault_tools.commands.review import overview
+from vault_tools.commands.review.overview import ReviewOverview
 from vault_tools.core.blocks import Line, Quote, place
 from vault_tools.core.caller import Caller, Scope
 from vault_tools.core.requests import texts
@@ -190,7 +190,7 @@ class _Screen:
 
     def _review_direct_changes(self) -> None:
         self._status = Line("To take one back: memory retire PATH --here --reason ...", "dim")
-        table = terminal.draw(review.direct_changes_table(self._overview.captured))
+        table = terminal.draw(overview.direct_changes_table(self._overview.captured))
         self._show_page(
             "Changed directly since the last review", "Enter mark these as seen  q leave them", table
         )

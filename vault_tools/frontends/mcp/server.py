@@ -11,7 +11,7 @@ from mcp import MCPError, types
 from mcp.server.lowlevel import Server
 from mcp.server.request_state import RequestStateBoundary, RequestStateSecurity
 
-from vault_tools.commands.dispatch import dispatch, error_boundary, question
+from vault_tools.commands.dispatch import confirmation_question, dispatch, error_boundary
 from vault_tools.commands.table import Command
 from vault_tools.core.blocks import Line, inert
 from vault_tools.core.caller import Caller
@@ -115,7 +115,7 @@ class _Handlers:
         caller = Caller(frontend="mcp", source=_client_source(context))
         pins = None
         if command.level == "P" and consent.can_ask(context):
-            asked = await self._in_thread(question, command.name, values, scope, caller)
+            asked = await self._in_thread(confirmation_question, command.name, values, scope, caller)
             answer = await consent.ask(context, call, asked.text)
             if isinstance(answer, types.InputRequiredResult):
                 return answer

@@ -79,7 +79,7 @@ class Toolset:
 
     def _find_folder(self, slug: str | None) -> str | None:
         """Return the server's own folder, unless that is another project's; else one bound to `slug`."""
-        bound_slugs = bindings.bindings(self._session.vault).folders
+        bound_slugs = bindings.load(self._session.vault).folders
         checkout = self._session.checkout
         if checkout:
             own_slug = bound_slugs.get(str(checkout.home))

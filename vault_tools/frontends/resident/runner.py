@@ -11,7 +11,8 @@ from typing import NamedTuple
 
 from vault_tools.commands.table import COMMANDS
 from vault_tools.core.caller import Caller, Scope
-from vault_tools.core.session import WARM_CACHE, open_session
+from vault_tools.core.search_loading import WARM_CACHE
+from vault_tools.core.session import open_session
 from vault_tools.errors import VaultError
 from vault_tools.frontends.cli import arguments, command_line, parsers
 from vault_tools.frontends.resident import client
@@ -39,7 +40,7 @@ class ForwardedCommand(NamedTuple):
         """Its level, or `hook`. None for a command that the client has to run itself."""
         if client.is_hook(self.argv):
             return "hook"
-        command, _ = arguments.operation_of(command_line.without_leading_json(self.argv))
+        command, _ = arguments.find_command(command_line.without_leading_json(self.argv))
         if command is None or "socket" not in command.frontends:
             return None
         return command.level
@@ -47,7 +48,7 @@ class ForwardedCommand(NamedTuple):
     @property
     def lacks_input(self) -> bool:
         """Whether a `-` stands for JSON on the client's standard input, which it has not sent."""
-        command, rest = arguments.operation_of(command_line.without_leading_json(self.argv))
+        command, rest = arguments.find_command(command_line.without_leading_json(self.argv))
         has_dash = any(word == "-" or word.endswith("=-") for word in rest)
         if command is None or self.content or not has_dash:
             return False

@@ -100,7 +100,7 @@ def may_hold_tests(path: str) -> bool:
     return is_source(path) and re.search(_TEST_PATH, path) is not None
 
 
-def declared(path: str, source: str) -> set[str]:
+def find_declared(path: str, source: str) -> set[str]:
     """Return the names and titles of a file's tests and of their groups.
 
     A Python method is also there as `Class::name`.

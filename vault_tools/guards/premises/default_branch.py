@@ -36,7 +36,7 @@ class BranchTree:
         return Listing(tuple(self._snapshot.paths()))
 
 
-def settled(root: Path) -> Tree | None:
+def settled_tree(root: Path) -> Tree | None:
     """Return what a project has settled on: its default branch, or outside Git the folder itself.
 
     A repository without a default branch has settled on nothing.

@@ -33,7 +33,7 @@ class _TestId(NamedTuple):
     name: str
 
 
-def problem(check: str) -> str | None:
+def find_problem(check: str) -> str | None:
     """Return why a check of a known form can never be evaluated, or None. Free text has no problem."""
     form, subject = parse_check(check)
     if not form:
@@ -59,7 +59,7 @@ def evaluate(check: str, tree: Tree) -> CheckResult:
     form, subject = parse_check(check)
     if not form:
         return CheckResult("unchecked", "not a file:, absent:, test: or cmd: check")
-    if reason := problem(check):
+    if reason := find_problem(check):
         return CheckResult("unchecked", reason)
     if form == "cmd":
         return CheckResult("unchecked", "a command runs only under `memory run-checks`")
@@ -175,7 +175,7 @@ def _declares(path: str, source: str, name: str) -> bool:
     longest_word = max(re.findall(r"\w+", last), key=len, default="")
     if longest_word not in source:
         return False
-    names = declared_tests.declared(path, source)
+    names = declared_tests.find_declared(path, source)
     if name in names:
         return True
     owner = owners[-1] if owners else ""

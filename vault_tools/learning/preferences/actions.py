@@ -23,7 +23,7 @@ _KEY_WORDS = 4
 _KEY_WORD_CHARS = 40
 
 
-def of_tool(tool: str, command: str, failed: bool, action: str) -> list[Signal]:
+def signals_from_tool(tool: str, command: str, failed: bool, action: str) -> list[Signal]:
     """Return what a tool call shows. `action` is what the person did about it, if anything."""
     tool = tool.casefold()
     line = command.casefold()
@@ -48,7 +48,7 @@ def of_tool(tool: str, command: str, failed: bool, action: str) -> list[Signal]:
     return [_infer_from_use(used, is_accepted) for used in listed]
 
 
-def of_setting(key: str, value: str) -> Signal:
+def signal_from_setting(key: str, value: str) -> Signal:
     """Return the signal of a setting, in which `output.style` is the key `output:style`.
 
     A listed tool, or a listed value, goes under its own key.

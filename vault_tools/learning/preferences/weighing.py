@@ -48,7 +48,7 @@ class SettledPreference(NamedTuple):
         return self.events[-1:]
 
 
-def by_key(events: Iterable[Event]) -> dict[tuple[str | None, str], list[Evidence]]:
+def group_evidence(events: Iterable[Event]) -> dict[tuple[str | None, str], list[Evidence]]:
     """Return the evidence for each project (None is global) and key, in the order of the events."""
     found: dict[tuple[str | None, str], list[Evidence]] = {}
     for event in events:

@@ -72,7 +72,7 @@ def erase(vault: Vault, slot: Slot) -> None:
 
 
 def _ledger(vault: Vault) -> Ledger[Slot]:
-    return stores.LLAMA_SLOTS.open(vault, Slot)
+    return stores.LLAMA_CACHES.open(vault, Slot)
 
 
 def _count_slots(server: "ChatServer") -> int | None:

@@ -28,10 +28,10 @@ def compose(
     day = None if date is None else dates.iso(date)
     title = one_line(well_formed(title), _TITLE_CHARS) or "Conversation"
     head = editing.with_fields(f"# {title}\n", {"kind": "conversation", "date": day, **fields})
-    return head + "".join(map(written, turns))
+    return head + "".join(map(format_turn, turns))
 
 
-def written(turn: Turn) -> str:
+def format_turn(turn: Turn) -> str:
     """Return a turn as the text to append to a conversation.
 
     It reads back as given, but for NUL and half surrogate pairs.

@@ -31,12 +31,12 @@ def compose(kind: str, title: str, parts: Mapping[str, str], fields: Mapping[str
     else:
         heading = kind.capitalize()
         fields = {"title": title or None, **fields}
-    values = {name: value if name == "text" else protected(value) for name, value in parts.items()}
+    values = {name: value if name == "text" else fence_if_needed(value) for name, value in parts.items()}
     text = template.substitute(values, id=naming.new_id(), created=dates.iso(time.time()), title=heading)
     return with_fields(text, fields)
 
 
-def protected(value: str) -> str:
+def fence_if_needed(value: str) -> str:
     """Return `value` to stand below a label: fenced, if its own lines would be read as structure."""
     parts = {"guidance": value, "why": "end"}
     # Try it above another part, and as the last one.

@@ -20,7 +20,7 @@ def obstacle(target: Document, section: Section, addition: Document) -> str | No
     return None
 
 
-def merged(target: Document, section: Section, addition: Document) -> str:
+def merge(target: Document, section: Section, addition: Document) -> str:
     """Return the target's text with `addition` merged into one of its sections.
 
     A lesson joins a lesson part by part; anything else is appended. The stricter audience wins.

@@ -84,7 +84,7 @@ def tips(repository: Repository) -> list[str]:
     return [object_id for object_id in dict.fromkeys(found) if re.fullmatch(_OBJECT_ID, object_id)]
 
 
-def logged(repository: Repository) -> Iterator[tuple[str, str]]:
+def reflog_messages(repository: Repository) -> Iterator[tuple[str, str]]:
     """Yield the commit and the message of every line of every reflog."""
     return ((line.new, line.message) for reflog in _reflogs(repository) for line in _read_reflog(reflog))
 

@@ -69,7 +69,7 @@ def report_chats(file: Path, skip: int, show: bool) -> None:
 def find_proposals(chat: dict[str, Any]) -> list[str]:
     """Return what `observe` would propose, given each of the person's turns."""
     said = (turn["text"] for turn in chat["turns"] if turn["role"] == "user" and turn["text"].strip())
-    evidence = weighing.by_key(events.event_of({"text": text}, "chat", ()) for text in said)
+    evidence = weighing.group_evidence(events.parse_event({"text": text}, "chat", ()) for text in said)
     settled = map(weighing.settle, evidence.values())
     return [preference.signal.wording for preference in settled if preference]
 

@@ -14,7 +14,7 @@ from vault_tools.models.store import ModelStore
 from verify.accuracy.prompts import labels
 
 HERE = Path(__file__).parent
-MODELS = HERE.parents[1] / ".venv" / "test-models"
+MODELS = HERE.parents[2] / ".venv" / "test-models"
 SILENT_TARGET, RIGHT_TARGET = 0.95, 0.55
 
 
@@ -29,7 +29,7 @@ def main() -> int:
         file.stem: labels.read(file) for file in options.files or (HERE / "tuning.txt", HERE / "test.txt")
     }
     if not options.files:
-        sets["benchmark"] = labels.of_benchmark(HERE.parent / "bench" / "lessons.toml")
+        sets["benchmark"] = labels.of_benchmark(HERE.parents[1] / "benchmarks" / "bench" / "lessons.toml")
         everything = {path: text for labelled in sets.values() for path, text in labelled.files.items()}
         sets["test, among all lessons"] = sets["test"]._replace(files=everything)
     print(

@@ -74,7 +74,7 @@ def vectors(root: Path, questions: Sequence[Question]) -> Iterator[list[str]]:
     )
     for question in questions:
         closeness = corpus.max_per_entry(
-            semantic.measure(corpus, query.of_text(question.text), store, view).passages
+            semantic.measure(corpus, query.parse_text(question.text), store, view).passages
         )
         best = [entry for entry in (-closeness).argsort()[:TOP] if closeness[entry] > 0]
         yield [corpus.place(int(corpus.first_passage[entry])).path for entry in best]
