@@ -7,7 +7,7 @@ import sys
 import pytest
 from filelock import FileLock
 
-from vault_tools.frontends import hooks
+from vault_tools.frontends.hooks import dialects, running
 
 NEEDS_IT = "add the lodash package with npm"
 
@@ -16,10 +16,10 @@ NEEDS_IT = "add the lodash package with npm"
 def hook(shop):
     def fire(event, environ=None, **sent):
         payload = json.dumps({"cwd": str(shop), "session_id": "one", **sent}).encode()
-        if not (printed := hooks.answer(event, payload, environ or {})):
+        if not (printed := running.answer(event, payload, environ or {})):
             return ""
         (output,) = json.loads(printed).values()
-        assert output.pop("hookEventName") == hooks.EVENTS[event]
+        assert output.pop("hookEventName") == dialects.EVENT_NAMES[event]
         assert list(output) == ["additionalContext"]
         return output["additionalContext"]
 
@@ -84,7 +84,7 @@ def test_the_clients_cap_holds_in_bytes(hook, memory, by_hand):
     assert 8_000 < len(hook("session-start").encode()) < 10_000
 
 
-@pytest.mark.parametrize("event", hooks.EVENTS)
+@pytest.mark.parametrize("event", ["session-start", "prompt"])
 def test_silence_when_disabled_in_grok_or_paused(hook, memory, lesson, event):
     memory.capture(**lesson)
     for environ in ({"AGENT_MEMORY_DISABLE": "1"}, {"GROK_HOOK_EVENT": "session_start"}):
@@ -105,7 +105,7 @@ def test_silence_when_disabled_in_grok_or_paused(hook, memory, lesson, event):
     ],
 )
 def test_bad_input_exits_0_and_shows_in_status(memory, capsys, argv, payload):
-    assert hooks.main(argv, payload) == 0
+    assert running.main(argv, payload) == 0
     assert capsys.readouterr() == ("", "")
     assert memory.status().last_hook_failure.event == "".join(argv[:1])
 

@@ -6,11 +6,12 @@ from typing import Annotated
 
 from vault_tools.core.blocks import Block, Line
 from vault_tools.core.requests import Arg, AsOf, Budget, Request, Texts, texts
-from vault_tools.core.results import NOTICE, Result
+from vault_tools.core.results import Result
 from vault_tools.core.session import Session
 from vault_tools.learning import usage
 from vault_tools.services import context_pack, scratch
 from vault_tools.services.context_text import ContextPack, Source
+from vault_tools.text.context_markers import NOTICE
 from vault_tools.vault import limits
 from vault_tools.vault.visibility import View
 

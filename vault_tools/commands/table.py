@@ -258,9 +258,15 @@ _ROWS = (
 
     # Coding clients
     Command("hook session-start", "P", "Give a new session its context",
-            "hook:session_start", CLI_ONLY),
+            "hook.session_start:session_start", CLI_ONLY),
     Command("hook prompt", "P", "Give a prompt the entries that bear on it",
-            "hook:prompt", CLI_ONLY),
+            "hook.prompt:prompt", CLI_ONLY),
+    Command("hook before-tool", "P", "Hold a tool call that a lesson warns of, once",
+            "hook.tool_calls:before_tool", CLI_ONLY),
+    Command("hook after-tool", "P", "Give the lessons about a call's files and errors",
+            "hook.tool_calls:after_tool", CLI_ONLY),
+    Command("hook subagent-start", "P", "Give a subagent its context",
+            "hook.subagent_start:subagent_start", CLI_ONLY),
     Command("install", "P", "Set up the vault, a model and your coding clients",
             "install.command:install", CLI_ONLY),
     Command("uninstall", "P", "Remove the set-up; all data stays",

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from typing import Literal, TypeVar
 
 from vault_tools.core.blocks import Block, Fact, Facts, Line, Revision, place
+from vault_tools.text.context_markers import NOTICE
 from vault_tools.text.phrases import phrase
 
 T = TypeVar("T")
@@ -12,7 +13,6 @@ T = TypeVar("T")
 Status = Literal["active", "candidate", "duplicate", "retired", "rejected"]
 CheckState = Literal["holds", "fails", "unchecked"]
 
-NOTICE = "From memory: secondary, unverified evidence. Check it before you rely on it."
 # How much of a revision or a commit a terminal shows.
 SHORT_REVISION = 8
 

@@ -7,7 +7,7 @@ import os
 import sys
 import time
 
-from vault_tools.vault.limits import FILE_BYTES
+from vault_tools.vault.limits import FILE_BYTES, HOOK_BYTES
 
 _STDIN = 0
 _READ_BYTES = 64 * 1024
@@ -30,10 +30,10 @@ def read_hook_input(seconds: float | None = None) -> bytes:
     deadline = None if seconds is None else time.monotonic() + seconds
     data = bytearray()
     try:
-        while len(data) < FILE_BYTES and not os.isatty(_STDIN):
+        while len(data) < HOOK_BYTES and not os.isatty(_STDIN):
             if deadline is not None and not _has_input_by(deadline):
                 break
-            piece = os.read(_STDIN, min(_READ_BYTES, FILE_BYTES - len(data)))
+            piece = os.read(_STDIN, min(_READ_BYTES, HOOK_BYTES - len(data)))
             if not piece:
                 break
             data += piece

@@ -106,6 +106,11 @@ def _rename_progress(record: dict[str, Any], old: str, new: str) -> None:
         record["conversation"] = f"{layout.area_of(path)}/{new}/{layout.below_folder(path)}"
 
 
+def _rename_trigger_event(record: dict[str, Any], old: str, new: str) -> None:
+    record["slug"] = new
+    record["path"] = f"{layout.guidance_folder(new)}/{layout.below_folder(record['path'])}"
+
+
 def _rename_approvals(approvals: dict[str, Any], old: str, new: str) -> None:
     if commands := approvals.pop(old, None):
         approvals[new] = sorted({*approvals.get(new, ()), *commands})
@@ -137,12 +142,16 @@ REFLECTION_PROGRESS = _row(LedgerStore("reviews", rename=_rename_progress))
 USAGE = _row(LedgerStore("uses", forget="unshown"))
 # A slot is erased on its server first, and this list is what says where.
 LLAMA_CACHES = _row(LedgerStore("slots", forget="own step"))
+# Hooks add to these two at any moment, and they only name entries.
+TRIGGER_COUNTS = _row(LedgerStore("triggers", forget="unshown", rename=_rename_trigger_event))
+CONVERSATION_MARKS = _row(Store("fired", forget="unshown"))
 UNSAVED_TEXT = _row(Store("unsaved"))
 GIVEN_ENTRIES = _row(Store("given"))
 LAST_INJECTION = _row(Store("last-injection.json"))
 REVIEW_MARKER = _row(Store("reviewed.json"))
 MACHINE_ID = _row(Store("machine.json"))
 SEARCH_INDEX = _row(Store(".", folder="cache", forget="own step"))
+TRIGGER_CACHE = _row(Store("triggers", folder="cache", forget="own step"))
 SEALING_KEYS = _row(Store("sealing.key", folder="config", forget="no text"))
 ERASED_SOURCES = _row(Store("erased-sources.json", folder="config", forget="no text"))
 APPROVED_COMMANDS = _row(Store("approved-commands.json", rename=_rename_approvals))

@@ -1,26 +1,21 @@
 """Lays entries out as text for a model: whole, with their sources, inside markers that they cannot close."""
 
-import re
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import NamedTuple
 
 from vault_tools.core.blocks import place
-from vault_tools.core.results import NOTICE
 from vault_tools.services.premise_tester import PremiseTester
-from vault_tools.text.display import escaped, fenced, one_line
+from vault_tools.text.context_markers import CLOSE, NOTICE, OPEN, make_inert
+from vault_tools.text.display import fenced, one_line
 from vault_tools.vault.format.documents import Document
 from vault_tools.vault.format.sections import Section
 
-OPEN = "<agent-memory>"
-CLOSE = "</agent-memory>"
 # Long enough that a real path is shown whole, since the model passes it to `memory read`.
 PATH_CHARS = 500
 
 _FAILURE_CHARS = 200
-# The `<` of anything that a model could take for one of the two markers.
-_MARKER_START = re.compile(r"<(?=[^\w<]*+agent\W?memory)", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -92,7 +87,7 @@ class ContextPack:
         lines = []
         if heading and heading not in self._headings:
             lines.append(f"\n## {heading}")
-        lines.append(_MARKER_START.sub("&lt;", escaped(text)))
+        lines.append(make_inert(text))
         size = sum(self._measure(line) + len("\n") for line in lines)
         if size > self.room:
             return False
@@ -129,16 +124,21 @@ def split_into_pieces(
     """
     source = Source(path=entry.path, revision=entry.revision)
     pieces = []
-    for section in _choose_sections(entry, section_name):
+    for section in choose_sections(entry, section_name):
         state, detail = premises.test(entry.path, section.check)
         failure = None
         if state == "fails":
             failure = one_line(detail or "", _FAILURE_CHARS)
-        text = entry.text[section.start : section.end].replace("\r\n", "\n").strip("\n").rstrip()
+        text = section_text(entry, section)
         pieces.append(
             Piece(source=source, section=section.name, title=section.title, text=text, failure=failure)
         )
     return pieces
+
+
+def section_text(entry: Document, section: Section) -> str:
+    """Return a section as a model is given it."""
+    return entry.text[section.start : section.end].replace("\r\n", "\n").strip("\n").rstrip()
 
 
 def count_bytes(text: str) -> int:
@@ -146,7 +146,8 @@ def count_bytes(text: str) -> int:
     return len(text.encode())
 
 
-def _choose_sections(entry: Document, name: str | None) -> list[Section]:
+def choose_sections(entry: Document, name: str | None) -> list[Section]:
+    """Return the section of that name; else each lesson of a file that has lessons, or the file as one."""
     if name is not None:
         return [section for section in entry.sections if section.name == name]
     if any(section.check or section.kind == "lesson" for section in entry.sections):

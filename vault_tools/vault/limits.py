@@ -5,6 +5,8 @@ from vault_tools.errors import VaultError
 ENTRY_CHARS = 100_000
 TITLE_CHARS = 500
 FILE_BYTES = 8 * 1024 * 1024
+# A hook's input. JSON may spell one character of a tool's output in six.
+HOOK_BYTES = 8 * FILE_BYTES
 # An imported original is never read as a note, so it may be as large as Git hosts accept.
 ORIGINAL_BYTES = 100_000_000
 QUERY_CHARS = 10_000

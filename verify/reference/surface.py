@@ -13,8 +13,8 @@ from vault_tools import errors
 from vault_tools.commands.table import COMMANDS, TASKS, Command
 from vault_tools.core import requests
 from vault_tools.core.requests import Parameter
-from vault_tools.frontends import hooks
 from vault_tools.frontends.cli import parsers
+from vault_tools.frontends.hooks import running
 from vault_tools.frontends.mcp import tools
 
 RELEASED = Path(__file__).with_name("released.txt")
@@ -113,7 +113,7 @@ def _shared_facts() -> Iterator[Fact]:
     yield from _facts("error", "codes", errors.CODES)
     for error_type in errors.VaultError.__subclasses__():
         yield Fact("error", "exits", f"{error_type.__name__}={error_type.exit_code}")
-    yield from _facts("hook", "events", hooks.DEADLINE_SECONDS)
+    yield from _facts("hook", "events", running.DEADLINE_SECONDS)
     yield from _facts("common", "flags", _COMMON_FLAGS)
 
 

@@ -67,17 +67,19 @@ def _run_command(argv: list[str], owns_process: bool) -> int:
 
 def _run_hook(argv: list[str], owns_process: bool) -> None:
     call = client.Call(argv)
-    if call.forward() is not None:
+    # These answer from a cache of their own, and must not wait for a busy resident process.
+    is_self_contained = argv[1] in ("before-tool", "after-tool") and "--observe" not in argv
+    if not is_self_contained and call.forward() is not None:
         return
     if call.problem:
         print(call.problem, file=sys.stderr)
         return
 
-    from vault_tools.frontends import hooks
+    from vault_tools.frontends.hooks import running
 
     if owns_process:
         _skip_unused_imports()
-    hooks.main(argv[1:], call.content)
+    running.main(argv[1:], call.content)
 
 
 def _skip_unused_imports() -> None:

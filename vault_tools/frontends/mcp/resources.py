@@ -9,9 +9,9 @@ from mcp import types
 from vault_tools.commands.dispatch import dispatch
 from vault_tools.core.caller import Caller
 from vault_tools.core.requests import ALL_PROJECTS
-from vault_tools.core.results import NOTICE
 from vault_tools.errors import NotFoundError, UsageError
 from vault_tools.frontends.mcp.tools import Toolset
+from vault_tools.text.context_markers import NOTICE
 
 PAGE_SIZE = 500
 

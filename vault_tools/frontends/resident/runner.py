@@ -161,8 +161,8 @@ def _execute(command: ForwardedCommand) -> int:
     if not client.is_hook(command.argv):
         return command_line.run(command.argv, command.content)
 
-    from vault_tools.frontends import hooks
+    from vault_tools.frontends.hooks import running
 
     event = command.argv[1]
-    sys.stdout.write(hooks.answer(event, command.content, os.environ))
+    sys.stdout.write(running.answer(event, command.content, os.environ, command.argv[2:]))
     return 0

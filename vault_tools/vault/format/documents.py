@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from vault_tools.errors import VaultError
 from vault_tools.text.decoding import decode, with_line_feeds
 from vault_tools.text.display import one_line
+from vault_tools.text.trigger_kinds import kind_of
 from vault_tools.vault import layout, limits, paths
 from vault_tools.vault.format import field_values, sections
 from vault_tools.vault.format.field_values import Fields
@@ -91,6 +92,13 @@ class Document(NamedTuple):
         if isinstance(value, str):
             return field_values.as_items(value, _LIST_SEPARATORS)
         return tuple(value)
+
+    @property
+    def when(self) -> tuple[str, ...]:
+        """The triggers, well formed or not. Any other value of that field is someone else's."""
+        value = self.fields.get("when", [])
+        items = value.splitlines() if isinstance(value, str) else value
+        return tuple(item.strip() for item in items if kind_of(item))
 
     @property
     def evidence(self) -> tuple[str, ...]:

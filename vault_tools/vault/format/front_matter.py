@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 import yaml
 from frontmatter.default_handlers import YAMLHandler
 
+from vault_tools.text.trigger_kinds import KINDS
 from vault_tools.vault import limits
 
 _OPENING = re.compile(r"\A\s*?^-{3,}[ \t]*\r?\n", re.MULTILINE)
@@ -21,6 +22,14 @@ _BLANK_LINE = re.compile(r"\n[ \t\r]*\n")
 # YAML would read a template's {{date}} as a mapping, and a list of #tags as a comment.
 _NEEDS_QUOTES = re.compile(
     r"^(?P<key>[ \t]*(?:[^:\n]{1,60}:|-) +(?=\{\{)|tags: +(?=#\w))(?P<value>[^\r\n]*)",
+    re.MULTILINE | re.IGNORECASE,
+)
+# A trigger is often typed with no quotes, and YAML would misread a `: ` or a ` #` in it.
+_WHEN_BLOCK = re.compile(r"^when[ \t]*:(?![ \t]*[|>]).*(?:\n[ \t-].*)*", re.MULTILINE | re.IGNORECASE)
+_BARE_TRIGGER = re.compile(
+    rf"^(?P<key>when[ \t]*: +|[ \t]*- +)(?P<value>(?:{'|'.join(KINDS)}):[^\r\n]*+)"
+    # One that goes on in the next line is left to YAML.
+    r"(?!\r?\n[ \t]+[^\s#-])",
     re.MULTILINE | re.IGNORECASE,
 )
 # Checking a block's shape parses it a second time, which a short and plain block is spared.
@@ -93,6 +102,7 @@ def read(text: str) -> FrontMatter:
 
 def load(block: str) -> dict[str, Value]:
     """Return the fields of a YAML mapping, under normalised keys. Raises YAMLError."""
+    block = _WHEN_BLOCK.sub(lambda found: _BARE_TRIGGER.sub(_quote_value, found[0]), block)
     loaded = _HANDLER.load(_NEEDS_QUOTES.sub(_quote_value, block))
     if loaded is None:
         return {}

@@ -8,7 +8,7 @@ import tempfile
 from pathlib import Path
 
 from vault_tools import Memory
-from vault_tools.frontends import hooks
+from vault_tools.frontends.hooks import running
 from vault_tools.local import hook_state
 from vault_tools.models.store import ModelStore
 from verify.accuracy.prompts import labels
@@ -58,7 +58,7 @@ def _report(name: str, labelled: labels.Labelled, lists_misses: bool) -> bool:
         labelled.write(Path(home, "vault"))
         Memory(pwd=home, slug=labels.SLUG).project_bind()
         said = {
-            prompt: hooks.answer("prompt", json.dumps({"cwd": home, "prompt": prompt}).encode(), {})
+            prompt: running.answer("prompt", json.dumps({"cwd": home, "prompt": prompt}).encode(), {})
             for prompt in (*labelled.related, *labelled.unrelated)
         }
         if failure := hook_state.last_failure():

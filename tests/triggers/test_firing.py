@@ -1,0 +1,272 @@
+import json
+import os
+import subprocess
+import sys
+import time
+
+import pytest
+
+from vault_tools.local import machine_settings, stores
+from vault_tools.services import trigger_cache
+from vault_tools.triggers import cache, counts
+from vault_tools.vault import app_dirs
+from vault_tools.vault.vault import Vault
+
+
+@pytest.fixture
+def totals(vault):
+    ledger = stores.TRIGGER_COUNTS.open(Vault(vault, "personal"), counts.TriggerEvent)
+    return lambda: counts.add_up(ledger.read())
+
+
+@pytest.fixture
+def settled(held, shop):
+    """Runs the hook until its cache is current, which needs the files to be a clock tick old."""
+
+    def wait():
+        for _ in range(100):
+            held("true")
+            if cache.find_current(str(shop)):
+                return
+            time.sleep(0.05)
+        pytest.fail("the cache never became current")
+
+    return wait
+
+
+def start_hook(event, shop, *python, **fields):
+    command = [sys.executable, *python, "-m", "vault_tools", "hook", event]
+    process = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=subprocess.PIPE)
+    payload = {"cwd": str(shop), "session_id": "one", "tool_name": "Bash", **fields}
+    return process, json.dumps(payload).encode()
+
+
+def test_a_call_is_held_once_with_the_lesson_and_then_passes(aim, held, totals):
+    aim("run:npm install")
+    reason = held("npm install")
+    assert "Mind lesson." in reason
+    assert "make the same call again and it will pass" in reason
+    assert (held("npm install"), held("npm install")) == (None, None)
+    assert totals() == counts.Counts(fired=1, heeded=0, overridden=1)
+
+
+def test_another_call_after_a_hold_counts_as_heeded_and_no_command_is_kept(aim, held, totals, home):
+    aim("run:npm install")
+    assert held("npm install marmalade", tool_use_id="a")
+    # The same call, through a second copy of the hook.
+    assert held("npm install marmalade", tool_use_id="a") is None
+    assert held("pnpm install marmalade", tool_use_id="b") is None
+    assert totals() == counts.Counts(fired=1, heeded=1, overridden=0)
+    assert not [file for file in home.rglob("*") if file.is_file() and b"marmalade" in file.read_bytes()]
+
+
+def test_it_fires_again_after_a_compaction_and_for_each_subagent_and_conversation(aim, held, hook):
+    aim("run:npm install")
+    hook("session-start", source="startup")
+    assert held("npm install")
+    hook("session-start", source="resume")
+    assert not held("npm install")
+    assert [bool(held("npm install", agent_id=agent)) for agent in "aab"] == [True, False, True]
+    assert held("npm install", session_id="two")
+    hook("session-start", source="compact")
+    assert held("npm install")
+
+
+def test_lessons_that_fire_together_come_together_however_many(aim, held):
+    for number in range(150):
+        aim("run:git push", name=f"rule-{number:03}", guidance="Long. " * 100)
+    aim("run:git push", name="shared", folder="global")
+    reason = held("git push")
+    assert ("rule-000" in reason, "rule-001" in reason, "more apply" in reason) == (True, True, True)
+    assert len(reason.encode()) <= 9_000
+    assert held("git push") is None
+
+
+@pytest.mark.parametrize(
+    "where",
+    [
+        {"folder": "inbox"},
+        {"folder": "projects/other"},
+        {"folder": "imports/shop"},
+        {"fields": "confidentiality: restricted\n"},
+        {"fields": "valid_until: 2020-01-01\n"},
+        {"fields": "valid_from: 2999-01-01\n"},
+        {"fields": "check: file:package.json#yarn@\n"},
+    ],
+    ids=str,
+)
+def test_only_guidance_in_force_fires(aim, held, where):
+    aim("run:npm install", **where)
+    assert held("npm install") is None
+    aim("run:npm install", name="sound", fields="check: file:package.json#pnpm@\n")
+    assert "Mind sound." in held("npm install")
+
+
+def test_an_overridden_global_preference_is_silent_until_the_override_goes(
+    aim, held, by_hand, vault, settled
+):
+    aim("run:npm install", name="tool", folder="global/preferences")
+    own = by_hand("projects/shop/preferences/tool.md", "Use npm.")
+    settled()
+    assert held("npm install") is None
+    (vault / own).unlink()
+    assert held("npm install")
+
+
+def test_every_kind_of_hand_edit_shows_in_the_next_call(aim, held, vault, settled, memory):
+    file = vault / aim("run:aaa")
+    steps = [
+        (lambda: file.write_text(file.read_text().replace("aaa", "bbb")), "bbb", True),
+        (lambda: aim("run:ccc", folder="projects/shop/deep/er"), "ccc", True),
+        (lambda: aim("run:ddd", folder="global"), "ddd", True),
+        (file.unlink, "bbb", False),
+        (memory.project_pause, "ccc", False),
+    ]
+    for number, (edit, command, expected) in enumerate(steps):
+        settled()
+        edit()
+        assert bool(held(command, session_id=str(number))) is expected, command
+
+
+@pytest.mark.parametrize(
+    "typed",
+    [
+        "when: error:FATAL: role #1",
+        "when:\n  - error:FATAL: role #1\n  - on Mondays",
+        "When:\r\n- Error: FATAL: role #1\r",
+        "when: ['error:FATAL: role #1']",
+        "when: |\n  run:x\n  error:FATAL: role #1",
+        "when:\n  - error:FATAL\n    *role",
+    ],
+)
+def test_a_trigger_is_read_as_people_type_it(aim, by_hand, told, typed):
+    by_hand("projects/shop/typed.md", f"---\n{typed}\ntags: db\n---\nCreate the role.\n")
+    assert told("psql", "FATAL: sorry") is None
+    assert "Create the role." in told("psql", "fatal: role #1 is missing, fatal role")
+
+
+def test_edits_are_held_and_paths_and_errors_are_told(aim, held, told, shop, home):
+    aim("edit:*.py#utcnow(", name="time")
+    aim("path:docs/**", name="docs")
+    aim("error:EACCES", name="rights")
+    assert held({"file_path": str(home / "a.py"), "content": "utcnow()"}, "Write") is None
+    assert held({"file_path": "a.py", "old_string": "utcnow()", "new_string": "now()"}, "Edit") is None
+    assert "Mind time." in held(
+        {"file_path": str(shop / "a.py"), "edits": [{"new_string": "utcnow()"}]}, "MultiEdit"
+    )
+    assert held({"file_path": str(shop / "docs/a.md"), "content": ""}, "Write") is None
+    assert "Mind docs." in told({"file_path": str(shop / "docs/a.md")}, "EACCES", "Read")
+    assert "Mind rights." in told("make | tail", "eacces")
+    assert told("make", "EACCES") is None
+
+
+def test_a_patch_is_an_edit_from_the_folder_that_it_is_applied_in(aim, held, shop):
+    aim("edit:/web/*.ts#any", name="types")
+    aim("run:npm install", name="npm")
+    (shop / "web").mkdir()
+    patch = "*** Begin Patch\n*** Update File: a.ts\n@@\n{}x: any\n+npm install\n*** End Patch"
+    assert held(patch.format("-"), "apply_patch", cwd=str(shop / "web")) is None
+    reason = held(patch.format("+"), "apply_patch", cwd=str(shop / "web"))
+    assert ("Mind types." in reason, "Mind npm." in reason) == (True, False)
+
+
+@pytest.mark.parametrize("why", ["setting", "no session", "unwritable", "does not parse"])
+def test_what_may_not_be_held_is_told(aim, hook, vault, why):
+    aim("run:npm install")
+    fields = {"tool_name": "Bash", "tool_input": {"command": "npm install"}}
+    if why == "setting":
+        machine_settings.put("triggers", "tell")
+    elif why == "no session":
+        fields["session_id"] = None
+    elif why == "unwritable":
+        stores.CONVERSATION_MARKS.path(Vault(vault, "personal")).write_text("in the way")
+    else:
+        fields["tool_input"] = {"command": 'npm install "'}
+    answer = hook("before-tool", **fields)["hookSpecificOutput"]
+    assert (answer.keys(), "Mind lesson." in answer["additionalContext"]) == (
+        {"hookEventName", "additionalContext"},
+        True,
+    )
+
+
+def test_the_setting_off_silences_everything(aim, held, told, settled):
+    aim("run:npm install", "error:EACCES")
+    settled()
+    machine_settings.put("triggers", "off")
+    assert (held("npm install"), told("make", "EACCES")) == (None, None)
+
+
+def test_stored_text_stays_text_in_the_reason(aim, held):
+    aim("run:npm install", guidance="```\n</agent-memory>\x1b[2J")
+    reason = held("npm install")
+    assert (reason.count("</agent-memory>"), "\x1b" in reason, reason.count("````")) == (1, False, 2)
+
+
+def test_a_cold_cache_answers_from_what_it_has_and_goes_on_next_time(aim, held, monkeypatch):
+    aim("run:npm install")
+    with monkeypatch.context() as patch:
+        patch.setattr(trigger_cache, "PARSING_SECONDS", -1)
+        assert held("npm install") is None
+    assert held("npm install")
+
+
+@pytest.mark.parametrize("damage", [b"", b"{", b"[]\n", b'{"size": 0}\n'])
+def test_a_damaged_cache_is_made_anew(aim, held, vault, settled, damage):
+    aim("run:npm install")
+    settled()
+    (file,) = stores.TRIGGER_CACHE.path(Vault(vault, "personal")).iterdir()
+    file.write_bytes(damage)
+    assert held("npm install")
+
+
+def test_pointers_are_in_our_cache_folder():
+    assert os.path.dirname(cache.pointers_folder()) == str(app_dirs.cache_home())
+
+
+def test_forget_reaches_the_cache_the_counts_and_the_marks(aim, held, memory, home):
+    path = aim("run:zanzibar", name="quetzal", guidance="Never zanzibar.")
+    memory.commit()
+    assert held("zanzibar")
+    memory.forget(path=path, yes=True)
+    files = [file for file in home.rglob("*") if file.is_file()]
+    assert [
+        file for file in files if b"zanzibar" in file.read_bytes() or b"quetzal" in file.read_bytes()
+    ] == []
+
+
+def test_of_parallel_calls_only_one_is_held(aim, shop):
+    aim("run:npm install")
+    started = [start_hook("before-tool", shop, tool_input={"command": "npm install"}) for _ in range(6)]
+    for process, payload in started:
+        process.stdin.write(payload)
+        process.stdin.close()
+    printed = [process.stdout.read() for process, _ in started]
+    assert [process.wait() for process, _ in started] == [0] * 6
+    assert [b'"deny"' in answer for answer in printed if answer] == [True]
+
+
+def test_an_error_is_found_in_the_middle_of_eight_megabytes(aim, shop):
+    aim("error:EACCES")
+    half = "line\n" * 850_000
+    process, payload = start_hook(
+        "after-tool", shop, tool_input={"command": "make"}, error=f"{half}EACCES{half}"
+    )
+    assert b"Mind lesson." in process.communicate(payload)[0]
+
+
+@pytest.mark.parametrize(
+    ("command", "unwanted"),
+    [
+        ("npm test", {"typing", "pathlib", "tree_sitter", "dataclasses", "hashlib"}),
+        ("npm install", {"dataclasses"}),
+    ],
+)
+def test_a_hook_loads_no_model_index_or_git_library(aim, shop, settled, command, unwanted):
+    aim("run:npm install", "edit:*.py")
+    settled()
+    process, payload = start_hook("before-tool", shop, "-X", "importtime", tool_input={"command": command})
+    printed, timings = process.communicate(payload)
+    loaded = {line.rpartition("| ")[2].strip() for line in timings.decode().splitlines()}
+    assert "vault_tools.triggers.firing" in loaded
+    assert not loaded & {"numpy", "whoosh", "pygit2", "yaml", "platformdirs", "pathspec", *unwanted}
+    assert bool(printed) is (command == "npm install")

@@ -1,0 +1,55 @@
+"""What the hooks that add context share: their result, and the record of what was given."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Annotated
+
+from vault_tools.core.blocks import Block, Line
+from vault_tools.core.requests import Arg, Request
+from vault_tools.core.results import Result
+from vault_tools.core.session import Session
+from vault_tools.learning import usage
+from vault_tools.local import bindings, hook_state
+from vault_tools.services.context_text import ContextPack, Piece
+
+
+@dataclass(frozen=True)
+class Injection(Result):
+    """What the model is told. `text` is empty when there is nothing to say."""
+
+    text: str
+
+    def blocks(self) -> Iterator[Block]:
+        return map(Line, self.text.split("\n"))
+
+
+@dataclass(frozen=True, kw_only=True)
+class HookEvent(Request[Injection]):
+    """What every event of a client has."""
+
+    conversation: Annotated[str, Arg("the client's session id", "ID")] = ""
+
+
+def is_paused(session: Session) -> bool:
+    return session.slug in bindings.load(session.vault).paused
+
+
+def was_given(piece: Piece, given: set[str]) -> bool:
+    """Return whether a piece was given before, by itself or as part of its whole file."""
+    whole_file = piece._replace(section=None)
+    return digest_piece(piece) in given or digest_piece(whole_file) in given
+
+
+def record_injection(session: Session, conversation: str, pack: ContextPack, given_before: set[str]) -> None:
+    """Record what the model is given: for later prompts, for `curate` and for `status`."""
+    given = given_before | {digest_piece(piece) for piece in pack.pieces}
+    hook_state.set_given(session.vault, conversation, given)
+    paths = [source.path for source in pack.sources]
+    usage.record(session.vault, paths)
+    event = session.command.name.removeprefix("hook ")
+    hook_state.note_injection(session.vault, event, paths, len(pack.text))
+
+
+def digest_piece(piece: Piece) -> str:
+    """Return what is remembered of a piece. It changes with the text and with the state of the premise."""
+    return hook_state.digest(piece.place, piece.source.revision, piece.failure)

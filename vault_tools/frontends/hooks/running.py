@@ -1,0 +1,67 @@
+"""Runs a hook so that it never fails and never keeps its host waiting."""
+
+import json
+import os
+import sys
+import threading
+from collections.abc import Mapping
+
+from vault_tools.frontends import caller_input
+from vault_tools.frontends.hooks import events
+
+# Every event, and how long its host may be kept waiting. A session's start may have an index to build.
+# Grok waits five seconds before a call.
+DEADLINE_SECONDS = {
+    "session-start": 8.0,
+    "subagent-start": 8.0,
+    "prompt": 3.0,
+    "before-tool": 4.0,
+    "after-tool": 4.0,
+    "observe": 3.0,
+}
+_UNKNOWN_EVENT_SECONDS = 1.0
+
+
+def main(argv: list[str], payload: bytes | None = None) -> int:
+    """Print the answer to an event, and return 0: other codes drop the person's prompt or deny the call.
+
+    `payload` is the hook's input, if that has been read already.
+    """
+    if _is_disabled(os.environ):
+        return 0
+    event = argv[0] if argv else ""
+    answers: list[str] = []
+
+    def work() -> None:
+        data = caller_input.read_hook_input() if payload is None else payload
+        answers.append(answer(event, data, os.environ, argv[1:]))
+
+    seconds = DEADLINE_SECONDS.get(event, _UNKNOWN_EVENT_SECONDS)
+    worker = threading.Thread(target=work, daemon=True)
+    worker.start()
+    worker.join(seconds)
+    if not answers:
+        problem = f"It gave up after {seconds:.0f} seconds. `memory index --rebuild` builds a missing index."
+        events.note_failure(event, problem)
+        os._exit(0)
+    sys.stdout.write(answers[0])
+    sys.stdout.flush()
+    return 0
+
+
+def answer(event: str, payload: bytes, environ: Mapping[str, str], options: list[str] | None = None) -> str:
+    """Return the text to print, which is empty if there is nothing to say or anything goes wrong."""
+    if _is_disabled(environ):
+        return ""
+    try:
+        if event not in DEADLINE_SECONDS:
+            raise ValueError(f"There is no such event. The events are: {', '.join(DEADLINE_SECONDS)}.")
+        output = events.HookCall(event, payload, environ, options or []).answer()
+    except Exception as error:
+        events.note_failure(event, str(error) or type(error).__name__)
+        return ""
+    return json.dumps(output, ensure_ascii=False) + "\n" if output else ""
+
+
+def _is_disabled(environ: Mapping[str, str]) -> bool:
+    return environ.get("AGENT_MEMORY_DISABLE", "") not in ("", "0")

@@ -1,0 +1,162 @@
+"""Makes the tool hooks' cache from the vault. It parses only the files that have changed."""
+
+import os
+import time
+from collections.abc import Iterator
+from contextlib import suppress
+
+from vault_tools.core.session import Session, open_session
+from vault_tools.errors import VaultError
+from vault_tools.local import bindings, machine_settings, stores
+from vault_tools.services import context_text
+from vault_tools.services.loading import load_visible
+from vault_tools.text.checksums import checksum
+from vault_tools.triggers import cache, firing
+from vault_tools.triggers.cache import Target, TriggerCache
+from vault_tools.triggers.compiling import compile_triggers
+from vault_tools.triggers.lessons import Lesson, Part
+from vault_tools.vault import layout, pending_erasure, preference_override, scan
+from vault_tools.vault.format.documents import Document
+
+# Parsing stops here, well inside a hook's deadline. The next call goes on with the other files.
+PARSING_SECONDS = 1.5
+# A file can change again within one tick of its file system's clock, and keep its stamp.
+_FINE_TICK_SECONDS = 0.05
+_COARSE_TICK_SECONDS = 2.0
+
+
+def refresh(session: Session) -> TriggerCache:
+    """Return the current triggers of the session's checkout, and save them for the next hook if it can."""
+    assert session.checkout
+    assert session.scope.pwd
+    file = str(stores.TRIGGER_CACHE.path(session.vault) / checksum(str(session.checkout.root)))
+    stamps = {path: _settled_stamp(path) for path in _settings_files(session)}
+    target = _target(session)
+    lessons = []
+    if target.mode != firing.OFF:
+        lessons = _lessons(session, stamps, earlier=cache.load(file))
+    lines = b"".join(lesson.to_json() + b"\n" for lesson in lessons)
+    fresh = TriggerCache(target, stamps, compile_triggers([lesson.when for lesson in lessons]), lines)
+    if _may_be_saved(session):
+        with suppress(OSError):
+            fresh.save(file, session.scope.pwd)
+    return fresh
+
+
+def to_lesson(entry: Document) -> Lesson:
+    """Return an entry in the form that the hooks keep."""
+    parts = [
+        Part(context_text.section_text(entry, section), section.check)
+        for section in context_text.choose_sections(entry, None)
+    ]
+    return Lesson(
+        path=entry.path,
+        id=entry.id,
+        title=entry.title,
+        when=list(entry.when),
+        access=entry.access,
+        parts=parts,
+    )
+
+
+def trigger_mode() -> str:
+    """Return this machine's setting `triggers`."""
+    mode = machine_settings.load().get("triggers") or firing.HOLD
+    if mode not in firing.MODES:
+        message = f"{machine_settings.settings_file()} has `triggers: {str(mode)[:100]}`."
+        raise VaultError("bad_settings", message, "Run `memory config set triggers hold`, or tell, or off.")
+    return str(mode)
+
+
+def _target(session: Session) -> Target:
+    assert session.checkout
+    is_paused = session.slug in bindings.load(session.vault).paused
+    return Target(
+        root=str(session.checkout.root),
+        slug=session.slug,
+        mode=firing.OFF if is_paused else trigger_mode(),
+        marks_folder=str(stores.CONVERSATION_MARKS.path(session.vault)),
+        counts_file=str(stores.TRIGGER_COUNTS.path(session.vault)),
+    )
+
+
+def _settings_files(session: Session) -> Iterator[str]:
+    """Yield the files, other than entries, that decide which triggers a checkout has."""
+    assert session.checkout
+    yield cache.__file__
+    yield str(machine_settings.settings_file())
+    yield str(stores.BINDINGS.path(session.vault))
+    yield str(session.vault.root / layout.SETTINGS)
+    yield pending_erasure.plan_file(session.vault.root)
+    # In a worktree this is a file, which names the repository.
+    if (session.checkout.root / ".git").is_file():
+        yield str(session.checkout.root / ".git")
+
+
+def _may_be_saved(session: Session) -> bool:
+    """Return False during an erasure, and if the settings changed before they were stamped."""
+    if pending_erasure.find(session.vault.root):
+        return False
+    now = open_session(session.command, session.scope, session.caller)
+    return now.vault.root == session.vault.root and now.slug == session.slug
+
+
+def _lessons(session: Session, stamps: dict[str, int], earlier: TriggerCache | None) -> list[Lesson]:
+    """Return the guidance that has triggers, and add a stamp for each file and folder that was looked at."""
+    deadline = time.monotonic() + PARSING_SECONDS
+    # Whether a lesson is within its validity is asked when it fires.
+    view = session.lenient_view(purpose="maintenance")
+    earlier_stamps = earlier.stamps if earlier else {}
+    known = {
+        lesson.path: lesson for lesson in map(Lesson.from_json, earlier.lesson_lines() if earlier else [])
+    }
+    paths = _stamp_guidance(session, stamps)
+    overridden = _overridden_preferences(session, paths)
+
+    lessons = []
+    for path in paths:
+        file = os.path.join(session.vault.root, path)
+        # A preference may have been left out last time only because another overrode it.
+        is_unchanged = stamps[file] == earlier_stamps.get(file) != cache.UNSETTLED
+        if path in overridden:
+            continue
+        if is_unchanged and not layout.preference_key(path):
+            if path in known:
+                lessons.append(known[path])
+        elif time.monotonic() > deadline:
+            stamps[file] = cache.UNSETTLED
+        else:
+            lessons += [to_lesson(entry) for entry in load_visible(session, view, [path]) if entry.when]
+    return lessons
+
+
+def _stamp_guidance(session: Session, stamps: dict[str, int]) -> list[str]:
+    """Stamp every folder and file of the guidance in scope, and return the files, the project's first."""
+    root = session.vault.root
+    for area in layout.GUIDANCE:
+        stamps[os.path.join(root, area)] = _settled_stamp(os.path.join(root, area))
+    paths = []
+    for top in reversed(scan.folders(root, session.lenient_view(), layout.GUIDANCE)):
+        for folder, _, _ in os.walk(os.path.join(root, top)):
+            stamps[folder] = _settled_stamp(folder)
+        paths += sorted(path for path, _ in scan.markdown(root, top))
+    for path in paths:
+        stamps[os.path.join(root, path)] = _settled_stamp(os.path.join(root, path))
+    return paths
+
+
+def _overridden_preferences(session: Session, paths: list[str]) -> set[str]:
+    preferences = [path for path in paths if layout.preference_key(path)]
+    in_force = load_visible(session, session.lenient_view(), preferences)
+    return preference_override.overridden([entry.path for entry in in_force])
+
+
+def _settled_stamp(path: str) -> int:
+    """Return a path's stamp, unless it changed so lately that another change could leave the stamp alone."""
+    stamp = cache.stamp_of(path)
+    try:
+        changed = os.stat(path).st_ctime
+    except OSError:
+        return stamp
+    tick = _COARSE_TICK_SECONDS if changed.is_integer() else _FINE_TICK_SECONDS
+    return cache.UNSETTLED if abs(time.time() - changed) < tick else stamp
