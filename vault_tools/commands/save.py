@@ -34,7 +34,7 @@ def save(session: Session, request: Save) -> Written:
     base = lookup.require_base(session, path, request.base, revision_of(old))
     if old and old.strip():
         entry_changes.require_unsealed(path, old)
-    data = editing.with_fields(request.content, request.front_matter()).encode()
+    data = editing.with_our_fields(request.content, request.front_matter()).encode()
     return storing.store(
         session, path, base, data, within, reason=request.reason, allow_secret=request.allow_secret
     )

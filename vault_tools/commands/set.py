@@ -59,7 +59,7 @@ def set_parts(session: Session, request: Set) -> Written:
         session,
         found.path,
         found.document.revision,
-        encode_like(found.data, editing.with_fields(text, fields)),
+        encode_like(found.data, editing.with_our_fields(text, fields)),
         entry_changes.changeable_folders(session),
         title=request.title or section_title,
         reason=request.reason,

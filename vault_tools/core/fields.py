@@ -21,9 +21,15 @@ _END_OF_DAY = "T23:59:59Z"
 
 _TAGS = Arg("a tag", "TAG", flags=("--tag", "--tags"), limit=_FIELD_CHARS, cli_note=REPEATABLE)
 _ALIASES = Arg(
-    "other words for it, in any language",
+    "a request that a person might type when it matters, in any language",
     "WORDS",
     flags=("--alias", "--aliases"),
+    limit=_FIELD_CHARS,
+    cli_note=REPEATABLE,
+)
+_WHEN = Arg(
+    "what brings it: run:PROGRAM WORD..., edit:GLOB[#TEXT], path:GLOB or error:TEXT",
+    "TRIGGER",
     limit=_FIELD_CHARS,
     cli_note=REPEATABLE,
 )
@@ -51,6 +57,7 @@ class Fields:
 
     tags: Annotated[Texts | None, _TAGS] = None
     aliases: Annotated[Texts | None, _ALIASES] = None
+    when: Annotated[Texts | None, _WHEN] = None
     confidentiality: Annotated[
         Literal["public", "personal", "internal", "restricted"] | None, _CONFIDENTIALITY
     ] = None
@@ -68,6 +75,7 @@ class Fields:
             "source": self.source,
             "tags": _distinct(self.tags and words(self.tags)),
             "aliases": _distinct(self.aliases),
+            "when": self._triggers(),
             "confidentiality": self.confidentiality,
             "confidence": self.confidence,
             "valid_from": valid_from,
@@ -76,6 +84,17 @@ class Fields:
             "pinned": self.pinned,
         }
         return {key: value or None for key, value in given.items() if value is not None}
+
+    def _triggers(self) -> list[str] | None:
+        """Return the triggers. Refuse one that could never match."""
+        triggers = _distinct(self.when)
+        if triggers:
+            from vault_tools.triggers import explaining
+
+            for trigger in triggers:
+                if problem := explaining.problem(trigger):
+                    raise UsageError(problem, phrase("Correct that {--when}, or leave it out."))
+        return triggers
 
     def _validity(self) -> tuple[str | None, str | None]:
         """Return `valid_from` and `valid_until` as they are stored."""

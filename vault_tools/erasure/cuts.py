@@ -22,7 +22,7 @@ _BOOKKEEPING = re.compile(
     r"|^(?:kind|created|date|confidentiality|confidence|valid_\w+|pinned|rejected|import_mark|commit"
     r"|original_revision|candidate_(?:id|action|base|digest)):.*"
     # Of these, only the name.
-    r"|^(?:id|title|tags|aliases|check|evidence|imported_from|candidate_\w+):"
+    r"|^(?:id|title|tags|aliases|when|check|evidence|imported_from|candidate_\w+):"
 )
 _LABEL = re.compile(r"(?im)^## (?:premise|guidance|why|what|instead of|user|assistant)\r?$")
 _BLANK_LINES = re.compile(r"\n\s*\n")

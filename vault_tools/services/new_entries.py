@@ -8,7 +8,7 @@ from vault_tools.core.fields import Check, Fields, Title, check_field
 from vault_tools.core.requests import Arg, Request
 from vault_tools.core.results import Conflict, Written
 from vault_tools.core.session import Session
-from vault_tools.services import queue, storing
+from vault_tools.services import queue, storing, trigger_advice
 from vault_tools.services.conflicts import find_conflicts
 from vault_tools.services.loading import load_unfiltered
 from vault_tools.vault import layout, naming, paths
@@ -23,7 +23,7 @@ GUIDANCE = Arg("what to do", is_prose=True)
 WHY = Arg("what happened that taught it", is_prose=True)
 Key = Annotated[str | None, Arg("make it the preference of this key, such as output:style", "KEY")]
 
-_LASTING_FIELDS = ("id", "confidentiality", "tags", "aliases", "pinned")
+_LASTING_FIELDS = ("id", "confidentiality", "tags", "aliases", "when", "pinned")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -80,6 +80,7 @@ def add_entry(
     with session.writer.locked() as repository:
         if duplicate := _find_duplicate(session, entry):
             return _report_duplicate(session, duplicate, repository.head_id())
+        trigger_advice.warn_if_unaimed(session, entry)
         root = session.vault.root
         if entry.kind == "preference":
             base = revision_of(paths.read(root, paths.resolve(root, entry.path)))
@@ -144,6 +145,7 @@ def _report_duplicate(session: Session, duplicate: Document, commit: str) -> Wri
 def _propose(session: Session, entry: Document, base: str) -> Written:
     """Queue one new entry, or a new value of a preference. A restricted one waits sealed."""
     conflicts = find_conflicts(session, entry)
+    trigger_advice.warn_of_faults(session, entry)
     if entry.restricted:
         sealed = storing.encrypt_entry(session, entry, entry.text.encode())
         entry = documents.parse(sealed.path, sealed.data)

@@ -10,9 +10,8 @@ from typing import TYPE_CHECKING, NamedTuple
 from vault_tools.errors import VaultError
 from vault_tools.text.decoding import decode, with_line_feeds
 from vault_tools.text.display import one_line
-from vault_tools.text.trigger_kinds import kind_of
 from vault_tools.vault import layout, limits, paths
-from vault_tools.vault.format import field_values, sections
+from vault_tools.vault.format import field_values, sections, when_field
 from vault_tools.vault.format.field_values import Fields
 from vault_tools.vault.format.sections import Block, Section
 from vault_tools.vault.revisions import revision_of
@@ -96,9 +95,7 @@ class Document(NamedTuple):
     @property
     def when(self) -> tuple[str, ...]:
         """The triggers, well formed or not. Any other value of that field is someone else's."""
-        value = self.fields.get("when", [])
-        items = value.splitlines() if isinstance(value, str) else value
-        return tuple(item.strip() for item in items if kind_of(item))
+        return when_field.triggers(self.fields)
 
     @property
     def evidence(self) -> tuple[str, ...]:
@@ -232,8 +229,9 @@ def _foreign_text(text: str, front: "FrontMatter") -> str:
     if front.problem:
         # A block that was never closed is part of the body already.
         return text[front.start : front.end] if front.body_start else ""
-    keys = [key for key in front.fields if key not in _OUR_FIELDS]
-    lines = [field_values.as_text(front.fields, key) for key in keys]
+    foreign = when_field.without_triggers(front.fields)
+    keys = [key for key in foreign if key not in _OUR_FIELDS]
+    lines = [field_values.as_text(foreign, key) for key in keys]
     if not text[front.body_start :].strip():
         # In a file that is only front matter, such as a template, the keys are all that it says.
         lines = [*keys, *lines]

@@ -11,7 +11,7 @@ from vault_tools.text.decoding import newline_of
 from vault_tools.text.display import one_line
 from vault_tools.text.phrases import phrase
 from vault_tools.vault import bundled_files, limits, naming
-from vault_tools.vault.format import field_lines, front_matter, markdown, sections
+from vault_tools.vault.format import field_lines, front_matter, markdown, sections, when_field
 from vault_tools.vault.format.documents import Document
 from vault_tools.vault.format.sections import Part, Section
 
@@ -70,6 +70,16 @@ def with_fields(text: str, fields: Mapping[str, FieldValue]) -> str:
         hint = "Write it as one `key: value` a line, or change the field by hand."
         raise VaultError("bad_input", "The front matter is in a form that cannot be edited safely.", hint)
     return edited
+
+
+def with_our_fields(text: str, fields: Mapping[str, FieldValue]) -> str:
+    """Return `text` as `with_fields` does, except that new triggers leave the other values of `when`."""
+    foreign = when_field.foreign_values(front_matter.read(text).fields) if "when" in fields else ()
+    if foreign:
+        triggers = fields["when"] or ()
+        assert isinstance(triggers, Sequence)
+        fields = {**fields, "when": [*foreign, *triggers]}
+    return with_fields(text, fields)
 
 
 def under_fields(body: str, fields: Mapping[str, FieldValue]) -> str:

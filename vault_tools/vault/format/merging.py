@@ -4,7 +4,7 @@ import re
 
 from vault_tools.text.decoding import newline_of
 from vault_tools.text.words import normalized_wording
-from vault_tools.vault.format import editing
+from vault_tools.vault.format import editing, when_field
 from vault_tools.vault.format.documents import Document
 from vault_tools.vault.format.sections import Section
 from vault_tools.vault.visibility import CONFIDENTIALITIES
@@ -66,6 +66,9 @@ def _changed_fields(target: Document, section: Section, addition: Document) -> d
         new_items = [item for item in added_items if item not in old_items]
         if new_items:
             fields[key] = [*old_items, *new_items]
+    new_triggers = [trigger for trigger in addition.when if trigger not in target.when]
+    if new_triggers:
+        fields["when"] = [*when_field.foreign_values(target.fields), *target.when, *new_triggers]
     if addition.check and not target.check and section.name is None:
         fields["check"] = addition.check
     stricter = max(

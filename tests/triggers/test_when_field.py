@@ -1,0 +1,53 @@
+import pytest
+
+from vault_tools.errors import UsageError
+from vault_tools.vault.format import documents
+
+NPM = "run:npm install|i|ci"
+
+
+def fields(vault, path):
+    return documents.load(vault, path).fields
+
+
+def test_a_captured_trigger_holds_the_command(memory, lesson, held):
+    memory.project_bind()
+    saved = memory.capture(**lesson, when=[NPM, "edit:*.{py,pyi}#a, b"])
+    assert not saved.warnings
+    assert "pnpm install" in held("npm ci")
+
+
+@pytest.mark.parametrize("typed", ["npm install", "run:", "run:a && b", "path:../x", "edit:*.py#"])
+def test_a_malformed_trigger_is_refused_with_an_example(memory, lesson, vault, typed):
+    with pytest.raises(UsageError, match="An example is"):
+        memory.capture(**lesson, when=typed)
+    assert not list(vault.glob("projects/**/*.md"))
+
+
+@pytest.mark.parametrize("command", ["capture", "propose"])
+def test_a_broad_trigger_and_none_at_all_are_warned_of(memory, lesson, command):
+    write = getattr(memory, command)
+    assert "nearly everything" in write(**lesson, when="run:git").warnings[0]
+    assert "only a search" in write(premise="Always.", guidance="Use tabs.", why="Style.").warnings[0]
+
+
+def test_someone_elses_value_stays_and_only_it_is_searched(memory, by_hand, vault):
+    path = by_hand("projects/shop/note.md", "---\nwhen: Tuesdays\n---\nWater the plants.\n")
+    memory.set(path, base=documents.load(vault, path).revision, when="error:ENOSPC")
+    assert fields(vault, path)["when"] == ["Tuesdays", "error:ENOSPC"]
+    assert documents.load(vault, path).extra == "Tuesdays"
+    memory.set(path, base=documents.load(vault, path).revision, when="")
+    assert fields(vault, path)["when"] == ["Tuesdays"]
+
+
+def test_triggers_survive_a_merge_and_a_move(memory, lesson, vault):
+    saved = memory.capture(**lesson, when=NPM)
+    proposed = memory.propose(premise="Always.", guidance="Never yarn.", why="Lock.", when="run:yarn")
+    merged = memory.review_merge(proposed.path, target=saved.path)
+    moved = memory.move(saved.path, base=merged.revision, global_=True)
+    assert fields(vault, moved.path)["when"] == [NPM, "run:yarn"]
+
+
+def test_triggers_survive_a_preferences_new_value(memory, vault):
+    memory.remember("Use pnpm.", key="tool:packages", when=NPM)
+    assert fields(vault, memory.remember("Use bun.", key="tool:packages").path)["when"] == [NPM]
