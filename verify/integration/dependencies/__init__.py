@@ -1,0 +1,1 @@
+"""Tries the declared libraries at their oldest, and the locked ones on other platforms."""
