@@ -1,0 +1,1 @@
+"""Measures which lessons the tool hooks bring."""

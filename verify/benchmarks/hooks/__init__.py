@@ -1,0 +1,1 @@
+"""The speed of the hooks that run on every tool call."""
