@@ -11,7 +11,9 @@ from unittest import mock
 @contextmanager
 def temporary_home() -> Iterator[Path]:
     """Yield an empty HOME, with none of our variables set and search on keywords."""
-    kept = {name: value for name, value in os.environ.items() if not name.startswith(("XDG_", "AGENT_MEMORY_"))}
+    kept = {
+        name: value for name, value in os.environ.items() if not name.startswith(("XDG_", "AGENT_MEMORY_"))
+    }
     with tempfile.TemporaryDirectory() as folder:
         home = os.path.realpath(folder)
         variables = {**kept, "HOME": home, "USERPROFILE": home, "AGENT_MEMORY_MODEL": "none"}

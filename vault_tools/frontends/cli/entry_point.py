@@ -5,8 +5,6 @@ import io
 import os
 import sys
 
-from vault_tools.frontends.resident import client
-
 # Most objects here are modules that live until the end: looking for garbage among them, at start and
 # at exit, would be a tenth of a command's time.
 _ALLOCATIONS_PER_COLLECTION = 100_000
@@ -31,6 +29,11 @@ def _run(argv: list[str], owns_process: bool) -> int:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="replace", newline="\n")
+    if _is_tool_hook(argv):
+        return _run_tool_hook(argv, owns_process)
+
+    from vault_tools.frontends.resident import client
+
     if client.is_hook(argv):
         # Any other exit code could block the person's prompt.
         try:
@@ -52,7 +55,30 @@ def _run(argv: list[str], owns_process: bool) -> int:
     return code
 
 
+def _is_tool_hook(argv: list[str]) -> bool:
+    """Return whether this hook answers from its own cache, and so has no use for a resident process."""
+    is_around_tool = argv[:2] in (["hook", "before-tool"], ["hook", "after-tool"])
+    return is_around_tool and not {"--observe", "--help", "-h"}.intersection(argv)
+
+
+def _run_tool_hook(argv: list[str], owns_process: bool) -> int:
+    """Run a hook that every tool call waits for. Any other exit code than 0 could deny the call."""
+    try:
+        from vault_tools.frontends.hooks import running
+
+        running.main(argv[1:])
+    except (Exception, KeyboardInterrupt):
+        if os.environ.get("AGENT_MEMORY_DEBUG"):
+            raise
+    if owns_process:
+        # Its answer is flushed, and taking the interpreter down would add a tenth to its time.
+        os._exit(0)
+    return 0
+
+
 def _run_command(argv: list[str], owns_process: bool) -> int:
+    from vault_tools.frontends.resident import client
+
     call = client.Call(argv)
     code = call.forward()
     if code is not None:
@@ -66,10 +92,10 @@ def _run_command(argv: list[str], owns_process: bool) -> int:
 
 
 def _run_hook(argv: list[str], owns_process: bool) -> None:
+    from vault_tools.frontends.resident import client
+
     call = client.Call(argv)
-    # These answer from a cache of their own, and must not wait for a busy resident process.
-    is_self_contained = argv[1] in ("before-tool", "after-tool") and "--observe" not in argv
-    if not is_self_contained and call.forward() is not None:
+    if call.forward() is not None:
         return
     if call.problem:
         print(call.problem, file=sys.stderr)

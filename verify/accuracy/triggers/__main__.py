@@ -75,11 +75,14 @@ def replay_conversations(home: Path, file: Path) -> None:
         (held if answer.is_held else told).update(answer.lessons)
         told.update(project.after(call["conversation"], call, call.get("error", "")).lessons)
 
-    print(f"\n{len(calls):,} calls in {len(holds)} conversations, {len(lessons)} lessons, and no hook failed.")
+    print(
+        f"\n{len(calls):,} calls in {len(holds)} conversations, {len(lessons)} lessons, and no hook failed."
+    )
     counts = list(holds.values())
     print(
-        f"Holds in a conversation: mean {statistics.mean(counts):.2f}, median {statistics.median(counts):.0f}, "
-        f"most {max(counts)}, none in {counts.count(0)}. That is {holds.total() / len(calls):.1%} of the calls."
+        f"Holds in a conversation: mean {statistics.mean(counts):.2f}, "
+        f"median {statistics.median(counts):.0f}, most {max(counts)}, none in {counts.count(0)}. "
+        f"That is {holds.total() / len(calls):.1%} of the calls."
     )
     print("\n| Lesson | Held | Told |\n| --- | --- | --- |")
     for lesson in lessons:
@@ -87,7 +90,7 @@ def replay_conversations(home: Path, file: Path) -> None:
 
 
 def _lessons_given(project: Project, moment: Record) -> set[str]:
-    """Return the lessons of a moment. Only one that is given before the call counts for a command or an edit."""
+    """Return the lessons of a moment. For a command or an edit, only those before the call count."""
     if moment["type"] == "failure":
         return project.after(moment["id"], moment, moment["output"]).lessons
     return project.before(moment["id"], moment).lessons

@@ -1,4 +1,4 @@
-"""Times the tool hooks in fresh processes with no resident one, against `python -c pass` in the same rounds."""
+"""Times the tool hooks in fresh processes with no resident one, beside `python -c pass`."""
 
 import argparse
 import compileall
@@ -54,7 +54,9 @@ CASES = {
 def main() -> int:
     """Print each case's time as a multiple of a bare Python's, and return 1 if one is over its limit."""
     parser = argparse.ArgumentParser("python3 verify hooks", description=__doc__)
-    parser.add_argument("--sizes", type=int, nargs="+", default=[USUAL_SIZE, 10_000], help="numbers of lessons")
+    parser.add_argument(
+        "--sizes", type=int, nargs="+", default=[USUAL_SIZE, 10_000], help="numbers of lessons"
+    )
     parser.add_argument("--rounds", type=int, default=30, help="how often each case is timed")
     options = parser.parse_args()
     compileall.compile_dir(Path(vault_tools.__file__).parent, quiet=1)
