@@ -39,6 +39,8 @@ def test_no_command_leaves_a_file_that_the_registry_does_not_know(
     lesson,
 ):
     memory.capture(**lesson, check="cmd:git --version")
+    (personal.root / "global").mkdir(exist_ok=True)
+    (personal.root / "global" / "npm.md").write_text("---\nwhen: run:npm\n---\nUse pnpm.\n")
     memory.run_checks(approve="git --version")
     memory.remember("A private fact.", confidentiality="restricted")
     memory.scratch("Port 5433 is the test database.")
@@ -49,8 +51,10 @@ def test_no_command_leaves_a_file_that_the_registry_does_not_know(
     (home / "note.md").write_text("# Walruses\n\nThey have tusks.\n")
     memory.import_(home / "note.md")
     memory.forget("walruses", yes=True, plan=memory.forget("walruses").plan)
-    hook = [sys.executable, "-m", "vault_tools", "hook", "session-start"]
-    subprocess.run(hook, input=json.dumps({"session_id": "s", "cwd": str(shop)}), text=True, check=True)
+    payload = {"session_id": "s", "cwd": str(shop), "tool_name": "Bash", "tool_input": {"command": "npm i"}}
+    for event in ("session-start", "before-tool"):
+        hook = [sys.executable, "-m", "vault_tools", "hook", event]
+        subprocess.run(hook, input=json.dumps(payload), text=True, check=True)
     run_every_read_and_addition(shop)
     git(home, "init", "-q", "--bare", "-b", "main", "remote.git")
     memory.sync(remote=home / "remote.git")

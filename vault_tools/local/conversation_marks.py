@@ -3,7 +3,6 @@
 Every tool call reads this, so it imports next to nothing.
 """
 
-import json
 import os
 import time
 
@@ -42,6 +41,8 @@ class ConversationMarks:
 
     def note_hold(self, hold: dict[str, object]) -> None:
         """Keep the facts of a held call until the next call settles them."""
+        import json
+
         hook_files.replace(
             self._file(_LAST_HOLD), json.dumps(hold, ensure_ascii=False).encode(errors="replace")
         )
@@ -55,6 +56,8 @@ class ConversationMarks:
 
         A client may run the hook twice for one call, from its own settings and from Claude Code's.
         """
+        import json
+
         try:
             with open(self._file(_LAST_HOLD), "rb") as stream:
                 hold = json.load(stream)

@@ -1,11 +1,11 @@
 """All that a tool hook needs for one checkout, in one file, so that it need not open the vault.
 
-The file's first line lists every path that it was made from, with a stamp. It is used only while
-each stamp is unchanged, so a hand edit shows in the next call. Each further line is one lesson.
+It lists every path that it was made from, with a stamp, and is used only while each stamp is
+unchanged, so a hand edit shows in the next call. The format is `marshal`, which needs no import.
 A hook finds the file through a pointer that is named after its folder and environment.
 """
 
-import json
+import marshal
 import os
 import sys
 
@@ -19,6 +19,7 @@ UNSETTLED = -1
 
 # They decide which vault, settings and state a folder has.
 _VARIABLES = ("AGENT_MEMORY_VAULT", "HOME", "USERPROFILE", "XDG_CONFIG_HOME", "XDG_STATE_HOME")
+_BUILD = (__file__, sys.version)
 
 
 class Target:
@@ -52,13 +53,8 @@ class TriggerCache:
 
     def save(self, file: str, cwd: str) -> None:
         """Write it to `file`, and let hooks that run in `cwd` find it."""
-        head = {
-            "target": vars(self.target),
-            "stamps": self.stamps,
-            "matcher": vars(self.matcher),
-            "size": len(self._lessons),
-        }
-        hook_files.replace(file, json.dumps(head).encode() + b"\n" + self._lessons)
+        stored = (vars(self.target), self.stamps, vars(self.matcher), self._lessons)
+        hook_files.replace(file, marshal.dumps(stored))
         point_to(file, cwd)
 
 
@@ -77,12 +73,9 @@ def load(file: str) -> TriggerCache | None:
     """Return the cache in a file, current or not. None if it is missing or damaged."""
     try:
         with open(file, "rb") as stream:
-            head = json.loads(stream.readline())
-            lessons = stream.read()
-        if len(lessons) != head["size"]:
-            return None
-        return TriggerCache(Target(**head["target"]), head["stamps"], Matcher(**head["matcher"]), lessons)
-    except (OSError, ValueError, KeyError, TypeError):
+            target, stamps, matcher, lessons = marshal.loads(stream.read())
+        return TriggerCache(Target(**target), stamps, Matcher(**matcher), lessons)
+    except (OSError, EOFError, ValueError, TypeError):
         return None
 
 
@@ -115,7 +108,7 @@ def _pointer(cwd: str) -> str:
     """Return a folder's pointer. `git init` in or above the folder, or another version, changes it."""
     folder = os.path.realpath(cwd)
     settings = [os.environ.get(name) for name in _VARIABLES]
-    return os.path.join(pointers_folder(), checksum(folder, _nearest_repository(folder), settings, __file__))
+    return os.path.join(pointers_folder(), checksum(folder, _nearest_repository(folder), settings, _BUILD))
 
 
 def _nearest_repository(folder: str) -> str | None:

@@ -4,14 +4,15 @@ Each trigger has keywords, one of which stands in whatever it matches. Only a tr
 is in the call is parsed, and the shell parser is loaded only when all of its words are there.
 """
 
-import re
-from collections.abc import Collection, Iterator
+from __future__ import annotations
 
 from vault_tools.triggers.calls import ToolCall
 from vault_tools.triggers.syntax import EditTrigger, ErrorTrigger, PathTrigger, RunTrigger, parse_trigger
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Collection, Iterator
+
     from vault_tools.triggers.shell import ShellLine
 
 # Characters of output times keywords, which takes about a second. Past it, the middle is skipped.
@@ -30,7 +31,7 @@ class Match:
 
 
 class Matcher:
-    """The triggers of some lessons, as plain lists that JSON can hold. `compiling` makes one."""
+    """The triggers of some lessons, as plain values that can be stored. `compiling` makes one."""
 
     def __init__(
         self,
@@ -59,7 +60,7 @@ class Matcher:
             found += self._errors(call.output, line)
         return found
 
-    def _commands(self, line: "_LazyLine") -> Iterator[Match]:
+    def _commands(self, line: _LazyLine) -> Iterator[Match]:
         for lesson, text in self._with_keyword("run", line.text):
             trigger = parse_trigger(text)
             assert isinstance(trigger, RunTrigger)
@@ -87,7 +88,7 @@ class Matcher:
                 if self._is_among(path, trigger.globs):
                     yield Match(lesson, text, holds=False)
 
-    def _errors(self, output: str, line: "_LazyLine") -> Iterator[Match]:
+    def _errors(self, output: str, line: _LazyLine) -> Iterator[Match]:
         if not output or not self.keywords["error"]:
             return
         output = _searchable(output, MOST_OUTPUT_WORK // len(self.keywords["error"]))
@@ -104,6 +105,8 @@ class Matcher:
         return [self.triggers[place] for place in sorted(places)]
 
     def _is_among(self, path: str, globs: list[str]) -> bool:
+        import re
+
         return any(re.search(self.regexes[glob], path) for glob in globs)
 
 
@@ -114,7 +117,7 @@ class _LazyLine:
         self.text = text
         self._parsed: ShellLine | None = None
 
-    def parsed(self) -> "ShellLine":
+    def parsed(self) -> ShellLine:
         if self._parsed is None:
             from vault_tools.triggers import shell
 
@@ -135,5 +138,7 @@ def _searchable(output: str, most_chars: int) -> str:
         half = most_chars // 2
         output = f"{output[:half]}\n{output[-half:]}"
     if "\x1b" in output:
+        import re
+
         output = re.sub(_COLOUR_CODE, "", output)
     return output.casefold()

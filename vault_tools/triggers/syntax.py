@@ -1,7 +1,5 @@
 """Parses a trigger: `run:PROGRAM WORD...`, `edit:GLOB[#TEXT]`, `path:GLOB` or `error:TEXT`."""
 
-import re
-
 from vault_tools.text.trigger_kinds import kind_of
 from vault_tools.triggers.patterns import Pattern
 
@@ -126,11 +124,20 @@ def _pattern(text: str) -> Pattern:
 def _split_words(subject: str) -> list[str]:
     """Split at spaces. Quotes around a whole word keep its spaces, as in a shell."""
     words = []
-    for found in re.finditer(r"""(!?)(?:"([^"]+)"(?!\S)|'([^']+)'(?!\S)|(\S+))""", subject):
-        negation, double_quoted, single_quoted, bare = found.groups()
-        if bare in _SHELL_OPERATORS:
-            raise MalformedTrigger(f"it describes one simple command, with no `{bare}`; write either as a|b")
-        words.append(negation + (double_quoted or single_quoted or bare))
+    rest = subject
+    while rest:
+        word, *others = rest.split(maxsplit=1)
+        if word in _SHELL_OPERATORS:
+            raise MalformedTrigger(f"it describes one simple command, with no `{word}`; write either as a|b")
+        negation = "!" if word.startswith("!") else ""
+        quote = word.removeprefix("!")[:1]
+        if quote in ("'", '"'):
+            quoted, closing, after = rest[len(negation) + 1 :].partition(quote)
+            if closing and not after[:1].strip():
+                word = negation + quoted
+                others = [after]
+        words.append(word)
+        rest = "".join(others).strip()
     return words
 
 
@@ -145,19 +152,19 @@ def _globs(typed: str) -> list[str]:
                 raise MalformedTrigger(f"{glob!r} does not name files from the repository's root")
             if "\\" in glob.replace("\\[", "").replace("\\]", ""):
                 raise MalformedTrigger("its folders have to be separated by `/`")
-            if len(re.findall(r"\*+", glob)) > MOST_GLOB_STARS:
+            if glob.replace("**", "*").count("*") > MOST_GLOB_STARS:
                 raise MalformedTrigger(f"it has more than {MOST_GLOB_STARS} wildcards")
             globs.append(glob[1:] if glob.startswith("./") else glob)
     return globs
 
 
 def _without_braces(glob: str) -> list[str]:
-    braces = "{" in glob and re.search(r"\{([^{}]*,[^{}]*)\}", glob)
-    if not braces:
+    before, _, rest = glob.partition("{")
+    choices, closing, after = rest.partition("}")
+    if not closing or "," not in choices:
         return [glob]
-    before = glob[: braces.start()]
-    endings = _without_braces(glob[braces.end() :])
-    expanded = [before + choice.strip() + ending for choice in braces[1].split(",") for ending in endings]
+    endings = _without_braces(after)
+    expanded = [before + choice.strip() + ending for choice in choices.split(",") for ending in endings]
     if len(expanded) > MOST_GLOBS:
         raise MalformedTrigger(f"its braces stand for more than {MOST_GLOBS} globs")
     return expanded
