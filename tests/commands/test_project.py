@@ -3,6 +3,8 @@ import pytest
 from vault_tools import Memory, UsageError, VaultError
 from vault_tools.commands.dispatch import dispatch
 from vault_tools.core.caller import Caller, Scope
+from vault_tools.learning import usage
+from vault_tools.vault.vault import Vault
 
 
 @pytest.mark.parametrize("scope", [{"slug": "../x"}, {"slug": "-x"}, {"slug": "x" * 65}, {"pwd": "relative"}])
@@ -96,3 +98,10 @@ def test_a_project_with_no_folder_and_no_entry_can_be_renamed(memory, command):
     assert [project.slug for project in memory.project_list().projects] == ["shpo"]
     memory.project_rename("shpo", "shop")
     assert len(memory.inbox().candidates) + len(memory.scratch().notes) == 1
+
+
+def test_a_rename_takes_along_when_each_entry_was_last_used(memory, vault):
+    personal = Vault(vault, "personal")
+    usage.record(personal, [memory.remember("Backups run every night.").path, "global/other.md"])
+    memory.project_rename("shop", "store")
+    assert list(usage.last_days(personal)) == ["global/other.md", "projects/store/backups-run-every-night.md"]

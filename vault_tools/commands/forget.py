@@ -18,7 +18,7 @@ from vault_tools.erasure.lock import history_locked
 from vault_tools.erasure.plan import Plan
 from vault_tools.erasure.selection import Selection
 from vault_tools.errors import NotFoundError, StaleError, UsageError, VaultError
-from vault_tools.local import workspaces
+from vault_tools.local import adoption, workspaces
 from vault_tools.services import lookup
 from vault_tools.services.confirmations import Question
 from vault_tools.text.phrases import CommandName, phrase, sentences
@@ -119,6 +119,9 @@ def forget(session: Session, request: Forget) -> Forgotten:
         return _resume(session, request.resume)
     if erasure := pending_erasure.find(session.vault.root):
         raise VaultError("unfinished", "Another erasure has to end first.", erasure.notice)
+    if session.vault.has_history:
+        # A link that leads here may have been made, or named, only after the vault was first used.
+        adoption.adopt_earlier_stores(session.vault, session.scope.vault)
     if request.yes:
         return _erase(session, request)
     return _preview(session, request)

@@ -11,7 +11,6 @@ from vault_tools.core.session import Session
 from vault_tools.errors import NotFoundError
 from vault_tools.local import machine_settings, workspaces
 from vault_tools.services.workspace_setup import add_workspace
-from vault_tools.vault import private_files
 
 
 @dataclass(frozen=True)
@@ -75,9 +74,10 @@ def add(session: Session, request: Add) -> Done:
 
 def remove(session: Session, request: Remove) -> Done:
     """Unbind a workspace's folders. Its vault stays on disk."""
-    with private_files.editing_json(machine_settings.settings_file()) as settings:
+    with machine_settings.editing() as settings:
         removed = settings.get("workspaces", {}).pop(request.name.lower(), None)
         if removed is None:
             message = f"There is no added workspace {request.name}."
             raise NotFoundError(message, "`memory workspace list` shows them.")
-    return Done(f"Its folders use the personal vault again. Its own vault stays in {removed['vault']}.")
+    root = workspaces.absolute(removed["vault"])
+    return Done(f"Its folders use the personal vault again. Its own vault stays in {root}.")

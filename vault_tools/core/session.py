@@ -255,13 +255,27 @@ def open_session(command: CommandInfo, scope: Scope, caller: Caller) -> Session:
     """Return the session of a call, with the checkout, the vault and the project that `scope` names."""
     checkout = _named_checkout(scope)
     vault = workspaces.choose(scope.vault, checkout, scope.workspace and scope.workspace.lower())
+    notice = _follow_vault(vault, scope.vault)
     bound = bindings.bound_slug(vault, checkout) if checkout else None
     slug = None
     if scope.slug is not None:
         slug = naming.slug(scope.slug)
     elif scope.here or scope.from_binding:
         slug = bound
-    return Session(command, scope, caller, vault, checkout=checkout, slug=slug, bound=bound)
+    session = Session(command, scope, caller, vault, checkout=checkout, slug=slug, bound=bound)
+    if notice:
+        session.warn(notice)
+    return session
+
+
+def _follow_vault(vault: Vault, typed: str | None) -> str | None:
+    """Bring this machine's stores up to date with where the vault is. Return what a person should know."""
+    found = vault.identity
+    if found.standing not in ("listed", "copy") and vault.has_history:
+        from vault_tools.local import adoption
+
+        adoption.try_to_settle(vault, typed)
+    return found.notice
 
 
 def _named_checkout(scope: Scope) -> Checkout | None:

@@ -107,7 +107,12 @@ def _clear_search_index(job: Job) -> None:
     # The resident process first finishes the command in hand, which may be a write.
     with job.writer.released():
         resident_socket.tell("restart")
-    index = stores.SEARCH_INDEX.path(job.vault)
+    _remove_index(stores.SEARCH_INDEX.path(job.vault))
+    for folders in job.vault.predecessors():
+        _remove_index(folders.cache)
+
+
+def _remove_index(index: Path) -> None:
     shutil.rmtree(index, ignore_errors=True)
     # Reads go on adding files, so the folders may stay. A file that cannot be removed is an error.
     for folder, _, names in os.walk(index):

@@ -58,12 +58,15 @@ class Erased:
         if entry.id in self._entries or chat_id(entry) in self._chats:
             return True
         source = source_of(entry)
-        return source is not None and _digest(self._sources.key, source) in self._sources.digests
+        return source is not None and any(_digest(one.key, source) in one.digests for one in self._sources)
 
     @cached_property
-    def _sources(self) -> _ErasedSources:
+    def _sources(self) -> list[_ErasedSources]:
         stored = private_files.read_json(stores.ERASED_SOURCES.path(self._vault))
-        return _ErasedSources(key=stored.get("key", ""), digests=set(stored.get("digests", [])))
+        return [
+            _ErasedSources(key=one.get("key", ""), digests=set(one.get("digests", [])))
+            for one in (stored, *stored.get("adopted", []))
+        ]
 
 
 def path_of(erasure_id: str) -> str:

@@ -4,11 +4,12 @@ import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from vault_tools.local import stores
-from vault_tools.vault import layout, private_files
-from vault_tools.vault.vault import Vault, git_folder_of
+from vault_tools.vault import app_dirs, layout, private_files
+from vault_tools.vault.folders import git_folder_of
+from vault_tools.vault.vault import Vault
 
 
 class Checkout(NamedTuple):
@@ -31,7 +32,7 @@ def checkout_of(pwd: Path) -> Checkout:
     A folder outside Git stands for itself. So does one whose only repository is the dotfiles in HOME.
     """
     real = Path(os.path.realpath(pwd))
-    user_home = Path(os.path.realpath(Path.home()))
+    user_home = app_dirs.real_home()
     for folder in (real, *real.parents):
         if folder != user_home and os.path.exists(folder / ".git"):
             return Checkout(root=folder, home=_main_work_tree(folder))
@@ -40,15 +41,19 @@ def checkout_of(pwd: Path) -> Checkout:
 
 def load(vault: Vault) -> Bindings:
     """Return this machine's bindings for a vault."""
-    stored = private_files.read_json(stores.BINDINGS.path(vault))
-    return Bindings(folders=stored.get("folders", {}), paused=stored.get("paused", []))
+    return _parse(private_files.read_json(stores.BINDINGS.path(vault)))
 
 
 @contextmanager
 def editing_bindings(vault: Vault) -> Iterator[Bindings]:
     """Yield the bindings to be changed in place, and save them."""
     with private_files.editing_json(stores.BINDINGS.path(vault)) as stored:
-        yield Bindings(folders=stored.setdefault("folders", {}), paused=stored.setdefault("paused", []))
+        edited = _parse(stored)
+        yield edited
+        stored["folders"] = {
+            app_dirs.from_home(Path(folder)): slug for folder, slug in edited.folders.items()
+        }
+        stored["paused"] = edited.paused
 
 
 def bound_slug(vault: Vault, checkout: Checkout) -> str | None:
@@ -64,6 +69,12 @@ def slugs(vault: Vault) -> list[str]:
             if folder.is_dir() and any(folder.iterdir()):
                 found.add(folder.name.lower())
     return sorted(found)
+
+
+def _parse(stored: dict[str, Any]) -> Bindings:
+    home = app_dirs.real_home()
+    folders = {app_dirs.expand_home(folder, home): slug for folder, slug in stored.get("folders", {}).items()}
+    return Bindings(folders=folders, paused=stored.get("paused", []))
 
 
 def _main_work_tree(root: Path) -> Path:

@@ -72,7 +72,7 @@ class Store:
 
 
 class LedgerStore(Store):
-    """A ledger. Its `rename` is given each record whose `slug` is the old one."""
+    """A ledger. Its `rename` is given each record of the old project."""
 
     def path(self, vault: Vault) -> Path:
         """Return the ledger's file."""
@@ -87,13 +87,25 @@ class LedgerStore(Store):
         from vault_tools.local import record_files
 
         def renamed(record: Any) -> Any:
-            if self._rename and isinstance(record, dict) and record.get("slug") == old:
+            if self._rename and isinstance(record, dict) and _project_of(record) == old:
                 record = dict(record)
                 self._rename(record, old, new)
             return record
 
         if self._rename:
             record_files.rewrite(self.path(vault), renamed)
+
+
+def _project_of(record: dict[str, Any]) -> str | None:
+    """Return the project that a record names, by its `slug` or else by its `path`."""
+    if "slug" in record:
+        slug: str | None = record["slug"]
+        return slug
+    return layout.slug_of(str(record.get("path", "")))
+
+
+def _rename_use(record: dict[str, Any], old: str, new: str) -> None:
+    record["path"] = f"{layout.guidance_folder(new)}/{layout.below_folder(record['path'])}"
 
 
 def _rename_record(record: dict[str, Any], old: str, new: str) -> None:
@@ -139,7 +151,7 @@ SCRATCH_NOTES = _row(LedgerStore("scratch", rename=_rename_record))
 OBSERVATIONS = _row(LedgerStore("observations", rename=_rename_record))
 REFLECTION_PROGRESS = _row(LedgerStore("reviews", rename=_rename_progress))
 # It only names entries. Any read adds to it, so showing it would make every preview stale.
-USAGE = _row(LedgerStore("uses", forget="unshown"))
+USAGE = _row(LedgerStore("uses", forget="unshown", rename=_rename_use))
 # A slot is erased on its server first, and this list is what says where.
 LLAMA_CACHES = _row(LedgerStore("slots", forget="own step"))
 # Hooks add to these two at any moment, and they only name entries.
@@ -182,13 +194,20 @@ def rename_project(vault: Vault, old: str, new: str) -> None:
 def unregistered(vault: Vault) -> list[Store]:
     """Return a store for each file in the state folder that no row knows.
 
-    Another version may have written it, or a crash left it, and it may hold text all the same.
+    Another version may have written it, or a crash left it, and it may hold text all the same. So may the
+    state of a vault that was in this one's place.
     """
     from vault_tools.local import record_files
 
-    if not vault.state.is_dir():
-        return []
     # The config folder's rows count too: on macOS and Windows that is the state folder.
     known = {store.path(vault) for store in STORES}
-    files = [file for file in record_files.files_at(vault.state) if known.isdisjoint([file, *file.parents])]
-    return [Store(file.relative_to(vault.state).as_posix()) for file in files]
+    found = []
+    if vault.state.is_dir():
+        for file in record_files.files_at(vault.state):
+            if known.isdisjoint([file, *file.parents]):
+                found.append(Store(file.relative_to(vault.state).as_posix()))
+    textless = {store.name for store in STORES if store.forget == "no text"}
+    for folders in vault.predecessors():
+        files = record_files.files_at(folders.state)
+        found += [Store(str(file)) for file in files if file.name not in textless]
+    return found

@@ -5,10 +5,11 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from vault_tools.errors import NotFoundError, VaultError
-from vault_tools.local import machine_settings
+from vault_tools.local import machine_settings, moved_home
 from vault_tools.local.bindings import Checkout
 from vault_tools.text.phrases import phrase
 from vault_tools.vault import app_dirs
+from vault_tools.vault.folders import is_same_folder
 from vault_tools.vault.vault import Vault
 
 PERSONAL = "personal"
@@ -31,10 +32,11 @@ def load_all() -> dict[str, Workspace]:
     """Return this machine's workspaces by name, the personal one first."""
     settings = machine_settings.load()
     try:
-        root = absolute(settings.get("vault") or app_dirs.agents_home() / "memory")
+        old_home = machine_settings.former_home(settings)
+        root = moved_home.follow(settings.get("vault") or str(app_dirs.default_vault()), old_home)
         found = {PERSONAL: Workspace(name=PERSONAL, root=root, under=[])}
         for name, row in settings.get("workspaces", {}).items():
-            found[name] = _parse_workspace(name, row)
+            found[name] = _parse_workspace(name, row, old_home)
     except (AttributeError, KeyError, TypeError):
         message = f"{machine_settings.settings_file()} has a malformed workspace."
         hint = 'Each workspace needs "vault", a folder, and "under", a list of folders.'
@@ -65,10 +67,11 @@ def absolute(path: str | Path) -> Path:
     return Path(os.path.realpath(os.path.expanduser(path)))
 
 
-def _parse_workspace(name: str, row: Any) -> Workspace:
+def _parse_workspace(name: str, row: Any, old_home: Path | None) -> Workspace:
     if not isinstance(row["under"], list):
         raise TypeError(name)
-    return Workspace(name=name, root=absolute(row["vault"]), under=[absolute(top) for top in row["under"]])
+    under = [moved_home.follow(top, old_home) for top in row["under"]]
+    return Workspace(name=name, root=moved_home.follow(row["vault"], old_home), under=under)
 
 
 def _vault_at(root: Path, workspaces: dict[str, Workspace]) -> Vault:
@@ -83,14 +86,6 @@ def _bound_workspace(checkout: Checkout, workspaces: dict[str, Workspace]) -> Wo
     for place in (checkout.home, checkout.root):
         for folder in (place, *place.parents):
             for workspace in workspaces.values():
-                if any(_is_same_folder(folder, top) for top in workspace.under):
+                if any(is_same_folder(folder, top) for top in workspace.under):
                     return workspace
     return None
-
-
-def _is_same_folder(one: Path, other: Path) -> bool:
-    """Compare by identity too, since some file systems ignore case."""
-    try:
-        return one == other or one.samefile(other)
-    except OSError:
-        return False

@@ -15,7 +15,7 @@ from vault_tools.triggers import cache, firing
 from vault_tools.triggers.cache import Target, TriggerCache
 from vault_tools.triggers.compiling import compile_triggers
 from vault_tools.triggers.lessons import Lesson, Part
-from vault_tools.vault import layout, pending_erasure, preference_override, scan
+from vault_tools.vault import identity, layout, pending_erasure, preference_override, scan
 from vault_tools.vault.format.documents import Document
 
 # Parsing stops here, well inside a hook's deadline. The next call goes on with the other files.
@@ -29,7 +29,9 @@ def refresh(session: Session) -> TriggerCache:
     """Return the current triggers of the session's checkout, and save them for the next hook if it can."""
     assert session.checkout
     assert session.scope.pwd
-    file = str(stores.TRIGGER_CACHE.path(session.vault) / checksum(str(session.checkout.root)))
+    # With the vault's place in the name, a pointer that was made before a move leads to a stale file.
+    name = checksum(str(session.checkout.root), str(session.vault.root))
+    file = str(stores.TRIGGER_CACHE.path(session.vault) / name)
     stamps = {path: _settled_stamp(path) for path in _settings_files(session)}
     target = _target(session)
     lessons = []
@@ -85,6 +87,7 @@ def _settings_files(session: Session) -> Iterator[str]:
     assert session.checkout
     yield cache.__file__
     yield str(machine_settings.settings_file())
+    yield str(identity.places_file())
     yield str(stores.BINDINGS.path(session.vault))
     yield str(session.vault.root / layout.SETTINGS)
     yield pending_erasure.plan_file(session.vault.root)

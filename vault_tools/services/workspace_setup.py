@@ -7,7 +7,7 @@ from vault_tools.errors import UsageError, VaultError
 from vault_tools.local import bindings, machine_settings, workspaces
 from vault_tools.local.workspaces import Workspace
 from vault_tools.text.phrases import phrase
-from vault_tools.vault import app_dirs, layout, naming, paths, private_files
+from vault_tools.vault import app_dirs, layout, naming, paths
 from vault_tools.vault.change import Change
 from vault_tools.vault.commit_message import Message
 from vault_tools.vault.revisions import revision_of
@@ -34,7 +34,7 @@ def add_workspace(
         _warn_about_folder(session, folder, others[workspaces.PERSONAL].vault)
     _create_vault(session, Vault(root, name))
     folders = sorted(map(str, {*added, *earlier.under}))
-    with private_files.editing_json(machine_settings.settings_file()) as settings:
+    with machine_settings.editing() as settings:
         settings.setdefault("workspaces", {})[name] = {"vault": str(root), "under": folders}
     return f"Repositories below {', '.join(folders)} now use the workspace {name}, in {root}."
 

@@ -1,6 +1,5 @@
 """One vault: where it and its private folders are, and what its vault.yaml says."""
 
-import os
 import re
 from collections.abc import Collection
 from contextlib import suppress
@@ -10,7 +9,9 @@ from typing import NamedTuple
 
 from vault_tools.errors import VaultError
 from vault_tools.text.decoding import decode, with_line_feeds
-from vault_tools.vault import app_dirs, layout, limits, paths
+from vault_tools.vault import app_dirs, identity, layout, limits, paths
+from vault_tools.vault.folders import git_folder_of, work_folder_of
+from vault_tools.vault.identity import Identity
 
 FORMAT = 1
 REVIEW_MODES = ("ask", "strict")
@@ -19,8 +20,6 @@ MASKABLE = ("email", "phone")
 # Under a mistyped key, these values would silently protect nothing.
 _PROTECTIVE_VALUES = {"strict", *MASKABLE}
 _NOTHING_MASKED = ("null", "~", "none")
-# A `.git` file holds one path.
-_GIT_FILE_BYTES = 4096
 
 
 class VaultSettings(NamedTuple):
@@ -53,10 +52,10 @@ class Vault:
         """Where Git keeps the vault's history."""
         return git_folder_of(self.root)
 
-    @property
+    @cached_property
     def work_folder(self) -> Path:
         """The folder of the write lock and the journal, shared by whatever can reach the vault."""
-        return self.git_folder / "agent-memory"
+        return work_folder_of(self.root)
 
     @property
     def journal(self) -> Path:
@@ -64,24 +63,44 @@ class Vault:
         return self.work_folder / "journal.json"
 
     @cached_property
+    def identity(self) -> Identity:
+        """The key of this vault's folders on this machine."""
+        return identity.identify(self.root)
+
+    @cached_property
     def config(self) -> Path:
         """This vault's config folder on this machine."""
-        return app_dirs.for_vault(app_dirs.config_home(), self.root)
+        return app_dirs.config_home() / app_dirs.VAULTS / self.identity.key
 
     @cached_property
     def cache(self) -> Path:
         """This vault's cache folder on this machine."""
-        return app_dirs.for_vault(app_dirs.cache_home(), self.root)
+        return app_dirs.cache_home() / app_dirs.VAULTS / self.identity.key
 
     @cached_property
     def state(self) -> Path:
         """This vault's state folder on this machine."""
-        return app_dirs.for_vault(app_dirs.state_home(), self.root)
+        return app_dirs.state_home() / app_dirs.VAULTS / self.identity.key
+
+    def predecessors(self) -> list[app_dirs.VaultFolders]:
+        """Return the folders of the vaults that were in this one's place, and were not seen since."""
+        return [app_dirs.vault_folders(key) for key in identity.predecessors(self.root, self.identity.key)]
+
+    def record_identity(self) -> None:
+        """Make this machine's folders follow the vault from now on."""
+        self.identity = identity.record(self.root)
 
     def prepare_work_folder(self) -> None:
-        """Create the work folder, and a missing vault folder for this user alone."""
+        """Create the work folder, and a missing vault folder for this user alone.
+
+        A new vault gets its identity here, and so does a copy: from its first write it is a vault of its own.
+        """
         self.root.mkdir(mode=0o700, parents=True, exist_ok=True)
         self.work_folder.mkdir(parents=True, exist_ok=True)
+        if not self.has_history or self.identity.standing == "copy":
+            # A sandbox that keeps us out of the config folder must not stop the write.
+            with suppress(OSError):
+                self.record_identity()
 
     def link_shortcuts(self) -> None:
         """Point ~/.agents/logs and ~/.agents/handoffs into the personal vault, where those names are free."""
@@ -158,15 +177,6 @@ class Vault:
     def _bad_settings(self, problem: str) -> VaultError:
         message = f"{self.root / layout.SETTINGS} {problem}."
         return VaultError("bad_settings", message, "Mend it in an editor.")
-
-
-def git_folder_of(checkout: Path) -> Path:
-    """Return `.git`, or the folder that it names where it is a file, as in a worktree or a submodule."""
-    marker = checkout / ".git"
-    if not marker.is_file():
-        return marker
-    named = os.fsdecode(marker.read_bytes()[:_GIT_FILE_BYTES]).removeprefix("gitdir:").strip()
-    return Path(os.path.realpath(checkout / named))
 
 
 def _key_pattern(name: str) -> str:

@@ -4,6 +4,7 @@ import base64
 import hashlib
 import os
 import re
+from collections.abc import Iterator
 from pathlib import Path
 
 from vault_tools.errors import VaultError
@@ -27,9 +28,8 @@ class Keys:
 
     def __init__(self, vault: Vault) -> None:
         self.file: Path = vault.config / "sealing.key"
-        self.keys: list[bytes] = []
-        if self.file.exists():
-            self.keys = parse_keys(self.file.read_text("ascii", "replace"), str(self.file))
+        self.keys = _read_keys(self.file)
+        self._vault = vault
 
     def add(self, keys: list[bytes]) -> None:
         """Store these keys after those that are there. The caller holds the vault's write lock."""
@@ -90,12 +90,24 @@ class Keys:
         """Return the error for a key that is not here, with the hint that says how to bring it."""
         hint = (
             "Run `memory restricted key export FILE` where it was sealed, and `memory restricted key import "
-            f"FILE` here. If the vault has moved, import its old sealing.key from {self.file.parents[1]}."
+            f"FILE` here. The keys of this machine's other vaults are in {self.file.parents[1]}."
         )
         return VaultError("missing_key", message, hint)
 
     def _find_key(self, sealed: Document) -> bytes | None:
-        return next((key for key in self.keys if _key_field(key) == sealed.field("key")), None)
+        return next((key for key in self._opening_keys() if _key_field(key) == sealed.field("key")), None)
+
+    def _opening_keys(self) -> Iterator[bytes]:
+        """Yield our keys, then those of a vault that was in this place: it may have been synced anew."""
+        yield from self.keys
+        for folders in self._vault.predecessors():
+            yield from _read_keys(folders.config / self.file.name)
+
+
+def _read_keys(file: Path) -> list[bytes]:
+    if not file.exists():
+        return []
+    return parse_keys(file.read_text("ascii", "replace"), str(file))
 
 
 def sealed_path(folder: str, entry_id: str) -> str:

@@ -9,7 +9,7 @@ from collections import Counter
 from pathlib import Path
 from typing import NamedTuple
 
-from vault_tools.vault import app_dirs
+from vault_tools.vault.vault import Vault
 from verify.benchmarks.bench import datasets, vaults
 from verify.benchmarks.bench.systems import System
 
@@ -58,7 +58,7 @@ def measure(path: Path, work: Path, systems: dict[str, System]) -> Rates:
                     for row, outcome in judge(question.gold, {Path(path).stem for path in paths}).items():
                         outcomes[row].setdefault(name, []).append(outcome)
                 seconds[name] += round(1000 * (time.perf_counter() - began))
-            shutil.rmtree(app_dirs.for_vault(app_dirs.cache_home(), root), ignore_errors=True)
+            shutil.rmtree(Vault(root, "personal").cache, ignore_errors=True)
     print(
         path.name,
         *(f"{name} {spent / 1000:.0f} s" for name, spent in seconds.items()),

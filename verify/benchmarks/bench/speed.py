@@ -11,7 +11,7 @@ from statistics import median
 from typing import NamedTuple
 
 from vault_tools.errors import VaultError
-from vault_tools.vault import app_dirs
+from vault_tools.vault.vault import Vault
 from verify.benchmarks.bench import systems, vaults
 from verify.benchmarks.bench.basic_memory import BasicMemory
 from verify.benchmarks.bench.vaults import SLUG, Prose
@@ -91,7 +91,7 @@ def _rows(times: dict[str, list[Spent]]) -> list[str]:
 
 def _builds(work: Path) -> dict[str, Timed]:
     def ours() -> None:
-        shutil.rmtree(app_dirs.for_vault(app_dirs.cache_home(), work / "large"), ignore_errors=True)
+        shutil.rmtree(Vault(work / "large", "personal").cache, ignore_errors=True)
         _memory(work / "large", "search", *KEYWORDS)
 
     def stock() -> None:

@@ -22,6 +22,7 @@ from vault_tools.search.vectors import Vectors
 from vault_tools.search.whoosh_import import importing_whoosh
 from vault_tools.text import dates
 from vault_tools.vault import app_dirs, layout
+from vault_tools.vault.vault import Vault
 from vault_tools.vault.visibility import View
 from verify.benchmarks.bench.basic_memory import BasicMemory
 from verify.benchmarks.bench.datasets import Question
@@ -69,9 +70,7 @@ def vectors(root: Path, questions: Sequence[Question]) -> Iterator[list[str]]:
     if embedder is None:
         return
     view, store = View(SLUG, False, time.time()), Vectors(root, embedder, silent)
-    corpus = SearchIndex(root, app_dirs.for_vault(app_dirs.cache_home(), root), embedder).corpus(
-        view, layout.KINDS
-    )
+    corpus = SearchIndex(root, Vault(root, "personal").cache, embedder).corpus(view, layout.KINDS)
     for question in questions:
         closeness = corpus.max_per_entry(
             semantic.measure(corpus, query.parse_text(question.text), store, view).passages
