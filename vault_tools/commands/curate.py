@@ -1,4 +1,4 @@
-"""`memory curate`: propose merging what repeats, and retiring what has expired, failed or gone unused."""
+"""`memory curate`: propose merging what repeats, narrowing a trigger, and retiring what is outdated."""
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
@@ -9,8 +9,8 @@ from vault_tools.core.blocks import Block, Line, Table
 from vault_tools.core.requests import AllProjects, Arg, Request
 from vault_tools.core.results import Result
 from vault_tools.core.session import Session
-from vault_tools.learning import curation, usage
-from vault_tools.services import queue, retirements, scratch, usage_records
+from vault_tools.learning import curation, narrowing, usage
+from vault_tools.services import queue, retirements, scratch, trigger_counts, usage_records
 from vault_tools.services.conflict_pairs import conflicting_pairs
 from vault_tools.services.inbox import waiting_candidates
 from vault_tools.services.loading import load_unfiltered, load_visible
@@ -131,7 +131,7 @@ def _stale_entries(session: Session, view: View, entries: dict[str, Document]) -
 
 def _last_used(session: Session) -> dict[str, str]:
     """Return the last day on which any machine used each entry, by its id or path."""
-    uses = list(usage.last_days(session.vault).items())
+    uses = list(usage_records.last_days(session.vault).items())
     records = [path for path, _ in scan.markdown(session.vault.root, usage.FOLDER)]
     for record in load_unfiltered(session, records):
         uses += usage.parse(record.text).items()
@@ -164,6 +164,8 @@ def _findings(
     for pair in conflicting_pairs(session, session.view(view.all_projects, request.as_of)):
         if pair.relation == "duplicate" and pair.a.path in entries and pair.b.path in entries:
             yield curation.merge_duplicates(older=entries[pair.b.path], newer=entries[pair.a.path])
+    for path, events in trigger_counts.by_entry(session.vault, entries.values()).items():
+        yield narrowing.narrow_if_overridden(entries[path], events)
     for unused in stale:
         yield curation.retire_if_unused(entries[unused.path], unused.days)
 

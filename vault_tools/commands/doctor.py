@@ -12,8 +12,9 @@ from vault_tools.core.session import Session
 from vault_tools.errors import VaultError
 from vault_tools.models.store import MULTILINGUAL, ModelStore
 from vault_tools.text.decoding import decode, well_formed
+from vault_tools.triggers import explaining
 from vault_tools.vault import app_dirs, commit_policy, hand_edits, layout, limits, pending_erasure, scan
-from vault_tools.vault.format import documents
+from vault_tools.vault.format import documents, when_field
 from vault_tools.vault.format.documents import Document
 from vault_tools.vault.git import history, locks
 from vault_tools.vault.git.remote import Remote
@@ -115,6 +116,7 @@ def _check_files(session: Session) -> Iterator[_Report]:
         for problem in entry.problems:
             yield _problem(problem.message, "Correct that line.", path, problem.line)
         yield from _check_confidentiality(vault, keys, entry)
+        yield from _check_triggers(entry)
         if layout.area_of(path) == layout.UNFILED:
             message = "It is outside the vault's folders, so it is not guidance."
             yield _note(message, "`memory move` files it.", path)
@@ -122,6 +124,18 @@ def _check_files(session: Session) -> Iterator[_Report]:
             first = paths_by_id.setdefault(entry.id, path)
             if first != path:
                 yield _note(f"It has the same id as {first}.", "Remove the `id` line of the copy.", path)
+
+
+def _check_triggers(entry: Document) -> Iterator[_Report]:
+    """Check that each trigger of guidance or of a candidate can match, and is not too broad."""
+    if entry.restricted or layout.area_of(entry.path) not in (*layout.GUIDANCE, layout.INBOX):
+        return
+    for trigger in entry.when:
+        line = when_field.line_of(entry.text[: entry.body_start], trigger)
+        if problem := explaining.problem(trigger):
+            yield _problem(problem, "Correct that line. Until then it never fires.", entry.path, line)
+        elif warning := explaining.breadth_warning(trigger):
+            yield _note(warning, "`memory triggers` shows how often it has fired.", entry.path, line)
 
 
 def _check_confidentiality(vault: Vault, keys: sealing.Keys, entry: Document) -> Iterator[_Report]:
@@ -200,8 +214,8 @@ def _problem_from(error: VaultError, path: str | None = None) -> _Report:
     return _problem(error.message, error.hint, path)
 
 
-def _note(message: str, hint: str, path: str | None = None) -> _Report:
-    return _Report(Finding(path=path, line=None, message=message, hint=hint), is_problem=False)
+def _note(message: str, hint: str, path: str | None = None, line: int | None = None) -> _Report:
+    return _Report(Finding(path=path, line=line, message=message, hint=hint), is_problem=False)
 
 
 def _size(report: _Report) -> int:

@@ -65,7 +65,7 @@ def _related_entries(session: Session, candidate: Candidate) -> list[Related]:
     view = session.lenient_view(purpose="maintenance")._replace(slug=proposal.slug or session.slug)
     target = paths.resolve(session.vault.root, proposal.target)
     related = list(_load_related(session, view, target, proposal.section, "target"))
-    if proposal.action != "retire":
+    if proposal.action in ("add", "replace"):
         for conflict in find_conflicts(session, candidate.file._replace(path=proposal.target)):
             related += _load_related(session, view, conflict.path, conflict.section, conflict.relation)
     return related or list(_closest_entry(session, view, candidate))

@@ -113,7 +113,7 @@ def _list_pending(session: Session, request: Prefs) -> list[Preference]:
     pending = []
     for candidate in waiting_candidates(session, request.all):
         proposal = candidate.proposal
-        if proposal.action == "retire" or candidate.file.restricted:
+        if proposal.action not in ("add", "replace") or candidate.file.restricted:
             continue
         is_in_scope = request.all or proposal.slug in (None, session.slug)
         if is_in_scope and request.includes(layout.preference_key(proposal.target)):

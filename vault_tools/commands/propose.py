@@ -1,15 +1,17 @@
-"""`memory propose`: put a lesson, a fact or a procedure in the inbox."""
+"""`memory propose`: put a lesson, a fact, a procedure or an entry's new triggers in the inbox."""
 
 from dataclasses import dataclass
 from typing import Annotated
 
-from vault_tools.core.requests import REPEATABLE, Arg, Texts, texts
+from vault_tools.core.requests import REPEATABLE, Arg, Texts, parameters, texts
 from vault_tools.core.results import Written
 from vault_tools.core.session import Session
 from vault_tools.errors import UsageError
 from vault_tools.services import queue
 from vault_tools.services.new_entries import GUIDANCE, PREMISE, WHY, Key, NewEntry, add_entry, compose_entry
 from vault_tools.text.phrases import CommandName, options, phrase
+
+_AIM_FIELDS = ("target", "when", "aliases", "source")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -24,10 +26,13 @@ class Propose(NewEntry):
     steps: Annotated[
         Texts, Arg("a step, which makes it a procedure", flags=("--step",), cli_note=REPEATABLE)
     ] = ()
+    target: Annotated[str | None, Arg("change only the triggers and aliases of this entry", "PATH")] = None
 
 
 def propose(session: Session, request: Propose) -> Written:
     """Queue a candidate, unless the project is paused."""
+    if request.target is not None:
+        return _propose_aim(session, request, request.target)
     if request.steps:
         kind = "procedure"
         parts = _procedure_parts(request)
@@ -37,6 +42,29 @@ def propose(session: Session, request: Propose) -> Written:
     queue.require_not_paused(session)
     entry = compose_entry(session, request, parts, request.key, kind)
     return add_entry(session, entry, as_candidate=True)
+
+
+def _propose_aim(session: Session, request: Propose, target: str) -> Written:
+    """Queue new triggers or aliases for an entry. Refuse any other change, which would be lost."""
+    from vault_tools.services import aiming
+
+    others = [
+        parameter.label
+        for parameter in parameters(Propose)
+        if parameter.name not in _AIM_FIELDS and getattr(request, parameter.name)
+    ]
+    if others:
+        message = phrase(
+            "{--target} changes only triggers and aliases, so it takes no {others}.", others=options(others)
+        )
+        raise UsageError(message, "Change the rest with `memory set`.")
+    if request.when is None and request.aliases is None:
+        raise UsageError(
+            phrase("{--target} needs {--when} or {--alias}."),
+            "`memory triggers --missing` lists the lessons to aim.",
+        )
+    queue.require_not_paused(session)
+    return aiming.propose_aim(session, target, request)
 
 
 def _lesson_or_fact_parts(request: Propose) -> dict[str, str]:

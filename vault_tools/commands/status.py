@@ -12,9 +12,11 @@ from vault_tools.errors import VaultError
 from vault_tools.exchange.sync import sync_status
 from vault_tools.exchange.sync.sync_status import SyncStatus
 from vault_tools.local import bindings, hook_state, stores
+from vault_tools.services import trigger_cache, trigger_counts
 from vault_tools.services.inbox import waiting_candidates
 from vault_tools.text import dates
 from vault_tools.text.display import counted
+from vault_tools.triggers import firing
 from vault_tools.vault import app_dirs, layout
 
 # A folder of notes that was copied into the vault must not flood the overview.
@@ -48,6 +50,20 @@ class HookFailure:
 
 
 @dataclass(frozen=True)
+class TriggerWeek:
+    """The setting `triggers`, and what they did on this machine in the last seven days."""
+
+    mode: str
+    fired: int
+    heeded: int
+    overridden: int
+
+    def __str__(self) -> str:
+        totals = f"{self.fired} fired, {self.heeded} heeded, {self.overridden} overridden"
+        return f"{self.mode}; in the last week {totals}"
+
+
+@dataclass(frozen=True)
 class Overview(Result):
     """The state of the vault.
 
@@ -70,6 +86,7 @@ class Overview(Result):
     sync: SyncStatus | None
     last_injected: Injected | None
     last_hook_failure: HookFailure | None
+    triggers: TriggerWeek
 
     def blocks(self) -> Iterator[Block]:
         # The table keeps this order, and leaves out the facts that are empty.
@@ -92,6 +109,7 @@ class Overview(Result):
             sync=self.sync,
             review=self.review,
             model="none (keywords only): `memory model fetch`" if self.model == "none" else self.model,
+            triggers=self.triggers,
             last_injected=self.last_injected,
             last_hook_failure=self.last_hook_failure,
         )
@@ -142,7 +160,18 @@ def status(session: Session, request: Status) -> Overview:
         sync=state.sync,
         last_injected=_read_last_injection(session, paths),
         last_hook_failure=_read_last_hook_failure(),
+        triggers=_read_trigger_week(session, everywhere),
     )
+
+
+def _read_trigger_week(session: Session, everywhere: bool) -> TriggerWeek:
+    try:
+        mode = trigger_cache.trigger_mode()
+    except VaultError as error:
+        session.warn(str(error))
+        mode = firing.OFF
+    totals = trigger_counts.last_week(session.vault, None if everywhere else session.slug)
+    return TriggerWeek(mode=mode, **totals._asdict())
 
 
 def _read_vault_state(session: Session) -> _VaultState:

@@ -119,6 +119,12 @@ _ROWS = (
     Command("edit", "P", "Open an entry in your editor",
             "edit:edit", INTERACTIVE, strict="refuses"),
 
+    # Triggers
+    Command("triggers", "R", "List the triggers and their counts, or try a call",
+            "triggers:triggers", EVERYWHERE),
+    Command("replay", "P", "Say what the triggers would have done in past transcripts",
+            "replay:replay", SCRIPTABLE),
+
     # The vault's history
     Command("commit", "P", "Commit what you edited by hand",
             "commit:commit", SCRIPTABLE, strict="refuses"),

@@ -6,6 +6,7 @@ from vault_tools.core import requests
 from vault_tools.core.session import Session
 from vault_tools.errors import VaultError
 from vault_tools.services.loading import load_visible
+from vault_tools.triggers import explaining
 from vault_tools.vault import layout, naming
 
 
@@ -30,6 +31,8 @@ def confirm_values(session: Session, request: Any) -> Question:
         if value:
             shown = ", ".join(value) if isinstance(value, list) else value
             paragraphs.append(f"{parameter.key}: {shown}")
+
+    paragraphs += [explaining.describe(trigger) for trigger in requests.texts(values.get("when")) if trigger]
 
     if values.get("key"):
         path = layout.preference_path(slug, naming.preference_key(values["key"]))

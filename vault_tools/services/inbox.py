@@ -51,6 +51,8 @@ class Waiting:
     evidence: list[str]
     note: str | None
     related: list[Related] = field(default_factory=list)
+    # What each of its triggers would do, in plain words.
+    triggers: list[str] = field(default_factory=list)
 
 
 def waiting_candidates(session: Session, everywhere: bool = False) -> list[Candidate]:
@@ -97,7 +99,18 @@ def describe_candidate(candidate: Candidate, related: Sequence[Related] = ()) ->
         evidence=evidence,
         note=candidate.proposal.note,
         related=list(related),
+        triggers=describe_triggers(candidate),
     )
+
+
+def describe_triggers(candidate: Candidate) -> list[str]:
+    """Return, in plain words, the triggers that accepting a candidate would put in force."""
+    file = candidate.file
+    if not file.when or file.restricted or candidate.proposal.action == "retire":
+        return []
+    from vault_tools.triggers import explaining
+
+    return [explaining.describe(trigger) for trigger in file.when]
 
 
 def describe_within_budget(waiting: Sequence[Candidate], budget: int) -> list[Waiting]:
@@ -111,6 +124,8 @@ def candidate_blocks(listed: list[Waiting]) -> Iterator[Block]:
         plan = f"candidate to {waiting.action} {waiting.target or 'an entry'}"
         facts = (plan, f"id {waiting.id}", Revision(waiting.revision))
         yield Quote(waiting.path, facts, waiting.text, alert=waiting.note or "")
+        for sentence in waiting.triggers:
+            yield Line(f"Trigger: {sentence}")
         yield from map(_related_quote, waiting.related)
     if not listed:
         yield Line("The inbox is empty.")

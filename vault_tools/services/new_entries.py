@@ -79,7 +79,7 @@ def add_entry(
     _load_index(session, entry)
     with session.writer.locked() as repository:
         if duplicate := _find_duplicate(session, entry):
-            return _report_duplicate(session, duplicate, repository.head_id())
+            return report_duplicate(session, duplicate, repository.head_id())
         trigger_advice.warn_if_unaimed(session, entry)
         root = session.vault.root
         if entry.kind == "preference":
@@ -129,7 +129,8 @@ def _find_duplicate(session: Session, entry: Document) -> Document | None:
     return None
 
 
-def _report_duplicate(session: Session, duplicate: Document, commit: str) -> Written:
+def report_duplicate(session: Session, duplicate: Document, commit: str) -> Written:
+    """Return the result of a write that an entry in force makes needless."""
     session.warn(f"Nothing was written. To change it, use `memory set {duplicate.path}`.")
     return Written(
         workspace=session.vault.workspace,
@@ -152,6 +153,11 @@ def _propose(session: Session, entry: Document, base: str) -> Written:
         base = NEW
     proposal = Proposal("add" if base == NEW else "replace", entry.path, base)
     [queued], commit = queue.enqueue(session, [(entry, proposal)])
+    return report_queued(session, queued, commit, conflicts)
+
+
+def report_queued(session: Session, queued: queue.Queued, commit: str, conflicts: list[Conflict]) -> Written:
+    """Return the result of offering one candidate."""
     _explain_queuing(session, queued)
     return Written(
         workspace=session.vault.workspace,

@@ -63,7 +63,11 @@ def _read_state(session: Session, slug: str | None, key: str, waiting: list[Cand
         key=key,
         path=target,
         active=next(load_visible(session, view, possible), None),
-        waiting=[candidate for candidate in waiting if candidate.proposal.target == target],
+        waiting=[
+            candidate
+            for candidate in waiting
+            if candidate.proposal.target == target and candidate.proposal.action != candidates.AIM
+        ],
     )
 
 

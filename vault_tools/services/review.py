@@ -59,7 +59,9 @@ class ReviewRequest(Request[Decided]):
 
     ids: Annotated[Texts, Arg("candidates, by id or path", "ID")] = ()
     _: KW_ONLY
-    batch: Annotated[str | None, Arg("all that still wait of one import, which prints this id", "ID")] = None
+    batch: Annotated[str | None, Arg("all that still wait of one batch: an import's id, or `aim`", "ID")] = (
+        None
+    )
     base: Annotated[
         Texts, Arg("the revision that was shown; one for each candidate, in order", "REVISION")
     ] = ()

@@ -11,7 +11,7 @@ from vault_tools.text.decoding import encode_like
 from vault_tools.text.phrases import phrase, sentences
 from vault_tools.vault import layout, naming, paths
 from vault_tools.vault.change import Change
-from vault_tools.vault.format import candidates, documents, editing, merging
+from vault_tools.vault.format import aims, candidates, documents, editing, merging
 from vault_tools.vault.format.candidates import Candidate
 from vault_tools.vault.revisions import NEW, revision_of
 from vault_tools.vault.secrets.detection import mask_secrets
@@ -38,6 +38,11 @@ class ReviewChanges:
             raise _changed_target_error(candidate, target, current)
         if proposal.action == "retire":
             self._put(target, entry_changes.removal(self._locate(target, proposal.section)).data)
+        elif proposal.action == candidates.AIM:
+            found = self._locate(target, None)
+            entry_changes.require_unsealed(target, found.data)
+            aimed = aims.applied(found.document, aims.aim_of(candidate.file))
+            self._put(target, encode_like(found.data, aimed))
         else:
             self._put(target, candidate.text.encode())
         self._take_out(candidate)
@@ -119,9 +124,13 @@ class ReviewChanges:
         return naming.free_path(self._root, f"{folder}/{naming.stem(candidate.file.title)}.md", self.by_path)
 
     def _require_combinable(self, candidate: Candidate, existing: Located) -> None:
-        """Refuse to merge or supersede with a retirement, or across projects."""
+        """Refuse to merge or supersede with a candidate that is not an entry, or across projects."""
         if candidate.proposal.action == "retire":
             raise UsageError(f"{candidate.file.path} proposes a retirement.", "Accept or reject it.")
+        if candidate.proposal.action == candidates.AIM:
+            raise UsageError(
+                f"{candidate.file.path} proposes only triggers and aliases.", "Accept or reject it."
+            )
         projects = {candidate.proposal.slug, layout.slug_of(existing.path)} - {None}
         if not layout.is_guidance(existing.path) or len(projects) > 1:
             message = f"{existing.path} is not guidance of the candidate's project."
@@ -164,10 +173,14 @@ def _changed_target_error(candidate: Candidate, target: str, current: str) -> St
     action = candidate.proposal.action
     if current == NEW:
         hint = "Reject it, or let it supersede the entry at its new path."
-        if action == "retire":
+        if action in ("retire", candidates.AIM):
             hint = "Reject it."
         return StaleError(f"{target} was moved or retired after {name} was proposed.", hint, NEW)
     hint = f"Compare them with `memory inbox {name}`, then merge, supersede or reject it."
+    if action == candidates.AIM:
+        hint = (
+            f"Reject it, or propose it anew with `memory propose --target {target}`, which takes its place."
+        )
     if action == "add":
         hint = sentences(hint, phrase("To keep both, accept it with a new {--target}."))
     return StaleError(f"{target} has changed since {name} was proposed.", hint, current)

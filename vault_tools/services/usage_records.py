@@ -3,15 +3,26 @@
 from vault_tools.core.session import Session
 from vault_tools.learning import usage
 from vault_tools.local import stores
+from vault_tools.services import trigger_counts
+from vault_tools.text import dates
 from vault_tools.vault import layout, naming, paths, private_files
 from vault_tools.vault.change import Change
 from vault_tools.vault.revisions import revision_of
+from vault_tools.vault.vault import Vault
+
+
+def last_days(vault: Vault) -> dict[str, str]:
+    """Return the last day on which this machine used each path. A lesson that fired was used."""
+    uses = list(usage.last_days(vault).items())
+    uses += [(event.path, dates.iso(event.time).partition("T")[0]) for event in trigger_counts.load(vault)]
+    # Of the days for one path, the latest sorts last and so stays.
+    return dict(sorted(uses))
 
 
 def record_use(session: Session) -> None:
     """Commit the week in which this machine last used each entry, if that has changed."""
-    last_days = usage.last_days(session.vault)
-    if not last_days:
+    days = last_days(session.vault)
+    if not days:
         return
     path = _record_path(session)
     files = session.index.files(session.lenient_view(everywhere=True, purpose="maintenance"), layout.GUIDANCE)
@@ -22,8 +33,8 @@ def record_use(session: Session) -> None:
         names = {file.path: file.id or file.path for file in files}
         weeks = {name: recorded[name] for name in names.values() if name in recorded}
         for used_path, name in names.items():
-            if used_path in last_days:
-                weeks[name] = usage.week_end(last_days[used_path])
+            if used_path in days:
+                weeks[name] = usage.week_end(days[used_path])
         if weeks != recorded:
             change = Change(path, revision_of(existing), usage.render(weeks).encode())
             session.write([change], "curate: last-used dates", [usage.FOLDER])

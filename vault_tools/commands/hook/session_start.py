@@ -9,7 +9,7 @@ from vault_tools.core.requests import Arg
 from vault_tools.core.session import Session
 from vault_tools.local import conversation_marks, hook_state, stores
 from vault_tools.local.conversation_marks import ConversationMarks
-from vault_tools.services import context_text, loading
+from vault_tools.services import context_text, loading, trigger_counts
 from vault_tools.services.context_text import ContextPack
 from vault_tools.services.loading import load_visible
 from vault_tools.text.display import counted
@@ -34,6 +34,7 @@ def session_start(session: Session, request: SessionStart) -> Injection:
     """Return the project's context pack and what waits for the person, or nothing in a paused project."""
     marks_folder = str(stores.CONVERSATION_MARKS.path(session.vault))
     conversation_marks.drop_idle(marks_folder)
+    trigger_counts.drop_oldest(session.vault)
     if not request.resumed:
         # After a compaction, every lesson may fire again.
         ConversationMarks(marks_folder, request.conversation).clear()

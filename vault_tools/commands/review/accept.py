@@ -2,9 +2,10 @@
 
 from vault_tools.core.blocks import place
 from vault_tools.core.session import Session
-from vault_tools.services import confirmations, review
+from vault_tools.services import confirmations, inbox, review
 from vault_tools.services.confirmations import Question
 from vault_tools.services.review import Accept, Decided
+from vault_tools.vault.format import candidates
 
 
 def accept(session: Session, request: Accept) -> Decided:
@@ -22,6 +23,9 @@ def confirm_accept(session: Session, request: Accept) -> Question:
         proposal = candidate.proposal
         target = place(request.target or proposal.target, proposal.section)
         paragraphs += [f"{proposal.action.capitalize()} {target}:", candidate.text]
+        paragraphs += inbox.describe_triggers(candidate)
+        if proposal.action == candidates.AIM and proposal.note:
+            paragraphs.append(proposal.note)
     pins: dict[str, object] = {
         "ids": [candidate.file.path for candidate in chosen],
         "base": [candidate.file.revision for candidate in chosen],

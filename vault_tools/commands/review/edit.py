@@ -46,7 +46,7 @@ def _reword(session: Session, candidate: Candidate, text: str) -> Written:
     """Write a candidate's new text. If that is marked restricted, a sealed candidate takes its place."""
     proposal = candidate.proposal
     entry = documents.parse(proposal.target or candidate.file.path, text.encode())
-    can_be_sealed = not entry.doubt and proposal.target and proposal.action != "retire"
+    can_be_sealed = not entry.doubt and proposal.target and proposal.action in ("add", "replace")
     with session.writer.locked():
         if entry.restricted and can_be_sealed:
             return _replace_with_sealed(session, candidate.file, entry, text)

@@ -34,11 +34,11 @@ class TranscriptReader(NamedTuple):
         """Return whether the file is a transcript of this client."""
         if source.name.endswith(".jsonl.zst"):
             return self.client == "codex"
-        return source.suffix == ".jsonl" and self._read_start(source) is not None
+        return source.suffix == ".jsonl" and self.read_start(source) is not None
 
     def ran_in(self, source: Source, folders: tuple[Path, ...]) -> bool:
         """Return whether the file is of a session of this client that ran below one of `folders`."""
-        start = self._read_start(source)
+        start = self.read_start(source)
         if start is None or not start.folder or "\0" in start.folder:
             return False
         real = Path(os.path.realpath(start.folder))
@@ -55,7 +55,7 @@ class TranscriptReader(NamedTuple):
         origin = f"{source.origin}#{chat.id[: chats.SHOWN_ID_CHARS]}".rstrip("#")
         yield from chats.to_items(chat, origin, source.modified)
 
-    def _read_start(self, source: Source) -> Transcript | None:
+    def read_start(self, source: Source) -> Transcript | None:
         """Return what the first lines say, if they are this client's."""
         transcript = Transcript(folder=_grok_folder(source))
         is_recognised = False

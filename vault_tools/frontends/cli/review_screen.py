@@ -219,7 +219,7 @@ def _text_with_fields(shown: Waiting) -> str:
     for key, value in front.fields.items():
         if key not in _HIDDEN_FIELDS:
             lines += [f"{key}: {item}" for item in texts(value)]
-    return "\n".join(lines)
+    return "\n".join([*lines, *shown.triggers])
 
 
 def _compact(text: str) -> str:

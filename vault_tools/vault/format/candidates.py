@@ -13,7 +13,9 @@ from vault_tools.vault.format.sections import Section
 from vault_tools.vault.revisions import NEW, revision_of
 from vault_tools.vault.scan import Root
 
-ACTIONS = ("add", "replace", "retire")
+# Changes only the target's triggers and aliases.
+AIM = "aim"
+ACTIONS = ("add", "replace", "retire", AIM)
 # The `cause` of a retirement that a premise check proposed.
 FAILED_PREMISE = "failed-premise"
 
@@ -158,6 +160,9 @@ def rejection_path(candidate: Candidate) -> str:
     proposal = candidate.proposal
     if proposal.action == "retire":
         identity = ["retire", layout.below_folder(proposal.target), proposal.base, proposal.section or ""]
+    elif proposal.action == AIM:
+        file = candidate.file
+        identity = [AIM, layout.below_folder(proposal.target), proposal.base, *file.when, "", *file.aliases]
     else:
         identity = [_bare_words(candidate.file)]
     identity.append(layout.preference_key(proposal.target) or "")

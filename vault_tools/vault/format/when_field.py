@@ -1,5 +1,7 @@
 """Tells our triggers in the field `when` from what a person or another program keeps there."""
 
+import re
+
 from vault_tools.text.trigger_kinds import kind_of
 from vault_tools.vault.format.field_values import Fields
 
@@ -19,6 +21,15 @@ def without_triggers(fields: Fields) -> Fields:
     if not triggers(fields):
         return fields
     return {**fields, "when": list(foreign_values(fields))}
+
+
+def line_of(head: str, trigger: str) -> int:
+    """Return a trigger's line in the front matter, from 1. One with escapes gets its field's line."""
+    key = re.search(r"""(?im)^["']?when["']?\s*:""", head)
+    start = key.start() if key else 0
+    # It must end there, or it could be the start of a longer one above.
+    found = re.compile(re.escape(trigger) + r"""(?=["',\]]|[^\S\n]*(?:\n| #))""").search(head, start)
+    return head.count("\n", 0, found.start() if found else start) + 1
 
 
 def _values(fields: Fields) -> list[str]:
