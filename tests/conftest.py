@@ -20,8 +20,9 @@ MODEL_CACHE = (Path(__file__).parents[1] / ".venv" / "test-models").resolve()
 def home(tmp_path_factory, monkeypatch):
     """Every test runs in an empty HOME, on keywords alone unless it asks for the model."""
     folder = tmp_path_factory.mktemp("home")
-    ours = ("XDG_", "GIT_", "AGENT_MEMORY_", "CLAUDE", "CODEX_", "GROK_", "PYTHONDONTWRITEBYTECODE")
-    for name in [name for name in os.environ if name.startswith(ours)]:
+    ours = ("XDG_", "GIT_", "AGENT_MEMORY_", "PYTHONDONTWRITEBYTECODE")
+    clients = ("CLAUDE", "CODEX_", "GROK_", "COPILOT_", "GEMINI_", "OPENCODE_")
+    for name in [name for name in os.environ if name.startswith(ours + clients)]:
         monkeypatch.delenv(name)
     for name in ("HOME", "USERPROFILE"):
         monkeypatch.setenv(name, str(folder))

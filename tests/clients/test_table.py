@@ -1,5 +1,7 @@
 import tomllib
 
+import pytest
+
 
 def test_grok_gets_its_own_set_up_only_without_claude(run, put, home):
     config = put(".grok/config.toml", '[permission]\nallow = [\n  "Read",  # mine\n]\n')
@@ -18,3 +20,35 @@ def test_codex_is_followed_to_its_folder_and_its_override_file(run, put, monkeyp
     monkeypatch.setenv("CODEX_HOME", str(override.parent))
     assert "trust the" in run("install", "--yes").out
     assert "## Long-term memory" in override.read_text()
+
+
+def test_opencode_still_reads_the_persons_claude_md(run, put, home):
+    run("install", "--yes", "--client", "opencode")
+    assert (home / ".config/opencode/AGENTS.md").exists()
+    rules = put(".claude/CLAUDE.md", "Mine.\n")
+    run("install", "--yes", "--client", "opencode")
+    assert not (home / ".config/opencode/AGENTS.md").exists()
+    assert rules.read_text().count("## Long-term memory") == 1
+
+
+def test_opencodes_own_instructions_come_first(run, put):
+    rules = put(".claude/CLAUDE.md", "For Claude.\n")
+    own = put(".config/opencode/AGENTS.md", "For OpenCode.\n")
+    run("install", "--yes", "--client", "opencode")
+    assert "## Long-term memory" in own.read_text()
+    assert rules.read_text() == "For Claude.\n"
+
+
+@pytest.mark.parametrize(
+    ("client", "variable", "files"),
+    [
+        ("gemini", "GEMINI_CLI_HOME", [".gemini/GEMINI.md", ".agents/skills/handoff/SKILL.md"]),
+        ("opencode", "XDG_CONFIG_HOME", ["opencode/AGENTS.md", "opencode/opencode.json"]),
+        ("opencode", "OPENCODE_CONFIG_DIR", ["AGENTS.md", "opencode.json"]),
+        ("copilot", "COPILOT_HOME", ["copilot-instructions.md", "mcp-config.json"]),
+    ],
+)
+def test_a_variable_moves_a_clients_files(run, home, monkeypatch, client, variable, files):
+    monkeypatch.setenv(variable, str(home / "elsewhere"))
+    run("install", "--yes", "--client", client, "--mcp")
+    assert [name for name in files if not (home / "elsewhere" / name).is_file()] == []

@@ -1,18 +1,14 @@
 """Reads the clients' own settings for what the installer cannot do and the person should know."""
 
 import os
-import re
 import shutil
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
-from vault_tools.clients import hook_entries, launcher, wanted_parts
+from vault_tools.clients import codex_trust, launcher, wanted_parts
 from vault_tools.clients.manifest import Choices
-from vault_tools.clients.settings_entries import value_at
 from vault_tools.clients.table import CLIENTS
-
-TRUST_HOOKS = "Start `codex` and trust the Agent Memory hooks (/hooks). Until then it skips them silently."
 
 # How the folders of file-syncing services are named.
 _SYNCED_FOLDERS = ("icloud", "mobile documents", "dropbox", "onedrive", "google drive", "cloudstorage")
@@ -34,6 +30,7 @@ _PROMPTS_OFF = (
     _Setting("codex", "config.toml", keys=("approval_policy",), values=("never",)),
     _Setting("grok", "config.toml", keys=("ui", "permission_mode"), values=("always-approve", "auto")),
     _Setting("grok", "config.toml", keys=("ui", "yolo"), values=(True,)),
+    _Setting("copilot", "settings.json", keys=("defaultPermissionMode",), values=("allow-all", "assisted")),
 )
 
 
@@ -42,8 +39,9 @@ def left_to_do(choices: Choices, review: str) -> Iterator[str]:
     fix = path_fix()
     if fix:
         yield fix
-    if "codex" in choices.clients and not codex_trusts_hooks(choices):
-        yield TRUST_HOOKS
+    fix = codex_trust_fix(choices)
+    if fix:
+        yield fix
     without_prompts = " and ".join(clients_without_prompts(choices.clients))
     if without_prompts and review != "strict":
         yield f"Prompts are off in {without_prompts}. Recommended: `memory config set review strict`."
@@ -52,6 +50,8 @@ def left_to_do(choices: Choices, review: str) -> Iterator[str]:
             'Claude Code\'s own memory is on and may take "remember this" for itself. '
             "`memory install --claude-memory off` turns it off."
         )
+    if "copilot" in choices.clients:
+        yield "Copilot CLI asks before `memory` commands. Approve each call: a lasting yes covers them all."
     if "cursor" in choices.clients:
         yield "Add to Cursor's user rules: run `memory context --here` before the first task."
     if wanted_parts.login_shell() == "zsh":
@@ -78,22 +78,23 @@ def claude_memory_is_on() -> bool:
     return CLIENTS["claude"].setting("settings.json", "autoMemoryEnabled") is not False
 
 
-def claude_disables_hooks() -> bool:
-    """Return whether Claude Code is set to run no hook at all."""
-    return CLIENTS["claude"].setting("settings.json", "disableAllHooks") is True
+def clients_without_hooks(clients: list[str]) -> list[str]:
+    """Return the titles of those `clients` that are set to run no hook at all."""
+    return [
+        CLIENTS[name].title
+        for name in ("claude", "copilot")
+        if name in clients and CLIENTS[name].setting("settings.json", "disableAllHooks") is True
+    ]
 
 
-def codex_trusts_hooks(choices: Choices) -> bool:
-    """Return whether the person has told Codex to trust each of our hooks."""
-    states = CLIENTS["codex"].setting("config.toml", "hooks", "state")
-    if not isinstance(states, dict):
-        return False
-    trusted = [key for key, state in states.items() if _is_trusted(state)]
-    for hook in hook_entries.wanted_hooks(choices.observe):
-        positions = tuple(_codex_positions(hook))
-        if not any(key.endswith(positions) for key in trusted):
-            return False
-    return True
+def codex_trust_fix(choices: Choices) -> str | None:
+    """Return what to do if Codex is set up and does not trust each of our hooks."""
+    if "codex" not in choices.clients:
+        return None
+    events = ", ".join(codex_trust.untrusted_events(choices.observe))
+    if not events:
+        return None
+    return f"Start `codex` and trust the Agent Memory hooks (/hooks). Until then it silently skips {events}."
 
 
 def path_fix() -> str | None:
@@ -104,6 +105,8 @@ def path_fix() -> str | None:
     folder = launcher.path().parent
     if os.path.exists(launcher.bin_path()):
         folder = launcher.bin_path().parent
+    if launcher.is_windows():
+        return f'Put {folder} first on Path, under "Edit environment variables for your account".'
     return f'Put {folder} first on PATH. In your shell\'s profile: export PATH="{folder}:$PATH"'
 
 
@@ -115,21 +118,3 @@ def sync_warning(vault: Path) -> str | None:
         f"{vault} is in a folder that iCloud, Dropbox or the like syncs, which can corrupt a Git "
         "repository. Keep the vault elsewhere and sync it through a Git remote."
     )
-
-
-def _is_trusted(state: object) -> bool:
-    return isinstance(state, dict) and bool(state.get("trusted_hash") and state.get("enabled", True))
-
-
-def _codex_positions(hook: hook_entries.Hook) -> Iterator[str]:
-    """Yield where the hook is in hooks.json, in the form that ends the key of Codex's trust in it."""
-    snake_case_event = re.sub("(?<!^)(?=[A-Z])", "_", hook.event).lower()
-    groups = CLIENTS["codex"].setting("hooks.json", "hooks", hook.event)
-    for group_index, group in enumerate(_as_list(groups)):
-        for handler_index, handler in enumerate(_as_list(value_at(group, "hooks"))):
-            if value_at(handler, "command") == hook.command:
-                yield f"hooks.json:{snake_case_event}:{group_index}:{handler_index}"
-
-
-def _as_list(value: object) -> list[Any]:
-    return value if isinstance(value, list) else []

@@ -1,6 +1,7 @@
 """Writes and removes the marked block in a client's instruction file."""
 
 import re
+from pathlib import Path
 
 from vault_tools.clients import file_text, launcher
 from vault_tools.clients.parts import UnusableError
@@ -16,7 +17,7 @@ The person keeps one memory for all their coding agents, behind the `memory` com
 does not find it, call it as {launcher}
 
 - Unless this session has already given you a block tagged agent-memory, run `memory context --here`
-  before your first task and after a compaction. In Grok that is always so.
+  before your first task and after a compaction.
 - Use the `memory-ops` skill when the person says to remember or forget something, corrects you, or asks
   why something was chosen, and to search before work that an earlier lesson may bear on. Save there, not
   in a memory of your own. What they did not ask you to save, only propose.
@@ -28,6 +29,14 @@ does not find it, call it as {launcher}
 def block_text() -> str:
     """Return what the block tells an agent."""
     return _TEXT.format(launcher=launcher.shell_word())
+
+
+def has_own_text(file: Path) -> bool:
+    """Return whether an instruction file holds anything besides our block."""
+    try:
+        return bool(without_block(file_text.read(file)).strip())
+    except (OSError, UnusableError):
+        return file.exists()
 
 
 def with_block(document: str, body: str) -> str:

@@ -45,7 +45,7 @@ def load(text: str, trailing_commas: bool = False) -> dict[str, Any]:
 
 
 def put(text: str, keys: Keys, value: Any) -> str:
-    """Return `text` with a member of an object set, or an item appended to a list. The parent must exist."""
+    """Return `text` with the value at `keys` replaced, or added last to its parent, which must exist."""
     text = _with_top_object(text)
     parent = _find(text, keys[:-1])
     old = parent.children.get(keys[-1])

@@ -5,6 +5,7 @@ from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any, NotRequired, TypedDict
 
+from vault_tools.clients import launcher
 from vault_tools.clients.parts import Form
 from vault_tools.errors import VaultError
 from vault_tools.vault import disk
@@ -85,7 +86,7 @@ def load() -> Manifest:
     """Return the stored manifest, which is empty if nothing is installed."""
     try:
         stored = json.loads(path().read_bytes())
-        return Manifest(
+        installed = Manifest(
             choices=Choices(**stored["choices"]),
             files={name: FileRecord(**record) for name, record in stored["files"].items()},
             folders=stored["folders"],
@@ -96,3 +97,37 @@ def load() -> Manifest:
     except (ValueError, TypeError, KeyError, AttributeError):
         hint = "Delete it and run `memory install --force`, which writes a new one."
         raise VaultError("bad_settings", f"{path()} is damaged.", hint) from None
+    return _follow_home(installed)
+
+
+def _follow_home(installed: Manifest) -> Manifest:
+    """Return the manifest with its paths below today's HOME, if that has been moved or copied."""
+    home = Path.home().resolve()
+    old_home = _find_recorded_home(installed, home)
+    if old_home is None or old_home == home:
+        return installed
+
+    def move(name: str) -> str:
+        if Path(name).is_relative_to(old_home):
+            return str(home / Path(name).relative_to(old_home))
+        return name
+
+    return Manifest(
+        choices=installed.choices,
+        files={move(name): record for name, record in installed.files.items()},
+        folders=[move(folder) for folder in installed.folders],
+        backups={move(place): move(backup) for place, backup in installed.backups.items()},
+    )
+
+
+def _find_recorded_home(installed: Manifest, home: Path) -> Path | None:
+    """Return the HOME that the manifest was written in, which the launcher's recorded path shows."""
+    folder = launcher.path().parent.resolve()
+    if not folder.is_relative_to(home):
+        return None
+    below_home = folder.relative_to(home).parts
+    for name, record in installed.files.items():
+        recorded = Path(name).parent
+        if record.what == "launcher" and recorded.parts[-len(below_home) :] == below_home:
+            return recorded.parents[len(below_home) - 1]
+    return None

@@ -22,6 +22,8 @@ class Entry(NamedTuple):
     listed: bool = False
     # Whether it takes the place of another value, which comes back on uninstall.
     overrides: bool = False
+    # Whether other people's entries may come to need it, so that it goes only if the file is unchanged.
+    stays: bool = False
 
 
 class Part(NamedTuple):

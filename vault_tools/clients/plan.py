@@ -59,6 +59,8 @@ class Step(NamedTuple):
     @property
     def diff(self) -> str:
         """The change as a unified diff, fit to print."""
+        if "\0" in f"{self.old}{self.new}":
+            return f"{self.path} is a binary file."
         old = (self.old or "").splitlines()
         new = (self.new or "").splitlines()
         lines = difflib.unified_diff(old, new, str(self.path), str(self.path), n=1, lineterm="")

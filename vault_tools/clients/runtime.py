@@ -86,7 +86,9 @@ def runs_from_a_cache() -> bool:
 
 def remove_unused(runtimes: Path, launcher: Path) -> None:
     """Remove each runtime in the folder `runtimes` but the one that `launcher` starts."""
-    script = file_text.read(launcher) if launcher.is_file() else ""
+    # On Windows the launcher was once a batch file, which is still in use if an update has failed.
+    launchers = (launcher, launcher.with_suffix(".cmd"))
+    script = "".join(file_text.read(file) for file in launchers if file.is_file())
     for folder in runtimes.glob(f"{_FOLDER_PREFIX}*"):
         if folder.name not in script:
             shutil.rmtree(folder, ignore_errors=True)

@@ -36,23 +36,41 @@ class SettingsEditor:
 
         An entry that is in place stays in place, since Codex trusts a hook by its position.
         """
+        self._replace_changed_hooks(wanted)
         self._remove_unwanted(wanted)
         self._add_wanted(wanted, force)
         self._remove_empty_containers()
         if not _mean_the_same(parse(self.text, self._record.form), self._data):
             raise UnusableError("is laid out in a way that cannot be edited safely")
 
-    def _remove_unwanted(self, wanted: Sequence[Entry]) -> None:
-        unwanted = [
+    def _unwanted(self, wanted: Sequence[Entry]) -> list[StoredEntry]:
+        return [
             stored for stored in self._record.entries if not any(_is_same(stored, entry) for entry in wanted)
         ]
+
+    def _replace_changed_hooks(self, wanted: Sequence[Entry]) -> None:
+        """Put each new hook in the place of one of ours that goes, so that no one else's hook moves."""
+        for stored in self._unwanted(wanted):
+            old = _as_entry(stored)
+            place = self._find(old) if old.listed and _command_in(old.value) else None
+            # A longer place is inside someone else's group, which has its own matcher.
+            if place is None or place[:-1] != old.keys:
+                continue
+            for entry in wanted:
+                if entry.keys == old.keys and self._find(entry) in (None, place):
+                    self._put(place, entry.value)
+                    stored["value"] = entry.value
+                    break
+
+    def _remove_unwanted(self, wanted: Sequence[Entry]) -> None:
+        unwanted = self._unwanted(wanted)
         # Each edit parses the text again, so a list that is all ours goes in one edit.
         for keys in self._record.made:
             values = [stored["value"] for stored in unwanted if stored["keys"] == keys]
             if self._get(tuple(keys)) == values:
                 self._remove(tuple(keys))
         for stored in reversed(unwanted):
-            place = self._find(Entry(tuple(stored["keys"]), stored["value"], listed=stored["listed"]))
+            place = self._find(_as_entry(stored))
             if place and "previous" in stored:
                 self._put(place, stored["previous"])
             elif place:
@@ -100,7 +118,7 @@ class SettingsEditor:
 
     def _remember(self, entry: Entry, previous: Any = _ABSENT) -> None:
         """Record that an entry is ours, and which value it replaced."""
-        if any(_is_same(stored, entry) for stored in self._record.entries):
+        if entry.stays or any(_is_same(stored, entry) for stored in self._record.entries):
             return
         stored = StoredEntry(keys=list(entry.keys), value=entry.value, listed=entry.listed)
         if previous is not _ABSENT:
@@ -135,7 +153,7 @@ class SettingsEditor:
     def _put(self, keys: Keys, value: Any) -> None:
         self._body = self._syntax.put(self._body, keys, value)
         parent = self._parent(keys)
-        if isinstance(parent, list):
+        if isinstance(parent, list) and keys[-1] == len(parent):
             parent.append(value)
         else:
             parent[keys[-1]] = copy.deepcopy(value)
@@ -170,14 +188,13 @@ def value_at(settings: Any, *keys: str | int, default: Any = None) -> Any:
 
 def _find_in_list(entry: Entry, items: list[Any]) -> Keys | None:
     """Return the place of the last item that is the entry, or of our hook inside someone's group."""
-    command = _command_in(entry.value)
+    command = _command_line(entry.value)
     for index, item in reversed(list(enumerate(items))):
         if item == entry.value:
             return (*entry.keys, index)
-        handlers = value_at(item, "hooks")
-        if not command or not isinstance(handlers, list):
+        if not command:
             continue
-        commands = [_command_in(handler) for handler in handlers]
+        commands = [_command_line(handler) for handler in _handlers_in(item)]
         if commands == [command]:
             return (*entry.keys, index)
         if command in commands:
@@ -185,12 +202,25 @@ def _find_in_list(entry: Entry, items: list[Any]) -> Keys | None:
     return None
 
 
+def _handlers_in(value: Any) -> list[Any]:
+    """Return the hooks of a group. Anything else stands for itself."""
+    handlers = value_at(value, "hooks")
+    return handlers if handlers and isinstance(handlers, list) else [value]
+
+
 def _command_in(value: Any) -> Any:
     """Return the command of a server, of a hook, or of the first hook in a group. None for anything else."""
-    handlers = value_at(value, "hooks")
-    if handlers and isinstance(handlers, list):
-        return _command_in(handlers[0])
-    return value_at(value, "command")
+    return value_at(_handlers_in(value)[0], "command")
+
+
+def _command_line(value: Any) -> list[Any]:
+    """Return that command with its list of arguments, which may be all that tells two hooks apart."""
+    command = _command_in(value)
+    return [command, value_at(_handlers_in(value)[0], "args")] if command else []
+
+
+def _as_entry(stored: StoredEntry) -> Entry:
+    return Entry(tuple(stored["keys"]), stored["value"], listed=stored["listed"])
 
 
 def _is_same(stored: StoredEntry, entry: Entry) -> bool:

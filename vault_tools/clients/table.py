@@ -2,7 +2,7 @@
 
 import os
 import shutil
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -24,22 +24,26 @@ from vault_tools.vault import bundled_files
 _NAME = "agent-memory"
 # A client starts the server in the project's folder, which then decides the workspace.
 _SERVER_ARGUMENTS = ("mcp", "--here")
+_OPENCODE_IGNORES_CLAUDE = ("OPENCODE_DISABLE_CLAUDE_CODE", "OPENCODE_DISABLE_CLAUDE_CODE_PROMPT")
 
 
 class Client(NamedTuple):
-    """A coding client. Its folder is `default_folder` below HOME, unless `folder_variable` is set."""
+    """A coding client. Its folder is `default_folder` below HOME, unless a variable moves it."""
 
     title: str
     program: str
     default_folder: str
     make_parts: Callable[[Path, Choices, PermissionRules], Iterator[Part]]
-    folder_variable: str = ""
+    # Each variable, the strongest first, with the way from its value to the folder.
+    folder_variables: Mapping[str, str] = {}
 
     @property
     def folder(self) -> Path:
         """The folder of its settings."""
-        folder = os.environ.get(self.folder_variable) or Path.home() / self.default_folder
-        return Path(folder).expanduser().absolute()
+        for variable, below in self.folder_variables.items():
+            if os.environ.get(variable):
+                return Path(os.environ[variable], below).expanduser().absolute()
+        return Path.home() / self.default_folder
 
     @property
     def is_present(self) -> bool:
@@ -71,14 +75,13 @@ def _claude_parts(folder: Path, choices: Choices, rules: PermissionRules) -> Ite
 
 
 def _claude_settings_part(file: Path, choices: Choices, rules: PermissionRules) -> Part:
-    hooks = hook_entries.wanted_hooks(choices.observe)
-    if choices.observe:
-        hooks.append(hook_entries.OBSERVING_FAILURES)
+    is_shared = "grok" in choices.clients or "cursor" in choices.clients
+    hooks = hook_entries.as_claude_entries(hook_entries.claude_hooks(choices.observe), is_shared)
     allowed = [f"Skill({skill.name})" for skill in _shipped_skills()] + _allowed_tools(choices, rules)
     permissions = permission_rules.as_entries(
         rules, "permissions", allowed, for_grok="grok" in choices.clients
     )
-    entries = [*hook_entries.as_entries(hooks), *permissions]
+    entries = [*hooks, *permissions]
     what = "hooks, permission rules"
     if choices.claude_memory == "off":
         entries.append(Entry(("autoMemoryEnabled",), False, overrides=True))
@@ -94,8 +97,9 @@ def _codex_parts(folder: Path, choices: Choices, rules: PermissionRules) -> Iter
         yield _instructions_part(override)
     else:
         yield _instructions_part(folder / "AGENTS.md")
-    hooks = hook_entries.as_entries(hook_entries.wanted_hooks(choices.observe))
-    yield Part(path=folder / "hooks.json", what="hooks", form="json", entries=hooks)
+    yield _hooks_part(
+        folder / "hooks.json", hook_entries.as_entries(hook_entries.codex_hooks(choices.observe))
+    )
     starlark = permission_rules.as_starlark(rules)
     yield Part(path=folder / "rules" / f"{_NAME}.rules", what="permission rules", form="file", text=starlark)
     if choices.mcp:
@@ -104,18 +108,18 @@ def _codex_parts(folder: Path, choices: Choices, rules: PermissionRules) -> Iter
 
 
 def _grok_parts(folder: Path, choices: Choices, rules: PermissionRules) -> Iterator[Part]:
-    """Yield what Grok does not already read in ~/.claude. It drops hook output, so none gives context."""
+    """Yield what Grok does not already read in ~/.claude."""
     yield from _shared_skill_parts()
-    reads_claude = "claude" in choices.clients and CLIENTS["claude"].folder == Path.home() / ".claude"
+    reads_claude = _has_claude_in_home(choices)
 
     def inherits(what: str) -> bool:
         return reads_claude and CLIENTS["grok"].setting("config.toml", "compat", "claude", what) is not False
 
     if not inherits("agents"):
         yield _instructions_part(folder / "AGENTS.md")
-    if choices.observe and not inherits("hooks"):
-        hooks = hook_entries.as_entries(hook_entries.OBSERVING_HOOKS)
-        yield Part(path=folder / "hooks" / f"{_NAME}.json", what="hooks", form="json", entries=hooks)
+    if not inherits("hooks"):
+        hooks = hook_entries.as_entries(hook_entries.claude_hooks(choices.observe))
+        yield _hooks_part(folder / "hooks" / f"{_NAME}.json", hooks)
 
     entries = []
     labels = []
@@ -131,22 +135,42 @@ def _grok_parts(folder: Path, choices: Choices, rules: PermissionRules) -> Itera
         yield Part(path=folder / "config.toml", what=", ".join(labels), form="toml", entries=tuple(entries))
 
 
-def _gemini_parts(folder: Path, choices: Choices, rules: PermissionRules) -> Iterator[Part]:
+def _copilot_parts(folder: Path, choices: Choices, rules: PermissionRules) -> Iterator[Part]:
+    """Yield no permission rules: Copilot CLI keeps those by project, and for a program as a whole."""
     yield from _shared_skill_parts()
-    yield _instructions_part(folder / "GEMINI.md")
+    yield _instructions_part(folder / "copilot-instructions.md")
+    hooks = hook_entries.as_copilot_file(hook_entries.copilot_hooks(choices.observe))
+    yield Part(path=folder / "hooks" / f"{_NAME}.json", what="hooks", form="file", text=hooks)
     if choices.mcp:
-        yield _server_part(folder / "settings.json", "json", _server_entry("mcpServers"))
+        server = _server_entry("mcpServers", type="local", tools=["*"])
+        yield _server_part(folder / "mcp-config.json", "json", server)
+
+
+def _gemini_parts(folder: Path, choices: Choices, rules: PermissionRules) -> Iterator[Part]:
+    # GEMINI_CLI_HOME stands for HOME, so it moves the shared skills too.
+    yield from _skill_parts(folder.parent / ".agents" / "skills")
+    yield _instructions_part(folder / "GEMINI.md")
+    entries = hook_entries.as_gemini_entries(hook_entries.gemini_hooks(choices.observe))
+    what = "hooks"
+    if choices.mcp:
+        entries.append(_server_entry("mcpServers"))
+        what += ", MCP server"
+    yield Part(path=folder / "settings.json", what=what, form="json", entries=tuple(entries))
 
 
 def _cursor_parts(folder: Path, choices: Choices, rules: PermissionRules) -> Iterator[Part]:
+    """Yield hooks only if Cursor does not already run Claude Code's."""
     yield from _shared_skill_parts()
+    if not _has_claude_in_home(choices):
+        hooks = hook_entries.as_cursor_entries(hook_entries.cursor_hooks(choices.observe))
+        yield _hooks_part(folder / "hooks.json", hooks)
     if choices.mcp:
         yield _server_part(folder / "mcp.json", "json", _server_entry("mcpServers"))
 
 
 def _opencode_parts(folder: Path, choices: Choices, rules: PermissionRules) -> Iterator[Part]:
     yield from _shared_skill_parts()
-    yield _instructions_part(folder / "AGENTS.md")
+    yield _instructions_part(_find_opencode_instructions(folder))
     if not choices.mcp:
         return
     file = folder / "opencode.jsonc"
@@ -159,34 +183,58 @@ def _opencode_parts(folder: Path, choices: Choices, rules: PermissionRules) -> I
     yield _server_part(file, "jsonc", Entry(keys, server))
 
 
+def _find_opencode_instructions(folder: Path) -> Path:
+    """Return the file of instructions that OpenCode reads. A new one would hide those after it."""
+    config = Path(os.environ.get("XDG_CONFIG_HOME") or Path.home() / ".config")
+    files = [folder / "AGENTS.md", config / "opencode" / "AGENTS.md"]
+    if not any(os.environ.get(name) for name in _OPENCODE_IGNORES_CLAUDE):
+        files.append(Path.home() / ".claude" / "CLAUDE.md")
+    return next(filter(instructions.has_own_text, files), folder / "AGENTS.md")
+
+
 CLIENTS = {
     "claude": Client(
         title="Claude Code",
         program="claude",
         default_folder=".claude",
-        folder_variable="CLAUDE_CONFIG_DIR",
+        folder_variables={"CLAUDE_CONFIG_DIR": "."},
         make_parts=_claude_parts,
     ),
     "codex": Client(
         title="Codex",
         program="codex",
         default_folder=".codex",
-        folder_variable="CODEX_HOME",
+        folder_variables={"CODEX_HOME": "."},
         make_parts=_codex_parts,
     ),
     "grok": Client(
         title="Grok",
         program="grok",
         default_folder=".grok",
-        folder_variable="GROK_HOME",
+        folder_variables={"GROK_HOME": "."},
         make_parts=_grok_parts,
     ),
+    "copilot": Client(
+        title="Copilot CLI",
+        program="copilot",
+        default_folder=".copilot",
+        folder_variables={"COPILOT_HOME": "."},
+        make_parts=_copilot_parts,
+    ),
     "gemini": Client(
-        title="Gemini CLI", program="gemini", default_folder=".gemini", make_parts=_gemini_parts
+        title="Gemini CLI",
+        program="gemini",
+        default_folder=".gemini",
+        folder_variables={"GEMINI_CLI_HOME": ".gemini"},
+        make_parts=_gemini_parts,
     ),
     "cursor": Client(title="Cursor", program="cursor", default_folder=".cursor", make_parts=_cursor_parts),
     "opencode": Client(
-        title="OpenCode", program="opencode", default_folder=".config/opencode", make_parts=_opencode_parts
+        title="OpenCode",
+        program="opencode",
+        default_folder=".config/opencode",
+        folder_variables={"OPENCODE_CONFIG_DIR": ".", "XDG_CONFIG_HOME": "opencode"},
+        make_parts=_opencode_parts,
     ),
 }
 
@@ -220,6 +268,11 @@ def join_titles(names: list[str]) -> str:
     return ", ".join(CLIENTS[name].title for name in names) or "none"
 
 
+def _has_claude_in_home(choices: Choices) -> bool:
+    """Return whether Claude Code is set up in ~/.claude, where other clients look for its files."""
+    return "claude" in choices.clients and CLIENTS["claude"].folder == Path.home() / ".claude"
+
+
 def _shipped_skills() -> list[Path]:
     return sorted(file.parent for file in bundled_files.folder("skills").glob("*/SKILL.md"))
 
@@ -238,6 +291,10 @@ def _shared_skill_parts() -> Iterator[Part]:
 
 def _instructions_part(file: Path) -> Part:
     return Part(path=file, what="instructions", form="block", text=instructions.block_text())
+
+
+def _hooks_part(file: Path, entries: list[Entry]) -> Part:
+    return Part(path=file, what="hooks", form="json", entries=tuple(entries))
 
 
 def _server_part(file: Path, form: Form, entry: Entry) -> Part:

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Annotated
 
 from vault_tools.clients import (
+    diagnostics,
     launcher,
     manifest,
     permission_rules,
@@ -62,7 +63,11 @@ def uninstall(session: Session, request: Uninstall) -> SetupResult:
     steps = plan.steps_for(parts, installed, session.vault_roots)
     result = installation.carry_out(actions, steps, installed)
     runs_from_our_runtime = Path(sys.prefix).is_relative_to(runtime.home())
-    if is_partial or runs_from_our_runtime:
+    if is_partial:
+        # Without --observe, the hook after a tool call has another command.
+        fix = diagnostics.codex_trust_fix(remaining)
+        return replace(result, to_do=[fix] if fix else [])
+    if runs_from_our_runtime:
         return result
     return replace(result, to_do=[f"Remove {runtime.DISTRIBUTION} with the tool that installed it."])
 

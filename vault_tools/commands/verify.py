@@ -130,16 +130,13 @@ def _check_clients(session: Session) -> Iterator[Outcome]:
             session.warn(
                 f"{client.title} is here and not set up. `memory install --client {name}` does that."
             )
-    if "claude" in choices.clients and diagnostics.claude_disables_hooks():
+    for title in diagnostics.clients_without_hooks(choices.clients):
         problem = "Its settings.json has `disableAllHooks`."
-        yield Outcome("Claude Code: hooks run", problem=problem, hint="Remove that setting.")
+        yield Outcome(f"{title}: hooks run", problem=problem, hint="Remove that setting.")
     if "codex" in choices.clients:
-        yield _outcome(
-            "Codex: trust",
-            passed=diagnostics.codex_trusts_hooks(choices),
-            problem="Codex has not been told to trust the hooks.",
-            hint=diagnostics.TRUST_HOOKS,
-        )
+        fix = diagnostics.codex_trust_fix(choices)
+        problem = "Codex has not been told to trust the hooks."
+        yield _outcome("Codex: trust", passed=fix is None, problem=problem, hint=fix)
 
 
 def _check_part(session: Session, installed: Manifest, owner: str, part: Part) -> Outcome:

@@ -1,1 +1,1 @@
-"""Drives the real Claude Code, Codex and Grok against a stand-in model."""
+"""Drives the real Claude Code, Codex, Grok and Copilot CLI against a stand-in model."""

@@ -33,7 +33,9 @@ def main() -> int:
         subprocess.run(
             install, env={**kept, "HOME": f"{scratch}/home"}, check=True, stdout=subprocess.DEVNULL
         )
-        isolated = ["unshare", "--net", *["--map-root-user"] * bool(os.getuid())]
+        isolated = ["unshare", "--net"]
+        if os.getuid():
+            isolated.append("--map-root-user")
         again = [
             sys.executable,
             "-m",
@@ -48,7 +50,8 @@ def main() -> int:
 
 def _drive(scratch: Path, npm: Path) -> int:
     subprocess.run(["ip", "link", "set", "lo", "up"], check=True)
-    desk, outcomes = Desk(scratch, npm), []
+    desk = Desk(scratch, npm)
+    outcomes = []
     print(*map(desk.version, programs.PROGRAMS), sep="\n")
     for name, holds in story.checks(desk):
         print("ok  " if holds else "FAIL", name, flush=True)

@@ -5,6 +5,8 @@ import subprocess
 from pathlib import Path
 from typing import Any
 
+import tomlkit
+
 from verify.integration.clients import programs
 from verify.integration.clients.programs import Program
 from verify.integration.clients.standin import Call, StandIn
@@ -23,13 +25,8 @@ class Desk:
             "TMPDIR": str(scratch / "tmp"),
             **programs.environment(self.model.url),
         }
-        for folder in (
-            self.project,
-            scratch / "tmp",
-            self.home / ".claude",
-            self.home / ".codex",
-            self.home / ".grok",
-        ):
+        client_folders = [self.home / f".{program.name}" for program in programs.PROGRAMS]
+        for folder in (self.project, scratch / "tmp", *client_folders):
             folder.mkdir(parents=True, exist_ok=True)
         (self.home / ".profile").write_text('PATH="$HOME/.local/bin:$PATH"\n')
         (self.home / ".codex/config.toml").write_text(programs.CODEX_CONFIG.format(url=self.model.url))
@@ -44,13 +41,16 @@ class Desk:
     def version(self, program: Program) -> str:
         return self._run(self._binary(program), "--version").splitlines()[0]
 
-    def talk(self, program: Program, *calls: Call | str, prompt: str = "hello") -> str:
+    def talk(
+        self, program: Program, *calls: Call | str, prompt: str = "hello", permitted: bool = False
+    ) -> str:
         """One headless session. A text is a `memory` command. Returns everything that the model was sent."""
         self.model.path, self.model.turns = program.endpoint, []
         self.model.calls = [
             program.shell(f"memory {call}") if isinstance(call, str) else call for call in calls
         ]
-        self._run(self._binary(program), *program.arguments, prompt)
+        permissions = program.permissions if permitted else ()
+        self._run(self._binary(program), *permissions, *program.arguments, prompt)
         return self.model.heard()
 
     def trust_codex_hooks(self, codex: Program) -> None:
@@ -69,9 +69,11 @@ class Desk:
             print(*map(json.dumps, messages), sep="\n", file=server.stdin, flush=True)
             listed = next(reply for reply in map(json.loads, server.stdout) if reply.get("id") == 2)
             server.terminate()
-        with (self.home / ".codex/config.toml").open("a") as config:
-            for hook in listed["result"]["data"][0]["hooks"]:
-                config.write(f'\n[hooks.state."{hook["key"]}"]\ntrusted_hash = "{hook["currentHash"]}"\n')
+        file = self.home / ".codex/config.toml"
+        config = tomlkit.parse(file.read_text())
+        hooks = listed["result"]["data"][0]["hooks"]
+        config["hooks"] = {"state": {hook["key"]: {"trusted_hash": hook["currentHash"]} for hook in hooks}}
+        file.write_text(tomlkit.dumps(config))
 
     def _binary(self, program: Program) -> str:
         return str(min(self._npm.glob(program.binary)))

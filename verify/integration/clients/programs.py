@@ -1,4 +1,4 @@
-"""Gets the three clients from npm, and says how to run each headless against the stand-in."""
+"""Gets the four clients from npm, and says how to run each headless against the stand-in."""
 
 import subprocess
 from collections.abc import Callable
@@ -52,52 +52,82 @@ api_backend = "chat_completions"
 
 
 class Program(NamedTuple):
-    """`binary` is a pattern below the npm folder. `shell` and `tool` make the calls that its model would."""
+    """One client. `shell`, `write`, `read` and `tool` make the calls that its model would."""
 
     name: str
     package: str
+    # A pattern below the npm folder.
     binary: str
     arguments: tuple[str, ...]
+    # What lets its shell and its edits run headless.
+    permissions: tuple[str, ...]
     endpoint: str
     shell: Callable[[str], Call]
+    write: Callable[[Path], Call]
+    read: Callable[[Path], Call] | None
     tool: Callable[[str, dict[str, Any]], Call]
 
 
-PROGRAMS = (
-    Program(
-        "claude",
-        "@anthropic-ai/claude-code",
-        "node_modules/@anthropic-ai/claude-code-linux-*/claude",
-        ("-p",),
-        "/v1/messages",
-        lambda command: Call("Bash", {"command": command}),
-        lambda name, arguments: Call(f"mcp__agent-memory__{name}", arguments),
-    ),
-    Program(
-        "codex",
-        "@openai/codex",
-        "node_modules/@openai/codex-linux-*/vendor/*/bin/codex",
-        ("exec", "-s", "workspace-write"),
-        "/v1/responses",
-        lambda command: Call("exec_command", {"cmd": command, "yield_time_ms": 30_000}),
-        lambda name, arguments: Call(name, arguments, "mcp__agent_memory"),
-    ),
-    Program(
-        "grok",
-        "@xai-official/grok",
-        "grok",
-        ("-p",),
-        "/v1/chat/completions",
-        lambda command: Call("run_terminal_command", {"command": command, "description": "Use memory"}),
-        lambda name, arguments: Call(
-            "use_tool", {"tool_name": f"agent-memory__{name}", "tool_input": arguments}
-        ),
+def _patch_with_codex(file: Path) -> Call:
+    patch = f"*** Begin Patch\n*** Add File: {file.name}\n+text\n*** End Patch\n"
+    return Call("apply_patch", {}, free_text=patch)
+
+
+CLAUDE = Program(
+    name="claude",
+    package="@anthropic-ai/claude-code",
+    binary="node_modules/@anthropic-ai/claude-code-linux-*/claude",
+    arguments=("-p",),
+    permissions=("--allowedTools=Bash,Write",),
+    endpoint="/v1/messages",
+    shell=lambda command: Call("Bash", {"command": command}),
+    write=lambda file: Call("Write", {"file_path": str(file), "content": "text"}),
+    read=lambda file: Call("Read", {"file_path": str(file)}),
+    tool=lambda name, arguments: Call(f"mcp__agent-memory__{name}", arguments),
+)
+CODEX = Program(
+    name="codex",
+    package="@openai/codex",
+    binary="node_modules/@openai/codex-linux-*/vendor/*/bin/codex",
+    arguments=("exec", "-s", "workspace-write"),
+    permissions=(),
+    endpoint="/v1/responses",
+    shell=lambda command: Call("exec_command", {"cmd": command, "yield_time_ms": 30_000}),
+    write=_patch_with_codex,
+    read=None,
+    tool=lambda name, arguments: Call(name, arguments, "mcp__agent_memory"),
+)
+GROK = Program(
+    name="grok",
+    package="@xai-official/grok",
+    binary="grok",
+    arguments=("-p",),
+    permissions=("--always-approve",),
+    endpoint="/v1/chat/completions",
+    shell=lambda command: Call("run_terminal_command", {"command": command, "description": "Run it"}),
+    write=lambda file: Call("write", {"file_path": str(file), "content": "text"}),
+    read=lambda file: Call("read_file", {"target_file": str(file)}),
+    tool=lambda name, arguments: Call(
+        "use_tool", {"tool_name": f"agent-memory__{name}", "tool_input": arguments}
     ),
 )
+COPILOT = Program(
+    name="copilot",
+    package="@github/copilot",
+    binary="node_modules/@github/copilot-linux-*/copilot",
+    arguments=("-p",),
+    permissions=("--allow-all-tools",),
+    endpoint="/v1/chat/completions",
+    shell=lambda command: Call("bash", {"command": command, "description": "Run it"}),
+    write=lambda file: Call("create", {"path": str(file), "file_text": "text"}),
+    read=lambda file: Call("view", {"path": str(file)}),
+    tool=lambda name, arguments: Call(f"agent-memory-{name}", arguments),
+)
+PROGRAMS = (CLAUDE, CODEX, GROK, COPILOT)
 
 
 def fetch(folder: Path) -> None:
-    if (folder / "grok").exists():
+    if all(any(folder.glob(program.binary)) for program in PROGRAMS):
         return
     folder.mkdir(parents=True, exist_ok=True)
     npm = ["npm", "install", "--ignore-scripts", "--no-audit", "--no-fund", "--prefix", str(folder)]
@@ -117,4 +147,7 @@ def environment(url: str) -> dict[str, str]:
         **dict.fromkeys(switched_off, "1"),
         "ANTHROPIC_BASE_URL": url,
         "GROK_TELEMETRY_ENABLED": "0",
+        "COPILOT_PROVIDER_BASE_URL": f"{url}/v1",
+        "COPILOT_MODEL": "standin",
+        "COPILOT_OFFLINE": "true",
     }

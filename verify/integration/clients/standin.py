@@ -12,6 +12,8 @@ class Call(NamedTuple):
     tool: str
     arguments: dict[str, Any]
     namespace: str | None = None
+    # The input of a tool that takes text in place of arguments.
+    free_text: str = ""
 
 
 class StandIn(ThreadingHTTPServer):
@@ -30,9 +32,16 @@ class StandIn(ThreadingHTTPServer):
         if not isinstance(sys.exception(), ConnectionError):
             super().handle_error(request, client_address)
 
-    def heard(self) -> str:
-        """All the text of the last turn, which repeats the earlier ones."""
-        return "\n".join(_strings(self.turns[-1:]))
+    def heard(self, turn: int = -1) -> str:
+        """Return all the text of a turn, which repeats the earlier ones. Empty if there was no such turn."""
+        try:
+            return "\n".join(_strings(self.turns[turn]))
+        except IndexError:
+            return ""
+
+    def follows_call(self, call: int, text: str) -> bool:
+        """Return whether `text` came with the result of the call at that position, and not just before."""
+        return self.heard(call + 1).count(text) > self.heard(call).count(text)
 
 
 class _Handler(BaseHTTPRequestHandler):
@@ -83,7 +92,9 @@ def _messages(call: Call | None, name: str, model: str) -> Iterator[dict[str, An
 def _responses(call: Call | None, name: str, model: str) -> Iterator[dict[str, Any]]:
     content = [{"type": "output_text", "text": "ok"}]
     item: dict[str, Any] = {"type": "message", "role": "assistant", "id": f"msg_{name}", "content": content}
-    if call:
+    if call and call.free_text:
+        item = {"type": "custom_tool_call", "call_id": name, "name": call.tool, "input": call.free_text}
+    elif call:
         item = {
             "type": "function_call",
             "call_id": name,

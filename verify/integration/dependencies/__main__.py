@@ -2,6 +2,7 @@
 
 import argparse
 import json
+import os
 import shutil
 import subprocess
 import sys
@@ -24,6 +25,8 @@ _PLATFORMS = (
     "x86_64-manylinux_2_28",
     "aarch64-manylinux_2_28",
 )
+# The locked onnxruntime asks for it on Apple silicon.
+_OLDEST_MACOS = "14.0"
 _EXTRAS = ("onnx", "documents")
 _TEST_TOOLS = ("pytest", "pytest-xdist", "hypothesis")
 
@@ -48,7 +51,8 @@ def _has_wheels(platform: str, empty_folder: str) -> bool:
     """Return whether the lock installs on `platform` with nothing to compile."""
     command = ["uv", "pip", "install", "--quiet", "--dry-run", "--no-deps", "--only-binary", ":all:"]
     command += ["--python", sys.executable, "--python-platform", platform, "--target", empty_folder]
-    process = subprocess.run([*command, "--requirement", "requirements.lock"], cwd=ROOT)
+    environment = {**os.environ, "MACOSX_DEPLOYMENT_TARGET": _OLDEST_MACOS}
+    process = subprocess.run([*command, "--requirement", "requirements.lock"], cwd=ROOT, env=environment)
     return _report(f"every locked library has a wheel for {platform}", process.returncode == 0)
 
 
