@@ -19,7 +19,7 @@ def test_bad_files_are_reported_and_stop_nothing(memory, cli, vault, by_hand):
     (vault / "global/loop.md").symlink_to("loop.md")
     (vault / "global/circle").symlink_to(".")
     assert {hit.path for hit in memory.search("walrus").hits} == {good, broken}
-    assert len(memory.read().files) == len(memory.index().files) == sum(memory.status().entries.values()) == 3
+    assert len(memory.read().files) == len(memory.index().files) == sum(memory.status().entries.values()) == 2
     report = cli("doctor", "--json")
     problems = {problem["path"]: problem for problem in report.json["problems"]}
     expected = {

@@ -11,7 +11,7 @@ from vault_tools.errors import VaultError
 from vault_tools.text.decoding import decode, with_line_feeds
 from vault_tools.text.display import one_line
 from vault_tools.vault import layout, limits, paths
-from vault_tools.vault.format import field_values, sections, when_field
+from vault_tools.vault.format import conflict_markers, field_values, sections, when_field
 from vault_tools.vault.format.field_values import Fields
 from vault_tools.vault.format.sections import Block, Section
 from vault_tools.vault.revisions import revision_of
@@ -151,7 +151,10 @@ def parse(path: str, data: bytes) -> Document:
         fingerprint="",
     )
     access, doubt = _read_access(text, front)
-    problems = (_broken_front_matter(front), doubt, _conflict_markers(text), _too_many_sections(text, blocks))
+    conflict = _conflict_markers(path, text)
+    if conflict:
+        access = Access(confidentiality="restricted")
+    problems = (conflict, _broken_front_matter(front), doubt, _too_many_sections(text, blocks))
     return Document(
         path=path,
         revision=revision_of(data),
@@ -244,11 +247,12 @@ def _broken_front_matter(front: "FrontMatter") -> Problem | None:
     return Problem(front.problem.line, f"The front matter is broken: {front.problem.reason}.")
 
 
-def _conflict_markers(text: str) -> Problem | None:
-    opening = f"\n{text}".find("\n<<<<<<< ")
-    if opening < 0 or text.find("\n>>>>>>> ", opening) < 0:
+def _conflict_markers(path: str, text: str) -> Problem | None:
+    line = conflict_markers.unresolved_line(path, text)
+    if line is None:
         return None
-    return Problem(text.count("\n", 0, opening) + 1, "It has Git conflict markers.")
+    message = f"It is withheld, since it has Git conflict markers: {conflict_markers.ADVICE}."
+    return Problem(line, message, withholds=True)
 
 
 def _too_many_sections(text: str, blocks: list[Block]) -> Problem | None:
