@@ -17,6 +17,8 @@ from vault_tools.learning.preferences.word_lists import cue, has_cue
 _QUALIFIER_CHARS = 30
 # A message of at most this many sentences is about nothing else.
 _SHORT_MESSAGE_SENTENCES = 2
+# A message of more sentences than this describes a piece of work.
+_LONG_MESSAGE_SENTENCES = 4
 # A sentence as short as "pnpm, please" is a request even without a verb. In bytes, to suit Chinese too.
 _TERSE_REQUEST_BYTES = 24
 # How near the end of a sentence the mark of a quotation shows that the quotation was its point.
@@ -33,6 +35,7 @@ class _Message(NamedTuple):
     # "Write a parser. Never return null."
     gives_job: bool
     is_short: bool
+    is_long: bool
 
 
 def signals_in(message: str, project: bool = True) -> list[Signal]:
@@ -63,6 +66,7 @@ def _describe_message(texts: list[str]) -> _Message:
         insists=any(has_cue("insisting", text) for text in texts),
         gives_job=len(texts) > 1 and any(cue("job").match(text) for text in texts),
         is_short=len(texts) <= _SHORT_MESSAGE_SENTENCES,
+        is_long=len(texts) > _LONG_MESSAGE_SENTENCES,
     )
 
 
@@ -110,10 +114,24 @@ def _is_lasting(text: str, subjects: list[Subject], message: _Message) -> bool:
         return False
     if subjects:
         return message.insists or _is_general(text, subjects, message) or _is_firm(text)
+    if _is_part_of_task(text, message):
+        return False
     if message.gives_job and not has_cue("beyond_the_job", text):
         # Here a rule only specifies the job.
         return _states_habit_or_taste(text)
     return _is_firm(text)
+
+
+def _is_part_of_task(text: str, message: _Message) -> bool:
+    """Return whether a rule on no listed topic more likely specifies the work in hand than the person's ways.
+
+    That is so in a long message, and where the sentence speaks of something else first.
+    """
+    if _has_general_cue("taste", text):
+        return False
+    if message.is_long:
+        return not has_cue("beyond_the_job", text)
+    return not _is_firm(cue("second_clause").split(text)[0])
 
 
 def _is_firm(text: str) -> bool:
