@@ -5,8 +5,9 @@ def test_with_no_model_ask_gives_the_context(memory, lesson):
 
 
 def test_the_pack_starts_the_same_for_any_question(memory, llm):
+    # Only the question brings a rule of another folder.
     for animal in ("walrus", "otter"):
-        memory.remember(f"Feed the {animal} at noon.", global_=True)
+        memory.remember(f"Feed the {animal} at noon.", global_=True, when=["path:zoo/**"])
     memory.remember("A fact of the project.")
     llm.requests.clear()
     memory.ask("walrus"), memory.ask("otter")

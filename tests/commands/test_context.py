@@ -13,15 +13,16 @@ def write(by_hand):
     return lesson
 
 
-def test_the_order_is_preferences_pinned_project_relevant_titles(memory, write, by_hand):
+def test_the_order_is_preferences_pinned_project_global_relevant_rest(memory, write, by_hand):
     by_hand("global/preferences/style.md", "Overruled.")
     given = [
         by_hand("projects/shop/preferences/style.md", "Answer briefly."),
         write("global/pin", "Ask before deleting.", "pinned: true"),
         write("projects/shop/own", "Use pnpm."),
-        write("global/kafka", "Commit offsets last."),
+        write("global/general", "Write tests."),
+        write("global/kafka", "Commit offsets last.", "when: path:kafka/**"),
     ]
-    write("global/other", "Water the ferns.")
+    write("global/other", "Water the ferns. " * 600)
     pack = memory.context("offsets")
     assert [source.path for source in pack.sources] == given
     assert "- other (global/other.md)" in pack.text

@@ -18,7 +18,9 @@ def hook(shop):
         payload = json.dumps({"cwd": str(shop), "session_id": "one", **sent}).encode()
         if not (printed := running.answer(event, payload, environ or {})):
             return ""
-        (output,) = json.loads(printed).values()
+        answer = json.loads(printed)
+        assert set(answer) <= {"hookSpecificOutput", "systemMessage"}
+        output = answer["hookSpecificOutput"]
         assert output.pop("hookEventName") == dialects.EVENT_NAMES[event]
         assert list(output) == ["additionalContext"]
         return output["additionalContext"]
@@ -46,7 +48,8 @@ def test_an_unbound_folder_gets_the_slugs_and_no_project_guidance(hook, memory, 
 
 
 def test_a_lesson_is_given_once_until_the_model_has_lost_it(hook, memory, lesson):
-    memory.capture(**lesson, global_=True)
+    # With a trigger, a session's start gives only its title.
+    memory.capture(**lesson, global_=True, when=["run:npm"])
     assert hook("prompt", prompt="write a haiku about autumn") == ""
     assert lesson["guidance"] in hook("prompt", prompt=NEEDS_IT)
     hook("session-start", source="resume")

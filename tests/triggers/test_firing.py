@@ -245,6 +245,18 @@ def test_of_parallel_calls_only_one_is_held(aim, shop):
     assert [b'"deny"' in answer for answer in printed if answer] == [True]
 
 
+def test_a_call_that_went_well_loads_next_to_nothing_afterwards(aim, shop, settled):
+    aim("error:EACCES")
+    settled()
+    call = {"tool_input": {"command": "npm test"}, "tool_response": {"stdout": "3 passed, 0 errors"}}
+    process, payload = start_hook("after-tool", shop, "-X", "importtime", **call)
+    printed, timings = process.communicate(payload)
+    loaded = {line.rpartition("| ")[2].strip() for line in timings.decode().splitlines()}
+    assert "vault_tools.learning.recurring_errors" in loaded
+    assert not loaded & {"typing", "pathlib", "dataclasses", "hashlib", "shutil", "tree_sitter"}
+    assert printed == b""
+
+
 def test_an_error_is_found_in_the_middle_of_eight_megabytes(aim, shop):
     aim("error:EACCES")
     half = "line\n" * 850_000

@@ -1,6 +1,6 @@
 """The `config` commands: show and change the settings.
 
-`review` and `mask` travel with the vault. `vault`, `model` and `llm` belong to this machine.
+`review` and `mask` travel with the vault. `vault`, `model`, `llm` and `reminders` belong to this machine.
 """
 
 import re
@@ -14,16 +14,16 @@ from vault_tools.core.results import Result
 from vault_tools.core.session import Session
 from vault_tools.errors import UsageError
 from vault_tools.local import machine_settings, workspaces
-from vault_tools.services import vault_settings
+from vault_tools.services import reminding, vault_settings
 from vault_tools.vault import app_dirs
 from vault_tools.vault.vault import MASKABLE, REVIEW_MODES, VaultSettings
 
-Key = Literal["review", "mask", "vault", "model", "llm"]
+Key = Literal["review", "mask", "vault", "model", "llm", "reminders"]
 
-_KEY = Arg("review, mask, vault, model or llm", "KEY")
+_KEY = Arg("review, mask, vault, model, llm or reminders", "KEY")
 _VALUE = Arg(
     "for review, ask or strict; for mask, email, phone or none; for vault, a folder; for model, "
-    "a fetched one; for llm, claude, codex, URL#MODEL or none",
+    "a fetched one; for llm, claude, codex, URL#MODEL or none; for reminders, on or off",
     "VALUE",
 )
 # How much of a wrong value an error repeats.
@@ -74,7 +74,7 @@ def set_value(session: Session, request: SetValue) -> Settings:
     """Check a value, store it, and return the setting as it now is."""
     match request.key:
         case "review":
-            vault_settings.put(session, "review", _parse_review_mode(request.value))
+            vault_settings.put(session, "review", _parse_choice("review", request.value, REVIEW_MODES))
         case "mask":
             vault_settings.put(session, "mask", _parse_mask(request.value))
         case "vault":
@@ -83,6 +83,10 @@ def set_value(session: Session, request: SetValue) -> Settings:
             _set_model(request.value)
         case "llm":
             _set_llm(session, request.value)
+        case "reminders":
+            machine_settings.put(
+                "reminders", _parse_choice("reminders", request.value, reminding.SETTING_VALUES)
+            )
     return _read_settings(session, request.key)
 
 
@@ -107,6 +111,7 @@ def _read_settings(session: Session, key: Key | None) -> Settings:
         "vault": str(workspaces.load_all()[workspaces.PERSONAL].root),
         "model": of_machine.get("model"),
         "llm": of_machine.get("llm"),
+        "reminders": of_machine.get("reminders") or "on",
     }
     if key:
         return Settings({key: settings[key]})
@@ -130,10 +135,10 @@ def _set_llm(session: Session, typed: str) -> None:
     machine_settings.put("llm", backend.name if backend else None)
 
 
-def _parse_review_mode(typed: str) -> str:
+def _parse_choice(key: Key, typed: str, allowed: Sequence[str]) -> str:
     words = _split_words(typed)
-    if len(words) != 1 or words[0] not in REVIEW_MODES:
-        raise _wrong_value_error("review", typed, REVIEW_MODES)
+    if len(words) != 1 or words[0] not in allowed:
+        raise _wrong_value_error(key, typed, allowed)
     return words[0]
 
 

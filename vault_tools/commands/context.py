@@ -9,7 +9,7 @@ from vault_tools.core.requests import Arg, AsOf, Budget, Request, Texts, texts
 from vault_tools.core.results import Result
 from vault_tools.core.session import Session
 from vault_tools.learning import usage
-from vault_tools.services import context_pack, scratch
+from vault_tools.services import context_pack, evidence_counts, scratch
 from vault_tools.services.context_text import ContextPack, Source
 from vault_tools.text.context_markers import NOTICE
 from vault_tools.vault import limits
@@ -60,7 +60,11 @@ def context(session: Session, request: Context) -> PackedContext:
         scratch.add_conversation_notes(pack, session, request.conversation)
         scratch.add_project_notes(pack, session, " ".join(query), request.conversation)
 
-    omitted = context_pack.fill(pack, session, view, query, add_notes)
+    counts = evidence_counts.describe(session, view)
+    with pack.reserve(len(counts) + len("\n")):
+        omitted = context_pack.fill(pack, session, view, query, add_notes)
+    if counts:
+        pack.add_text(counts)
     usage.record(session.vault, [source.path for source in pack.sources])
     if pack.room < 0:
         session.warn(f"A budget of {request.budget} has room for nothing; {omitted} entries were left out.")

@@ -1,26 +1,28 @@
-"""Chooses what goes into a context pack: what always applies, what bears on the query, then titles."""
+"""Chooses what goes into a context pack: what always applies, what bears on the query, then the rest."""
 
 import shlex
 from collections.abc import Callable
 
 from vault_tools.core.session import Session
 from vault_tools.local import bindings
-from vault_tools.search.results import IndexedFile
 from vault_tools.services import context_text
 from vault_tools.services.context_text import PATH_CHARS, ContextPack, Piece
 from vault_tools.services.loading import load_visible
+from vault_tools.services.pack_selection import GuidanceFile, Selection, is_global
 from vault_tools.services.premise_tester import PremiseTester
 from vault_tools.text.display import one_line
-from vault_tools.vault import layout, preference_override
+from vault_tools.vault import layout
 from vault_tools.vault.visibility import View
 
 # Characters. It stays below the 10,000 at which clients cut a hook's text.
 BUDGET = 9_000
 
-# How full the pack may be after the preferences and pinned entries, and after the project's own entries.
+# How full the pack may be after the preferences and pinned entries, and after the rest of its standing part.
 # Neither depends on the query, so the pack starts the same in every call and a prompt cache can reuse it.
 _PRIORITY_SHARE = 0.8
-_PROJECT_SHARE = 0.6
+_STANDING_SHARE = 0.6
+# The part that entries in full leave to the titles of those that do not fit.
+_TITLES_SHARE = 0.05
 # A vault may hold thousands of entries: stop opening them once more than this many in a row did not fit.
 _MAX_MISFITS = 12
 # How many entries a query adds at most.
@@ -32,7 +34,8 @@ _MAX_NEIGHBOURS = _MAX_RELEVANT // 2
 # How many existing projects are offered to a folder that has none.
 _MAX_LISTED_SLUGS = 30
 
-_TITLES_HEADING = "Also in memory (`memory read PATH`)"
+_TRIGGERED_HEADING = "Given in full when a tool call needs them"
+_REST_HEADING = "Also in memory (`memory read PATH`)"
 _LAST_LINE = (
     "\nEntries not given in full: {omitted} ({unlisted} of them unlisted). `memory search` finds them."
 )
@@ -44,21 +47,24 @@ def fill(
     view: View,
     query: list[str],
     add_notes: Callable[[], None] | None = None,
+    client: str | None = None,
 ) -> int:
     """Put the guidance that `view` sees into `pack`, and return how many entries are not given in full.
 
-    `add_notes` has its turn after the entries and before the titles.
+    `add_notes` has its turn after the hits for the query. `client` is the one whose hook asks, if any.
     """
-    filler = _Filler(pack, session, view)
+    filler = _Filler(pack, session, view, Selection(session, view, client))
     total = len(filler.files)
     longest_last_line = _LAST_LINE.format(omitted=total, unlisted=total)
     with pack.reserve(len(longest_last_line) + len("\n")):
-        filler.add_always_given()
+        filler.add_standing_part()
         filler.add_relevant(query)
         if add_notes:
             add_notes()
-        unlisted = filler.add_titles()
+        filler.add_more_in_full()
+        filler.add_titles()
     omitted = total - len(pack.sources)
+    unlisted = filler.count_unlisted()
     if omitted:
         pack.add_text(_LAST_LINE.format(omitted=omitted, unlisted=unlisted))
     return omitted
@@ -80,27 +86,39 @@ def project_instructions(session: Session) -> str:
 
 
 class _Filler:
-    """Adds the parts of one context pack, and keeps track of the files that are in it whole."""
+    """Adds the parts of one context pack, and keeps track of the files that are in it."""
 
-    def __init__(self, pack: ContextPack, session: Session, view: View) -> None:
+    def __init__(self, pack: ContextPack, session: Session, view: View, selection: Selection) -> None:
         self._pack = pack
         self._session = session
         self._view = view
         self._premises = PremiseTester(session)
         self._complete: set[str] = set()
-        self.files = _list_in_force(session, view)
+        self._titled: set[str] = set()
+        self._selection = selection
+        self._titles_room = int(pack.room * _TITLES_SHARE)
+        self.files = selection.files
 
-    def add_always_given(self) -> None:
-        """Add the preferences, the pinned entries and the project's own, each up to a share of the room."""
-        preferences = [file for file in self.files if file.kind == "preference"]
-        others = [file for file in self.files if file.kind != "preference"]
+    def add_standing_part(self) -> None:
+        """Add the preferences and the pinned entries, and then the others, each up to a share of the room."""
+        preferences = [file for file in self._selection.in_full if file.kind == "preference"]
+        others = [file for file in self._selection.in_full if file.kind != "preference"]
         room = self._pack.room
         with self._pack.reserve(int(room * (1 - _PRIORITY_SHARE))):
             self._add_files(preferences, "Preferences")
             self._add_files([file for file in others if file.pinned], "Pinned")
-        with self._pack.reserve(int(room * (1 - _PROJECT_SHARE))):
-            own = [file for file in others if not _is_global(file) and not file.pinned]
-            self._add_files(own, "This project")
+        with self._pack.reserve(int(room * (1 - _STANDING_SHARE))):
+            self._add_by_rank([file for file in others if not file.pinned])
+
+    def _add_by_rank(self, files: list[GuidanceFile]) -> None:
+        """Add what was written, the triggered titles and what was imported, until a group is cut short."""
+        written = [file for file in files if not file.imported]
+        if (
+            self._add_files([file for file in written if not is_global(file)], "This project")
+            and self._add_files([file for file in written if is_global(file)], "All projects")
+            and self._add_titles(self._selection.by_title, _TRIGGERED_HEADING)
+        ):
+            self._add_files([file for file in files if file.imported], "Imported")
 
     def add_relevant(self, query: list[str]) -> None:
         """Add the best hits for the query among the entries that are not here yet."""
@@ -120,15 +138,24 @@ class _Filler:
             if fits and hit.section is None:
                 self._complete.add(hit.path)
 
-    def add_titles(self) -> int:
-        """List the other entries until one does not fit, and return how many stay unlisted."""
-        remaining = [file for file in self.files if file.path not in self._complete]
-        for listed, file in enumerate(remaining):
-            if not self._add_title(file):
-                return len(remaining) - listed
-        return 0
+    def add_more_in_full(self) -> None:
+        """Give the room that the query and the notes have left to the entries that did not fit before."""
+        remaining = [file for file in self._selection.in_full if file.path not in self._complete]
+        with self._pack.reserve(self._titles_room):
+            if self._add_files([file for file in remaining if not file.imported], _REST_HEADING):
+                self._add_titles(self._selection.by_title, _TRIGGERED_HEADING)
+            self._add_files([file for file in remaining if file.imported], _REST_HEADING)
 
-    def _add_files(self, files: list[IndexedFile], heading: str) -> None:
+    def add_titles(self) -> None:
+        """List the other entries until one does not fit, first those that no trigger will bring."""
+        self._add_titles([*self._selection.in_full, *self._selection.by_title], _REST_HEADING)
+
+    def count_unlisted(self) -> int:
+        """Return how many entries are not even named."""
+        return len(self.files) - len(self._complete | self._titled)
+
+    def _add_files(self, files: list[GuidanceFile], heading: str) -> bool:
+        """Add each file that fits, and return whether all did."""
         misfits = 0
         for file in files:
             if self._pack.add_pieces(self._load_pieces(file.path), heading):
@@ -137,35 +164,30 @@ class _Filler:
             else:
                 misfits += 1
                 if misfits > _MAX_MISFITS:
-                    return
+                    break
+        return all(file.path in self._complete for file in files)
 
-    def _add_title(self, file: IndexedFile) -> bool:
+    def _add_titles(self, files: list[GuidanceFile], heading: str) -> bool:
+        """List the files that are not here yet until one does not fit, and return whether all did."""
+        for file in files:
+            if file.path in self._complete or file.path in self._titled:
+                continue
+            if not self._add_title(file, heading):
+                return False
+            self._titled.add(file.path)
+        return True
+
+    def _add_title(self, file: GuidanceFile, heading: str) -> bool:
         """Add a file's title, or a warning if the whole file is stale, and return whether that fits."""
         if file.has_check:
             stale = [piece for piece in self._load_pieces(file.path) if piece.failure is not None]
             if stale and stale[0].section is None:
-                return self._pack.add_pieces(stale, _TITLES_HEADING)
+                return self._pack.add_pieces(stale, heading)
         line = f"- {one_line(file.title)} ({one_line(file.path, PATH_CHARS)})"
-        return self._pack.add_text(line, _TITLES_HEADING)
+        return self._pack.add_text(line, heading)
 
     def _load_pieces(self, path: str, section: str | None = None) -> list[Piece]:
         entry = next(load_visible(self._session, self._view, [path]), None)
         if entry is None:
             return []
         return context_text.split_into_pieces(entry, self._premises, section)
-
-
-def _list_in_force(session: Session, view: View) -> list[IndexedFile]:
-    """Return the guidance in view, without overridden preferences, in the order of `_priority`."""
-    files = session.index.files(view, layout.GUIDANCE)
-    overridden = preference_override.overridden([file.path for file in files if file.kind == "preference"])
-    return sorted((file for file in files if file.path not in overridden), key=_priority)
-
-
-def _priority(file: IndexedFile) -> tuple[bool, bool, bool, float]:
-    """Sort pinned entries first, the project's before global ones, loose notes last, and then by age."""
-    return (not file.pinned, _is_global(file), file.kind == "note", -(file.created or 0))
-
-
-def _is_global(file: IndexedFile) -> bool:
-    return file.path.startswith("global/")

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from vault_tools.core.blocks import place
+from vault_tools.services.compact_text import compact_lesson
 from vault_tools.services.premise_tester import PremiseTester
 from vault_tools.text.context_markers import CLOSE, NOTICE, OPEN, make_inert
 from vault_tools.text.display import fenced, one_line
@@ -43,7 +44,9 @@ class Piece(NamedTuple):
     def render(self) -> str:
         """Return what a model is shown: the text, or only a warning if the premise fails."""
         if self.failure is None:
-            return f"{one_line(self.place, PATH_CHARS)}\n{fenced(self.text)}"
+            # Only a text of several lines could pass for a heading or for another entry.
+            shown = f"\n{fenced(self.text)}" if "\n" in self.text else f" {self.text}"
+            return f"- {one_line(self.place, PATH_CHARS)}{shown}"
         name = self.place
         # A title that was made from the guidance would hand the guidance over after all.
         title_repeats_guidance = self.text.count(self.title.rstrip(".…")) > 1
@@ -53,13 +56,22 @@ class Piece(NamedTuple):
         return warning.replace("\n", " ")
 
 
+class Item(NamedTuple):
+    """One text of a pack, below its heading. `piece` is None for a title, a note or a line of our own."""
+
+    heading: str
+    text: str
+    piece: Piece | None
+
+
 class ContextPack:
     """Takes lines for as long as the whole, markers included, measures no more than `budget`."""
 
     def __init__(self, budget: int, measure: Callable[[str], int] = len) -> None:
         self._lines = [OPEN, NOTICE]
         self._measure = measure
-        self._headings: set[str] = set()
+        self._heading = ""
+        self.items: list[Item] = []
         self.pieces: list[Piece] = []
         self.room = budget - measure(self.text)
 
@@ -84,16 +96,23 @@ class ContextPack:
 
     def add_text(self, text: str, heading: str = "") -> bool:
         """Add `text` if it fits, after `heading` if that is new, and return whether it did fit."""
+        return self.add_item(Item(heading=heading, text=text, piece=None))
+
+    def add_item(self, item: Item) -> bool:
+        """Add an item if it fits, and return whether it did."""
         lines = []
-        if heading and heading not in self._headings:
-            lines.append(f"\n## {heading}")
-        lines.append(make_inert(text))
+        if item.heading and item.heading != self._heading:
+            lines.append(f"\n## {item.heading}")
+        lines.append(make_inert(item.text))
         size = sum(self._measure(line) + len("\n") for line in lines)
         if size > self.room:
             return False
         self._lines += lines
-        self._headings.add(heading)
+        self._heading = item.heading
         self.room -= size
+        self.items.append(item)
+        if item.piece:
+            self.pieces.append(item.piece)
         return True
 
     def add_pieces(self, pieces: Iterable[Piece], heading: str = "") -> bool:
@@ -102,9 +121,7 @@ class ContextPack:
         for piece in pieces:
             if self._contains(piece):
                 continue
-            if self.add_text(piece.render(), heading):
-                self.pieces.append(piece)
-            else:
+            if not self.add_item(Item(heading=heading, text=piece.render(), piece=piece)):
                 is_complete = False
         return is_complete
 
@@ -130,6 +147,8 @@ def split_into_pieces(
         if state == "fails":
             failure = one_line(detail or "", _FAILURE_CHARS)
         text = section_text(entry, section)
+        if failure is None:
+            text = compact_lesson(entry, section) or text
         pieces.append(
             Piece(source=source, section=section.name, title=section.title, text=text, failure=failure)
         )

@@ -8,7 +8,7 @@ from contextlib import suppress
 from vault_tools.core.session import Session, open_session
 from vault_tools.errors import VaultError
 from vault_tools.local import bindings, machine_settings, stores
-from vault_tools.services import context_text
+from vault_tools.services import context_text, reminding
 from vault_tools.services.loading import load_visible
 from vault_tools.text.checksums import checksum
 from vault_tools.triggers import cache, firing
@@ -79,6 +79,7 @@ def _target(session: Session) -> Target:
         mode=firing.OFF if is_paused else trigger_mode(),
         marks_folder=str(stores.CONVERSATION_MARKS.path(session.vault)),
         counts_file=str(stores.TRIGGER_COUNTS.path(session.vault)),
+        reminds=reminding.is_on(session),
     )
 
 

@@ -25,13 +25,17 @@ _BUILD = (__file__, sys.version)
 class Target:
     """The checkout that the triggers are for, and where their firing is recorded."""
 
-    def __init__(self, root: str, slug: str | None, mode: str, marks_folder: str, counts_file: str) -> None:
+    def __init__(
+        self, root: str, slug: str | None, mode: str, marks_folder: str, counts_file: str, reminds: bool
+    ) -> None:
         self.root = root
         self.slug = slug
         # The setting `triggers`: hold, tell or off.
         self.mode = mode
         self.marks_folder = marks_folder
         self.counts_file = counts_file
+        # Whether the agent is asked to propose a lesson for an error that recurs.
+        self.reminds = reminds
 
 
 class TriggerCache:

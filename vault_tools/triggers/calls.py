@@ -34,7 +34,13 @@ class ToolEvent:
     """A call that is about to be made or has been made, and who makes it."""
 
     def __init__(
-        self, call: ToolCall, conversation: str, agent: str = "", call_id: str = "", tells_before: bool = True
+        self,
+        call: ToolCall,
+        conversation: str,
+        agent: str = "",
+        call_id: str = "",
+        tells_before: bool = True,
+        failed: bool = False,
     ) -> None:
         self.call = call
         self.conversation = conversation
@@ -43,6 +49,8 @@ class ToolEvent:
         self.call_id = call_id
         # Whether the client passes on context from the hook before a call.
         self.tells_before = tells_before
+        # Whether the client says that the command failed. Not every client does.
+        self.failed = failed
 
 
 def path_from_root(path: str, root: str) -> str | None:

@@ -16,9 +16,11 @@ TELLING_KINDS = ("path", "error")
 class Reply:
     """What the model is told, and whether the call is denied. `text` is empty if there is nothing to say."""
 
-    def __init__(self, text: str = "", holds: bool = False) -> None:
+    def __init__(self, text: str = "", holds: bool = False, message: str = "") -> None:
         self.text = text
         self.holds = holds
+        # What the person is told.
+        self.message = message
 
 
 def before_call(cache: TriggerCache, event: ToolEvent) -> Reply:

@@ -10,7 +10,9 @@ from vault_tools.core.results import Result
 from vault_tools.core.session import Session
 from vault_tools.learning import usage
 from vault_tools.local import bindings, hook_state
-from vault_tools.services.context_text import ContextPack, Piece
+from vault_tools.services.context_text import ContextPack, Item, Piece
+
+Client = Annotated[str, Arg("the client that calls, such as claude or codex", "NAME")]
 
 
 @dataclass(frozen=True)
@@ -40,14 +42,25 @@ def was_given(piece: Piece, given: set[str]) -> bool:
     return digest_piece(piece) in given or digest_piece(whole_file) in given
 
 
+def is_new(item: Item, given: set[str]) -> bool:
+    """Return whether a conversation has not had this item of a pack."""
+    if item.piece:
+        return not was_given(item.piece, given)
+    return _digest_item(item) not in given
+
+
 def record_injection(session: Session, conversation: str, pack: ContextPack, given_before: set[str]) -> None:
     """Record what the model is given: for later prompts, for `curate` and for `status`."""
-    given = given_before | {digest_piece(piece) for piece in pack.pieces}
+    given = given_before | set(map(_digest_item, pack.items))
     hook_state.set_given(session.vault, conversation, given)
     paths = [source.path for source in pack.sources]
     usage.record(session.vault, paths)
     event = session.command.name.removeprefix("hook ")
     hook_state.note_injection(session.vault, event, paths, len(pack.text))
+
+
+def _digest_item(item: Item) -> str:
+    return digest_piece(item.piece) if item.piece else hook_state.digest(item.text)
 
 
 def digest_piece(piece: Piece) -> str:

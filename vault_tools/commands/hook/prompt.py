@@ -7,7 +7,7 @@ from vault_tools.commands.hook.injection import HookEvent, Injection, is_paused,
 from vault_tools.core.requests import Arg
 from vault_tools.core.session import Session
 from vault_tools.local import hook_state
-from vault_tools.services import context_text
+from vault_tools.services import context_text, reminding
 from vault_tools.services.context_text import ContextPack
 from vault_tools.services.loading import load_visible
 from vault_tools.services.premise_tester import PremiseTester
@@ -30,10 +30,11 @@ def prompt(session: Session, request: PromptSent) -> Injection:
     pack = ContextPack(_PROMPT_BYTES, context_text.count_bytes)
     given_before = hook_state.load_given(session.vault, request.conversation)
     _add_relevant(pack, session, request.prompt, given_before)
+    reminder = reminding.remind_of_prompt(session, request.conversation, request.prompt)
     if not pack.pieces:
-        return Injection("")
+        return Injection(reminder)
     record_injection(session, request.conversation, pack, given_before)
-    return Injection(pack.text)
+    return Injection(f"{pack.text}\n{reminder}".rstrip())
 
 
 def _add_relevant(pack: ContextPack, session: Session, prompt_text: str, given_before: set[str]) -> None:

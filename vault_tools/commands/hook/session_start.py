@@ -4,12 +4,19 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Annotated
 
-from vault_tools.commands.hook.injection import HookEvent, Injection, is_paused, record_injection
+from vault_tools.commands.hook.injection import (
+    Client,
+    HookEvent,
+    Injection,
+    is_new,
+    is_paused,
+    record_injection,
+)
 from vault_tools.core.requests import Arg
 from vault_tools.core.session import Session
 from vault_tools.local import conversation_marks, hook_state, stores
 from vault_tools.local.conversation_marks import ConversationMarks
-from vault_tools.services import context_text, loading, trigger_counts
+from vault_tools.services import context_text, evidence_counts, loading, reminding, trigger_counts
 from vault_tools.services.context_text import ContextPack
 from vault_tools.services.loading import load_visible
 from vault_tools.text.display import counted
@@ -22,15 +29,24 @@ _CLOSING_BYTES = 600
 _CONVERSATION_ID_CHARS = 100
 
 
+@dataclass(frozen=True)
+class Opening(Injection):
+    """`message` is for the person, and not for the model."""
+
+    message: str = ""
+
+
 @dataclass(frozen=True, kw_only=True)
 class SessionStart(HookEvent):
     """A session has started, been resumed or been compacted."""
 
     resumed: Annotated[bool, Arg("the model still has what it was given before")] = False
     discarded: Annotated[bool, Arg("the client would not pass the context on")] = False
+    shows_messages: Annotated[bool, Arg("the client can show a message to the person")] = False
+    client: Client = ""
 
 
-def session_start(session: Session, request: SessionStart) -> Injection:
+def session_start(session: Session, request: SessionStart) -> Opening:
     """Return the project's context pack and what waits for the person, or nothing in a paused project."""
     marks_folder = str(stores.CONVERSATION_MARKS.path(session.vault))
     conversation_marks.drop_idle(marks_folder)
@@ -39,17 +55,32 @@ def session_start(session: Session, request: SessionStart) -> Injection:
         # After a compaction, every lesson may fire again.
         ConversationMarks(marks_folder, request.conversation).clear()
     if request.discarded or is_paused(session):
-        return Injection("")
-    pack = opening_pack(session, request.conversation)
+        return Opening("")
+    pack = opening_pack(session, request.conversation, request.client)
     hook_state.drop_old_conversations(session.vault)
     given_before: set[str] = set()
     if request.resumed:
         given_before = hook_state.load_given(session.vault, request.conversation)
+        pack = _keep_new(pack, given_before)
+    message = ""
+    if request.shows_messages:
+        message = reminding.announce_candidates(session)
+    if not pack.items:
+        return Opening("", message)
     record_injection(session, request.conversation, pack, given_before)
-    return Injection(pack.text)
+    return Opening(pack.text, message)
 
 
-def opening_pack(session: Session, conversation: str) -> ContextPack:
+def _keep_new(pack: ContextPack, given_before: set[str]) -> ContextPack:
+    """Return a pack of only the items that the conversation has not had."""
+    news = ContextPack(_START_BYTES, context_text.count_bytes)
+    for item in pack.items:
+        if is_new(item, given_before):
+            news.add_item(item)
+    return news
+
+
+def opening_pack(session: Session, conversation: str, client: str) -> ContextPack:
     """Return the context pack with which an agent starts."""
     from vault_tools.services import context_pack, scratch
 
@@ -61,7 +92,7 @@ def opening_pack(session: Session, conversation: str) -> ContextPack:
 
     # What changes from session to session comes last, in room that is the same whatever it says.
     with pack.reserve(_CLOSING_BYTES):
-        context_pack.fill(pack, session, session.lenient_view(), query=[], add_notes=add_notes)
+        context_pack.fill(pack, session, session.lenient_view(), query=[], add_notes=add_notes, client=client)
     for line in _closing_lines(session, conversation):
         pack.add_text(line)
     return pack
@@ -76,6 +107,8 @@ def _closing_lines(session: Session, conversation: str) -> Iterator[str]:
         yield f"Tell the person: {erasure.notice}"
     if waiting := _count_waiting(session):
         yield f"Waiting, to be opened only when the person asks: {', '.join(waiting)}."
+    if counts := evidence_counts.describe(session, session.lenient_view()):
+        yield counts
     sync = sync_status.read(session.vault)
     if sync and (sync.unsynced or sync.must_rewrite):
         yield f"The vault was {sync}."

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Annotated
 
-from vault_tools.commands.hook.injection import HookEvent, Injection, is_paused, record_injection
+from vault_tools.commands.hook.injection import Client, HookEvent, Injection, is_paused, record_injection
 from vault_tools.commands.hook.session_start import opening_pack
 from vault_tools.core.requests import Arg
 from vault_tools.core.session import Session
@@ -14,13 +14,14 @@ class SubagentStart(HookEvent):
     """A subagent has started. It has its parent's session id, and none of its parent's context."""
 
     agent: Annotated[str, Arg("the subagent's id", "ID")] = ""
+    client: Client = ""
 
 
 def subagent_start(session: Session, request: SubagentStart) -> Injection:
     """Return the project's context pack, or nothing in a paused project."""
     if is_paused(session):
         return Injection("")
-    pack = opening_pack(session, request.conversation)
+    pack = opening_pack(session, request.conversation, request.client)
     # A subagent gets no prompts, so what it was given need not be remembered.
     record_injection(session, "", pack, set())
     return Injection(pack.text)

@@ -8,9 +8,10 @@ from contextlib import suppress
 from dataclasses import dataclass
 from typing import Annotated
 
-from vault_tools.commands.hook.injection import Injection, is_paused, record_injection
+from vault_tools.commands.hook.injection import Client, Injection, is_paused, record_injection
 from vault_tools.core.requests import Arg, Request
 from vault_tools.core.session import Session
+from vault_tools.learning import recurring_errors
 from vault_tools.local import stores
 from vault_tools.local.conversation_marks import SESSION_CONTEXT, ConversationMarks
 from vault_tools.services import trigger_cache
@@ -38,6 +39,8 @@ class ToolUse(Request[ToolReply]):
     call: Annotated[str, _CALL] = "{}"
     tells_before: Annotated[bool, Arg("the client passes on context from before a call")] = True
     needs_context: Annotated[bool, Arg("the client discards the context of a session's start")] = False
+    failed: Annotated[bool, Arg("the client says that the command failed")] = False
+    client: Client = ""
 
     def event(self) -> ToolEvent:
         """Return it in the form that triggers are matched against."""
@@ -47,6 +50,7 @@ class ToolUse(Request[ToolReply]):
             agent=self.agent,
             call_id=self.call_id,
             tells_before=self.tells_before,
+            failed=self.failed,
         )
 
 
@@ -58,10 +62,10 @@ def before_tool(session: Session, request: ToolUse) -> ToolReply:
 
 def after_tool(session: Session, request: ToolUse) -> ToolReply:
     """Return the lessons about a call's files and output, or else a context pack that is still due."""
-    reply = firing.after_call(trigger_cache.refresh(session), request.event())
+    text = recurring_errors.answer_call(trigger_cache.refresh(session), request.event())
     # Both would be more than a client takes, so the pack waits for the next result.
-    if reply.text or not request.needs_context:
-        return ToolReply(reply.text)
+    if text or not request.needs_context:
+        return ToolReply(text)
     return ToolReply(_late_context(session, request))
 
 
@@ -75,6 +79,6 @@ def _late_context(session: Session, request: ToolUse) -> str:
         is_due = ConversationMarks(marks_folder, request.conversation, request.agent).claim(SESSION_CONTEXT)
     if not is_due or is_paused(session):
         return ""
-    pack = opening_pack(session, request.conversation)
+    pack = opening_pack(session, request.conversation, request.client)
     record_injection(session, request.conversation, pack, set())
     return pack.text

@@ -1,5 +1,6 @@
 """The form in which each client takes a hook's answer. None of them ever says `allow`."""
 
+import os
 from collections.abc import Mapping
 
 from vault_tools.frontends.hooks.payloads import Payload
@@ -17,12 +18,15 @@ EVENT_NAMES = {
 
 
 class Claude:
-    """Claude Code's form, which Codex shares. Codex fails a hook for any key that it does not know."""
+    """Claude Code's form, on which the others build."""
 
+    name = "claude"
     # Whether context from the hook before a call reaches the model.
     tells_before = True
     # Whether context from a session's start or a prompt does.
     takes_session_context = True
+    # Whether the person is shown an answer's `systemMessage`.
+    shows_messages = True
 
     def context(self, event_name: str, text: str) -> Answer:
         """Return the answer that adds `text` to the conversation."""
@@ -34,14 +38,25 @@ class Claude:
         return {"hookSpecificOutput": {"hookEventName": EVENT_NAMES["before-tool"], **decision}}
 
 
+class Codex(Claude):
+    """Codex takes Claude Code's form, and fails a hook for any key that it does not know."""
+
+    name = "codex"
+
+
 class Grok(Claude):
     """Grok takes Claude Code's form, but only around a tool call."""
 
+    name = "grok"
     takes_session_context = False
+    shows_messages = False
 
 
 class Copilot(Claude):
     """GitHub Copilot CLI takes the same keys, at the top."""
+
+    name = "copilot"
+    shows_messages = False
 
     def context(self, event_name: str, text: str) -> Answer:
         return {"additionalContext": text}
@@ -53,6 +68,7 @@ class Copilot(Claude):
 class Gemini(Claude):
     """Gemini CLI has a denial of its own."""
 
+    name = "gemini"
     tells_before = False
 
     def denial(self, reason: str) -> Answer:
@@ -62,7 +78,9 @@ class Gemini(Claude):
 class Cursor(Claude):
     """Cursor has its own form, even for the hooks that it takes from Claude Code's settings."""
 
+    name = "cursor"
     tells_before = False
+    shows_messages = False
 
     def context(self, event_name: str, text: str) -> Answer:
         return {"additional_context": text}
@@ -71,14 +89,7 @@ class Cursor(Claude):
         return {"permission": "deny", "agent_message": reason}
 
 
-DIALECTS = {
-    "claude": Claude,
-    "codex": Claude,
-    "grok": Grok,
-    "copilot": Copilot,
-    "gemini": Gemini,
-    "cursor": Cursor,
-}
+DIALECTS = {dialect.name: dialect for dialect in (Claude, Codex, Grok, Copilot, Gemini, Cursor)}
 
 _GEMINI_EVENTS = ("BeforeTool", "AfterTool", "BeforeAgent")
 
@@ -95,4 +106,6 @@ def choose(named: str | None, payload: Payload, environ: Mapping[str, str]) -> C
         return Gemini()
     if payload.has("tool_result"):
         return Copilot()
+    if "rollout-" in os.path.basename(payload.text("transcript_path")):
+        return Codex()
     return Claude()

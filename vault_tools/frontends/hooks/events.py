@@ -8,6 +8,7 @@ from itertools import pairwise
 from vault_tools.frontends.hooks import dialects
 from vault_tools.frontends.hooks.dialects import Answer
 from vault_tools.frontends.hooks.payloads import Payload
+from vault_tools.learning import recurring_errors
 from vault_tools.local.conversation_marks import SESSION_CONTEXT, ConversationMarks
 from vault_tools.triggers import cache, firing
 from vault_tools.triggers.calls import ToolEvent
@@ -37,28 +38,44 @@ class HookCall:
         if self._observes:
             self._observe()
         reply = self._reply()
-        if not reply.text:
-            return None
         if reply.holds:
             return self._dialect.denial(reply.text)
+        answer: Answer = {}
+        if reply.text:
+            answer = self._context(reply.text)
+        if reply.message:
+            answer["systemMessage"] = reply.message
+        return answer or None
+
+    def _context(self, text: str) -> Answer:
         event_name = self._payload.text("hook_event_name") or dialects.EVENT_NAMES[self._event]
-        return self._dialect.context(event_name, reply.text)
+        return self._dialect.context(event_name, text)
 
     def _reply(self) -> Reply:
         payload = self._payload
         if self._event in ("before-tool", "after-tool"):
             return self._around_tool()
         if self._event == "session-start":
-            resumed = payload.text("source") in ("resume", "fork")
-            # Even a client that discards the answer has to say that its model starts afresh.
-            discarded = not self._dialect.takes_session_context
-            return Reply(self._run("hook session-start", resumed=resumed, discarded=discarded).text)
+            return self._start_session()
         if not self._dialect.takes_session_context or self._event == "observe":
             return Reply()
         if self._event == "subagent-start":
-            return Reply(self._run("hook subagent-start", agent=payload.agent).text)
+            return Reply(
+                self._run("hook subagent-start", agent=payload.agent, client=self._dialect.name).text
+            )
         prompt = payload.text("prompt")[:_PROMPT_CHARS].replace("\0", " ")
         return Reply(self._run("hook prompt", prompt=prompt).text)
+
+    def _start_session(self) -> Reply:
+        result = self._run(
+            "hook session-start",
+            resumed=self._payload.text("source") in ("resume", "fork"),
+            # Even a client that discards the answer has to say that its model starts afresh.
+            discarded=not self._dialect.takes_session_context,
+            shows_messages=self._dialect.shows_messages,
+            client=self._dialect.name,
+        )
+        return Reply(result.text, message=result.message)
 
     def _around_tool(self) -> Reply:
         """Answer from the trigger cache while that is current: loading a command takes far longer."""
@@ -68,6 +85,7 @@ class HookCall:
             agent=self._payload.agent,
             call_id=self._payload.text("tool_use_id"),
             tells_before=self._dialect.tells_before,
+            failed=self._payload.exit_code not in (None, 0),
         )
         is_before = self._event == "before-tool"
         needs_context = not is_before and not self._dialect.takes_session_context
@@ -76,7 +94,9 @@ class HookCall:
             marks = ConversationMarks(current.target.marks_folder, event.conversation, event.agent)
             needs_context = not marks.has(SESSION_CONTEXT)
         if current and not needs_context:
-            return firing.before_call(current, event) if is_before else firing.after_call(current, event)
+            if is_before:
+                return firing.before_call(current, event)
+            return Reply(recurring_errors.answer_call(current, event))
 
         result = self._run(
             f"hook {self._event}",
@@ -85,6 +105,8 @@ class HookCall:
             call_id=event.call_id,
             tells_before=event.tells_before,
             needs_context=needs_context,
+            failed=event.failed,
+            client=self._dialect.name,
         )
         return Reply(result.text, result.holds)
 

@@ -1,0 +1,1 @@
+"""How well the hooks notice what is worth keeping, and how much fits a context pack."""
