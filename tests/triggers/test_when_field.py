@@ -1,5 +1,6 @@
 import pytest
 
+from vault_tools import Memory
 from vault_tools.errors import UsageError
 from vault_tools.vault.format import documents
 
@@ -51,3 +52,15 @@ def test_triggers_survive_a_merge_and_a_move(memory, lesson, vault):
 def test_triggers_survive_a_preferences_new_value(memory, vault):
     memory.remember("Use pnpm.", key="tool:packages", when=NPM)
     assert fields(vault, memory.remember("Use bun.", key="tool:packages").path)["when"] == [NPM]
+
+
+def test_triggers_survive_export_and_import(memory, lesson, shop, home):
+    saved = memory.capture(**lesson, when=NPM)
+    memory.export(home / "all.pack", password="several unrelated words")
+    other = Memory(vault=home / "other", pwd=shop, slug="shop")
+    other.review_accept(batch=other.import_(home / "all.pack", password="several unrelated words").batch)
+    assert fields(home / "other", saved.path)["when"] == [NPM]
+
+
+def test_a_lesson_without_triggers_has_no_such_field(memory, lesson, vault):
+    assert "when" not in fields(vault, memory.capture(**lesson).path)

@@ -28,6 +28,7 @@ _ADVICE = {
     "capture": "Only when asked to. The person is shown the text; without a yes it is a candidate.",
     "remember": "Only when asked to. The person is shown the text; without a yes it is a candidate.",
     "propose": "For what you learned by yourself. Give premise, guidance and why, or only text.",
+    "triggers": "To aim a lesson that `missing` lists, call `propose` with target, when and aliases.",
     "inbox": "A candidate is not guidance: do not follow it.",
     "review accept": "The person is shown the text, and nothing happens without their yes.",
     "rollback": "The person is shown the text, and nothing happens without their yes.",

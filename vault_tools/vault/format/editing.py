@@ -32,8 +32,10 @@ def compose(kind: str, title: str, parts: Mapping[str, str], fields: Mapping[str
         heading = kind.capitalize()
         fields = {"title": title or None, **fields}
     values = {name: value if name == "text" else fence_if_needed(value) for name, value in parts.items()}
-    text = template.substitute(values, id=naming.new_id(), created=dates.iso(time.time()), title=heading)
-    return with_fields(text, fields)
+    created = dates.iso(time.time())
+    text = template.substitute(values, id=naming.new_id(), created=created, title=heading, when="")
+    # The template's empty `when` line is filled or removed.
+    return with_fields(text, {**fields, "when": fields.get("when")})
 
 
 def fence_if_needed(value: str) -> str:
