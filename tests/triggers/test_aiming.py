@@ -123,3 +123,14 @@ def test_doctor_names_the_line_of_a_faulty_trigger(memory, by_hand):
     found = memory.doctor()
     assert [(problem.path, problem.line) for problem in found.problems] == [(path, 5)]
     assert [note.line for note in found.notes if "nearly everything" in note.message] == [3]
+
+
+def test_the_setting_turns_holds_into_tellings(memory, aim, held):
+    aim(NPM)
+    with pytest.raises(UsageError, match="hold or tell or off"):
+        memory.config_set("triggers", "loud")
+    memory.config_set("triggers", "tell")
+    assert held("npm i") is None
+    assert memory.triggers(try_="run:npm i").files[0].effect == "tells"
+    assert memory.config_unset("triggers").settings == {"triggers": "hold"}
+    assert held("npm i", session_id="two")

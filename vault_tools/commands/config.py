@@ -1,6 +1,6 @@
 """The `config` commands: show and change the settings.
 
-`review` and `mask` travel with the vault. `vault`, `model`, `llm` and `reminders` belong to this machine.
+`review` and `mask` travel with the vault. The others belong to this machine.
 """
 
 import re
@@ -15,15 +15,17 @@ from vault_tools.core.session import Session
 from vault_tools.errors import UsageError
 from vault_tools.local import machine_settings, workspaces
 from vault_tools.services import reminding, vault_settings
+from vault_tools.triggers import firing
 from vault_tools.vault import app_dirs
 from vault_tools.vault.vault import MASKABLE, REVIEW_MODES, VaultSettings
 
-Key = Literal["review", "mask", "vault", "model", "llm", "reminders"]
+Key = Literal["review", "mask", "vault", "model", "llm", "reminders", "triggers"]
 
-_KEY = Arg("review, mask, vault, model, llm or reminders", "KEY")
+_KEY = Arg("review, mask, vault, model, llm, reminders or triggers", "KEY")
 _VALUE = Arg(
     "for review, ask or strict; for mask, email, phone or none; for vault, a folder; for model, "
-    "a fetched one; for llm, claude, codex, URL#MODEL or none; for reminders, on or off",
+    "a fetched one; for llm, claude, codex, URL#MODEL or none; for reminders, on or off; "
+    "for triggers, hold, tell or off",
     "VALUE",
 )
 # How much of a wrong value an error repeats.
@@ -87,6 +89,8 @@ def set_value(session: Session, request: SetValue) -> Settings:
             machine_settings.put(
                 "reminders", _parse_choice("reminders", request.value, reminding.SETTING_VALUES)
             )
+        case "triggers":
+            machine_settings.put("triggers", _parse_choice("triggers", request.value, firing.MODES))
     return _read_settings(session, request.key)
 
 
@@ -112,6 +116,7 @@ def _read_settings(session: Session, key: Key | None) -> Settings:
         "model": of_machine.get("model"),
         "llm": of_machine.get("llm"),
         "reminders": of_machine.get("reminders") or "on",
+        "triggers": of_machine.get("triggers") or firing.HOLD,
     }
     if key:
         return Settings({key: settings[key]})

@@ -14,6 +14,7 @@ def warn_of_faults(session: Session, entry: Document) -> None:
 
     if not layout.is_guidance(entry.path):
         session.warn("Only guidance fires, so these triggers do nothing.")
+        return
     for trigger in entry.when:
         if warning := explaining.problem(trigger) or explaining.breadth_warning(trigger):
             session.warn(warning)

@@ -204,3 +204,14 @@ def test_the_person_is_shown_the_preference_that_would_go(client, memory):
     asked = []
     client(lambda text: asked.append(text) or YES).use("remember", text="Long.", key="style")
     assert "the place of: Brief." in asked[0]
+
+
+def test_the_person_sees_triggers_in_plain_words(client, lesson):
+    asked = []
+    tools = client(lambda text: asked.append(text) or YES)
+    path = tools.use("capture", **lesson, when=["run:npm ci"])["path"]
+    assert tools.use("triggers", **{"try": "run:npm ci"})["files"][0]["path"] == path
+    tools.use("propose", target=path, when="error:ENOSPC")
+    tools.use("review_accept", batch="aim")
+    assert "Holds a command that runs `npm` with `ci`." in asked[0]
+    assert "Tells when a command's output has `ENOSPC`.\n\nIt drops `run:npm ci`." in asked[1]
