@@ -1,3 +1,7 @@
+import os
+import subprocess
+import sys
+
 import numpy as np
 import pytest
 from filelock import FileLock
@@ -35,3 +39,27 @@ def test_a_damaged_graph_is_reported(tmp_path):
     (tmp_path / "model.onnx").write_text("not a graph")
     with pytest.raises(VaultError, match="cannot be loaded"):
         ModelStore(tmp_path / "models").fetch(f"onnx:{tmp_path}")
+
+
+def environment_that_allows_telemetry():
+    kept = {name: value for name, value in os.environ.items() if "TELEMETRY" not in name}
+    # Libraries turn their telemetry off by themselves when they see these.
+    for name in ("CI", "GITHUB_ACTIONS", "DO_NOT_TRACK"):
+        kept.pop(name, None)
+    return kept | {"HF_HUB_DISABLE_TELEMETRY": "0"}
+
+
+def test_running_an_encoder_leaves_no_device_id_or_event(store, home):
+    script = "import sys, pathlib; from vault_tools.models.onnx import OnnxEmbedder as Embedder; "
+    script += "Embedder(pathlib.Path(sys.argv[1])).embed(['text'])"
+    before = set(home.rglob("*"))
+    command = [sys.executable, "-c", script, store.location(ONNX + DISTILLED)]
+    subprocess.run(command, env=environment_that_allows_telemetry(), check=True)
+    assert set(home.rglob("*")) == before
+
+
+def test_the_hubs_client_has_its_telemetry_off(home):
+    script = "from vault_tools.frontends.cli.entry_point import main; main(['model', 'fetch', 'a/b']); "
+    script += "from huggingface_hub import constants; print(constants.HF_HUB_DISABLE_TELEMETRY)"
+    environment = environment_that_allows_telemetry() | {"HF_HUB_OFFLINE": "1"}
+    assert subprocess.check_output([sys.executable, "-c", script], env=environment).split()[-1] == b"True"

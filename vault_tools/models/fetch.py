@@ -56,7 +56,7 @@ def _prepare(source: Path | str, scratch: Path, as_onnx: bool, progress: Progres
 def _download(name: str, folder: Path, progress: Progress) -> Path:
     """Download what is needed of a model on the hub into `folder`, and return that."""
     # The hub's client reads these when it is imported.
-    os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
+    os.environ["HF_HUB_DISABLE_TELEMETRY"] = "1"
     os.environ.setdefault("HF_HUB_DISABLE_PROGRESS_BARS", "1")
     os.environ.setdefault("HF_HUB_VERBOSITY", "error")
     from huggingface_hub import hf_hub_download, list_repo_files

@@ -40,6 +40,8 @@ class Transformer:
     """One ONNX graph with its tokenizer."""
 
     def __init__(self, folder: Path) -> None:
+        # The import itself makes a device id and queues an event. No call afterwards prevents that.
+        os.environ["ORT_DISABLE_TELEMETRY"] = "1"
         try:
             import onnxruntime
         except ImportError as error:
