@@ -83,3 +83,13 @@ def test_a_script_that_the_model_does_not_know_is_left_out(model):
 def test_a_multilingual_vocabulary_covers_chinese():
     pieces = [[chr(0x4E00 + number), -1.0] for number in range(2000)]
     assert Vocabulary(json.dumps({"model": {"type": "Unigram", "vocab": pieces}})).coverage("数据库") == 1
+
+
+def test_a_script_with_few_pieces_is_known_by_its_longer_ones():
+    katakana = [chr(code) for code in range(ord("ァ"), ord("ヶ"))]
+    letters = [[letter, -1.0] for letter in katakana]
+    words = [[f"デ{letter}", -1.0] for letter in katakana]
+    stray = Vocabulary(json.dumps({"model": {"type": "Unigram", "vocab": letters}}))
+    trained = Vocabulary(json.dumps({"model": {"type": "Unigram", "vocab": letters + words}}))
+    assert stray.readable("データベース").isspace()
+    assert trained.readable("データベース") == "データベース"

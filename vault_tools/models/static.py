@@ -1,19 +1,17 @@
 """A model2vec model: one vector for each token, averaged over a text."""
 
-import json
-import mmap
 import zlib
 from collections.abc import Callable, Sequence
 from functools import cached_property
 from itertools import pairwise
 from pathlib import Path
-from typing import Any
 
 import model2vec_rs
 import numpy as np
-from numpy.typing import NDArray
 
 from vault_tools.models.embedder import Floats, damaged_model, unit_rows
+from vault_tools.models.piece_index import open_vocabulary
+from vault_tools.models.tensor_file import UNREADABLE, map_tensors
 from vault_tools.models.tokenizer_file import Vocabulary
 
 TABLE = "model.safetensors"
@@ -25,25 +23,24 @@ _NARROWING_OVERHEAD_CHARS = 200
 # A model is told from another by a checksum of about this many of its rows.
 _IDENTITY_ROWS = 64
 
-# A safetensors file starts with the length of its JSON header, in this many bytes.
-_HEADER_LENGTH_BYTES = 8
-_NUMPY_TYPES = {"F64": "<f8", "F32": "<f4", "F16": "<f2", "I8": "i1", "I32": "<i4", "I64": "<i8"}
-_UNREADABLE = (OSError, ValueError, KeyError, TypeError)
-
 
 class StaticEmbedder:
     """An `Embedder` for a model2vec model. For short texts it loads only the rows that they need."""
 
     remote = False
 
-    def __init__(self, folder: Path) -> None:
+    def __init__(self, folder: Path, index_folder: Path | None = None) -> None:
+        """`index_folder` is where an index of the tokenizer's pieces may be kept."""
         self._folder = folder
         self._narrowed_chars = 0
         try:
-            self._tensors = _map_tensors(folder / TABLE)
+            self._tensors = map_tensors(folder / TABLE)
             self._table = self._tensors["embeddings"]
-            self._vocabulary = Vocabulary((folder / TOKENIZER).read_text(encoding="utf-8"))
-        except _UNREADABLE as error:
+            if index_folder:
+                self._vocabulary = open_vocabulary(folder / TOKENIZER, index_folder)
+            else:
+                self._vocabulary = Vocabulary((folder / TOKENIZER).read_text(encoding="utf-8"))
+        except UNREADABLE as error:
             raise damaged_model(folder, error) from error
         sample = self._table[:: len(self._table) // _IDENTITY_ROWS + 1].tobytes()
         self.identity = f"static-{len(self._table)}-{zlib.crc32(sample):08x}"
@@ -86,7 +83,7 @@ class StaticEmbedder:
     def _model_for(self, texts: Sequence[str]) -> model2vec_rs.StaticModel:
         """Return a model for these texts: one with only their pieces, until the whole one is cheaper."""
         self._narrowed_chars += _NARROWING_OVERHEAD_CHARS + sum(map(len, texts))
-        if self._narrowed_chars >= NARROW_CHARS:
+        if self._narrowed_chars >= NARROW_CHARS and self._vocabulary.has_whole_source:
             return self._whole_model
         narrowed = self._vocabulary.narrow(texts)
         if narrowed is None:
@@ -114,21 +111,6 @@ class StaticEmbedder:
 def is_static(folder: Path) -> bool:
     """Return whether the folder holds a model2vec model."""
     try:
-        return "embeddings" in _map_tensors(folder / TABLE)
-    except _UNREADABLE:
+        return "embeddings" in map_tensors(folder / TABLE)
+    except UNREADABLE:
         return False
-
-
-def _map_tensors(path: Path) -> dict[str, NDArray[Any]]:
-    """Map the arrays of a safetensors file. Its own library would copy all of them to read a few rows."""
-    with path.open("rb") as file:
-        data = mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)
-    body_start = _HEADER_LENGTH_BYTES + int.from_bytes(data[:_HEADER_LENGTH_BYTES], "little")
-    header = json.loads(data[_HEADER_LENGTH_BYTES:body_start])
-    header.pop("__metadata__", None)
-    body = memoryview(data)[body_start:]
-    tensors = {}
-    for name, spec in header.items():
-        start, end = spec["data_offsets"]
-        tensors[name] = np.frombuffer(body[start:end], _NUMPY_TYPES[spec["dtype"]]).reshape(spec["shape"])
-    return tensors

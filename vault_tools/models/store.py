@@ -17,6 +17,8 @@ ONNX = "onnx:"
 
 # File systems allow 255 bytes in a name.
 _FOLDER_NAME_CHARS = 200
+# No model's folder has this name, since a dot in one is escaped.
+_PIECE_INDEXES = ".pieces"
 
 
 class ModelInfo(NamedTuple):
@@ -148,7 +150,7 @@ class ModelStore:
             return OnnxEmbedder(folder)
         from vault_tools.models.static import StaticEmbedder
 
-        return StaticEmbedder(folder)
+        return StaticEmbedder(folder, self._folder / _PIECE_INDEXES)
 
     def _fetched_default(self) -> str:
         for name in (DEFAULT, DISTILLED):

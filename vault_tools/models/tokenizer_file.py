@@ -10,6 +10,8 @@ from typing import NamedTuple
 
 # An English vocabulary holds a few hundred stray Chinese or Cyrillic letters, and no meaning for them.
 PIECES_IN_A_KNOWN_SCRIPT = 1000
+# A stray letter stands alone. A script with fewer pieces, such as katakana, is known by its longer ones.
+LONG_PIECES_IN_A_KNOWN_SCRIPT = 50
 # WordPiece gives up on a longer word.
 LONGEST_PIECE = 100
 # A shorter piece at the start of a word is a fragment, and says nothing of its meaning.
@@ -18,6 +20,10 @@ SHORTEST_STEM = 4
 _NON_LATIN_LETTER = re.compile(r"[^\W\d_\x00-\u024f\u1e00-\u1eff]")
 # A run without ASCII punctuation or spaces, or one punctuation mark, which always stands alone.
 _BERT_WORD = r"[^\x00-/:-`{-\x7f]+|\S"
+# What WordPiece and SentencePiece put before a piece, to say where in a word it stands.
+_PIECE_PREFIXES = "#\u2581"
+# The long vowel mark of kana, and the mark that repeats a Chinese character.
+_SCRIPTS_OF_MARKS = {"KATAKANA-HIRAGANA": "KATAKANA", "IDEOGRAPHIC": "CJK"}
 # Control, format and private-use characters, and accents.
 _CATEGORIES_BERT_DROPS = ("Cc", "Cf", "Co", "Mn")
 
@@ -32,10 +38,13 @@ class Narrowed(NamedTuple):
 class Vocabulary:
     """The contents of a tokenizer.json."""
 
+    # Whether `source` has every piece.
+    has_whole_source = True
+
     def __init__(self, source: str) -> None:
         self.source = source
-        self._spec = json.loads(source)
-        self._model = self._spec["model"]
+        self.spec = json.loads(source)
+        self._model = self.spec["model"]
 
     @property
     def spells_by_letter(self) -> bool:
@@ -77,7 +86,7 @@ class Vocabulary:
         if not self._is_uncased_bert:
             return None
         ids = self._model["vocab"]
-        added = self._spec["added_tokens"]
+        added = self.spec["added_tokens"]
         wanted = {self._model["unk_token"], *(token["content"] for token in added)}
         if not wanted <= ids.keys():
             return None
@@ -87,18 +96,18 @@ class Vocabulary:
         wanted |= ids.keys() & {prefix + piece for piece in possible}
 
         new_ids = {piece: number for number, piece in enumerate(sorted(wanted))}
-        spec = self._spec | {
+        spec = self.spec | {
             "model": self._model | {"vocab": new_ids},
             "added_tokens": [token | {"id": new_ids[token["content"]]} for token in added],
             # Wrapped, it gets the general tokenizer; the fast one spends 30 ms on tables before it starts.
-            "normalizer": {"type": "Sequence", "normalizers": [self._spec["normalizer"]]},
+            "normalizer": {"type": "Sequence", "normalizers": [self.spec["normalizer"]]},
             "post_processor": None,
             "padding": None,
         }
         return Narrowed(source=json.dumps(spec), original_ids=[ids[piece] for piece in new_ids])
 
     def _keep_if_known(self, letter: re.Match[str]) -> str:
-        return letter[0] if _script(letter[0]) in self._known_scripts else " "
+        return letter[0] if _script(letter[0]) in self.known_scripts else " "
 
     def _is_piece_or_inflection(self, word: str) -> bool:
         pieces = self._model["vocab"]
@@ -111,8 +120,8 @@ class Vocabulary:
     @property
     def _is_uncased_bert(self) -> bool:
         """Whether the tokenizer prepares text as `_normalize_as_bert` and `_BERT_WORD` do."""
-        normalizer = self._spec.get("normalizer") or {}
-        pre_tokenizer = self._spec.get("pre_tokenizer") or {}
+        normalizer = self.spec.get("normalizer") or {}
+        pre_tokenizer = self.spec.get("pre_tokenizer") or {}
         return bool(
             self._model["type"] == "WordPiece"
             and pre_tokenizer.get("type") == "BertPreTokenizer"
@@ -123,20 +132,29 @@ class Vocabulary:
         )
 
     @cached_property
-    def _known_scripts(self) -> set[str]:
+    def known_scripts(self) -> set[str]:
+        """The scripts, besides Latin, that the model was trained on."""
         if self._model["type"] == "BPE":
             # Its pieces are bytes, which say nothing about scripts.
             return set()
-        last_letters = Counter(piece[-1] for piece in self.pieces() if not piece.isascii())
-        piece_counts: Counter[str] = Counter()
-        for letter, count in last_letters.items():
-            piece_counts[_script(letter)] += count
-        return {script for script, count in piece_counts.items() if count >= PIECES_IN_A_KNOWN_SCRIPT}
+        pieces = [piece for piece in self.pieces() if not piece.isascii()]
+        long_pieces = [piece for piece in pieces if len(piece.lstrip(_PIECE_PREFIXES)) > 1]
+        large_scripts = _scripts_with(PIECES_IN_A_KNOWN_SCRIPT, pieces)
+        return large_scripts | _scripts_with(LONG_PIECES_IN_A_KNOWN_SCRIPT, long_pieces)
+
+
+def _scripts_with(least: int, pieces: list[str]) -> set[str]:
+    """Return the scripts in which at least that many of the pieces end."""
+    piece_counts: Counter[str] = Counter()
+    for letter, count in Counter(piece[-1] for piece in pieces).items():
+        piece_counts[_script(letter)] += count
+    return {script for script, count in piece_counts.items() if count >= least}
 
 
 def _script(letter: str) -> str:
     """Return the first word of the letter's Unicode name, such as CYRILLIC or CJK."""
-    return unicodedata.name(letter, "?").partition(" ")[0]
+    first_word = unicodedata.name(letter, "?").partition(" ")[0]
+    return _SCRIPTS_OF_MARKS.get(first_word, first_word)
 
 
 def _letter_bytes(text: str) -> int:
