@@ -7,7 +7,7 @@ import pytest
 
 
 class StandIn(BaseHTTPRequestHandler):
-    """A chat server. A scripted reply is a text, a status code, or None for no answer at all."""
+    """A chat server. A scripted reply is a text, a whole choice, a status code, or None for silence."""
 
     def do_GET(self):
         self.reply(200 if self.server.slots else 404, {"total_slots": self.server.slots})
@@ -20,6 +20,8 @@ class StandIn(BaseHTTPRequestHandler):
             self.server.over.wait()
         elif isinstance(scripted, int):
             self.reply(scripted, {"error": f"refused {self.headers['Authorization']}"})
+        elif isinstance(scripted, dict):
+            self.reply(200, {"choices": [scripted]})
         else:
             self.reply(200, {"choices": [{"message": {"content": scripted}}]})
 

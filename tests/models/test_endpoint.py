@@ -1,12 +1,14 @@
 import json
 import threading
 import time
+from email.utils import formatdate
 from http.server import BaseHTTPRequestHandler, HTTPServer
 
 import numpy as np
 import pytest
 
 from vault_tools.errors import VaultError
+from vault_tools.frontends.hooks import running
 from vault_tools.models.endpoint import KEY_VARIABLE, EndpointEmbedder
 from vault_tools.models.static import StaticEmbedder
 from vault_tools.search.index import SearchIndex
@@ -26,8 +28,12 @@ def server(model):
             served.seen.append((self.path, self.headers["Authorization"], request))
             rows = np.pad(embedder.embed(request["input"]), ((0, 0), (0, 1)), constant_values=1.5)
             data = [{"index": i, "embedding": row.tolist()} for i, row in enumerate(rows)]
-            status, body = served.answer or (200, json.dumps({"data": data[::-1]}))
+            refusal = served.answer or served.refuse(request["input"])
+            status, body = refusal or (200, json.dumps({"data": data[::-1]}))
+            if not refusal:
+                served.embedded += request["input"]
             self.send_response(status)
+            self.send_header("Retry-After", served.retry_after)
             self.end_headers()
             self.wfile.write(body.encode())
 
@@ -36,6 +42,9 @@ def server(model):
 
     with HTTPServer(("127.0.0.1", 0), Handler) as served:
         served.seen, served.answer, served.name = [], None, f"http://127.0.0.1:{served.server_port}/v1#small"
+        served.refuse = lambda texts: None
+        served.retry_after = "0"
+        served.embedded = []
         threading.Thread(target=served.serve_forever, args=[0.01], daemon=True).start()
         yield served
         served.shutdown()
@@ -114,3 +123,50 @@ def test_a_refusal_gives_the_servers_reason_without_the_key(server, monkeypatch)
     with pytest.raises(VaultError, match="has expired") as refused:
         EndpointEmbedder(server.name).embed(["text"])
     assert "hunter2" not in str(refused.value)
+
+
+@pytest.fixture
+def pauses(monkeypatch):
+    """The waits that were asked for. None is taken."""
+    asked = []
+    monkeypatch.setattr(time, "sleep", asked.append)
+    return asked
+
+
+@pytest.mark.parametrize(("most", "status"), [(32, 413), (32, 422), (10, 400), (1, 400)])
+def test_batches_shrink_until_the_server_takes_them(server, most, status):
+    texts = [f"note {number}" for number in range(70)]
+    expected = EndpointEmbedder(server.name).embed(texts)
+    server.embedded.clear()
+    server.refuse = lambda batch: (status, "Too many inputs") if len(batch) > most else None
+    assert EndpointEmbedder(server.name).embed(texts) == pytest.approx(expected, abs=1e-5)
+    assert server.embedded == texts
+
+
+@pytest.mark.parametrize("as_date", [False, True])
+def test_a_rate_limit_is_waited_out(server, pauses, as_date):
+    server.retry_after = formatdate(time.time() + 40, usegmt=True) if as_date else "40"
+    server.refuse = lambda batch: None if pauses else (429, "Slow down")
+    assert len(EndpointEmbedder(server.name).embed(["text"])) == 1
+    assert pauses == [pytest.approx(40, abs=10)]
+
+
+@pytest.mark.parametrize(("retry_after", "waits"), [("3600", 0), ("0", 4), ("soon", 4), ("nan", 4)])
+def test_a_rate_limit_that_lasts_is_reported_in_the_servers_words(server, pauses, retry_after, waits):
+    server.retry_after = retry_after
+    server.answer = (429, "3 requests a minute")
+    with pytest.raises(VaultError, match="3 requests a minute") as refused:
+        EndpointEmbedder(server.name).embed(["text"])
+    assert KEY_VARIABLE not in refused.value.hint
+    assert len(pauses) == waits
+
+
+def test_a_hook_does_not_wait_past_its_deadline(server, memory, lesson, shop, pauses, monkeypatch):
+    memory.capture(**lesson)
+    monkeypatch.setenv("AGENT_MEMORY_MODEL", server.name)
+    server.retry_after = "5"
+    server.answer = (429, "Slow down")
+    payload = {"cwd": str(shop), "session_id": "one", "prompt": "run npm install"}
+    assert lesson["guidance"] in running.answer("prompt", json.dumps(payload).encode(), {})
+    assert server.seen
+    assert pauses == []

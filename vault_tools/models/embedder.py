@@ -38,6 +38,14 @@ class Embedder(Protocol):
         """Return whether the model can tell what `word` means, and does not just see its fragments."""
 
 
+class PartlyEmbedded(VaultError):
+    """A model failed partway. `rows` are the vectors of the texts before that, which are worth keeping."""
+
+    def __init__(self, error: VaultError, rows: Floats) -> None:
+        super().__init__(error.code, error.message, error.hint)
+        self.rows = rows
+
+
 class Reranker(Protocol):
     """A model that reads a query and a text together."""
 

@@ -5,7 +5,9 @@ import json
 import os
 import queue
 import threading
+import time
 import urllib.request
+from email.utils import mktime_tz, parsedate_tz
 from typing import Any, NamedTuple
 from urllib.error import HTTPError
 
@@ -67,6 +69,24 @@ def describe_failure(error: Exception, key_variable: str) -> str:
     if key := _key(key_variable):
         text = text.replace(key, "[key]")
     return one_line(mask_secrets(text), _QUOTED_CHARS)
+
+
+def status_of(error: Exception) -> int | None:
+    """Return the HTTP status of a refusal. None if the server did not answer."""
+    return error.code if isinstance(error, HTTPError) else None
+
+
+def requested_wait(error: Exception) -> float:
+    """Return the seconds that a refusal's Retry-After asks for, as a number or a date. 0 without one."""
+    if not isinstance(error, HTTPError):
+        return 0
+    value = error.headers.get("Retry-After", "")
+    try:
+        if date := parsedate_tz(value):
+            return max(0, mktime_tz(date) - time.time())
+        return max(0, float(value))
+    except ValueError:
+        return 0
 
 
 def is_loopback(host: str) -> bool:

@@ -117,3 +117,15 @@ def test_long_prose_is_not_compared_as_a_rule(memory, by_hand):
     by_hand("projects/shop/a.md", f"# One\nAlways deploy on Fridays.{filler}")
     by_hand("projects/shop/b.md", f"# Two\nNever deploy on Fridays.{filler}")
     assert memory.conflicts().pairs == []
+
+
+@pytest.mark.parametrize("content", ["", "\n\n", None])
+def test_a_reply_that_reached_the_cap_before_it_answered_is_an_error(memory, llm, content):
+    llm.script.append({"message": {"content": content, "reasoning": "Hm"}, "finish_reason": "length"})
+    with pytest.raises(VaultError, match=r"cap of 77 tokens.*--max-tokens"):
+        memory.ask("Why?", max_tokens=77)
+
+
+def test_an_answer_that_the_cap_cut_short_is_given(memory, llm):
+    llm.script.append({"message": {"content": "Because"}, "finish_reason": "length"})
+    assert memory.ask("Why?").answer == "Because"

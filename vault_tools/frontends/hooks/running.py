@@ -8,6 +8,7 @@ from collections.abc import Mapping
 
 from vault_tools.frontends import caller_input
 from vault_tools.frontends.hooks import events
+from vault_tools.models import time_limit
 
 # Every event, and how long its host may be kept waiting. A session's start may have an index to build.
 # Grok waits five seconds before a call.
@@ -20,6 +21,8 @@ DEADLINE_SECONDS = {
     "observe": 3.0,
 }
 _UNKNOWN_EVENT_SECONDS = 1.0
+# A model's server gets this share of the time. The rest is for answering without it.
+_MODEL_SERVER_SHARE = 0.6
 
 
 def main(argv: list[str], payload: bytes | None = None) -> int:
@@ -56,7 +59,8 @@ def answer(event: str, payload: bytes, environ: Mapping[str, str], options: list
     try:
         if event not in DEADLINE_SECONDS:
             raise ValueError(f"There is no such event. The events are: {', '.join(DEADLINE_SECONDS)}.")
-        output = events.HookCall(event, payload, environ, options or []).answer()
+        with time_limit.limit_to(DEADLINE_SECONDS[event] * _MODEL_SERVER_SHARE):
+            output = events.HookCall(event, payload, environ, options or []).answer()
     except Exception as error:
         events.note_failure(event, str(error) or type(error).__name__)
         return ""

@@ -1,5 +1,6 @@
 """Any server with OpenAI's chat completions: llama.cpp, Ollama or a hosted one."""
 
+import math
 import time
 from http.client import HTTPException
 from typing import Any
@@ -12,7 +13,7 @@ from vault_tools.models.llm.backend import Prompt, Reply, model_failed, model_to
 from vault_tools.text.decoding import well_formed
 
 KEY_VARIABLE = "AGENT_MEMORY_LLM_KEY"
-# The seconds to wait before each retry.
+# The least seconds to wait before each retry. A server's Retry-After may ask for more.
 PAUSES = (0.5, 2.0)
 
 # A timeout, a rate limit, or a server that is failing or still loading its model.
@@ -47,19 +48,22 @@ class ChatServer:
         deadline = time.monotonic() + prompt.seconds
         url = f"{self._api}/chat/completions"
         body = self._request_body(prompt)
-        pauses = list(PAUSES)
+        pauses = iter(PAUSES)
         while True:
             try:
-                return _read_reply(self.call(url, body, deadline - time.monotonic()))
+                answer = self.call(url, body, deadline - time.monotonic())
+                if _ended_before_answering(answer):
+                    raise self._out_of_tokens(body.get("max_tokens"))
+                return _read_reply(answer)
             except TimeoutError:
                 raise model_too_slow(self.name, prompt) from None
             except (OSError, HTTPException) as error:
-                has_time = pauses and time.monotonic() + pauses[0] <= deadline
-                if not (has_time and _is_temporary(error)):
+                pause = max(next(pauses, math.inf), json_http.requested_wait(error))
+                if not _is_temporary(error) or time.monotonic() + pause > deadline:
                     cause = json_http.describe_failure(error, KEY_VARIABLE)
                     hint = f"Check that it runs, the model's name, and the key in {KEY_VARIABLE}."
                     raise model_failed(self.name, f"failed: {cause}", hint) from None
-                time.sleep(pauses.pop(0))
+                time.sleep(pause)
             except (ValueError, LookupError, TypeError, AttributeError):
                 hint = "Check that the URL is that of an OpenAI-compatible API."
                 raise model_failed(self.name, "answered with no chat completion", hint) from None
@@ -67,6 +71,14 @@ class ChatServer:
     def call(self, url: str, body: dict[str, Any] | None, seconds: float) -> Any:
         """Make one request to this server, and return its JSON."""
         return json_http.request_json(self._server, url, body, seconds)
+
+    def _out_of_tokens(self, max_tokens: int | None) -> VaultError:
+        """Return the error for a reply that reached its cap: ours if we sent one, or else the server's."""
+        hint = "A thinking model can spend them all on thought. Turn that off, or choose another model."
+        if max_tokens is None:
+            return model_failed(self.name, "reached its server's cap on tokens before it answered", hint)
+        problem = f"reached the cap of {max_tokens} tokens before it answered"
+        return model_failed(self.name, problem, f"{hint} `memory ask --max-tokens N` sets a question's cap.")
 
     def _request_body(self, prompt: Prompt) -> dict[str, Any]:
         body: dict[str, Any] = {
@@ -102,6 +114,12 @@ def _host(address: str) -> str | None:
 
 def _is_temporary(error: Exception) -> bool:
     return not isinstance(error, HTTPError) or error.code in _TEMPORARY_STATUSES
+
+
+def _ended_before_answering(answer: Any) -> bool:
+    choice = answer["choices"][0]
+    text = choice["message"].get("content") or ""
+    return choice.get("finish_reason") == "length" and not text.strip()
 
 
 def _read_reply(answer: Any) -> Reply:
