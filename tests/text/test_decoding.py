@@ -7,7 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from vault_tools import VaultError
-from vault_tools.text.decoding import decode, decode_stream, decode_unicode, encode_like
+from vault_tools.text.decoding import decode, decode_stream, decode_unicode, encode_like, encode_or_convert
 
 NOTE = "# Café\nUn résumé très naïf: 数据库 一😀\n"
 UNICODE_FORMS = ["utf-8", "utf-16-le", "utf-16-be", "utf-32-le", "utf-32-be"]
@@ -57,8 +57,31 @@ def test_bytes_that_are_words_in_two_code_pages_are_saved_unchanged():
     assert encode_like(data, text) == data
 
 
-def test_text_that_the_code_page_cannot_hold_is_saved_as_utf8():
-    assert encode_like("Un café noir".encode("cp1252"), "Un café 数据库") == "Un café 数据库".encode()
+def test_an_edit_that_cannot_be_refused_is_saved_as_utf8_if_the_code_page_cannot_hold_it():
+    assert encode_or_convert("Un café noir".encode("cp1252"), "Un café 数据库") == "Un café 数据库".encode()
+
+
+@pytest.mark.parametrize("alias", ["backup", "café", "备份"])
+@pytest.mark.parametrize(
+    "body",
+    [
+        "数据库每天凌晨备份。".encode() + b"\xe9\n",
+        "Un résumé naïf".encode() + b"\xff\n",
+        "Запускайте тесты".encode()[:-1] + b"\n",
+        "备份\n".encode("gbk"),
+    ],
+    ids=["chinese", "french", "russian", "short"],
+)
+@pytest.mark.parametrize("mark", [b"", b"\xef\xbb\xbf"], ids=["unmarked", "marked"])
+def test_set_keeps_the_bytes_of_a_file_that_may_be_misread(memory, vault, by_hand, mark, body, alias):
+    path = by_hand("projects/shop/a.md", mark + body)
+    refusal = ""
+    try:
+        memory.set(path, base=memory.read(path).files[0].revision, aliases=[alias])
+    except VaultError as error:
+        refusal = error.hint
+    assert (vault / path).read_bytes().endswith(body)
+    assert "save it as UTF-8" in refusal or alias in memory.read(path).files[0].text
 
 
 def test_a_doubled_mark_is_dropped():

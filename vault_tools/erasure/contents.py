@@ -6,7 +6,7 @@ from functools import cached_property
 
 from vault_tools.erasure import binary_files
 from vault_tools.errors import VaultError
-from vault_tools.text.decoding import codec_of, encode_like
+from vault_tools.text.decoding import codec_of, encode_or_convert
 from vault_tools.vault.format import documents
 from vault_tools.vault.format.documents import Document
 from vault_tools.vault.secrets import sealing
@@ -71,10 +71,10 @@ class Content:
 
     def encode(self, text: str) -> bytes:
         """Return an edit of its text in the encoding that it had. Bytes that did not decode stay the same."""
-        if "\ufffd" in text and encode_like(self.data, self.text or "") != self.data:
+        if "\ufffd" in text and encode_or_convert(self.data, self.text or "") != self.data:
             with suppress(UnicodeError):
                 return self._encode_with_undecoded_bytes(text)
-        return encode_like(self.data, text)
+        return encode_or_convert(self.data, text)
 
     def seal_again(self, data: bytes, name: str) -> bytes:
         """Return `data` as it is to be stored: sealed under `name` if this version was sealed."""
