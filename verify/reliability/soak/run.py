@@ -8,12 +8,14 @@ from pathlib import Path
 from verify.reliability.soak import audit
 from verify.reliability.soak.machines import Machine, described, require
 from verify.reliability.soak.model import Model, words_in
-from verify.reliability.soak.worker import Job, Outcome, work
+from verify.reliability.soak.worker import Job, Outcome, fill, work
 
 WORKERS = 6
 
 
-def soak(top: Path, model: str, seed: int, steps: int, seconds: float) -> tuple[list[Outcome], list[str]]:
+def soak(
+    top: Path, model: str, seed: int, steps: int, seconds: float, entries: int
+) -> tuple[list[Outcome], list[str]]:
     """Each worker's outcome after `steps` steps, and all failures.
 
     An erasure restarts the resident process, so a second one serves a vault that never syncs or forgets.
@@ -31,10 +33,23 @@ def soak(top: Path, model: str, seed: int, steps: int, seconds: float) -> tuple[
     ):
         places = [*[(served, restarted), (plain, None)] * 2, (third, None), (alone, lasting)]
         jobs = [
-            Job(f"{machine.home.name}-{number}", machine, server, machine in clones, seed, steps, seconds)
+            Job(
+                f"{machine.home.name}-{number}",
+                machine,
+                server,
+                machine in clones,
+                seed,
+                steps,
+                seconds,
+                entries,
+            )
             for number, (machine, server) in enumerate(places, 1)
         ]
-        outcomes = list(pool.map(work, jobs))
+        models = [fill(job) for job in jobs]
+        # The second round brings each clone what the later ones wrote.
+        for clone in clones * 2:
+            require((answer := clone.sync())["ok"], f"The first sync of {clone.home.name} failed: {answer}")
+        outcomes = list(pool.map(work, jobs, models))
         ended = [one for one in (served, alone) if not one.is_served()]
     *shared, own = (outcome.model for outcome in outcomes)
     failures = [failure for outcome in outcomes for failure in outcome.failures]

@@ -1,6 +1,7 @@
 """One long-lived process that does at random what a person and their agents do, and checks each answer."""
 
 import json
+import os
 import random
 import sys
 import time
@@ -10,18 +11,17 @@ from concurrent.futures import ProcessPoolExecutor
 from dataclasses import dataclass, field
 from hashlib import sha1
 from multiprocessing import get_context
-from pathlib import Path
 from typing import NamedTuple
 
 from vault_tools.frontends.resident.client import NO_SERVER
-from verify.reliability.soak import audit
+from verify.reliability.soak import audit, memory
 from verify.reliability.soak.machines import Answer, Machine, code_of, described, require
 from verify.reliability.soak.model import Entry, Model, State, new_word
 
 SLUGS = ("shop", "blog")
-# Entries are retired above this, so that memory which grows is a leak and not a larger index.
-MOST_ACTIVE = 100
 MOST_WAITING = 10
+# How many of its commands a worker hands to the resident process, where there is one.
+SERVED_SHARE = 0.8
 
 _THINGS = ("deploys", "backups", "invoices", "tests", "releases", "logs", "migrations", "reviews")
 
@@ -34,11 +34,13 @@ class Job(NamedTuple):
     seed: int
     steps: int
     seconds: float
+    # It starts with this many active entries and retires any more, so that growth is not a larger index.
+    entries: int
 
 
 @dataclass
 class Outcome:
-    """`memory` has, for this process and its resident one, the megabytes in use after each step."""
+    """`memory` has, for this process and its resident one, the megabytes in use after each random step."""
 
     model: Model = field(default_factory=Model)
     operations: Counter[str] = field(default_factory=Counter)
@@ -47,31 +49,68 @@ class Outcome:
     memory: dict[str, list[float]] = field(default_factory=dict)
 
 
-def work(job: Job) -> Outcome:
-    worker, started = Worker(job), time.monotonic()
-    outcome, actions = worker.outcome, worker.actions()
-    # Each action once, so that the shortest run has them all.
-    chosen = [*actions, *worker.chance.choices(list(actions), list(actions.values()), k=job.steps)]
-    for step, action in enumerate(chosen[: job.steps]):
-        time.sleep(
-            max(0, started + job.seconds * (step + worker.chance.random()) / job.steps - time.monotonic())
-        )
+class Step(NamedTuple):
+    action: Callable[[], None]
+    served_share: float
+    is_measured: bool
+
+
+def fill(job: Job) -> Model:
+    """Write the entries that a worker starts with, and return its model of them."""
+    worker = Worker(job._replace(name=f"filling {job.name}", server=None), Model())
+    for _ in range(job.entries):
+        worker.chance.choice((worker.capture, worker.remember))()
+    return worker.model
+
+
+def work(job: Job, model: Model) -> Outcome:
+    """Take the job's steps, spread evenly over its time."""
+    worker = Worker(job, model)
+    outcome = worker.outcome
+    started = time.monotonic()
+    for number, step in enumerate(worker.plan()):
+        due = started + job.seconds * (number + worker.chance.random()) / job.steps
+        time.sleep(max(0, due - time.monotonic()))
+        worker.served_share = step.served_share
         try:
-            action()
+            step.action()
         except Exception as error:
-            outcome.failures.append(f"{job.name}, step {step}, {action.__name__}: {described(error)}")
+            outcome.failures.append(f"{job.name}, step {number}, {step.action.__name__}: {described(error)}")
             print(outcome.failures[-1], file=sys.stderr, flush=True)
-        for name, pid in ((job.name, "self"), (f"resident on {job.machine.home.name}", job.server)):
-            if pid:
-                outcome.memory.setdefault(name, []).append(_megabytes(pid))
+        if step.is_measured:
+            worker.note_memory()
     return outcome
 
 
 class Worker:
-    def __init__(self, job: Job) -> None:
-        self.job, self.machine, self.chance = job, job.machine, random.Random(f"{job.seed} {job.name}")
-        self.outcome = Outcome()
-        self.model = self.outcome.model
+    def __init__(self, job: Job, model: Model) -> None:
+        self.job = job
+        self.machine = job.machine
+        self.chance = random.Random(f"{job.seed} {job.name}")
+        self.model = model
+        self.outcome = Outcome(model)
+        self.served_share = SERVED_SHARE
+
+    def plan(self) -> list[Step]:
+        """Return each action for the resident process, each for this one, and then actions at random.
+
+        A process loads a library when a command first needs it, which must be before memory is measured.
+        """
+        actions = self.actions()
+        steps = [Step(action, served_share=1, is_measured=False) for action in actions]
+        if self.job.server:
+            in_process = [action for action in actions if action not in (self.sync, self.forget)]
+            steps += [Step(action, served_share=0, is_measured=False) for action in in_process]
+        chosen = self.chance.choices(list(actions), list(actions.values()), k=self.job.steps)
+        steps += [Step(action, SERVED_SHARE, is_measured=True) for action in chosen]
+        return steps[: self.job.steps]
+
+    def note_memory(self) -> None:
+        samples = self.outcome.memory
+        samples.setdefault(self.job.name, []).append(memory.megabytes(os.getpid()))
+        if self.job.server:
+            resident = f"resident on {self.machine.home.name}"
+            samples.setdefault(resident, []).append(memory.megabytes(self.job.server))
 
     def actions(self) -> dict[Callable[[], None], float]:
         """With how often each is done, in about a hundred steps."""
@@ -203,7 +242,7 @@ class Worker:
         require(not left, f"`forget {asked}` left {left}")
 
     def _new(self, state: State) -> Entry:
-        while len(self.model.having("active")) >= MOST_ACTIVE:
+        while len(self.model.having("active")) >= self.job.entries:
             self.retire()
         return Entry(new_word(self.chance), new_word(self.chance), self.chance.choice((*SLUGS, None)), state)
 
@@ -242,7 +281,7 @@ class Worker:
         """The resident process does not offer every command, and is away while an erasure restarts it."""
         line = (*command.split(), *words, *self.machine.scope(slug or SLUGS[0]))
         self.outcome.operations[command] += 1
-        is_served = self.job.server and self.chance.random() < 0.8
+        is_served = self.job.server and self.chance.random() < self.served_share
         if is_served and code_of(answer := self.machine.call(*line, served=True)) != NO_SERVER:
             self.outcome.served += 1
             return answer
@@ -256,8 +295,3 @@ class Worker:
 
     def _advice(self, word: str) -> str:
         return f"Check {word} before the {self._thing()}."
-
-
-def _megabytes(pid: int | str) -> float:
-    status = Path(f"/proc/{pid}/status").read_text()
-    return int((status.partition("VmRSS:")[2].split() or ["0"])[0]) * 1024 / 1e6
