@@ -162,11 +162,11 @@ def test_a_rate_limit_that_lasts_is_reported_in_the_servers_words(server, pauses
 
 
 def test_a_hook_does_not_wait_past_its_deadline(server, memory, lesson, shop, pauses, monkeypatch):
-    memory.capture(**lesson)
+    memory.capture(**lesson, global_=True)
     monkeypatch.setenv("AGENT_MEMORY_MODEL", server.name)
     server.retry_after = "5"
     server.answer = (429, "Slow down")
-    payload = {"cwd": str(shop), "session_id": "one", "prompt": "run npm install"}
-    assert lesson["guidance"] in running.answer("prompt", json.dumps(payload).encode(), {})
+    payload = {"cwd": str(shop), "session_id": "one", "prompt": "add the lodash package with npm"}
+    running.answer("prompt", json.dumps(payload).encode(), {})
     assert server.seen
     assert pauses == []

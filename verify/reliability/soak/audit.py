@@ -1,12 +1,16 @@
 """Compares what is on a machine's disk with the workers' models, by plain reads and the `git` program."""
 
 import os
+import time
 from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 
 from verify.reliability.soak.machines import Failure, Machine
 from verify.reliability.soak.model import Model, words_in
+
+_ERASURE_PLAN = "erasure.jsonl"
+_ERASURE_SECONDS = 60
 
 
 def traces(machine: Machine, words: set[str]) -> list[str]:
@@ -18,6 +22,16 @@ def traces(machine: Machine, words: set[str]) -> list[str]:
             with suppress(OSError):
                 places[str(file)] = words_in(bytes(file) + b" " + file.read_bytes())
     return [f"{word} in {place}" for place, found in places.items() for word in sorted(found & words)]
+
+
+def lasting_traces(machine: Machine, words: set[str]) -> list[str]:
+    """Return the traces, after waiting for another process's erasure whose plan holds the words."""
+    deadline = time.monotonic() + _ERASURE_SECONDS
+    while True:
+        found = traces(machine, words)
+        if time.monotonic() > deadline or not any(trace.endswith(_ERASURE_PLAN) for trace in found):
+            return found
+        time.sleep(1)
 
 
 def objects(machine: Machine, repository: Path, attempts: int = 5) -> bytes:

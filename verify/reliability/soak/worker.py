@@ -238,7 +238,7 @@ class Worker:
         require(answer["ok"] and answer["receipt"], f"`forget {asked}` failed: {answer}")
         # In another process, since reading all of history would count as this one's memory.
         with ProcessPoolExecutor(1, get_context("spawn")) as pool:
-            left = pool.submit(audit.traces, self.machine, gone).result()
+            left = pool.submit(audit.lasting_traces, self.machine, gone).result()
         require(not left, f"`forget {asked}` left {left}")
 
     def _new(self, state: State) -> Entry:
