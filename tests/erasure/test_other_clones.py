@@ -194,3 +194,40 @@ def test_the_other_clone_does_not_import_the_source_again_either(machine, tmp_pa
     two.sync(yes=True)
     assert "erased" in two.import_(source, again=True).skipped[0].reason
     assert traces(two.home, MARKER) == []
+
+
+@pytest.fixture
+def offline_work(machine):
+    """A clone that has written, offline, around an entry which the other has erased since."""
+    one = machine("one")
+    generic = "Always run the tests before you deploy."
+    one.write("projects/shop/deal.md", f"# The deal\n\n{LINE}\n{generic}\nIt is in build 7f3a9c21be44.\n")
+    one.sync()
+    two = machine("two")
+    one.erase(MARKER)
+    one.sync(rewrite_remote=True)
+    unrelated = [
+        two.capture(title="Test first", premise="We deploy daily.", guidance=generic, why="It broke.").path,
+        two.log_write(title="Ship", what="Build 7f3a9c21be44 ships.", why="Green.", instead_of="Wait.").path,
+        two.handoff_write(content="Tomorrow, tidy projects/shop/deal.md and the rest.").path,
+    ]
+    return one, two, unrelated
+
+
+def test_offline_work_that_only_shares_a_line_an_id_or_a_path_stays(offline_work, everywhere):
+    one, two, unrelated = offline_work
+    assert two.sync().workspaces[0].erasure.targets == ["projects/shop/deal.md"]
+    assert two.sync(yes=True).exit_code == 0
+    one.sync()
+    assert all((clone.vault / path).exists() for clone in (one, two) for path in unrelated)
+    assert everywhere() == []
+
+
+def test_each_thing_that_is_taken_has_its_reason(offline_work):
+    _, two, _ = offline_work
+    two.write("global/copy.md", (two.vault / "projects/shop/deal.md").read_text())
+    candidate = two.propose(text=f"Mind this: {LINE}").path
+    details = two.sync().workspaces[0].erasure.details
+    assert details["projects/shop/deal.md"].endswith("since it was erased")
+    assert details["global/copy.md"].endswith("since it repeats all of an erased text")
+    assert details[candidate].endswith("quotes or names it")

@@ -180,3 +180,19 @@ def test_a_damaged_list_of_vaults_is_named(used):
         used.search("walrus")
     identity.places_file().unlink()
     assert has_its_stores(used)
+
+
+def test_doctor_names_what_points_nowhere(used, home, shop, vault):
+    (home / "work").mkdir()
+    Memory().workspace_add("work", under=home / "work")
+    Memory(home / "gone", shop, "shop").remember("A fact.")
+    left = Vault(home / "gone", "personal").state
+    shutil.rmtree(home / "gone")
+    (home / "work").rename(home / "job")
+    shop.rename(home / "store")
+    found = Memory().doctor()
+    assert [str(home / "work") in problem.message for problem in found.problems] == [True]
+    notes = "\n".join(note.message for note in found.notes)
+    assert f"bound to {shop}, which is missing" in notes
+    assert str(left) in notes
+    assert str(Vault(vault, "personal").state) not in notes

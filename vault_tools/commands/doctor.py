@@ -11,6 +11,7 @@ from vault_tools.core.results import Recalled, capped
 from vault_tools.core.session import Session
 from vault_tools.errors import VaultError
 from vault_tools.models.store import MULTILINGUAL, ModelStore
+from vault_tools.services import place_checks
 from vault_tools.text.decoding import decode, well_formed
 from vault_tools.triggers import explaining
 from vault_tools.vault import app_dirs, commit_policy, hand_edits, layout, limits, pending_erasure, scan
@@ -77,7 +78,7 @@ class _Report(NamedTuple):
 def doctor(session: Session, request: Doctor) -> Diagnosis:
     """Return the vault's problems, and as many notes as the budget then has room for."""
     reports: list[_Report] = []
-    for check in (_check_state, _check_files, _check_git, _check_model):
+    for check in (_check_state, _check_places, _check_files, _check_git, _check_model):
         # An error ends one check, and is itself a finding.
         try:
             reports += check(session)
@@ -100,6 +101,12 @@ def _check_state(session: Session) -> Iterator[_Report]:
         yield _problem("An erasure is unfinished, so its text is still on disk.", hint)
     if session.vault.journal.exists():
         yield _note("A write is in progress or unfinished.", "The next command that can write finishes it.")
+
+
+def _check_places(session: Session) -> Iterator[_Report]:
+    """Check that bindings and workspaces point somewhere, and that `forget` can reach all that is kept."""
+    for found in place_checks.check(session.vault):
+        yield _Report(Finding(path=None, line=None, message=found.message, hint=found.hint), found.is_problem)
 
 
 def _check_files(session: Session) -> Iterator[_Report]:

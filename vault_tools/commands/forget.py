@@ -11,7 +11,16 @@ from vault_tools.core.blocks import Block, Line, bullet_lines
 from vault_tools.core.requests import REPEATABLE, Arg, Request, Texts, texts
 from vault_tools.core.results import Result
 from vault_tools.core.session import Session
-from vault_tools.erasure import blanking, planner, preview, receipts, request_parser, saga
+from vault_tools.erasure import (
+    blanking,
+    contact_details,
+    nested_repositories,
+    planner,
+    preview,
+    receipts,
+    request_parser,
+    saga,
+)
 from vault_tools.erasure.criteria import BLANK, Criteria
 from vault_tools.erasure.inventory import Inventory
 from vault_tools.erasure.lock import history_locked
@@ -158,9 +167,9 @@ def _preview(session: Session, request: Forget) -> Forgotten:
         raise _no_history_error(session)
     selection = _select(session, request, criteria, Repository(vault.root))
     if criteria.words:
+        contact_details.list_as_related(selection)
         _list_close_entries(session, selection)
-    if selection.unopened:
-        error = _missing_key_error(selection)
+    if error := _obstacle(selection):
         session.warn(sentences(error.message, error.hint))
     shown = _describe(selection, understood)
     if not shown.targets and not shown.also:
@@ -182,8 +191,8 @@ def _erase(session: Session, request: Forget) -> Forgotten:
         if request.plan not in (None, selection.digest()):
             hint = sentences("Nothing was erased.", phrase("Run it without {--yes} to see them again."))
             raise StaleError("The targets have changed since the preview.", hint, selection.digest())
-        if selection.unopened:
-            raise _missing_key_error(selection)
+        if error := _obstacle(selection):
+            raise error
         shown = _describe(selection, understood)
         plan = planner.make_plan(selection)
         if not plan.items:
@@ -342,6 +351,13 @@ def _approval(session: Session) -> str:
 def _no_history_error(session: Session) -> NotFoundError:
     message = f"There is no vault with a history at {session.vault.root}."
     return NotFoundError(message, "If it has files, `memory commit` starts one.")
+
+
+def _obstacle(selection: Selection) -> VaultError | None:
+    """Return the error that keeps this erasure from starting, if there is one."""
+    if selection.unopened:
+        return _missing_key_error(selection)
+    return nested_repositories.refusal(selection)
 
 
 def _missing_key_error(selection: Selection) -> VaultError:

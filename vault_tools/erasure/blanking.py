@@ -3,14 +3,15 @@
 import re
 from itertools import count
 
-from vault_tools.erasure import cuts, targets
+from vault_tools.erasure import cuts, spellings, targets
 from vault_tools.erasure.contents import Content
-from vault_tools.erasure.criteria import BLANK, ERASED_NAME
+from vault_tools.erasure.criteria import BLANK, ERASED_NAME, Criteria
 from vault_tools.erasure.inventory import Version
 from vault_tools.erasure.selection import Selection
 from vault_tools.errors import UsageError
 from vault_tools.text.phrases import phrase
 from vault_tools.vault import layout, naming
+from vault_tools.vault.format import editing, front_matter
 
 # A shorter string would be found inside ordinary words.
 _SHORTEST_BYTES = 4
@@ -47,15 +48,28 @@ def blank_strings(selection: Selection) -> None:
 
 def _blank_in_text(selection: Selection, version: Version, content: Content) -> None:
     criteria = selection.criteria
-    is_readable = criteria.has_string(content.readable)
+    is_readable = criteria.has_string(content.readable) or criteria.has_string(cuts.escaped_fields(content))
     if not is_readable and not criteria.has_string(content.second_reading):
         return
     if not criteria.covers_project(targets.slug_of(content)):
         selection.spared[version.path] = f"it has the string, but is not in the project {criteria.slug}"
     elif is_readable and content.text is not None:
-        selection.replace(version, content, criteria.blank(content.text), parts=("the string",))
+        text = criteria.blank(content.text)
+        if content.document and cuts.escaped_fields(content):
+            text = _blank_in_fields(criteria, text)
+        selection.replace(version, content, text, parts=("the string",))
     else:
         selection.remove(version)
+
+
+def _blank_in_fields(criteria: Criteria, text: str) -> str:
+    """Write anew each field that has a string only once YAML has read it."""
+    blanked: dict[str, str | list[str]] = {}
+    for name, value in front_matter.read(text).fields.items():
+        new_value = criteria.blank(value) if isinstance(value, str) else list(map(criteria.blank, value))
+        if new_value != value:
+            blanked[name] = new_value
+    return editing.with_fields(text, blanked)
 
 
 def _new_names(selection: Selection) -> dict[str, str]:
@@ -80,8 +94,11 @@ def _blank_in_paths(selection: Selection, string: str) -> None:
             path = folder + name
             base = name.removesuffix(".md")
             new_base = base.replace(string, ERASED_NAME)
-            if path == version.path and string in content.readable:
-                new_base = _blank_in_file_name(version.path, new_base, string)
+            if path == version.path:
+                for spelling in sorted(spellings.find(string, new_base)):
+                    new_base = new_base.replace(spelling, ERASED_NAME)
+                if string in content.readable or spellings.find(string, content.readable):
+                    new_base = _blank_in_file_name(version.path, new_base, string)
             may_be_renamed = bool(folder) or _is_unfiled(version.path)
             if new_base != base and may_be_renamed and path not in selection.names:
                 selection.names[path] = _free_name(folder, new_base, name.removeprefix(base), used)

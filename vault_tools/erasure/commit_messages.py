@@ -64,7 +64,7 @@ def _may_change(selection: Selection, commit: Commit, taken_paths: set[str], era
     criteria = selection.criteria
     return (
         bool(criteria.blanks)
-        or criteria.may_have_topic(commit.message)
+        or criteria.has_topic(commit.message)
         or criteria.has_quote(commit.message)
         or _cites(commit.message, erased_ids)
         or any(delta.path in taken_paths for delta in selection.inventory.changes[commit.id])

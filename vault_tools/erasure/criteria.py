@@ -2,10 +2,12 @@
 
 import re
 import unicodedata
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from functools import cached_property
+from itertools import chain
 
-from vault_tools.search.analysis import count_terms, is_unspaced, whole_terms
+from vault_tools.search.analysis import is_unspaced, terms_of, whole_terms
 from vault_tools.search.query import FUNCTION_WORDS
 from vault_tools.vault import naming
 
@@ -19,10 +21,9 @@ _MANY_QUOTES = 200
 _PREFIX_CHARS = 8
 # A file's name may hold only the start of a long string.
 _NAME_CHARS = 16
-# A stem may differ from its word in this many last letters, as "librari" does from "library".
-_STEM_ENDING_CHARS = 2
 # A table for bytes.translate: letters become lower case, and all but letters and digits a space.
 _ASCII_WORDS = bytes(byte if bytes([byte]).isalnum() else ord(" ") for byte in range(256)).lower()
+_ID_SHAPED = re.compile("[a-z0-9]{10,}")
 _ACCENTS_AND_INVISIBLES = "[\u0300-\u036f\u00ad\u200b-\u200d\ufe0f]"
 
 
@@ -31,7 +32,9 @@ class Criteria:
     """A topic's `words`, within a period and project; exact strings and their `blanks`; or `quotes`.
 
     Quotes are flattened lines, paths and ids of erased entries. They take the records that derive from an
-    entry, and other files only with `everywhere`. The names of the fields are stored in a saved plan.
+    entry, and other files only with `everywhere`, which a plan of the first release may have. `own_ids` are
+    the random ids that have one of the words by chance. `spellings` are other forms of the strings, which
+    are blanked only as whole words. The names of the fields are stored in a saved plan.
     """
 
     words: list[str] = field(default_factory=list)
@@ -40,6 +43,8 @@ class Criteria:
     blanks: dict[str, str] = field(default_factory=dict)
     quotes: list[str] = field(default_factory=list)
     everywhere: bool = False
+    own_ids: list[str] = field(default_factory=list)
+    spellings: list[str] = field(default_factory=list)
 
     @property
     def is_narrowed(self) -> bool:
@@ -57,28 +62,29 @@ class Criteria:
         start, end = self.period
         return start <= moment < end
 
-    def may_have_topic(self, text: str) -> bool:
-        """Return True wherever `has_topic` does, and sometimes elsewhere, but much more quickly."""
+    def has_topic(self, text: str) -> bool:
+        """Return whether `text` has all the words, by the same terms that search has."""
         if not self.words:
             return False
-        folded = _fold(text)
-        return all(fragment in folded for fragment in self._required_fragments)
-
-    def has_topic(self, text: str) -> bool:
-        """Return whether `text` has all the words: English by stem, Chinese even around a particle."""
-        if not self.may_have_topic(text):
-            return False
-        terms = count_terms(text)
-        flat = f" {flatten(text)} "
+        if self.own_ids:
+            text = _ID_SHAPED.sub(lambda found: "" if found[0] in self._own_ids else found[0], text)
+        terms = set(chain.from_iterable(map(terms_of, set(text.split()))))
 
         def has_term(term: str) -> bool:
             if term in terms:
                 return True
             # A name like ACME-42 is found inside a longer one too, as in a file's name.
             parts = flatten(term)
-            return " " in parts and f" {parts} " in flat
+            return " " in parts and f" {parts} " in f" {flatten(text)} "
 
         return all(any(map(has_term, choices)) for choices in self._required_terms)
+
+    def ignore_ids(self, ids: Iterable[str]) -> None:
+        """Stop finding the words inside these random ids. A whole id can still be asked for."""
+        wanted = set(chain.from_iterable(self._required_terms))
+        asked = " ".join(self.words).lower()
+        self.own_ids = sorted(one for one in ids if one not in asked and wanted.intersection(terms_of(one)))
+        vars(self).pop("_own_ids", None)
 
     def has_quote(self, text: str) -> bool:
         """Return whether `text` has any of the quotes."""
@@ -103,6 +109,9 @@ class Criteria:
         """Return `text` with each string replaced by its blank."""
         for string, blank in self.blanks.items():
             text = text.replace(string, blank)
+        for spelling in self.spellings:
+            if spelling in text:
+                text = re.sub(f"(?<![A-Za-z0-9]){re.escape(spelling)}(?![A-Za-z0-9])", BLANK, text)
         return text
 
     def add_quotes(self, quotes: set[str]) -> None:
@@ -118,6 +127,7 @@ class Criteria:
     def spare(self, text: str) -> None:
         """Stop looking for whatever this text has, which is known to stay."""
         self.blanks = {string: blank for string, blank in self.blanks.items() if string not in text}
+        self.spellings = [spelling for spelling in self.spellings if spelling not in text]
         if self.has_quote(text):
             flat = flatten(text)
             self.drop_quotes({quote for quote in self.quotes if quote in flat})
@@ -125,6 +135,10 @@ class Criteria:
     def _set_quotes(self, quotes: list[str]) -> None:
         self.quotes = quotes
         vars(self).pop("_quotes_by_prefix", None)
+
+    @cached_property
+    def _own_ids(self) -> set[str]:
+        return set(self.own_ids)
 
     @cached_property
     def _quotes_by_prefix(self) -> dict[str, list[str]]:
@@ -149,27 +163,16 @@ class Criteria:
                 required.append([pair for pair in pairs if character in pair])
         return required
 
-    @cached_property
-    def _required_fragments(self) -> list[str]:
-        """Return pieces of text that every matching text has, once it is folded."""
-        fragments = []
-        for choices in self._required_terms:
-            if len(choices) > 1:
-                continue
-            for part in flatten(choices[0]).split():
-                is_stem = part.isascii() and part.isalpha()
-                fragments.append(part[:-_STEM_ENDING_CHARS] if is_stem else part)
-        return fragments
-
 
 def flatten(text: str) -> str:
     """Return `text` without case, markup and line breaks, so that a quotation is found however it was set."""
     if text.isascii():
         return " ".join(text.encode().translate(_ASCII_WORDS).decode().split())
-    return " ".join(re.findall(r"[^\W_]+", _fold(text)))
+    return " ".join(re.findall(r"[^\W_]+", fold(text)))
 
 
-def _fold(text: str) -> str:
+def fold(text: str) -> str:
+    """Return `text` without case, accents and invisible characters."""
     if text.isascii():
         return text.lower()
     plain = re.sub(_ACCENTS_AND_INVISIBLES, "", unicodedata.normalize("NFKD", text))

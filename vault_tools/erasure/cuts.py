@@ -1,7 +1,7 @@
 """How much of one file has to go: all of it, some sections, or a field that points at the erased entry."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -25,6 +25,7 @@ _BOOKKEEPING = re.compile(
     r"|^(?:id|title|tags|aliases|when|check|evidence|imported_from|candidate_\w+):"
 )
 _LABEL = re.compile(r"(?im)^## (?:premise|guidance|why|what|instead of|user|assistant)\r?$")
+_YAML_ESCAPE = re.compile(r"\\|''|\n\s")
 _BLANK_LINES = re.compile(r"\n\s*\n")
 
 # Says whether a text has what is being erased.
@@ -73,6 +74,14 @@ def find_cut(content: Content, matches: Matcher) -> Cut | None:
     )
 
 
+def texts_of_pieces(content: Content) -> list[str]:
+    """Return the text of each turn, section or paragraph of a file that can go by itself."""
+    text = content.text or ""
+    if content.document is None:
+        return [text]
+    return [text[piece.start : piece.end] for piece in _split(content.document, text)]
+
+
 def is_derived(path: str) -> bool:
     """Return whether a file is made from other entries, and so may quote them."""
     return layout.area_of(path) in (layout.INBOX, layout.RECORDS, "runs") or bool(layout.preference_key(path))
@@ -85,6 +94,16 @@ def name_words(content: Content) -> str:
         _, _, path = path.partition("/")
     words = f"{path} {content.name}".replace("/preferences/", " ").replace("/", " ")
     return re.sub(r"(?i)\.md\b", "", words) + "\n"
+
+
+def escaped_fields(content: Content, without: Collection[str] = ()) -> str:
+    """Return the values of the fields that YAML's escapes or folded lines spell otherwise in the file."""
+    text = content.text or ""
+    front, _, _ = text.partition("\n---")
+    if not _YAML_ESCAPE.search(front) or content.document is None:
+        return ""
+    values = [content.document.field(name) or "" for name in content.document.fields if name not in without]
+    return "".join(f"{value}\n" for value in values if value not in text)
 
 
 def without_labels(text: str) -> str:
@@ -107,7 +126,7 @@ def _cut_body(
     front = text[: entry.body_start]
     if front:
         front = editing.with_fields(front, dict.fromkeys(pointers))
-    head = name_words(content) + _BOOKKEEPING.sub("", front)
+    head = name_words(content) + _BOOKKEEPING.sub("", front) + escaped_fields(content, without=pointers)
     pieces = _split(entry, text)
     if content.path != layout.README:
         head += _title_line(entry, pieces)

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from vault_tools.erasure import commit_messages, planner, preview
+from vault_tools.erasure import commit_messages, nested_repositories, planner, preview
 from vault_tools.erasure.criteria import Criteria
 from vault_tools.erasure.inventory import Inventory
 from vault_tools.erasure.plan import Plan
@@ -17,6 +17,7 @@ def find_residue(inventory: Inventory, plan: Plan) -> list[str]:
     places = {version.path for version in found.taken}
     places.update(_not_rewritten(inventory, plan))
     places.update(_in_git_folder(inventory.repository, plan.sought))
+    places.update(f"the repository in {path}" for path in nested_repositories.holding_text(found))
     if plan.ours:
         places.update(f"{path}, which cannot be opened" for path in found.unopened)
     return sorted(places) + preview.describe_others(found)

@@ -1,20 +1,21 @@
 """Works out, from the commits before and after it, an erasure that one side of a sync has not had yet."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable, Iterator
 from functools import partial
 from typing import NamedTuple
 
-from vault_tools.erasure import blanking, cuts, planner, quotations
+from vault_tools.erasure import blanking, cuts, nested_repositories, planner, quotations, spellings, targets
+from vault_tools.erasure.contents import Content
 from vault_tools.erasure.criteria import BLANK, ERASED_NAME, Criteria, flatten
 from vault_tools.erasure.inventory import Inventory, Version
 from vault_tools.erasure.rewritten_commits import Pair, Sides
 from vault_tools.erasure.selection import Selection, Taken
 from vault_tools.erasure.text_diffs import blanked_strings, common_text
+from vault_tools.errors import UsageError
+from vault_tools.text.phrases import phrase
 from vault_tools.vault.revisions import NEW
 
-# A long word of letters and digits is a name or a key, and unlike an ordinary word is telling by itself.
-_RARE_WORD = re.compile(r"\b(?=\w*\d)(?=\w*[^\W\d_])\w{10,}\b")
 # Every turn of a chat has one of these lines, so losing one says nothing about the other turns.
 _SPEAKERS = {"user", "assistant"}
 
@@ -34,36 +35,68 @@ class _Loss(NamedTuple):
     """A taken version's own words, and what is left of its text."""
 
     version: Version
+    content: Content
     before: str
     after: str
 
 
-def replay(inventory: Inventory, sides: Sides, pairs: list[Pair]) -> Replay:
-    """Select what either side has erased, and whatever in the newer work edits or quotes it."""
-    selection = Selection(inventory, Criteria(everywhere=True))
+def replay(inventory: Inventory, sides: Sides, pairs: list[Pair], keep: Collection[str] = ()) -> Replay:
+    """Select what either side has erased, and what the eraser would have taken from the newer work.
+
+    The newer work at the paths in `keep` stays as it is.
+    """
+    selection = Selection(inventory, Criteria())
     for pair in pairs:
         _repeat_pair(selection, pair)
     if sides.erased_ids:
         for version in inventory.versions:
             if inventory.id_of(version) in sides.erased_ids:
                 selection.remove(version)
+    _give_reason(selection, "it was erased")
     selection.settled_commits = _settled_commits(selection, sides, pairs)
     kept = {version for commit in selection.settled_commits for version in inventory.written_by(commit)}
+    kept |= _versions_to_keep(selection, keep)
     kept -= selection.taken.keys()
 
     losses = _losses(selection)
     _learn_criteria(selection, pairs, losses)
     _spare_what_was_kept(selection, losses, kept)
     _take_later_versions(selection, losses, kept)
+    _give_reason(selection, "it is an edit of what was erased")
     confirmed = {version.path for version in selection.taken}
     blanking.blank_strings(selection)
+    _give_reason(selection, "it has a string that was erased")
+    _take_copies(selection, losses, kept)
+    _give_reason(selection, "it repeats all of an erased text")
     planner.take_consequences(selection)
+    _give_reason(selection, "it is derived from what was erased, and quotes or names it")
+    _list_quotations_that_stay(selection, kept)
+    if error := nested_repositories.refusal(selection):
+        raise error
 
     return Replay(
         selection=selection,
         changes_remote=_changes_any(selection, sides.theirs),
         needs_yes=_needs_yes(selection, sides, confirmed),
     )
+
+
+def _give_reason(selection: Selection, reason: str) -> None:
+    """Give a reason to each path that is taken and has none yet."""
+    for version in selection.taken:
+        selection.reasons.setdefault(version.path, reason)
+
+
+def _versions_to_keep(selection: Selection, paths: Collection[str]) -> set[Version]:
+    """Return the versions at these paths. One that was itself erased is refused, since it would spread."""
+    versions = {version for version in selection.inventory.versions if version.path in paths}
+    for path in paths:
+        if path in selection.reasons:
+            hint = "Copy what you need of it to a place outside the vault first."
+            raise UsageError(f"{path} was itself erased, so it cannot be kept.", hint)
+        if not any(version.path == path for version in versions):
+            raise UsageError(f"There is no {path} to keep.", phrase("Give {--keep} a path from the preview."))
+    return versions
 
 
 def _settled_commits(selection: Selection, sides: Sides, pairs: list[Pair]) -> set[str]:
@@ -183,12 +216,12 @@ def _losses(selection: Selection) -> list[_Loss]:
         before = content.text
         if selection.is_removed(version) and content.document:
             before = quotations.own_words(content)
-        losses.append(_Loss(version=version, before=before, after=selection.text_left(version)))
+        losses.append(_Loss(version, content, before=before, after=selection.text_left(version)))
     return losses
 
 
 def _learn_criteria(selection: Selection, pairs: list[Pair], losses: list[_Loss]) -> None:
-    """Look for whatever was erased: the blanked strings, and the lines, rare words and paths that went."""
+    """Look for whatever was erased: the blanked strings, and the lines, ids and paths that went."""
     criteria = selection.criteria
     strings: list[str] = []
     for loss in losses:
@@ -197,11 +230,12 @@ def _learn_criteria(selection: Selection, pairs: list[Pair], losses: list[_Loss]
         if pair.old.id in selection.messages:
             strings += blanked_strings(pair.old.message, pair.new.message)
     criteria.blanks = dict.fromkeys(strings, BLANK)
-    quotes = {flatten(version.path) for version in selection.taken if selection.is_removed(version)}
+    spellings.learn_spellings(selection)
+    quotes: set[str] = set()
+    for version in filter(selection.is_removed, selection.taken):
+        quotes |= quotations.quotes_from(selection, version)
     for loss in losses:
-        text = "\n".join(_lines_without_strings(criteria, loss.before))
-        quotes |= quotations.long_lines(text)
-        quotes.update(map(flatten, _RARE_WORD.findall(text)))
+        quotes |= quotations.long_lines("\n".join(_lines_without_strings(criteria, loss.before)))
     criteria.add_quotes(quotes)
 
 
@@ -241,6 +275,55 @@ def _take_later_versions(selection: Selection, losses: list[_Loss], kept: set[Ve
                 selection.remove(later)
             else:
                 _take_lines(selection, later, lost_lines.get(version.path, set()))
+
+
+def _take_copies(selection: Selection, losses: list[_Loss], kept: set[Version]) -> None:
+    """Take from the newer work what repeats a whole erased passage.
+
+    The topic is not known here. A copy of all the passage must have it, and a single line of it need not.
+    """
+    criteria = selection.criteria
+    passages = [
+        passage
+        for loss in losses
+        for passage in _lost_passages(criteria, loss)
+        if any(map(criteria.has_quote, passage))
+    ]
+
+    def repeats_a_passage(text: str) -> bool:
+        flat = flatten(text)
+        return any(all(line in flat for line in passage) for passage in passages)
+
+    for version, content in _quoting_versions(selection, kept):
+        if cut := cuts.find_cut(content, repeats_a_passage):
+            selection.apply_cut(version, cut)
+
+
+def _lost_passages(criteria: Criteria, loss: _Loss) -> Iterator[set[str]]:
+    """Yield the flattened lines of a removed file, or of each section, turn or paragraph that was cut out."""
+    left = set(map(flatten, loss.after.splitlines()))
+    pieces = [loss.before]
+    if loss.after:
+        pieces = cuts.texts_of_pieces(loss.content)
+    for piece in pieces:
+        lines = set(map(flatten, _lines_without_strings(criteria, cuts.without_labels(piece))))
+        if lines - left - {""}:
+            yield lines - _SPEAKERS - {""}
+
+
+def _list_quotations_that_stay(selection: Selection, kept: set[Version]) -> None:
+    for version, _ in _quoting_versions(selection, kept):
+        selection.spared[version.path] = "it only shares a line with what was erased, or names it"
+
+
+def _quoting_versions(selection: Selection, kept: set[Version]) -> Iterator[tuple[Version, Content]]:
+    """Yield the newer work that is not taken, and has a line, id or path of what was erased."""
+    for version in selection.inventory.versions:
+        if version in kept or version in selection.taken or targets.is_erasure_record(version.path):
+            continue
+        content = selection.inventory.content_or_none(version)
+        if content and selection.criteria.has_quote(content.readable):
+            yield version, content
 
 
 def _lost_lines_by_path(criteria: Criteria, losses: list[_Loss]) -> dict[str, set[str]]:

@@ -2,7 +2,15 @@
 
 from collections.abc import Collection, Sequence, Sized
 
-from vault_tools.erasure import blanking, commit_messages, quotations, side_files, targets, tombstones
+from vault_tools.erasure import (
+    blanking,
+    commit_messages,
+    quotations,
+    side_files,
+    spellings,
+    targets,
+    tombstones,
+)
 from vault_tools.erasure.contents import envelope_of
 from vault_tools.erasure.criteria import Criteria
 from vault_tools.erasure.inventory import Inventory, Version
@@ -18,7 +26,9 @@ def select(inventory: Inventory, criteria: Criteria, paths: Sequence[str] = ()) 
     for path in paths:
         targets.take_path(selection, path)
     if criteria.words:
+        targets.ignore_own_ids(selection)
         targets.take_topic(selection)
+    spellings.learn_spellings(selection)
     blanking.blank_strings(selection)
     targets.take_originals(selection)
     if not criteria.blanks:

@@ -12,10 +12,12 @@ _MOST_PARTS_NAMED = 8
 def describe_targets(selection: Selection) -> dict[str, str]:
     """Return what happens to each path."""
     rewrite = selection.rewrite()
-    return {
-        path: _describe_path(selection, versions, rewrite.path(path))
-        for path, versions in selection.changed_versions().items()
-    }
+    described = {}
+    for path, versions in selection.changed_versions().items():
+        described[path] = _describe_path(selection, versions, rewrite.path(path))
+        if path in selection.reasons:
+            described[path] += f", since {selection.reasons[path]}"
+    return described
 
 
 def describe_others(selection: Selection) -> list[str]:

@@ -17,7 +17,7 @@ def learn_quotes(selection: Selection) -> None:
     inventory = selection.inventory
     quotes: set[str] = set()
     for version in selection.taken:
-        quotes |= _quotes_from(selection, version)
+        quotes |= quotes_from(selection, version)
     if not quotes:
         return
     surviving = [version for version in inventory.versions if not selection.is_removed(version)]
@@ -56,7 +56,7 @@ def long_lines(text: str) -> set[str]:
     return {line for line in flattened if len(line.encode()) >= _QUOTE_BYTES}
 
 
-def _quotes_from(selection: Selection, version: Version) -> set[str]:
+def quotes_from(selection: Selection, version: Version) -> set[str]:
     """Return the lines that a taken version loses, and if it is removed also whatever names it."""
     quotes: set[str] = set()
     is_removed = selection.is_removed(version)

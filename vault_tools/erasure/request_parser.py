@@ -4,6 +4,7 @@ import re
 import unicodedata
 from typing import NamedTuple
 
+from vault_tools.erasure import chinese_requests
 from vault_tools.errors import UsageError
 from vault_tools.search.analysis import is_unspaced, whole_terms
 from vault_tools.search.query import FUNCTION_WORDS
@@ -15,6 +16,12 @@ _QUOTED = re.compile(r'"([^"]+)"|“([^”]+)”|「([^」]+)」')
 # Where a Latin word touches Chinese that may name a time, with no space between them.
 _UNSPACED_TIME = re.compile(
     r"(?<=[a-zA-Z])(?=\d+[年月])|(?<=[a-zA-Z0-9])(?=[上这本昨今去前最过])|(?<=[年月周天日号])(?=[a-zA-Z])"
+)
+# The spaces, or the 的, that people put inside a Chinese date: 去年 4 月, 去年的四月, 3 月 到 5 月.
+_GAP_IN_DATE = re.compile(
+    r"(?<=\d) (?=[年月日号])"
+    r"|(?<=[年月到至从]) ?的? ?(?=[\d一二三四五六七八九十]+ ?[年月日号])"
+    r"|(?<=[月日号]) (?=[到至])"
 )
 _WORD_SEPARATOR = re.compile(r"[\s,;!?。、]+")
 
@@ -32,19 +39,7 @@ _ENGLISH_FILLERS = (
     "everything|anything|every|please",
     "(?:mentions?|traces?|records?) of|references? to",
 )
-_CHINESE_FILLERS = (
-    # "Please help me to"
-    "^请?(?:帮我)?把?",
-    # "Forget", "delete"
-    "忘掉|忘记|忘了|删除|删掉|抹掉|清除|擦除",
-    # "About", "all", "of"
-    "关于|有关|相关|涉及|所有|全部|一切|任何|的",
-    # "Content", "information" and their like, but not as part of a longer word.
-    r"(?<![^\W的有部切关])(?:内容|信息|记忆|记录|事情|东西|资料|事)(?=都?(?:[忘删抹清擦]|\W|$))",
-    # "All", before the verb.
-    "都(?=[忘删抹清擦])",
-)
-_FILLER = re.compile(rf"\b(?:{'|'.join(_ENGLISH_FILLERS)})\b|{'|'.join(_CHINESE_FILLERS)}", re.IGNORECASE)
+_FILLER = re.compile(rf"\b(?:{'|'.join(_ENGLISH_FILLERS)})\b", re.IGNORECASE)
 
 
 class Understood(NamedTuple):
@@ -71,7 +66,8 @@ def understand(request: str, now: float) -> Understood:
     quoted = " ".join("".join(groups) for groups in _QUOTED.findall(request))
     quoted_words = [word for word in quoted.split() if whole_terms(word)]
 
-    rest = _UNSPACED_TIME.sub(" ", _collapse_spaces(_QUOTED.sub(" ", request)))
+    rest = _GAP_IN_DATE.sub("", _collapse_spaces(_QUOTED.sub(" ", request)))
+    rest = _UNSPACED_TIME.sub(" ", rest)
     period = None
     if found := time_ranges.find(rest, now):
         period = found.range
@@ -89,8 +85,10 @@ def understand(request: str, now: float) -> Understood:
 def _topic_words(text: str) -> list[str]:
     """Return the words of `text` that are neither the request's own wording nor function words."""
     without_verb = _collapse_spaces(_VERB.sub("", text))
-    words = _WORD_SEPARATOR.split(_FILLER.sub(" ", without_verb))
-    return [word.strip(":()'").rstrip(".") for word in words if not _is_function_word(word)]
+    typed = _WORD_SEPARATOR.split(_FILLER.sub(" ", without_verb))
+    words = [word for text in typed for word in chinese_requests.topic_words(text)]
+    meaningful = [word.strip(":()'").rstrip(".") for word in words if not _is_function_word(word)]
+    return chinese_requests.without_kinds(meaningful)
 
 
 def _is_function_word(word: str) -> bool:

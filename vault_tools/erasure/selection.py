@@ -39,6 +39,8 @@ class Selection:
         self.taken: dict[Version, Taken] = {}
         # By path, why a match is left alone.
         self.spared: dict[str, str] = {}
+        # By path, why it is taken, where a person did not ask for it here.
+        self.reasons: dict[str, str] = {}
         # By the path of a file or folder, the new last part of that path.
         self.names: dict[str, str] = {}
         # By the id of a commit or tag, its new message.

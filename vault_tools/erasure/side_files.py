@@ -62,7 +62,7 @@ def _erase_matches(criteria: Criteria, file: Path, record: Any) -> Any:
     """Return what is left of a record: None if it quotes or has the topic, else it with strings blanked."""
     fields = record if isinstance(record, dict) else {}
     own_fields = {name: value for name, value in fields.items() if name not in _BOOKKEEPING}
-    text = "\n".join(_strings_in(own_fields or record))
+    text = "\n".join(strings_in(own_fields or record))
     if criteria.has_quote(text):
         return None
     if "slug" in fields and not criteria.covers_project(fields["slug"]):
@@ -84,14 +84,15 @@ def _time_of(stated: object, file: Path) -> float:
     return file.lstat().st_mtime
 
 
-def _strings_in(value: Any) -> Iterator[str]:
+def strings_in(value: Any) -> Iterator[str]:
+    """Yield every text in a JSON value."""
     if isinstance(value, str):
         yield value
     elif isinstance(value, dict):
-        yield from _strings_in(list(value.values()))
+        yield from strings_in(list(value.values()))
     elif isinstance(value, list):
         for item in value:
-            yield from _strings_in(item)
+            yield from strings_in(item)
 
 
 def _blank_strings(value: Any, criteria: Criteria) -> Any:

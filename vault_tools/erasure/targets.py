@@ -1,9 +1,11 @@
 """Chooses the versions that an erasure takes by path or by topic, and the originals that go with them."""
 
+import re
 from collections.abc import Collection, Iterator
+from pathlib import PurePosixPath
 
 from vault_tools.erasure import cuts, receipts, tombstones
-from vault_tools.erasure.contents import Content, envelope_of
+from vault_tools.erasure.contents import FRONT_MATTER_BYTES, Content, envelope_of
 from vault_tools.erasure.cuts import Cut
 from vault_tools.erasure.inventory import Inventory, Version
 from vault_tools.erasure.selection import Selection
@@ -15,6 +17,8 @@ from vault_tools.vault.revisions import revision_of
 
 _SETTINGS_FILES = (layout.SETTINGS, ".gitignore", ".gitattributes")
 _SHOWN_PATH_CHARS = 200
+_OWN_ID_FIELD = re.compile(r"(?m)^(?:candidate_)?id: *(\w+)")
+_OWN_ID = re.compile(f"{tombstones.RANDOM_ID.pattern}|[0-9a-f]{{12,}}")
 
 
 def take_path(selection: Selection, path: str) -> None:
@@ -30,6 +34,19 @@ def take_path(selection: Selection, path: str) -> None:
     for entry in ended_here or entries:
         for version in entry:
             selection.remove(version)
+
+
+def ignore_own_ids(selection: Selection) -> None:
+    """Keep the topic from being found in an id or a digest that we made up."""
+    inventory = selection.inventory
+    ids = set()
+    for version in inventory.versions:
+        ids.update(
+            _OWN_ID_FIELD.findall(inventory.data(version)[:FRONT_MATTER_BYTES].decode(errors="replace"))
+        )
+        if layout.area_of(version.path) == layout.RECORDS:
+            ids.add(PurePosixPath(version.path).stem)
+    selection.criteria.ignore_ids(filter(_OWN_ID.fullmatch, ids))
 
 
 def take_topic(selection: Selection, remnants: Collection[str] = ()) -> None:
@@ -125,7 +142,7 @@ def _cut_topic(selection: Selection, content: Content, is_remnant: bool) -> Cut 
     criteria = selection.criteria
     if criteria.has_topic(content.second_reading) and not criteria.has_topic(content.readable):
         return cuts.WHOLE_FILE
-    if not criteria.may_have_topic(cuts.name_words(content) + content.readable):
+    if not criteria.has_topic(f"{cuts.name_words(content)}{cuts.escaped_fields(content)}{content.readable}"):
         return None
     if is_remnant and not any(map(criteria.has_topic, content.readable.splitlines())):
         return None

@@ -22,7 +22,7 @@ from vault_tools.vault.vault import Vault
 FOLDER = f"{layout.RECORDS}/tombstones"
 
 # The form of the ids that we make, and of the random UUIDs (versions 4 and 7) that clients give their chats.
-_RANDOM_ID = re.compile("[a-hjkmnp-tv-z][a-hjkmnp-tv-z0-9]{9}")
+RANDOM_ID = re.compile("[a-hjkmnp-tv-z][a-hjkmnp-tv-z0-9]{9}")
 _UUID = re.compile(r"[0-9a-f]{8}-[0-9a-f]{4}-[47][0-9a-f]{3}-[89ab][0-9a-f]{3}-[0-9a-f]{12}")
 _KEY_BYTES = 32
 _DIGEST_CHARS = 16
@@ -90,7 +90,7 @@ def listed(data: bytes, field: str) -> set[str]:
 
 def random_id(entry: Document) -> str | None:
     """Return an entry's id if we made it. One that someone typed could say what the entry was about."""
-    return entry.id if _RANDOM_ID.fullmatch(entry.id or "") else None
+    return entry.id if RANDOM_ID.fullmatch(entry.id or "") else None
 
 
 def chat_id(entry: Document) -> str | None:

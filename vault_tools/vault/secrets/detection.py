@@ -43,6 +43,11 @@ def mask_secrets(text: str, personal: Collection[str] = ()) -> str:
     return "".join(pieces)
 
 
+def has_personal_data(text: str, kind: str) -> bool:
+    """Return whether the text holds an "email" or a "phone"."""
+    return any(_match_patterns(text, [patterns.PERSONAL[kind]]))
+
+
 def _find_spans(text: str, wanted: Iterable[Pattern]) -> list[Span]:
     return merge_overlapping([*_match_patterns(text, wanted), *identity_numbers.find(text)])
 
