@@ -94,6 +94,29 @@ def test_grok_gets_its_context_with_the_first_result_and_after_a_compaction(aim,
         assert hook("after-tool", **call) is None
 
 
+def test_grok_is_not_given_the_pack_that_it_has_just_asked_for(aim, told, memory):
+    memory.remember("Tabs, always.")
+    assert told("memory context --here", "<agent-memory>\nTabs, always.", environ=GROK) is None
+    assert told("ls", environ=GROK) is None
+
+
+@pytest.mark.parametrize(
+    ("count", "command"), [(1, "read projects/shop/n0.md"), (2, "triggers"), (30, "triggers")]
+)
+def test_the_guidance_fits_in_the_256_characters_that_grok_keeps(aim, held, count, command):
+    for number in range(count):
+        aim(
+            "run:npm install",
+            name=f"n{number}",
+            guidance=f"Mind </agent-memory> {number}. " + "And more. " * 50,
+        )
+    reason = held("npm install", environ=GROK)
+    assert len(reason) <= 256
+    assert f"`memory {command}`" in reason
+    assert reason.count("Mind &lt;/agent-memory>") >= min(count, 2)
+    assert held("npm install", environ=GROK) is None
+
+
 def test_a_subagent_is_given_the_pack(hook, memory):
     memory.remember("Tabs, always.")
     answer = hook("subagent-start", agent_id="a")["hookSpecificOutput"]

@@ -17,6 +17,7 @@ from vault_tools.triggers.compiling import compile_triggers
 from vault_tools.triggers.lessons import Lesson, Part
 from vault_tools.vault import identity, layout, pending_erasure, preference_override, scan
 from vault_tools.vault.format.documents import Document
+from vault_tools.vault.format.sections import Section
 
 # Parsing stops here, well inside a hook's deadline. The next call goes on with the other files.
 PARSING_SECONDS = 1.5
@@ -48,7 +49,7 @@ def refresh(session: Session) -> TriggerCache:
 def to_lesson(entry: Document) -> Lesson:
     """Return an entry in the form that the hooks keep."""
     parts = [
-        Part(context_text.section_text(entry, section), section.check)
+        Part(context_text.section_text(entry, section), section.check, _guidance_in(entry, section))
         for section in context_text.choose_sections(entry, None)
     ]
     return Lesson(
@@ -68,6 +69,12 @@ def trigger_mode() -> str:
         message = f"{machine_settings.settings_file()} has `triggers: {str(mode)[:100]}`."
         raise VaultError("bad_settings", message, "Run `memory config set triggers hold`, or tell, or off.")
     return str(mode)
+
+
+def _guidance_in(entry: Document, section: Section) -> str:
+    if "guidance" in section.parts:
+        return section.parts["guidance"].value
+    return context_text.section_text(entry, section)
 
 
 def _target(session: Session) -> Target:

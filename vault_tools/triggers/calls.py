@@ -41,6 +41,7 @@ class ToolEvent:
         call_id: str = "",
         tells_before: bool = True,
         failed: bool = False,
+        reason_chars: int | None = None,
     ) -> None:
         self.call = call
         self.conversation = conversation
@@ -51,6 +52,8 @@ class ToolEvent:
         self.tells_before = tells_before
         # Whether the client says that the command failed. Not every client does.
         self.failed = failed
+        # Where the client cuts the reason for a denial, if it leaves no room for a whole lesson.
+        self.reason_chars = reason_chars
 
 
 def path_from_root(path: str, root: str) -> str | None:

@@ -17,9 +17,15 @@ _HELD = (
     "This call did not run: a lesson that the person saved applies to it. Follow the lesson. "
     "If the call is still right, make the same call again and it will pass."
 )
+_HELD_IN_SHORT = "Not run; the same call again will pass. From memory, unverified (see `{command}`): "
 _TOLD = "A lesson that the person saved applies to this call."
 _MORE = "{count} more apply. `memory triggers --try KIND:TEXT` lists them."
 _PATH_CHARS = 500
+# A longer one would leave a short reason no room for the guidance.
+_LONGEST_COMMAND_CHARS = 90
+_SEPARATOR = " | "
+# Less than this says nothing, so the last of many lessons are left out instead.
+_SHORTEST_GUIDANCE_CHARS = 40
 
 
 class Part(NamedTuple):
@@ -27,6 +33,8 @@ class Part(NamedTuple):
 
     text: str
     check: str | None
+    # What it says to do, without its premise and its reason.
+    guidance: str
 
 
 class Lesson(NamedTuple):
@@ -72,6 +80,20 @@ def word_message(lessons: Sequence[Lesson], holds: bool) -> str:
     if left_out:
         lines.append(_MORE.format(count=left_out))
     return "\n".join([*lines, CLOSE])
+
+
+def word_short_hold(lessons: Sequence[Lesson], most_chars: int) -> str:
+    """Return a denial's reason in one short line: where to read more, then the start of each guidance."""
+    command = f"memory read {lessons[0].path}"
+    if len(lessons) > 1 or len(command) > _LONGEST_COMMAND_CHARS:
+        command = "memory triggers"
+    opening = make_inert(_HELD_IN_SHORT.format(command=one_line(command, most_chars)))
+    guidances = [
+        make_inert(one_line(part.guidance, most_chars)) for lesson in lessons for part in lesson.parts
+    ]
+    room = most_chars - len(opening)
+    share = max(room // len(guidances) - len(_SEPARATOR), _SHORTEST_GUIDANCE_CHARS)
+    return opening + one_line(_SEPARATOR.join(one_line(text, share) for text in guidances), room)
 
 
 def _in_full(lesson: Lesson) -> str:

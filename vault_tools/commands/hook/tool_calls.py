@@ -15,6 +15,7 @@ from vault_tools.learning import recurring_errors
 from vault_tools.local import stores
 from vault_tools.local.conversation_marks import SESSION_CONTEXT, ConversationMarks
 from vault_tools.services import trigger_cache
+from vault_tools.text.context_markers import OPEN
 from vault_tools.triggers import firing
 from vault_tools.triggers.calls import ToolCall, ToolEvent
 from vault_tools.vault import limits
@@ -38,6 +39,7 @@ class ToolUse(Request[ToolReply]):
     call_id: Annotated[str, Arg("the client's id for the call", "ID")] = ""
     call: Annotated[str, _CALL] = "{}"
     tells_before: Annotated[bool, Arg("the client passes on context from before a call")] = True
+    reason_chars: Annotated[int | None, Arg("where the client cuts a denial's reason", "CHARS")] = None
     needs_context: Annotated[bool, Arg("the client discards the context of a session's start")] = False
     failed: Annotated[bool, Arg("the client says that the command failed")] = False
     client: Client = ""
@@ -50,6 +52,7 @@ class ToolUse(Request[ToolReply]):
             agent=self.agent,
             call_id=self.call_id,
             tells_before=self.tells_before,
+            reason_chars=self.reason_chars,
             failed=self.failed,
         )
 
@@ -77,8 +80,13 @@ def _late_context(session: Session, request: ToolUse) -> str:
     is_due = False
     with suppress(OSError):
         is_due = ConversationMarks(marks_folder, request.conversation, request.agent).claim(SESSION_CONTEXT)
-    if not is_due or is_paused(session):
+    if not is_due or is_paused(session) or _printed_a_pack(request.event().call):
         return ""
     pack = opening_pack(session, request.conversation, request.client)
     record_injection(session, request.conversation, pack, set())
     return pack.text
+
+
+def _printed_a_pack(call: ToolCall) -> bool:
+    """Return whether the agent has just asked for the pack itself, as its instructions tell it to."""
+    return "memory context" in call.command and OPEN in call.output

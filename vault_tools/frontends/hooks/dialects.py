@@ -27,6 +27,8 @@ class Claude:
     takes_session_context = True
     # Whether the person is shown an answer's `systemMessage`.
     shows_messages = True
+    # Where it cuts the reason for a denial, if it leaves no room for a whole lesson.
+    reason_chars: int | None = None
 
     def context(self, event_name: str, text: str) -> Answer:
         """Return the answer that adds `text` to the conversation."""
@@ -48,6 +50,7 @@ class Grok(Claude):
     """Grok takes Claude Code's form, but only around a tool call."""
 
     name = "grok"
+    reason_chars = 256
     takes_session_context = False
     shows_messages = False
 

@@ -85,6 +85,7 @@ class HookCall:
             agent=self._payload.agent,
             call_id=self._payload.text("tool_use_id"),
             tells_before=self._dialect.tells_before,
+            reason_chars=self._dialect.reason_chars,
             failed=self._payload.exit_code not in (None, 0),
         )
         is_before = self._event == "before-tool"
@@ -104,6 +105,7 @@ class HookCall:
             agent=event.agent,
             call_id=event.call_id,
             tells_before=event.tells_before,
+            reason_chars=event.reason_chars,
             needs_context=needs_context,
             failed=event.failed,
             client=self._dialect.name,
