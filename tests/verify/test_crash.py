@@ -1,3 +1,4 @@
+import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -32,3 +33,12 @@ def test_a_short_run_finds_no_fault():
     done = subprocess.run(command, cwd=Path(__file__).parents[2], capture_output=True, text=True)
     assert done.returncode == 0, done.stdout + done.stderr
     assert all(fault in done.stdout for fault in ("kill with server", "full disk", "short model"))
+
+
+@pytest.mark.skipif(not shutil.which("strace"), reason="needs strace")
+def test_an_acknowledged_write_survives_a_power_cut():
+    cases = [f"--case={name}" for name in ("remember, the first sealed", "import", "sync", "forget")]
+    command = [sys.executable, "-m", "verify.reliability.crash", "--power", "--cuts=1", *cases]
+    done = subprocess.run(command, cwd=Path(__file__).parents[2], capture_output=True, text=True)
+    assert done.returncode == 0, done.stdout + done.stderr
+    assert "power cut after the answer: whole" in done.stdout

@@ -1,23 +1,28 @@
-"""Kills every kind of write at random moments, fills the disk, and cuts files short. Linux only."""
+"""Kills every kind of write at random moments, fills the disk, and cuts files or the power. Linux only."""
 
 import argparse
+import json
 import os
 import random
 import shutil
+import subprocess
 import sys
 import tempfile
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import cache
 from itertools import cycle, islice
 from pathlib import Path
 
-from verify.reliability.crash import cases, faults
+from verify.reliability.crash import cases, faults, power
 from verify.reliability.crash.trials import Trial
-from verify.reliability.soak.machines import Machine, default_model, described
+from verify.reliability.soak.machines import MEMORY, Answer, Machine, default_model, described
 
 Fault = Callable[[Trial, random.Random], str]
+# How many trials of each fault ended in each way.
+Endings = Counter[tuple[str, str]]
 
+_FAILED = "FAILED"
 _WITH_MODEL = ("index", "search")
 _JOURNALLED = ("capture", "save", "move", "review accept", "import", "project rename")
 
@@ -27,29 +32,100 @@ def main() -> int:
     parser.add_argument("--kills", type=int, default=1050, help="the other faults are in proportion")
     parser.add_argument("--seed", type=int, default=1)
     parser.add_argument("--case", action="append", choices=cases.CASES, metavar="NAME", help="only this one")
+    parser.add_argument("--power", action="store_true", help="simulate power cuts instead; needs strace")
+    parser.add_argument("--cuts", type=int, help="with --power: at most this many before each answer")
+    parser.add_argument("--program", help="with --power: another `memory`, such as an earlier release's")
     options = parser.parse_args()
-    chance, endings, failures = random.Random(options.seed), Counter[tuple[str, str]](), 0
+    if options.power and not shutil.which("strace"):
+        parser.error("--power needs strace. Install it with your system's package manager.")
+    chance = random.Random(options.seed)
+    names = options.case or list(cases.CASES)
     os.environ["VISUAL"] = cases.EDITOR
-    with tempfile.TemporaryDirectory(prefix="crash-") as top:
-        trial_of = _trials(Path(top).resolve())
-        for fault, name in _schedule(options.kills, options.case or list(cases.CASES), chance):
-            try:
-                (trial := trial_of(name)).reset()
-                ending = fault(trial, chance)
-            except Exception as error:
-                ending, failures = "FAILED", failures + 1
-                print(f"{fault.__name__} of `{name}`: {described(error)}", flush=True)
-            endings[fault.__name__.replace("_", " "), ending] += 1
-            if endings.total() % 100 == 0:
-                print(f"{endings.total():,} trials so far", file=sys.stderr, flush=True)
+    with tempfile.TemporaryDirectory(prefix="crash-") as folder:
+        top = Path(folder).resolve()
+        trial_of = _trials(top, _machine(top / "now" / "home", options.program))
+        if options.power:
+            program = [options.program] if options.program else MEMORY
+            endings = _cut_power(trial_of, names, program, options.cuts, chance)
+        else:
+            endings = _inject_faults(trial_of, _schedule(options.kills, names, chance), chance)
     for (fault_name, ending), count in sorted(endings.items()):
         print(f"{count:6,}  {fault_name}: {ending}")
+    failures = sum(count for (_, ending), count in endings.items() if ending == _FAILED)
     print(f"{failures} failures." if failures else "No failure.")
     return int(bool(failures))
 
 
-def _trials(top: Path) -> Callable[[str], Trial]:
-    machine, model = Machine(top / "now" / "home", "none"), default_model()
+def _inject_faults(
+    trial_of: Callable[[str], Trial], schedule: list[tuple[Fault, str]], chance: random.Random
+) -> Endings:
+    endings = Endings()
+    for fault, name in schedule:
+        try:
+            trial = trial_of(name)
+            trial.reset()
+            ending = fault(trial, chance)
+        except Exception as error:
+            ending = _FAILED
+            print(f"{fault.__name__} of `{name}`: {described(error)}", flush=True)
+        endings[fault.__name__.replace("_", " "), ending] += 1
+        if endings.total() % 100 == 0:
+            print(f"{endings.total():,} trials so far", file=sys.stderr, flush=True)
+    return endings
+
+
+def _cut_power(
+    trial_of: Callable[[str], Trial],
+    names: list[str],
+    program: Sequence[str],
+    most: int | None,
+    chance: random.Random,
+) -> Endings:
+    """Check each case's cuts after the answer, and those before it: all, or a sample of `most`."""
+    endings = Endings()
+    for name in names:
+        try:
+            cuts = power.find_cuts(trial_of(name), program)
+        except Exception as error:
+            endings["tracing", _FAILED] += 1
+            print(f"`{name}`: {described(error)}", flush=True)
+            continue
+        early = [cut for cut in cuts if not cut.answer]
+        if most is not None and most < len(early):
+            early = chance.sample(early, most)
+        for cut in [*early, *(cut for cut in cuts if cut.answer)]:
+            ending = "whole"
+            try:
+                power.check(trial_of(name), cut)
+            except Exception as error:
+                ending = _FAILED
+                print(f"`{name}`, {cut.moment}, {cut.loss.value}: {described(error)}", flush=True)
+            when = "after" if cut.answer else "before"
+            endings[f"power cut {when} the answer", ending] += 1
+        print(f"{endings.total():,} trials so far, up to `{name}`", file=sys.stderr, flush=True)
+    return endings
+
+
+def _machine(home: Path, program: str | None) -> Machine:
+    """Return a machine that runs this checkout's commands, or else all of them through `program`."""
+    if program is None:
+        return Machine(home, "none")
+
+    command = [program]
+
+    class OtherRelease(Machine):
+        def spawn(self, *words: str) -> Answer:
+            done = subprocess.run([*command, *words, "--json"], env=self.environment, capture_output=True)
+            return dict(json.loads(done.stdout))
+
+        def call(self, *words: str, served: bool = False) -> Answer:
+            return self.spawn(*words)
+
+    return OtherRelease(home, "none")
+
+
+def _trials(top: Path, machine: Machine) -> Callable[[str], Trial]:
+    model = default_model()
     machine.scope("shop")
     names = cases.furnish(machine)
     furnished = shutil.copytree(top / "now", top / "furnished", symlinks=True)

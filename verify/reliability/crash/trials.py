@@ -37,10 +37,14 @@ class Trial:
         self.reset()
         self.seconds = victims.run(machine, self.words).seconds
 
-    def reset(self) -> None:
-        """The folder itself stays, since a small disk may be mounted on it."""
+    def clear(self) -> None:
+        """Empty the folder. It stays itself, since a small disk may be mounted on it."""
         for folder in self.machine.home.parent.iterdir():
             shutil.rmtree(folder, ignore_errors=True) if folder.is_dir() else folder.unlink()
+
+    def reset(self) -> None:
+        """Bring back the state in which the command starts."""
+        self.clear()
         shutil.copytree(self._start, self.machine.home.parent, symlinks=True, dirs_exist_ok=True)
 
     def is_halfway(self) -> bool:
