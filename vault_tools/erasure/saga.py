@@ -6,7 +6,7 @@ from vault_tools.erasure.layers import LAYERS, Job
 from vault_tools.erasure.plan import Plan
 from vault_tools.errors import VaultError
 from vault_tools.text.progress import Progress
-from vault_tools.vault import layout
+from vault_tools.vault import disk, layout
 from vault_tools.vault.change import Change
 from vault_tools.vault.commit_message import Message
 from vault_tools.vault.git import references
@@ -63,7 +63,14 @@ def _erase_layers(job: Job) -> None:
     for done, (name, step) in enumerate(LAYERS.items()):
         job.progress(f"Erasing: {name}", done, len(LAYERS))
         step(job)
+        _sync_folders(job.vault)
     tombstones.remember_sources(job.vault, job.plan.sources)
+
+
+def _sync_folders(vault: Vault) -> None:
+    """Make every removal and new name durable, so that no power cut brings back what a layer erased."""
+    for folder in (vault.root, vault.state, vault.config, vault.cache):
+        disk.sync_tree(folder)
 
 
 def _commit_records(job: Job, inventory: Inventory, approval: str, with_receipt: bool) -> None:

@@ -47,12 +47,19 @@ class Ledger(Generic[T]):
                 # A line that a crash cut short must not swallow the next.
                 added = b"\n" + added
             self.append(added)
+            self._sync()
 
     def append(self, lines: bytes) -> None:
         """Add lines to the file. It takes no lock, so by itself it is only for records that may be lost."""
         private_files.make_private(self.file.parent)
         with open(self.file, "ab", opener=lambda name, flags: os.open(name, flags, 0o600)) as stream:
             stream.write(lines)
+
+    def _sync(self) -> None:
+        from vault_tools.vault import disk
+
+        disk.sync_file(self.file)
+        disk.sync_folder(self.file.parent)
 
     def _ends_mid_line(self) -> bool:
         with suppress(OSError), open(self.file, "rb") as stream:

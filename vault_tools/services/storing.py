@@ -10,7 +10,7 @@ from vault_tools.core.session import Session
 from vault_tools.services import trigger_advice
 from vault_tools.services.conflicts import find_conflicts
 from vault_tools.services.loading import load_unfiltered
-from vault_tools.vault import commit_policy, layout, naming, paths, scan
+from vault_tools.vault import commit_policy, disk, layout, naming, paths, scan
 from vault_tools.vault.change import Change
 from vault_tools.vault.format import candidates, documents
 from vault_tools.vault.format.documents import Document
@@ -100,6 +100,7 @@ def store_sealed(
     if replaces_a_file:
         # A deleted document stays in the index's segments. It is only a cache, so the surest purge is cheap.
         shutil.rmtree(session.vault.cache, ignore_errors=True)
+        disk.sync_tree(session.vault.cache)
     if was_committed:
         session.warn(f"Git history still holds the plain text of {document.path}.")
     return Written(

@@ -52,6 +52,33 @@ def place_all(root: Path, files: Iterable[tuple[str, bytes | None]]) -> None:
         sync_folder(folder)
 
 
+def remove(file: Path) -> None:
+    """Remove `file` durably, if it is there."""
+    file.unlink(missing_ok=True)
+    sync_folder(file.parent)
+
+
+def make_folder(folder: Path, mode: int = 0o777) -> None:
+    """Create `folder` durably, with any missing parent. Only `folder` itself gets `mode`."""
+    if not folder.is_dir():
+        make_folder(folder.parent)
+        folder.mkdir(mode=mode, exist_ok=True)
+        sync_folder(folder.parent)
+
+
+def sync_file(file: Path) -> None:
+    """Make the bytes of a file durable, after they were written by something that does not."""
+    with open(file, "rb+") as stream:
+        os.fsync(stream.fileno())
+
+
+def sync_tree(top: Path) -> None:
+    """Make durable the names in `top` and in every folder below it, and that `top` is there or gone."""
+    for folder, _, _ in os.walk(top, topdown=False):
+        sync_folder(Path(folder))
+    sync_folder(top.parent)
+
+
 def sync_folder(folder: Path) -> None:
     """Make the names in `folder` durable, where the system can."""
     # Windows and some network file systems cannot open or sync a folder.

@@ -31,6 +31,11 @@ def record(file: Path, intent: Intent) -> None:
     disk.replace(file, json.dumps(intent).encode())
 
 
+def clear(file: Path) -> None:
+    """Remove the journal durably. One that came back after a power cut would repeat its write."""
+    disk.remove(file)
+
+
 def load(file: Path) -> Intent | None:
     """Return the journalled write. None if there is none, or only a damaged one, which cannot be acted on."""
     try:

@@ -14,8 +14,10 @@ LOCK_SECONDS = 30
 def make_private(folder: Path) -> Path:
     """Create `folder`, and any missing parent, for this user alone. Return it."""
     if not folder.is_dir():
+        from vault_tools.vault import disk
+
         make_private(folder.parent)
-        folder.mkdir(mode=0o700, exist_ok=True)
+        disk.make_folder(folder, mode=0o700)
     return folder
 
 

@@ -3,6 +3,7 @@
 It takes the vault's write lock first and Git's index lock second, always in that order.
 The journal names the new bytes, which are in Git's object store by then. So whatever the moment of
 a crash, the next command that takes the lock can finish the write.
+Each step is on disk before the next begins, so the same holds for a power cut.
 """
 
 from collections.abc import Collection, Iterator, Mapping, Sequence
@@ -15,7 +16,7 @@ from vault_tools.vault import commit_policy, creation, disk, journal, paths, wri
 from vault_tools.vault.change import Change, SpooledBlob
 from vault_tools.vault.commit_message import Message
 from vault_tools.vault.creation import INITIAL_FILES
-from vault_tools.vault.git import committing, locks
+from vault_tools.vault.git import committing, failures, locks
 from vault_tools.vault.git.repository import Repository
 from vault_tools.vault.git.spool import Spool
 from vault_tools.vault.journal import Intent, Move
@@ -58,6 +59,8 @@ class Writer:
             message = f"Another command has been writing to {self._root} for over {seconds:.0f} seconds."
             raise WriteError("locked", message, "Let it finish, then try again.") from None
         except OSError as error:
+            if isinstance(error, PermissionError) and failures.has_other_owner(self._root):
+                raise failures.other_owner_error(self._root) from error
             message = f"The vault at {self._root} could not be written: {error.strerror or error}."
             hint = "Check that the disk has room, and that no sandbox makes the vault or its .git read-only."
             raise WriteError("io", message, hint) from error
@@ -89,7 +92,9 @@ class Writer:
         `within` lists the folders and files that may be written.
         """
         changes = write_checks.with_real_paths(self._root, changes, within)
-        if not allow_secret and (secret := commit_policy.secret_in("The title or reason", str(message))):
+        # The reason as it was typed too, since an escape written out could hide where a token starts.
+        said = f"{message}\n{message.reason}"
+        if not allow_secret and (secret := commit_policy.secret_in("The title or reason", said)):
             raise secret
         with self.locked() as repository, self._index_locked(repository):
             repository.require_writable()
@@ -101,6 +106,7 @@ class Writer:
 
             moves = [_store(repository, change, committed[change.path]) for change in changes]
             intent = Intent(moves, str(message))
+            repository.sync_objects()
             journal.record(self._vault.journal, intent)
             try:
                 self._place_files(repository, moves)
@@ -169,7 +175,7 @@ class Writer:
             move.path: move.new for move in intent.moves if at_head[move.path] in (move.committed, move.new)
         }
         commit = committing.commit(repository, self._vault.work_folder, revisions, intent.message)
-        self._vault.journal.unlink()
+        journal.clear(self._vault.journal)
         return commit
 
     def _undo(
@@ -190,7 +196,7 @@ class Writer:
             if move.new != move.old and self._revision_on_disk(move.path) == move.new
         )
         disk.place_all(self._root, files)
-        self._vault.journal.unlink()
+        journal.clear(self._vault.journal)
         committing.unstage(repository, self._vault.work_folder, moves)
 
     def _recover(self, repository: Repository) -> None:
@@ -203,11 +209,10 @@ class Writer:
             intent = journal.load(self._vault.journal)
             if intent and _has_new_bytes(repository, intent):
                 self._place_files(repository, intent.moves)
-                # The killed command may have placed files without syncing their folders.
-                for folder in {(self._root / move.path).parent for move in intent.moves}:
-                    disk.sync_folder(folder)
+                # The killed command may have placed files or moved the branch without syncing their folders.
+                disk.sync_tree(self._root)
                 self._commit(repository, intent)
-            self._vault.journal.unlink(missing_ok=True)
+            journal.clear(self._vault.journal)
 
     def _index_locked(self, repository: Repository) -> AbstractContextManager[None]:
         return locks.index_locked(repository, self._vault.work_folder)

@@ -39,12 +39,13 @@ def merge(vault: Vault, repository: Repository, their_tip: str) -> Reconciled:
         is_just_started = base is None and len(Objects(repository).history([head])) == 1
         merged = merge_commits.join(repository, their_tip, result.revisions, base == head or is_just_started)
 
+        repository.sync_objects()
         journal.record(vault.journal, journal.Intent(moves, "sync: finish an interrupted merge\n\n"))
         _write_files(vault, repository, moves)
         staged = {move.path: move.new for move in moves} | result.revisions
         committing.stage(repository, vault.work_folder, staged)
         merge_commits.advance(repository, merged)
-        vault.journal.unlink()
+        journal.clear(vault.journal)
     return result
 
 

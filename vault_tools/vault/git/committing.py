@@ -18,6 +18,7 @@ from pathlib import Path
 import pygit2
 from pygit2.enums import FileMode
 
+from vault_tools.vault import disk
 from vault_tools.vault.git import locks
 from vault_tools.vault.git.repository import Repository
 from vault_tools.vault.journal import Move
@@ -32,7 +33,6 @@ def commit(repository: Repository, work_folder: Path, revisions: Mapping[str, st
     """Make HEAD and the index hold these revisions, and return HEAD's id. It moves only if it has to."""
     git = repository.git
     branch = repository.branch
-    pygit2.settings.enable_fsync_gitdir(True)
     committer = pygit2.Signature(*COMMITTER)
     with git.transaction() as transaction:
         locks.lock_branch(repository, transaction)
@@ -44,6 +44,7 @@ def commit(repository: Repository, work_folder: Path, revisions: Mapping[str, st
         message += _path_trailers(revisions)
         parents = [parent.id] if parent else []
         commit_id = git.create_commit(None, _author(git), committer, message, tree, parents)
+        repository.sync_objects()
         git.set_ident(*COMMITTER)
         transaction.set_target(branch, commit_id, message=message.partition("\n")[0])
     return str(commit_id)
@@ -70,10 +71,11 @@ def stage(repository: Repository, work_folder: Path, revisions: Mapping[str, str
         elif path in index:
             index.remove(path)
     index.write()
+    repository.sync_objects()
     # libgit2 never syncs an index.
-    with open(copy, "rb+") as written:
-        os.fsync(written.fileno())
+    disk.sync_file(copy)
     copy.replace(index_file)
+    disk.sync_folder(repository.folder)
 
 
 def unstage(repository: Repository, work_folder: Path, moves: list[Move]) -> None:

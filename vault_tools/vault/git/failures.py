@@ -1,5 +1,7 @@
 """Turns what libgit2 says into errors that name the way out."""
 
+import os
+import sys
 from pathlib import Path
 from typing import NamedTuple
 
@@ -24,6 +26,8 @@ _SIGNS_OF_DAMAGED_INDEX = ("invalid data in index", "corrupted index", "failed t
 
 def explain(root: Path, reason: str) -> WriteError:
     """Return the error to raise where libgit2 failed with `reason` in the repository at `root`."""
+    if "not owned by current user" in reason:
+        return other_owner_error(root)
     if "object format" in reason or "objectformat" in reason:
         return WriteError(
             "git_failed",
@@ -41,8 +45,26 @@ def explain(root: Path, reason: str) -> WriteError:
     return WriteError("git_failed", f"Git failed in {root}: {reason}.", hint)
 
 
+def has_other_owner(root: Path) -> bool:
+    """Return whether the folder belongs to another user. On Windows only libgit2 can tell."""
+    return sys.platform != "win32" and os.path.exists(root) and root.stat().st_uid != os.geteuid()
+
+
+def other_owner_error(root: Path) -> WriteError:
+    """Return the error for a vault that Git does not trust, or that may not be written, for its owner."""
+    hint = (
+        f'If it is yours, take it back: `sudo chown -R "$USER" {_quote(root)}`. If it is shared on purpose, '
+        f"get the right to write to it, and run `git config --global --add safe.directory {_quote(root)}`."
+    )
+    return WriteError("git_failed", f"The vault at {root} belongs to another user.", hint)
+
+
 def command_line(root: Path, arguments: str) -> str:
     """Return a `git` command for the repository at `root`, as a person would type it."""
+    return f"git -C {_quote(root)} {arguments}"
+
+
+def _quote(path: Path) -> str:
     import shlex
 
-    return f"git -C {shlex.quote(str(root))} {arguments}"
+    return shlex.quote(str(path))

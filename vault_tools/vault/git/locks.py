@@ -37,7 +37,7 @@ def index_locked(repository: Repository, work_folder: Path) -> Iterator[None]:
     try:
         yield
     finally:
-        lock.unlink(missing_ok=True)
+        disk.remove(lock)
 
 
 def holds_our_token(lock: Path) -> bool:

@@ -72,7 +72,6 @@ def join(repository: Repository, theirs: str, revisions: Mapping[str, str], may_
     for path, revision in revisions.items():
         if revision != NEW:
             index.add(pygit2.IndexEntry(path, pygit2.Oid(hex=revision), FileMode.BLOB))
-    pygit2.settings.enable_fsync_gitdir(True)
     tree = index.write_tree(git)
     if may_adopt and tree == their_commit.tree_id:
         return theirs
@@ -83,5 +82,6 @@ def join(repository: Repository, theirs: str, revisions: Mapping[str, str], may_
 
 def advance(repository: Repository, commit: str) -> None:
     """Move the branch to `commit`. The caller holds the index lock, which keeps `git commit` out."""
+    repository.sync_objects()
     repository.git.set_ident(*committing.COMMITTER)
     repository.git.references[repository.branch].set_target(commit, "sync")

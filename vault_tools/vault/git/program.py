@@ -5,6 +5,8 @@ import subprocess
 from contextlib import suppress
 from pathlib import Path
 
+from vault_tools.vault import disk
+
 # Loose objects are packed once they take this much. One commit in a large folder adds megabytes, so a
 # count of objects would not do.
 LOOSE_LIMIT_BYTES = 24 * 1024 * 1024
@@ -14,6 +16,8 @@ _OBJECT_FOLDERS = 256
 _SAMPLED_FOLDERS = 64
 # The least that a file takes on disk.
 _BLOCK_BYTES = 4096
+# By default Git syncs neither loose objects nor references.
+_SETTINGS = ("-c", f"core.hooksPath={os.devnull}", "-c", "core.fsync=all", "-c", "core.fsyncMethod=fsync")
 _CONNECTION_VARIABLES = (
     "GIT_SSH",
     "GIT_SSL",
@@ -26,7 +30,7 @@ _CONNECTION_VARIABLES = (
 
 
 def run(root: Path, *arguments: str) -> subprocess.CompletedProcess[str]:
-    """Run `git` in the repository at `root`, without hooks.
+    """Run `git` in the repository at `root`, without hooks. What it changed is on disk afterwards.
 
     Of Git's variables, only those that say how to reach a remote get through; none can redirect it.
     """
@@ -35,8 +39,8 @@ def run(root: Path, *arguments: str) -> subprocess.CompletedProcess[str]:
         for name, value in os.environ.items()
         if not name.startswith("GIT_") or name.startswith(_CONNECTION_VARIABLES)
     }
-    command = ["git", f"--git-dir={root / '.git'}", "-c", f"core.hooksPath={os.devnull}", *arguments]
-    return subprocess.run(
+    command = ["git", f"--git-dir={root / '.git'}", *_SETTINGS, *arguments]
+    done = subprocess.run(
         command,
         cwd=root,
         env=environment,
@@ -45,6 +49,10 @@ def run(root: Path, *arguments: str) -> subprocess.CompletedProcess[str]:
         text=True,
         errors="replace",
     )
+    # Git syncs no folder. A new pack comes before the loose objects that it replaces, and those before names.
+    for folder in (".git/objects/pack", ".git/objects", ".git"):
+        disk.sync_tree(root / folder)
+    return done
 
 
 def loose_bytes(git_folder: Path) -> int:

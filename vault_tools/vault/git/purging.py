@@ -58,6 +58,8 @@ def purge(repository: Repository) -> None:
     for tree in references.work_trees(repository):
         _remove_leftovers(tree.git)
     repository.git.free()
+    # An old reference that a power cut brought back would name an object that is gone.
+    disk.sync_tree(repository.folder)
     try:
         _run_git(repository, "repack", "-a", "-d", "-q", "-n", "--no-write-bitmap-index")
         _run_git(repository, "prune")

@@ -55,13 +55,14 @@ class Remote:
         if self.url == url:
             return
         if self.url is None:
-            self._git.remotes.create(NAME, url)
+            fetched = f"+refs/heads/*:refs/remotes/{NAME}/*"
+            self._repository.configure({f"remote.{NAME}.url": url, f"remote.{NAME}.fetch": fetched})
             return
-        self._git.remotes.set_url(NAME, url)
+        self._repository.configure({f"remote.{NAME}.url": url})
         for name in self.markers:
             self._drop(name)
         for file in (self.record, self._erased_ids):
-            file.unlink(missing_ok=True)
+            disk.remove(file)
 
     def known(self) -> list[str]:
         """Return commits that the remote has had, as an erasure here may since have rewritten them."""
@@ -144,7 +145,7 @@ class Remote:
         self.note_shared(commit)
         self.drop_incoming()
         disk.replace(self.record, json.dumps({"time": time.time()}).encode(), by_file=True)
-        self._erased_ids.unlink(missing_ok=True)
+        disk.remove(self._erased_ids)
 
     def _erased_prefixes(self) -> list[str]:
         if not self.must_be_rewritten:
@@ -158,6 +159,7 @@ class Remote:
     def _drop(self, name: str) -> None:
         if self._target(name):
             self._git.references.delete(name)
+            disk.sync_tree(self._repository.folder / "refs")
 
     def _run(self, *arguments: str) -> str:
         """Run Git, and return its output if it failed, or else an empty text."""

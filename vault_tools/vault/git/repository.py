@@ -2,20 +2,23 @@
 
 import os
 import weakref
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import AbstractContextManager, contextmanager
 from pathlib import Path
 
 import pygit2
-from pygit2.enums import DeltaStatus, DiffOption, RepositoryInitFlag, RepositoryOpenFlag
+from pygit2.enums import DeltaStatus, DiffOption, RepositoryOpenFlag
 
 from vault_tools.errors import WriteError
+from vault_tools.vault import disk
 from vault_tools.vault.git import failures
 from vault_tools.vault.revisions import NEW
 
 # By default every page of a pack that was read stays mapped, and counts as this process's memory.
 _PACK_WINDOW_BYTES = 8 * 1024 * 1024
 _MAPPED_BYTES = 8 * _PACK_WINDOW_BYTES
+# Every Git passes over an ignore file that is missing. The null device would stop Git for Windows.
+_NO_IGNORE_FILE = ".git/no-global-ignores"
 # The file or folder that Git keeps while a command is unfinished, and that command.
 _UNFINISHED = {
     "MERGE_HEAD": "merge",
@@ -33,6 +36,8 @@ class Repository:
         self.root = root
         pygit2.settings.mwindow_size = _PACK_WINDOW_BYTES
         pygit2.settings.mwindow_mapped_limit = _MAPPED_BYTES
+        # It has to be set before the first reference is read, or libgit2 syncs no branch of this repository.
+        pygit2.settings.enable_fsync_gitdir(True)
         with self.explained():
             self.git = pygit2.Repository(str(root), RepositoryOpenFlag.NO_SEARCH)
             if _setting(self.git, "extensions.objectformat") not in ("", "sha1"):
@@ -40,13 +45,6 @@ class Repository:
         self.folder: Path = Path(self.git.path)
         # pygit2's object refers to itself, and would keep packs open, erased ones too, until a collection.
         weakref.finalize(self, self.git.free).atexit = False
-
-    @classmethod
-    def create(cls, root: Path) -> "Repository":
-        """Create a repository at `root`, on the branch main."""
-        with explained(root):
-            pygit2.init_repository(root, flags=RepositoryInitFlag.MKPATH, initial_head="main")
-        return cls(root)
 
     def explained(self) -> AbstractContextManager[None]:
         """Return a context that turns libgit2's errors into ones that name the way out."""
@@ -71,12 +69,33 @@ class Repository:
 
     @property
     def obeys_global_ignores(self) -> bool:
-        """Whether the user's global ignore file still applies to this repository."""
-        return _setting(self.git, "core.excludesFile") != os.devnull
+        """Whether `ignore_global_ignores` has yet to be called for this repository."""
+        return _setting(self.git, "core.excludesFile") != _NO_IGNORE_FILE
+
+    @property
+    def stops_git_for_windows(self) -> bool:
+        """Whether the ignore file is `nul`, which makes `git status` fail there."""
+        return _setting(self.git, "core.excludesFile").lower() == "nul"
 
     def ignore_global_ignores(self) -> None:
         """Switch off the global ignore file, where a pattern such as `logs/` would hide part of the vault."""
-        self.git.config["core.excludesFile"] = os.devnull
+        self.configure({"core.excludesFile": _NO_IGNORE_FILE})
+
+    def configure(self, settings: Mapping[str, str]) -> None:
+        """Set these keys of the repository's config, at once and durably. The caller holds the write lock.
+
+        A copy is edited, since libgit2 replaces a config file without syncing it.
+        """
+        import tempfile
+
+        file = self._shared_folder / "config"
+        with tempfile.TemporaryDirectory() as folder:
+            copy = Path(folder, "config")
+            copy.write_bytes(file.read_bytes())
+            config = pygit2.Config(str(copy))
+            for key, value in settings.items():
+                config[key] = value
+            disk.replace(file, copy.read_bytes())
 
     @property
     def branch(self) -> str:
@@ -121,9 +140,15 @@ class Repository:
         return None if revision == NEW else self.git[revision].peel(pygit2.Blob).data
 
     def store(self, data: bytes | None) -> str:
-        """Store `data` durably, and return its revision. That of None is `new`."""
-        pygit2.settings.enable_fsync_gitdir(True)
+        """Store `data`, and return its revision. That of None is `new`. See `sync_objects`."""
         return NEW if data is None else str(self.git.create_blob(data))
+
+    def sync_objects(self) -> None:
+        """Make the stored objects durable. Call it before anything on disk names them.
+
+        libgit2 syncs each object and its folder, but not the name of a folder that is new.
+        """
+        disk.sync_folder(self._shared_folder / "objects")
 
     def differing(self) -> list[str]:
         """Return the paths whose bytes on disk may differ from HEAD's, leaving out what the vault ignores."""
@@ -145,6 +170,14 @@ class Repository:
             deltas = list(head.tree.diff_to_index(self.git.index).deltas) if head else []
         gone = (delta.old_file.path for delta in deltas if delta.status == DeltaStatus.DELETED)
         return [path for path in gone if (self.root / path).is_file()]
+
+    @property
+    def _shared_folder(self) -> Path:
+        """The folder with the objects and the config, which for an added work tree is not its own."""
+        pointer = self.folder / "commondir"
+        if pointer.exists():
+            return self.folder / os.fsdecode(pointer.read_bytes()).strip()
+        return self.folder
 
     def _tree_at(self, folder: str) -> pygit2.Tree | None:
         head = self.head()

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from vault_tools.errors import VaultError
-from vault_tools.vault import naming, private_files
+from vault_tools.vault import disk, naming, private_files
 from vault_tools.vault.format import documents
 from vault_tools.vault.format.documents import Document
 from vault_tools.vault.vault import Vault
@@ -35,6 +35,9 @@ class Keys:
         """Store these keys after those that are there. The caller holds the vault's write lock."""
         self.keys = list(dict.fromkeys([*self.keys, *keys]))
         private_files.write_private(self.file, self.export().encode())
+        # Whatever made these folders may not have synced them, and nothing can replace a lost key.
+        for folder in self.file.parents:
+            disk.sync_folder(folder)
 
     def create(self) -> None:
         """Add a new random key."""
