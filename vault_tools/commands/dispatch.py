@@ -87,7 +87,19 @@ def _open(command: Command, values: Values, scope: Scope, caller: Caller) -> tup
     source = vars(request).get("source") or caller.source
     session = open_session(command, scope, caller._replace(source=source))
     session.vault.require_known_format()
+    if scope.content_file and command.level != "P":
+        _require_readable(session, scope.content_file)
     return session, request
+
+
+def _require_readable(session: Session, file: str) -> None:
+    """Refuse text from our private files or from another vault, since no person is shown this call."""
+    from vault_tools.local import stores
+    from vault_tools.vault import guarded_places
+
+    # A write that failed keeps its text there, to be given again.
+    unsaved = stores.UNSAVED_TEXT.path(session.vault)
+    guarded_places.require_readable(file, session.vault.root, session.vault_roots, allowed=unsaved)
 
 
 def _run(command: Command, session: Session, request: Any) -> Any:

@@ -1,5 +1,6 @@
 """`memory doctor`: look through the whole vault for what a person should mend. It changes nothing."""
 
+import os
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
@@ -10,6 +11,7 @@ from vault_tools.core.requests import AllProjects, Budget, Request
 from vault_tools.core.results import Recalled, capped
 from vault_tools.core.session import Session
 from vault_tools.errors import VaultError
+from vault_tools.local import bindings, workspaces
 from vault_tools.models.store import MULTILINGUAL, ModelStore
 from vault_tools.services import place_checks
 from vault_tools.text.decoding import decode, well_formed
@@ -78,7 +80,7 @@ class _Report(NamedTuple):
 def doctor(session: Session, request: Doctor) -> Diagnosis:
     """Return the vault's problems, and as many notes as the budget then has room for."""
     reports: list[_Report] = []
-    for check in (_check_state, _check_places, _check_files, _check_git, _check_model):
+    for check in (_check_state, _check_places, _check_scope, _check_files, _check_git, _check_model):
         # An error ends one check, and is itself a finding.
         try:
             reports += check(session)
@@ -107,6 +109,24 @@ def _check_places(session: Session) -> Iterator[_Report]:
     """Check that bindings and workspaces point somewhere, and that `forget` can reach all that is kept."""
     for found in place_checks.check(session.vault):
         yield _Report(Finding(path=None, line=None, message=found.message, hint=found.hint), found.is_problem)
+
+
+def _check_scope(session: Session) -> Iterator[_Report]:
+    """Check that no link or variable sends a write elsewhere, and that each project's slug is a person's."""
+    vault = session.vault
+    for path in scan.linked_folders(vault.root):
+        message = "It is a link, so nothing is read from it, and writes to it are refused."
+        yield _problem(message, "Remove the link, or put a real folder in its place.", path)
+    if os.environ.get("AGENT_MEMORY_VAULT") and len(workspaces.load_all()) > 1:
+        message = f"AGENT_MEMORY_VAULT is set, so every folder uses {vault.root}, whatever its workspace."
+        yield _note(message, "Unset it to use the workspaces.")
+    approved = bindings.approved_slugs(vault)
+    for folder, slug in bindings.load(vault).folders.items():
+        if slug not in (*approved, os.path.basename(folder).lower()):
+            message = f"Nobody has confirmed the slug {slug} of {folder}, so hooks do not name it."
+            yield _note(
+                message, f"Run `memory project bind --here --slug {slug}` there, or with a better one."
+            )
 
 
 def _check_files(session: Session) -> Iterator[_Report]:
@@ -180,6 +200,9 @@ def _check_git(session: Session) -> Iterator[_Report]:
         return
     repository = Repository(session.vault.root)
     repository.require_writable()
+    if repository.stops_git_for_windows:
+        message = "The vault's Git config has `core.excludesFile = nul`, on which Git for Windows fails."
+        yield _problem(message, "The next write mends it, and so does `memory commit`.")
     if lock := locks.foreign_lock(repository):
         yield _problem_from(lock)
     if Remote(repository).must_be_rewritten:

@@ -13,6 +13,7 @@ from vault_tools.errors import NotFoundError, UsageError, VaultError
 from vault_tools.exchange import encrypted_pack, import_marks
 from vault_tools.services import loading
 from vault_tools.services.passphrases import PassphraseOptions, get_passphrase
+from vault_tools.text.phrases import phrase
 from vault_tools.vault import disk, layout
 from vault_tools.vault.format.documents import Document
 from vault_tools.vault.secrets.detection import mask_secrets
@@ -55,6 +56,7 @@ class Export(PassphraseOptions, Request[Exported]):
     kinds: Kinds = ()
     tags: Tags = ()
     all: AllProjects = False
+    project_only: Annotated[bool, Arg("leave out the global entries, which are often personal")] = False
 
 
 def export(session: Session, request: Export) -> Exported:
@@ -62,6 +64,7 @@ def export(session: Session, request: Export) -> Exported:
     file = Path(request.file).expanduser().absolute()
     entries = _choose_entries(session, request)
     _require_writable(file)
+    _point_out_global_entries(session, entries)
     texts = _mask_entries(session, entries)
     encrypted = encrypted_pack.encrypt(texts, get_passphrase(session, request, is_new=True))
     disk.replace(file, encrypted, mode=0o600)
@@ -79,10 +82,23 @@ def _choose_entries(session: Session, request: Export) -> list[Document]:
     view = session.view(request.all, purpose="outbound")
     visible = loading.load_visible(session, view, loading.paths_in(session, view, encrypted_pack.AREAS))
     entries = [entry for entry in visible if entry.kind in kinds and has_any_tag(request.tags, entry.tags)]
+    if request.project_only:
+        entries = [entry for entry in entries if layout.slug_of(entry.path)]
     if not entries:
         hint = "`memory index` lists the entries. Restricted and internal ones never go into a pack."
         raise NotFoundError("No entry matches, so no pack was written.", hint)
     return entries
+
+
+def _point_out_global_entries(session: Session, entries: list[Document]) -> None:
+    """Say that the pack has global entries. A person at a terminal is told before anything is written."""
+    count = sum(1 for entry in entries if not layout.slug_of(entry.path))
+    if count:
+        say = session.caller.tell or session.warn
+        notice = (
+            "Global entries in the pack, which may be personal: {count}. {--project-only} leaves them out."
+        )
+        say(phrase(notice, count=count))
 
 
 def _require_writable(file: Path) -> None:

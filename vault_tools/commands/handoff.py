@@ -203,9 +203,8 @@ def clear(session: Session, request: ClearHandoff) -> Written:
 
 
 def _slot_path(session: Session, name: str) -> str:
-    return paths.resolve(
-        session.vault.root, f"handoffs/{session.project()}/{naming.slug(name, 'slot name')}.md"
-    )
+    folder = f"handoffs/{session.project()}"
+    return paths.resolve_within(session.vault.root, f"{folder}/{naming.slug(name, 'slot name')}.md", [folder])
 
 
 def _slot_name(path: str) -> str:

@@ -96,6 +96,7 @@ def bind(session: Session, request: Binding) -> Done:
         raise NotFoundError(f"{folder} is not a folder.", phrase("Check {--pwd}."))
     with bindings.editing_bindings(session.vault) as bound:
         bound.folders[str(folder)] = slug
+        bound.named.append(slug)
     return Done(f"{folder} is bound to {slug}.")
 
 

@@ -38,6 +38,8 @@ class Command(NamedTuple):
     internal_to: tuple[str, ...] = ()
     # What `review: strict` makes it do when no person has confirmed the call.
     strict: Literal["runs", "proposes", "refuses"] = "runs"
+    # Where an A command may write, besides the inbox. `*` stands for the call's project.
+    writes: tuple[str, ...] = ()
     # These two leave out the warning about the very state that the command mends.
     rebinds: bool = False
     resumes_erasure: bool = False
@@ -67,6 +69,13 @@ class Command(NamedTuple):
         if " " in self.name:
             return (self.name.replace(" ", "."),)
         return (f"memory.{self.name}",)
+
+    def own_folders(self, slug: str | None) -> list[str]:
+        """Return the folders to which the writer holds it, if it runs without a person."""
+        if self.level == "R":
+            return []
+        folders = [folder.replace("*", slug or "") for folder in self.writes if slug or "*" not in folder]
+        return ["inbox", *folders]
 
     def function(self) -> Callable[[Any, Any], Any]:
         """Import and return its handler."""
@@ -136,17 +145,17 @@ _ROWS = (
 
     # Decisions and handoffs
     Command("log write", "A", "Record a decision",
-            "log:write", EVERYWHERE),
+            "log:write", EVERYWHERE, writes=("logs/*",)),
     Command("log search", "R", "Find out why something was decided",
             "log:search_decisions", EVERYWHERE, withheld=("explain",)),
     Command("handoff write", "A", "Leave unfinished work for the next session",
-            "handoff:write", EVERYWHERE, tasks=("handoff.write", "handoff.update")),
+            "handoff:write", EVERYWHERE, writes=("handoffs/*",), tasks=("handoff.write", "handoff.update")),
     Command("handoff read", "R", "Pick up a handoff",
             "handoff:read", EVERYWHERE),
     Command("handoff list", "R", "List the waiting handoffs",
             "handoff:list_slots", RESIDENT),
     Command("handoff clear", "A", "Remove a handoff that was picked up",
-            "handoff:clear", RESIDENT),
+            "handoff:clear", RESIDENT, writes=("handoffs/*",)),
 
     # The inbox
     Command("inbox", "R", "List or show the candidates that wait for a yes",
@@ -176,15 +185,15 @@ _ROWS = (
     Command("prefs", "R", "Show the active and pending preferences, and why",
             "prefs:prefs", EVERYWHERE),
     Command("learn", "A", "Record a finished task; three alike make a candidate",
-            "learn:learn", RESIDENT, tasks=("loop.coordinate",)),
+            "learn:learn", RESIDENT, writes=("runs/*",), tasks=("loop.coordinate",)),
     Command("loop reflect", "A", "Record a run and its reflection",
-            "task_only.loop:reflect", TASK_ONLY, tasks=("loop.reflect",)),
+            "task_only.loop:reflect", TASK_ONLY, writes=("runs/*",), tasks=("loop.reflect",)),
     Command("loop suggest-policies", "R", "Group the runs' advice",
             "task_only.loop:suggest", TASK_ONLY, tasks=("loop.suggest-policies",)),
     Command("loop generate-candidate", "A", "Propose what three runs agree on",
             "task_only.loop:generate", TASK_ONLY, tasks=("loop.generate-candidate",)),
     Command("checkpoint", "A", "Save a conversation's new turns, once",
-            "checkpoint:checkpoint", EVERYWHERE),
+            "checkpoint:checkpoint", EVERYWHERE, writes=("conversations/*",)),
     Command("reflect prepare", "A", "Get a conversation's unreviewed turns, and a schema",
             "reflect:prepare", RESIDENT, tasks=("reflection.prepare",)),
     Command("reflect apply", "A", "Turn a review of a conversation into candidates",
@@ -198,7 +207,7 @@ _ROWS = (
     Command("ask", "P", "Answer from memory, through the configured model",
             "ask:ask", INTERACTIVE),
     Command("curate", "A", "Propose merging duplicates and retiring what is stale",
-            "curate:curate", SCRIPTABLE),
+            "curate:curate", SCRIPTABLE, writes=("records/used",)),
     Command("procedure export", "P", "Write a procedure as a skill's SKILL.md",
             "procedure:export", INTERACTIVE),
     Command("check", "R", "Test the premises of the entries; exits 1 if one fails",

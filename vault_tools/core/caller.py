@@ -28,6 +28,8 @@ class Scope(NamedTuple):
     from_binding: bool = False
     # The call may reach no project but `slug`, as with an MCP server that was started for one.
     is_confined: bool = False
+    # The file that the call's text was read from.
+    content_file: str | None = None
 
 
 class OtherFrontends(Protocol):
@@ -57,4 +59,6 @@ class Caller(NamedTuple):
     progress: Progress = lambda label, done, total: None
     # `ask(question, hidden)` gets a line from the person, where there is a terminal to ask at.
     ask: Callable[[str, bool], str] | None = None
+    # `tell(line)` shows the person a line at once, where there is a terminal.
+    tell: Callable[[str], None] | None = None
     other_frontends: OtherFrontends | None = None

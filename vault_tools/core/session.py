@@ -39,6 +39,7 @@ class CommandInfo(Protocol):
     def summary(self) -> str: ...
     @property
     def strict(self) -> str: ...
+    def own_folders(self, slug: str | None) -> list[str]: ...
 
 
 @dataclass
@@ -228,6 +229,9 @@ class Session:
 
         if self.slug:
             self.require_ours(self.slug)
+        if self.command.level != "P":
+            # No person sees this call, so its row decides where it may write, whatever its handler asks for.
+            within = self.command.own_folders(self.slug)
         message = Message(
             subject,
             reason,

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from vault_tools.learning import learned_fields
 from vault_tools.learning.preferences.signals import AVOID, BASES, Signal
-from vault_tools.learning.preferences.weighing import SettledPreference
+from vault_tools.learning.preferences.weighing import SettledPreference, is_another_rule
 from vault_tools.learning.preferences.word_lists import tools
 from vault_tools.vault.format.candidates import Candidate
 from vault_tools.vault.format.documents import Document
@@ -70,7 +70,7 @@ def decide(state: KeyState, value: str, signal: Signal) -> InboxChange:
     for rival in rivals:
         if _says(rival.file, value, signal.wording) and _rank(rival.file) == rank:
             is_waiting = True
-        elif rival.file.field("basis"):
+        elif rival.file.field("basis") and not _stands_beside(rival.file, signal):
             outdated.append(rival)
     is_in_force = state.active is not None and _says(state.active, value, signal.wording)
     return InboxChange(propose=not is_waiting and not is_in_force, outdated=outdated)
@@ -96,6 +96,13 @@ def _entries(active: Document | None, waiting: list[Candidate]) -> list[Document
 
 def _rank(entry: Document) -> int:
     return BASES.index(learned_fields.read_basis(entry))
+
+
+def _stands_beside(entry: Document, signal: Signal) -> bool:
+    """Return whether an entry is a rule that the person stated, and the signal is not its opposite."""
+    if learned_fields.read_basis(entry) != "statement":
+        return False
+    return is_another_rule(signal, learned_fields.read_field(entry, "value") or "", entry.body)
 
 
 def _says(entry: Document, value: str, wording: str) -> bool:

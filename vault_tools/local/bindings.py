@@ -20,10 +20,11 @@ class Checkout(NamedTuple):
 
 
 class Bindings(NamedTuple):
-    """The slug of each bound folder, and the slugs of the paused projects."""
+    """The slug of each bound folder, the paused projects, and those that a person has bound or renamed."""
 
     folders: dict[str, str]
     paused: list[str]
+    named: list[str]
 
 
 def checkout_of(pwd: Path) -> Checkout:
@@ -54,6 +55,7 @@ def editing_bindings(vault: Vault) -> Iterator[Bindings]:
             app_dirs.from_home(Path(folder)): slug for folder, slug in edited.folders.items()
         }
         stored["paused"] = edited.paused
+        stored["named"] = sorted(set(edited.named))
 
 
 def bound_slug(vault: Vault, checkout: Checkout) -> str | None:
@@ -71,10 +73,23 @@ def slugs(vault: Vault) -> list[str]:
     return sorted(found)
 
 
+def approved_slugs(vault: Vault) -> list[str]:
+    """Return the projects whose slug a person has seen: those with guidance, and those that they named.
+
+    Any other slug is an agent's own text, which must not reach a later session.
+    """
+    named = load(vault).named
+    return [slug for slug in slugs(vault) if slug in named or _has_guidance(vault, slug)]
+
+
+def _has_guidance(vault: Vault, slug: str) -> bool:
+    return any((vault.root / layout.guidance_folder(slug)).glob("[!.]*"))
+
+
 def _parse(stored: dict[str, Any]) -> Bindings:
     home = app_dirs.real_home()
     folders = {app_dirs.expand_home(folder, home): slug for folder, slug in stored.get("folders", {}).items()}
-    return Bindings(folders=folders, paused=stored.get("paused", []))
+    return Bindings(folders=folders, paused=stored.get("paused", []), named=stored.get("named", []))
 
 
 def _main_work_tree(root: Path) -> Path:

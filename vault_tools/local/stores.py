@@ -134,6 +134,7 @@ def _rename_bindings(stored: dict[str, Any], old: str, new: str) -> None:
         if slug == old:
             folders[folder] = new
     stored["paused"] = sorted({new if slug == old else slug for slug in stored.get("paused", ())})
+    stored["named"] = sorted({*stored.get("named", ()), new} - {old})
 
 
 STORES: list[Store] = []

@@ -49,7 +49,10 @@ def choose(vault: str | None, checkout: Checkout | None, name: str | None) -> Va
     workspaces = load_all()
     explicit = vault or os.environ.get("AGENT_MEMORY_VAULT")
     if explicit:
-        return _vault_at(absolute(explicit), workspaces)
+        chosen = _vault_at(absolute(explicit), workspaces)
+        if name and name != chosen.workspace:
+            raise _mismatch_error(chosen, name, "`vault`" if vault else "AGENT_MEMORY_VAULT")
+        return chosen
     if name and name not in workspaces:
         hint = f"Use one of {', '.join(workspaces)}, or run `memory workspace add {name} --under FOLDER`."
         raise NotFoundError(f"There is no workspace named {name}.", hint)
@@ -79,6 +82,14 @@ def _vault_at(root: Path, workspaces: dict[str, Workspace]) -> Vault:
         if workspace.root == root:
             return workspace.vault
     return Vault(root, PERSONAL)
+
+
+def _mismatch_error(chosen: Vault, name: str, setting: str) -> VaultError:
+    message = (
+        f"The call names the workspace {name}, but {setting} chooses {chosen.root} ({chosen.workspace})."
+    )
+    hint = phrase("Leave out {--workspace}, or do not set {setting}.", setting=setting)
+    return VaultError("wrong_scope", message, hint)
 
 
 def _bound_workspace(checkout: Checkout, workspaces: dict[str, Workspace]) -> Workspace | None:

@@ -2,11 +2,13 @@
 
 import re
 from collections.abc import Iterator
+from functools import cached_property
 from typing import NamedTuple
 
 from vault_tools.core.session import Session
 from vault_tools.errors import NotFoundError, VaultError
 from vault_tools.services import lookup
+from vault_tools.services.sealed_history import SealedHistory
 from vault_tools.vault import paths
 from vault_tools.vault.format import documents
 from vault_tools.vault.format.documents import Document
@@ -168,11 +170,17 @@ class _Moves:
         self._by_commit: dict[str, _Additions] = {}
 
     def is_move(self, removal: Step) -> bool:
-        """Return whether the commit that removed a file also added it under another name, or sealed."""
+        """Return whether a removed file lives on: under another name in the same commit, or sealed."""
         if removal.commit not in self._by_commit:
             self._by_commit[removal.commit] = self._read_additions(removal.commit)
         added = self._by_commit[removal.commit]
-        return removal.before in added.revisions or added.has_sealed_file
+        if removal.before in added.revisions or added.has_sealed_file:
+            return True
+        return self._sealed.includes(removal)
+
+    @cached_property
+    def _sealed(self) -> SealedHistory:
+        return SealedHistory(self._repository)
 
     def _read_additions(self, commit: str) -> _Additions:
         added = [step for step in history.steps_of(self._repository, commit) if step.before == NEW]

@@ -1,8 +1,9 @@
 """Writes and reads a commit's message: a subject and a reason for people, then trailers for programs."""
 
+import re
 from typing import NamedTuple
 
-from vault_tools.text.display import one_line
+from vault_tools.text.display import escaped, one_line
 from vault_tools.vault.format import format_1
 
 # The values of the `Review:` trailer.
@@ -13,6 +14,8 @@ REVIEW_UNDO = "undo"
 TRAILER_KEYS = ("Source", "Approved", "Review", "Allow-Secret", "Path")
 
 _SUBJECT_CHARS = 100
+# A line of the reason that looks like one of our trailers is stored behind one more space.
+_LIKE_A_TRAILER = rf"(?= *(?i:{'|'.join(TRAILER_KEYS)}) *:)"
 
 
 class Message(NamedTuple):
@@ -34,8 +37,10 @@ class Message(NamedTuple):
             trailers += f"Review: {self.review}\n"
         if self.allows_secret:
             trailers += "Allow-Secret: yes\n"
-        paragraphs = (one_line(self.subject, _SUBJECT_CHARS), self.reason.strip(), trailers)
-        return "\n\n".join(paragraph for paragraph in paragraphs if paragraph)
+        reason = re.sub(f"(?m)^{_LIKE_A_TRAILER}", " ", self.reason.strip().replace("\r\n", "\n"))
+        paragraphs = (one_line(self.subject, _SUBJECT_CHARS), reason, trailers)
+        # `git log` passes escape codes on to the terminal.
+        return escaped("\n\n".join(paragraph for paragraph in paragraphs if paragraph))
 
 
 def parse(text: str) -> Message:
@@ -47,7 +52,7 @@ def parse(text: str) -> Message:
         return Message(subject, reason=body, source="", approval="")
     return Message(
         subject,
-        reason=body.rpartition("\n\n")[0],
+        reason=re.sub(f"(?m)^ {_LIKE_A_TRAILER}", "", body.rpartition("\n\n")[0]),
         source=trailers["Source"],
         approval=trailers["Approved"],
         review=trailers.get("Review") or format_1.review_of(subject),

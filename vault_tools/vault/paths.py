@@ -4,6 +4,7 @@ import os
 import re
 import stat
 import unicodedata
+from collections.abc import Collection
 
 from vault_tools.errors import VaultError
 from vault_tools.vault import layout, limits
@@ -42,6 +43,17 @@ def resolve(root: Root, path: str) -> str:
         raise _bad_path(path, "is a link that leaves the vault")
     top, slash, rest = clean(os.path.relpath(target, real_root)).partition("/")
     return _spell_as_on_disk(real_root, top) + slash + rest
+
+
+def resolve_within(root: Root, path: str, within: Collection[str]) -> str:
+    """Return where `path` leads, which has to be one of these files or below one of these folders."""
+    real = resolve(root, path)
+    if any(place in ("", real) or real.startswith(f"{place}/") for place in within):
+        return real
+    allowed = f"This command writes only to: {', '.join(within) or 'no folder of the vault'}."
+    if real == clean(path):
+        raise _bad_path(path, "may not be written here", allowed)
+    raise _bad_path(path, f"leads by a link to {real!r}", f"{allowed} Remove the link, and try again.")
 
 
 def read(root: Root, path: str) -> bytes | None:

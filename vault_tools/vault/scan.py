@@ -40,6 +40,17 @@ def all_markdown(root: Root) -> list[str]:
     return sorted(path for path, _ in markdown(root, ""))
 
 
+def linked_folders(root: Root) -> list[str]:
+    """Return the areas and the projects' folders that are links, which no read follows."""
+    found = [
+        area for area in (*layout.AREAS, layout.INBOX, layout.RECORDS) if os.path.islink(f"{root}/{area}")
+    ]
+    for area in layout.PROJECT_AREAS:
+        links = (entry for entry in _list_folder(root, area) if entry.is_symlink())
+        found += sorted(f"{area}/{link.name}" for link in links if not _is_markdown(link))
+    return found
+
+
 def _walk_unfiled(root: Root) -> Iterator[tuple[str, os.DirEntry[str]]]:
     for top in _list_folder(root, ""):
         if top.name in layout.PROJECT_AREAS:

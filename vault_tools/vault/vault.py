@@ -131,7 +131,11 @@ class Vault:
         words = self._words_by_key()
         self._refuse_mistyped_keys(words)
         self._refuse_hidden_keys(words)
-        review = " ".join(words.get("review", [])) or "ask"
+        review = " ".join(words.get("review", ["ask"]))
+        if not review:
+            raise self._bad_settings(
+                f"has `review:` with no value; it takes one of {', '.join(REVIEW_MODES)}"
+            )
         self._require_known("review", review, REVIEW_MODES)
         mask = tuple(word for word in words.get("mask", []) if word not in _NOTHING_MASKED)
         for word in mask:

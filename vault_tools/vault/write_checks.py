@@ -15,13 +15,7 @@ ANYWHERE = ("",)
 
 def with_real_paths(root: Path, changes: Sequence[Change], within: Collection[str]) -> list[Change]:
     """Return the changes with links resolved. Refuse a path that is outside `within`, or named twice."""
-    resolved = []
-    for change in changes:
-        real = paths.resolve(root, change.path)
-        if not any(_is_in(real, place) for place in within):
-            hint = f"This command writes only to: {', '.join(within)}."
-            raise VaultError("bad_path", f"The path {change.path!r} may not be written here.", hint)
-        resolved.append(change._replace(path=real))
+    resolved = [change._replace(path=paths.resolve_within(root, change.path, within)) for change in changes]
     if len({paths.folded(change.path) for change in resolved}) < len(resolved):
         raise VaultError("bad_path", "One write names the same file twice.", "Make the changes one by one.")
     return resolved
@@ -78,11 +72,6 @@ def check_contents(
 def destroys_hand_edit(change: Change, committed: str) -> bool:
     """Return whether a change would replace bytes that exist nowhere else."""
     return change.base not in (NEW, committed, change.revision) and not change.sealing
-
-
-def _is_in(path: str, place: str) -> bool:
-    """Return whether `path` is the file `place`, or lies below that folder."""
-    return place in ANYWHERE or path == place or path.startswith(f"{place}/")
 
 
 def _keeps_old_bytes(change: Change, committed: str, written: Collection[str]) -> bool:

@@ -37,8 +37,8 @@ def parse(command: Command, argv: list[str], content: bytes | None = None) -> tu
     options, words = _separate_options(parser, argv)
     values = vars(parser.parse_args(options))
     _assign_words(command, words, values)
-    _read_content(command, values, content)
     scope = _pop_scope(values)
+    _read_content(command, values, content)
     return values, scope
 
 
@@ -132,6 +132,7 @@ def _pop_scope(values: dict[str, Any]) -> Scope:
         slug=values.pop("slug", None),
         here=values.pop("here", False),
         no_llm=values.pop("no_llm", False),
+        content_file=values.get("content_file"),
     )
 
 

@@ -73,7 +73,7 @@ def _run_command(argv: list[str], as_json: bool, content: bytes | None, problem:
             from vault_tools.frontends.cli import review_screen
 
             return review_screen.run(scope, caller)
-        caller = caller._replace(ask=output.ask)
+        caller = caller._replace(ask=output.ask, tell=output.tell)
     with output.progress() as report:
         caller = caller._replace(progress=report, other_frontends=other_frontends)
         result = dispatch(command.name, values, scope, caller)

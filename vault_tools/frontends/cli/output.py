@@ -52,6 +52,11 @@ def show_error(error: VaultError, as_json: bool) -> None:
     print(message, advice, *own_text, sep="\n", file=sys.stderr)
 
 
+def tell(line: str) -> None:
+    """Show the person a line while the command is still running."""
+    print(inert_line(line), file=sys.stderr)
+
+
 def ask(question: str, hidden: bool) -> str:
     """Return the person's answer, which is empty if the input ends."""
     from getpass import getpass

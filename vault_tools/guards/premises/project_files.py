@@ -6,6 +6,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple, Protocol
 
+from vault_tools.vault import guarded_places
 from vault_tools.vault.limits import FILE_BYTES
 
 # A listing gives up after this many files and folders.
@@ -108,8 +109,10 @@ class FolderTree:
         return Listing(tuple(paths), complete=not errors)
 
     def _resolve(self, path: str) -> Path:
-        """Return the real path, which must be inside the project."""
+        """Return the real path, which must be inside the project, and none of our own."""
         real = Path(os.path.realpath(self._root / path))
         if not real.is_relative_to(self._root):
             raise Unreadable(f"{path} leads out of the project")
+        if guarded_places.is_private(real) or guarded_places.vault_holding(real):
+            raise Unreadable(f"{path} is in a vault or in Agent Memory's private folders")
         return real

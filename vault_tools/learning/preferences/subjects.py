@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 from vault_tools.learning.preferences.signals import AVOID
 from vault_tools.learning.preferences.word_lists import EDGE, Tool, Topic, cue, has_cue, tools, topics
+from vault_tools.text.stemming import stem
 
 # A key becomes a file's name, so it is kept short.
 _KEY_WORDS = 4
@@ -19,6 +20,10 @@ _REASON = r" (?:because|due to|since|as it|so that) |因为"
 # These two match the text before a tool's name.
 _INTRODUCES_TOOL = re.compile(r"(?:`|\b(?:use|using|uses|used|run|ran|via) |用 ?|[^ -~] ?)$")
 _COMPARES = re.compile(r"\b(?:with|over|than|of|not|to|from|prefer|on|,) $")
+
+# This matches the text before a noun: in "adding a line to commits", nobody is told not to commit.
+_INTRODUCES_PLACE = re.compile(r"\b(?:to|in|into|on|from|of|for|with)(?: (?:the|my|our|your|any|all|git))* $")
+_GIT_NOUNS = ("commits", "pushes")
 
 
 class Subject(NamedTuple):
@@ -54,9 +59,7 @@ def make_unlisted_subject(sentence: str) -> Subject | None:
 
     The key is its first telling words, sorted, so that the opposite wish is likely to get the same.
     """
-    wish = re.split(_REASON, sentence)[0]
-    telling = cue("filler").sub(" ", wish).replace("'", "")
-    words = list(dict.fromkeys(re.findall(r"[^\W_]+", telling)))
+    words = _telling_words(sentence)
     if not words:
         return None
     name = "-".join(sorted(word[:_KEY_WORD_CHARS] for word in words[:_KEY_WORDS]))
@@ -68,18 +71,37 @@ def make_unlisted_subject(sentence: str) -> Subject | None:
     return Subject(key=f"general:{name}", value=" ".join(re.findall(r"[\w']+", sentence)))
 
 
+def are_about_the_same(one: str, other: str) -> bool:
+    """Return whether two safety rules name the same act, whether they forbid it or want to be asked."""
+    acts = [{stem(word) for word in _telling_words(cue("asking").sub(" ", rule))} for rule in (one, other)]
+    return acts[0] == acts[1]
+
+
+def _telling_words(sentence: str) -> list[str]:
+    """Return the words of a wish, each once, without its reason and without filler."""
+    wish = re.split(_REASON, sentence)[0]
+    telling = cue("filler").sub(" ", wish).replace("'", "")
+    return list(dict.fromkeys(re.findall(r"[^\W_]+", telling)))
+
+
 def _find_safety_rule(sentence: str) -> Subject | None:
     for topic in topics():
         if not topic.key.startswith("safety:"):
             continue
         match = cue(topic.section).search(sentence)
-        if not match or not _has_context(topic, sentence):
+        if not match or not _has_context(topic, sentence) or _only_names_a_place(match):
             continue
         if has_cue("asking", sentence):
             return Subject(key=topic.key, value="ask")
         if _is_negated(match):
             return Subject(key=topic.key, value="never")
     return None
+
+
+def _only_names_a_place(match: re.Match[str]) -> bool:
+    """Return whether matched words only say where something else happens, as "in commits" does."""
+    before = match.string[: match.start()]
+    return match[0] in _GIT_NOUNS and bool(_INTRODUCES_PLACE.search(before)) and not has_cue("asking", before)
 
 
 def _find_styles(sentence: str) -> Iterator[_Ranked]:

@@ -4,7 +4,9 @@ from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from vault_tools.learning.events import Event
+from vault_tools.learning.preferences.sentences import normalize
 from vault_tools.learning.preferences.signals import AVOID, Basis, Signal
+from vault_tools.learning.preferences.subjects import are_about_the_same
 from vault_tools.learning.preferences.word_lists import tools
 
 # How many events that agree make a preference.
@@ -54,7 +56,8 @@ def group_evidence(events: Iterable[Event]) -> dict[tuple[str | None, str], list
     for event in events:
         for signal in event.findings:
             slug = None if signal.everywhere else event.slug
-            found.setdefault((slug, signal.key), []).append((event, signal))
+            key = _choose_key(signal, found.get((slug, signal.key), []))
+            found.setdefault((slug, key), []).append((event, signal))
             weakened_key = _find_weakened_key(signal)
             if weakened_key:
                 against = Signal(key=weakened_key, value="", basis="inference")
@@ -69,6 +72,24 @@ def settle(evidence: Sequence[Evidence]) -> SettledPreference | None:
         or _settle_on_latest(evidence, "statement")
         or _settle_on_behaviour(evidence)
     )
+
+
+def is_another_rule(signal: Signal, value: str, wording: str) -> bool:
+    """Return whether a stated safety rule is to stand beside an earlier one on its topic, not in its place.
+
+    "Never push to main" and "Ask before you push" both hold. "Never push" gives way to the second.
+    """
+    if not signal.key.startswith("safety:") or signal.value == value or not (signal.text and wording):
+        return False
+    return not are_about_the_same(normalize(signal.text), normalize(wording))
+
+
+def _choose_key(signal: Signal, earlier: Sequence[Evidence]) -> str:
+    """Return the signal's key, or one beside it if that of its topic is taken by another rule."""
+    stated = [other for _, other in earlier if other.basis == "statement"]
+    if stated and is_another_rule(signal, stated[-1].value, stated[-1].text):
+        return f"{signal.key}-{signal.value}"
+    return signal.key
 
 
 def _settle_on_latest(evidence: Sequence[Evidence], basis: Basis) -> SettledPreference | None:

@@ -10,6 +10,14 @@ from vault_tools.vault.visibility import CONFIDENTIALITIES, Access
 _KEYS = ("confidentiality", "valid_from", "valid_until")
 _MENTION = "confidentiality|valid_|valid[ -](?:from|until)"
 
+# More fields straight after the front matter: between rules of their own, or closed by one more rule.
+_LATER_BLOCK = re.compile(
+    r"\s*+(?:(?:-{3,}|\+{3})[^\S\n]*\n|(?=[\w-]+[^\S\n]*[:：]))"
+    r"(?P<fields>(?:.*+\n){1,200}?)(?:-{3,}|\+{3}|\.{3})[^\S\n]*(?:\n|\Z)"
+)
+# A field that hides nothing, wherever it stands.
+_OPEN_AUDIENCE = r"""confidentiality["']?\s*[:：=]\s*["']?(?:public|personal)["']?[^\S\n]*\n"""
+
 
 class InDoubt(Exception):
     """The field `key` cannot be read with certainty, so the file has to be withheld."""
@@ -29,6 +37,7 @@ class InDoubt(Exception):
 
 def read(text: str, front: FrontMatter) -> Access:
     """Return who may see the file, and when. Raises InDoubt."""
+    _refuse_later_blocks(text, front)
     block = _typed_block(text, front).lower()
     if "confidentiality" not in block and "valid" not in block:
         return Access()
@@ -43,6 +52,17 @@ def read(text: str, front: FrontMatter) -> Access:
         valid_from=_read_time(front, "valid_from"),
         valid_until=_read_time(front, "valid_until"),
     )
+
+
+def _refuse_later_blocks(text: str, front: FrontMatter) -> None:
+    """Raise InDoubt if a second block restricts the file, as when a tool has put its own on top."""
+    position = front.body_start
+    while position and (block := _LATER_BLOCK.match(text, position)):
+        fields = re.sub(_OPEN_AUDIENCE, "", block["fields"].lower())
+        for key in _KEYS:
+            if _count_typed(key, fields):
+                raise InDoubt(key, f"`{key}` stands in a second front matter block; join the blocks")
+        position = block.end()
 
 
 def _typed_block(text: str, front: FrontMatter) -> str:

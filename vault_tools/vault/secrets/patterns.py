@@ -49,6 +49,7 @@ SECRETS = (
         r"|(?:(?:[\s>]|\\[nr]){1,40}+(?:[A-Za-z0-9+/=]{16,}+|[A-Za-z-]{4,12}: [^\n\\]{1,80}))++)",
         has_key_material,
     ),
+    Pattern("sealing key", ("agent-memory-key-",), r"agent-memory-key-\d:[0-9a-f]{64}", lambda match: True),
     _token("private key", "age-secret-key-", r"AGE-SECRET-KEY-1[A-Z0-9]{50,}"),
     _token("GitHub token", "ghp_ gho_ ghu_ ghs_ ghr_", r"gh[pousr]_[A-Za-z0-9]{30,}"),
     _token("GitHub token", "github_pat_", r"github_pat_\w{40,}"),
