@@ -13,7 +13,9 @@ _TRACED = (
     # Newer processors have only the forms above. The question mark lets strace pass over these.
     *("?mkdir", "?rmdir", "?unlink", "?rename", "?link", "?symlink"),
 )
+_UNFINISHED = " <unfinished ...>"
 _LONGEST_WRITE = 64 * 1024 * 1024
+# A call that failed has the result -1, and so does not match.
 _LINE = re.compile(r"(?P<process>\d+) +(?P<name>\w+)\((?P<arguments>.*)\) += (?P<result>\d+)")
 # Every text and path is in hexadecimal, so none holds a comma, a quote or a bracket.
 _HEX = re.compile(r"(?:\\x[0-9a-f]{2})+")
@@ -60,7 +62,7 @@ def trace(command: Sequence[str], environment: Mapping[str, str]) -> Trace:
     """Run a command to its end, and return its trace."""
     with tempfile.NamedTemporaryFile("r") as log:
         options = [
-            *("--follow-forks", "--seccomp-bpf", "--successful-only", "--decode-fds=path"),
+            *("--follow-forks", "--seccomp-bpf", "--signal=none", "--decode-fds=path"),
             *("--strings-in-hex=all", f"--string-limit={_LONGEST_WRITE}"),
             *(f"--trace={','.join(_TRACED)}", f"--output={log.name}"),
         ]
@@ -70,11 +72,25 @@ def trace(command: Sequence[str], environment: Mapping[str, str]) -> Trace:
 
 def _parse(log: str) -> Iterator[Call]:
     folders: dict[str, str] = {}
-    for line in filter(None, map(_LINE.match, log.splitlines())):
+    for line in filter(None, map(_LINE.match, _whole_lines(log))):
         cwd = folders.get(line["process"], "/")
-        call = Call(line["name"], line["arguments"].split(", "), int(line["result"]), cwd)
+        call = Call(line["name"], line["arguments"].strip().split(", "), int(line["result"]), cwd)
         if call.name == "chdir":
             folders[line["process"]] = call.paths()[0]
         elif call.arguments[0].startswith("AT_FDCWD"):
             folders[line["process"]] = call.text(0)
         yield call
+
+
+def _whole_lines(log: str) -> Iterator[str]:
+    """Yield one line for each call. strace splits it in two where another process's call comes between."""
+    begun = {}
+    for line in log.splitlines():
+        process = line.partition(" ")[0]
+        _, is_resumed, rest = line.partition(" resumed>")
+        if line.endswith(_UNFINISHED):
+            begun[process] = line.removesuffix(_UNFINISHED)
+        elif is_resumed:
+            yield begun.pop(process, "") + rest
+        else:
+            yield line
