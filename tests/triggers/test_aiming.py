@@ -84,7 +84,7 @@ def test_trying_a_call_changes_nothing(memory, aim, held):
         "error:write: enospc": ["tells"],
     }
     assert {typed: [file.effect for file in memory.triggers(try_=typed).files] for typed in tried} == tried
-    assert memory.status().triggers.fired == 0
+    assert memory.status().trigger_week.fired == 0
     assert path in held("npm i")
 
 
@@ -97,7 +97,7 @@ def test_a_trigger_that_is_mostly_overridden_is_counted_and_narrowed(memory, aim
     held("pnpm i")
     [file] = memory.triggers().files
     assert [(one.fired, one.heeded, one.overridden) for one in file.triggers] == [(3, 0, 3), (1, 1, 0)]
-    assert str(memory.status().triggers) == "hold; in the last week 4 fired, 1 heeded, 3 overridden"
+    assert str(memory.status().trigger_week) == "hold; in the last week 4 fired, 1 heeded, 3 overridden"
 
     curated = memory.curate()
     assert "overridden 3 times and heeded 0" in curated.suggestions[0].reason

@@ -67,7 +67,7 @@ def test_each_lesson_fires_once_until_a_compaction_and_nothing_is_recorded(memor
     ]
     assert (replayed.conversations, replayed.calls, replayed.holds_per_conversation) == (3, 7, 1.33)
     assert "cut off" in replayed.warnings[0]
-    assert memory.status().triggers.fired == 0
+    assert memory.status().trigger_week.fired == 0
 
 
 def test_another_projects_transcript_is_left_out(memory, aim, transcript, home):

@@ -47,18 +47,18 @@ class Total:
     """How often one entry would have fired."""
 
     path: str
-    held: int
-    told: int
+    times_held: int
+    times_told: int
     conversations: int
 
 
 @dataclass(frozen=True)
 class Replayed(Recalled):
-    """`holds` counts calls, since lessons that fire together hold once. The budget cuts only `firings`."""
+    """Lessons that fire together hold a call once. The budget cuts only `firings`."""
 
     conversations: int
     calls: int
-    holds: int
+    held_calls: int
     holds_per_conversation: float
     most_holds: int
     files: list[Total]
@@ -69,14 +69,17 @@ class Replayed(Recalled):
             facts = (fired.effect, fired.path, fired.trigger)
             yield Quote(f"{fired.transcript}:{fired.line}", facts, fired.call)
         if self.files:
-            rows = [(one.path, str(one.held), str(one.told), str(one.conversations)) for one in self.files]
+            rows = [
+                (one.path, str(one.times_held), str(one.times_told), str(one.conversations))
+                for one in self.files
+            ]
             yield Table(("entry", "held", "told", "conversations"), list(rows))
         replayed = f"{counted(self.calls, 'tool call')} in {counted(self.conversations, 'conversation')}"
         if not self.files:
             yield Line(f"{replayed}: nothing would have fired.")
             return
         rate = f"{self.holds_per_conversation:g} per conversation, and at most {self.most_holds} in one"
-        yield Line(f"{replayed}: {counted(self.holds, 'hold')}, {rate}.")
+        yield Line(f"{replayed}: {counted(self.held_calls, 'hold')}, {rate}.")
 
 
 @dataclass(frozen=True)
@@ -106,7 +109,7 @@ def replay(session: Session, request: Replay) -> Replayed:
     return Replayed(
         conversations=len(tally.holds),
         calls=tally.calls,
-        holds=tally.holds.total(),
+        held_calls=tally.holds.total(),
         holds_per_conversation=round(tally.holds.total() / len(tally.holds), 2),
         most_holds=max(tally.holds.values()),
         files=_add_up(tally.firings),
@@ -209,5 +212,7 @@ def _add_up(firings: list[Fired]) -> list[Total]:
     for path, its_firings in by_path.items():
         effects = Counter(fired.effect for fired in its_firings)
         conversations = len({fired.conversation for fired in its_firings})
-        totals.append(Total(path, held=effects["holds"], told=effects["tells"], conversations=conversations))
-    return sorted(totals, key=lambda total: total.held + total.told, reverse=True)
+        totals.append(
+            Total(path, times_held=effects["holds"], times_told=effects["tells"], conversations=conversations)
+        )
+    return sorted(totals, key=lambda total: total.times_held + total.times_told, reverse=True)

@@ -86,7 +86,7 @@ class Overview(Result):
     sync: SyncStatus | None
     last_injected: Injected | None
     last_hook_failure: HookFailure | None
-    triggers: TriggerWeek
+    trigger_week: TriggerWeek
 
     def blocks(self) -> Iterator[Block]:
         # The table keeps this order, and leaves out the facts that are empty.
@@ -109,7 +109,7 @@ class Overview(Result):
             sync=self.sync,
             review=self.review,
             model="none (keywords only): `memory model fetch`" if self.model == "none" else self.model,
-            triggers=self.triggers,
+            triggers=self.trigger_week,
             last_injected=self.last_injected,
             last_hook_failure=self.last_hook_failure,
         )
@@ -160,7 +160,7 @@ def status(session: Session, request: Status) -> Overview:
         sync=state.sync,
         last_injected=_read_last_injection(session, paths),
         last_hook_failure=_read_last_hook_failure(),
-        triggers=_read_trigger_week(session, everywhere),
+        trigger_week=_read_trigger_week(session, everywhere),
     )
 
 

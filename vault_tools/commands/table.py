@@ -131,7 +131,7 @@ _ROWS = (
     # Triggers
     Command("triggers", "R", "List the triggers and their counts, or try a call",
             "triggers:triggers", EVERYWHERE),
-    Command("replay", "P", "Say what the triggers would have done in past transcripts",
+    Command("replay", "P", "Run the triggers over past transcripts",
             "replay:replay", SCRIPTABLE),
 
     # The vault's history

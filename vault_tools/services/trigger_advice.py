@@ -1,7 +1,6 @@
 """Tells whoever writes an entry that its triggers will fire too often, or that nothing will bring it."""
 
 from vault_tools.core.session import Session
-from vault_tools.text.phrases import phrase
 from vault_tools.vault import layout
 from vault_tools.vault.format.documents import Document
 
@@ -28,8 +27,7 @@ def warn_of_faults(session: Session, entry: Document) -> None:
 def warn_if_unaimed(session: Session, entry: Document) -> None:
     """Warn of a new lesson that has neither triggers nor aliases."""
     if entry.kind == "lesson" and not (entry.when or entry.aliases or entry.pinned or entry.restricted):
-        warning = phrase(
+        session.warn(
             "It has no triggers or aliases, so only a search will find it. "
-            "{--when} names the command, file or error that should bring it, and {--alias} a request."
+            "Once it is guidance, `memory set PATH --when TRIGGER --alias WORDS` adds them."
         )
-        session.warn(warning)
