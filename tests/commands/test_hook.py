@@ -69,7 +69,8 @@ def test_what_the_session_began_with_returns_only_once_it_changes(hook, memory, 
 
 def test_the_model_finds_a_lesson_in_other_words(hook, memory, model, monkeypatch):
     monkeypatch.setenv("AGENT_MEMORY_MODEL", str(model))
-    memory.remember("Money is kept as integer cents, since floats broke the rounding of invoices.")
+    text = "Money is kept as integer cents, since floats broke the rounding of invoices."
+    memory.remember(text, aliases=["work out discounted pricing"])
     assert hook("prompt", prompt="why does the borrow checker reject this") == ""
     assert "integer cents" in hook("prompt", prompt="apply a discount to the price")
 

@@ -2,7 +2,8 @@ import os
 
 import pytest
 
-from vault_tools.search import large_builds
+from vault_tools.search import large_builds, prompts
+from vault_tools.search.deadline import Deadline
 from vault_tools.search.index import SearchIndex
 from vault_tools.vault import layout
 
@@ -79,3 +80,26 @@ def test_a_build_strategy_is_asked_once_and_what_it_leaves_undone_is_built_here(
     found = index.search(hybrid.view, ["cache"], kinds=["note"], limit=9)
     assert (len(found.hits), found.mode) == (6, "hybrid")
     assert [job.embedded_kinds for job in jobs] == [["note"]]
+
+
+def test_vectors_made_before_a_deadline_are_kept(hybrid, monkeypatch):
+    for number in range(40):
+        hybrid.put(f"n{number}", f"---\naliases: [alias {number}]\n---\nWalrus number {number}.")
+    embedded = []
+    embed = hybrid.embedder.embed
+
+    def embed_and_note(texts):
+        embedded.extend(text for text in texts if "alias" in text)
+        return embed(texts)
+
+    monkeypatch.setattr(hybrid.embedder, "embed", embed_and_note)
+    # Each call runs out of time as soon as it has embedded something.
+    before = 0
+    monkeypatch.setattr(Deadline, "has_passed", property(lambda _: len(embedded) > before))
+    totals = []
+    for _ in range(6):
+        before = len(embedded)
+        hybrid.index.guidance_for(hybrid.view, prompts.parse("walrus"), seconds=1)
+        totals.append(len(embedded))
+    assert totals == [16, 32, 48, 64, 80, 80]
+    assert len(set(embedded)) == 80

@@ -38,12 +38,23 @@ def test_one_entry_is_found_by_meaning_but_not_by_an_absent_topic(hybrid, lesson
     assert [asked for asked in ABSENT if hybrid.names(asked) or hybrid.names(*asked.split())] == []
 
 
-def test_a_shared_subject_finds_what_the_model_alone_would_miss(hybrid):
-    hybrid.put("schema", lesson("Alembic heads", "Merge alembic heads before you deploy."))
+def test_an_alias_is_matched_by_its_own_meaning_however_long_the_entry(hybrid):
+    text = lesson(
+        "Alembic heads", "Merge alembic heads first, since two revisions with one parent fork. " * 8
+    )
     hybrid.put("colour", lesson("Palette", "Take every colour from the brand palette."))
-    found = hybrid.search("flyway or prisma backfill", explain=True).hits
-    assert [hit.title for hit in found] == ["Alembic heads"]
-    assert "subject 0.00" not in found[0].explanation
+    aliases = "[squash the branch, rebase onto main, buy a car, review the pull request, tag a version]"
+    hybrid.put("as-tags", f"---\ntags: {aliases}\n---\n{text}")
+    hybrid.put("as-aliases", f"---\naliases: {aliases}\n---\n{text}")
+    scores = {hit.path: hit.score for hit in hybrid.search("purchase an automobile", "vehicle", "car").hits}
+    assert scores["projects/shop/as-aliases.md"] > scores["projects/shop/as-tags.md"] + 0.1
+
+
+def test_an_entry_is_found_by_the_error_in_its_trigger(either):
+    either.put(
+        "lock", "---\nwhen: error:ERR_PNPM_OUTDATED_LOCKFILE\n---\nInstall again, and commit the result."
+    )
+    assert either.names("ERR_PNPM_OUTDATED_LOCKFILE") == ["lock"]
 
 
 def test_a_lesson_comes_before_a_note_that_says_the_same_but_not_before_a_better_one(either):

@@ -6,6 +6,7 @@ from vault_tools.core.entry_results import Hits
 from vault_tools.core.requests import Kinds
 from vault_tools.core.session import Session
 from vault_tools.learning import usage
+from vault_tools.search.results import POINTED_KINDS
 from vault_tools.services.searching import Query, find_hits, known_kinds
 from vault_tools.vault import layout
 
@@ -19,7 +20,9 @@ class Search(Query):
 
 def search(session: Session, request: Search) -> Hits:
     """Search guidance and notes, or the kinds asked for, and note that the hits were used."""
-    kinds = known_kinds(request.kinds) or list(layout.GUIDANCE_KINDS)
-    found = find_hits(session, request, kinds)
+    if kinds := known_kinds(request.kinds):
+        found = find_hits(session, request, kinds)
+    else:
+        found = find_hits(session, request, list(layout.GUIDANCE_KINDS), compared_kinds=POINTED_KINDS)
     usage.record(session.vault, [hit.path for hit in found.hits])
     return found

@@ -44,7 +44,7 @@ class ModelStore:
         self._folder = folder
 
     def fetch(self, name: str | None, progress: Progress = silent) -> str:
-        """Make the model usable offline, try it, and return the name to keep in settings.
+        """Make the model usable offline, calibrate it, and return the name to keep in settings.
 
         A sentence encoder named without `onnx:` is distilled into a model2vec model.
         """
@@ -56,7 +56,9 @@ class ModelStore:
             name = ONNX + self._install(name.removeprefix(ONNX), as_onnx=True, progress=progress)
         elif not _is_endpoint(name):
             name = self._install(name, as_onnx=False, progress=progress)
-        self._open(name).embed(["a first sentence"])
+        from vault_tools.models.calibration import calibrate
+
+        calibrate(self._open(name), self._folder)
         return name
 
     def fetch_reranker(self, name: str, progress: Progress = silent) -> str:

@@ -73,6 +73,11 @@ def parts_of(text: str) -> dict[str, tuple[str, ...]]:
     return found
 
 
+def alias_term(term: str) -> str:
+    """Return the term that is indexed besides `term` where an alias holds it. No text has such a term."""
+    return f"alias {term}"
+
+
 def is_unspaced(term: str) -> bool:
     """Return whether a term is in a script that is written without spaces."""
     return not term.isascii() and bool(re.match(f"[{UNSPACED}]", term))

@@ -3,6 +3,7 @@
 import shutil
 import zlib
 from collections.abc import Collection, Sequence
+from contextlib import suppress
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -13,10 +14,11 @@ from vault_tools.errors import VaultError
 from vault_tools.models.embedder import Embedder, Reranker, silent
 from vault_tools.search import excerpts, query, reranking, semantic
 from vault_tools.search.corpus import Corpus
+from vault_tools.search.deadline import NEVER, Deadline
 from vault_tools.search.large_builds import BuildJob, BuildStrategy, Handover
 from vault_tools.search.query import Query
 from vault_tools.search.ranking import Ranked, Ranking
-from vault_tools.search.results import Found, Hit, IndexedFile, Mode
+from vault_tools.search.results import POINTED_KINDS, Found, Hit, IndexedFile, Mode
 from vault_tools.search.semantic import Meaning
 from vault_tools.search.shard import Shard, Slice
 from vault_tools.search.vectors import Vectors
@@ -26,6 +28,7 @@ from vault_tools.vault import layout, limits, pending_erasure, preference_overri
 from vault_tools.vault.visibility import View, visible
 
 if TYPE_CHECKING:
+    from vault_tools.search.prompts import Prompt
     from vault_tools.search.watcher import Watcher
 
 ALL_AREAS = (*layout.AREAS, layout.UNFILED)
@@ -34,6 +37,8 @@ COVERAGE_SAMPLE = 500
 # `neighbours` compares only this much of a text, which is enough to tell its subject.
 NEIGHBOUR_CHARS = 2_000
 SCORE_DIGITS = 4
+# How long a search may spend indexing the kinds that it only compares with.
+COMPARING_SECONDS = 0.5
 
 
 class SearchIndex:
@@ -71,8 +76,12 @@ class SearchIndex:
         regex: bool = False,
         explain: bool = False,
         reranker: Reranker | None = None,
+        compared_kinds: Collection[str] = (),
     ) -> Found:
-        """Return the best entries of these kinds for keywords, one question, or regular expressions."""
+        """Return the best entries of these kinds for keywords, one question, or regular expressions.
+
+        Entries of the `compared_kinds` are not returned, but the result says if one of them is better.
+        """
         limits.require_within("The query", sum(map(len, terms)), limits.QUERY_CHARS)
         terms = [well_formed(term) for term in terms]
         if regex:
@@ -85,7 +94,8 @@ class SearchIndex:
         asked = query.parse(terms, view.as_of)
         mode: Mode = "hybrid" if self._vectors else "keyword"
         if not corpus.entry_count or not asked.terms:
-            return Found(hits=[], omitted=0, mode=mode)
+            better_kind = self._find_better_kind(view, asked, compared_kinds, [])
+            return Found(hits=[], omitted=0, mode=mode, better_kind=better_kind)
 
         meaning, warning = self._measure_meaning(view, corpus, asked, handover)
         if warning:
@@ -97,8 +107,49 @@ class SearchIndex:
             ranked = self._rerank(reranker, corpus, asked, ranked)[:limit]
         else:
             ranked = ranking.best(relevant, limit)
-        omitted = int(relevant.sum()) - len(ranked)
-        return Found(hits=self._hits(corpus, ranked, explain), omitted=omitted, mode=mode, warning=warning)
+        return Found(
+            hits=self._hits(corpus, ranked, explain),
+            omitted=int(relevant.sum()) - len(ranked),
+            mode=mode,
+            warning=warning,
+            better_kind=self._find_better_kind(view, asked, compared_kinds, ranked),
+        )
+
+    def guidance_for(self, view: View, prompt: "Prompt", seconds: float) -> list[Hit]:
+        """Return the guidance that clearly bears on a prompt, which never leaves this machine.
+
+        What cannot be indexed or embedded within `seconds` is left for the next call.
+        """
+        from vault_tools.search import prompt_relevance
+
+        deadline = Deadline.after(seconds)
+        slices = self._slices(view, layout.GUIDANCE, deadline=deadline)
+        _hide_overridden_preferences(slices)
+        corpus = Corpus(slices, layout.GUIDANCE_KINDS)
+        if not corpus.entry_count:
+            return []
+        meanings = [self._prompt_meaning(view, corpus, asked.text, deadline) for asked in prompt.questions]
+        chosen = prompt_relevance.choose(corpus, prompt, meanings, prompt_relevance.LESSON_BAR)
+        hits = []
+        for passage, score in chosen.items():
+            place = corpus.place(passage)
+            if text := excerpts.current_text(self._root, place):
+                hits.append(excerpts.make_hit(place, text, round(score, SCORE_DIGITS), explanation=None))
+        return hits
+
+    def evidence_for(self, view: View, prompt: "Prompt", seconds: float) -> list[IndexedFile]:
+        """Return the decisions and chats that clearly bear on a prompt.
+
+        Words alone decide. They do as well here as with vectors, and chats are slow to embed.
+        """
+        from vault_tools.search import prompt_relevance
+
+        corpus = self._evidence(view, POINTED_KINDS, seconds)
+        if not corpus.entry_count:
+            return []
+        meanings = [semantic.no_meaning(corpus)] * len(prompt.questions)
+        chosen = prompt_relevance.choose(corpus, prompt, meanings, prompt_relevance.POINTER_BAR)
+        return [place.segment.file(place.file) for place in map(corpus.place, chosen)]
 
     def neighbours(self, view: View, text: str, limit: int, plausible: bool = False) -> list[Hit]:
         """Return the guidance closest to `text`, which never leaves this machine: it may be confidential.
@@ -179,6 +230,33 @@ class SearchIndex:
         except VaultError as error:
             return semantic.no_meaning(corpus), str(error)
 
+    def _prompt_meaning(self, view: View, corpus: Corpus, text: str, deadline: Deadline) -> Meaning:
+        """Return how close the passages are to a prompt, if a model on this machine can tell."""
+        if self._vectors and not self._vectors.embedder.remote:
+            with suppress(VaultError):
+                return semantic.measure_prompt(corpus, text, self._vectors, view, deadline)
+        return semantic.no_meaning(corpus)
+
+    def _evidence(self, view: View, kinds: Collection[str], seconds: float) -> Corpus:
+        """Return the entries of these kinds, as far as they can be indexed within `seconds`."""
+        deadline = Deadline.after(seconds)
+        return Corpus(self._slices(view, layout.areas_holding(list(kinds)), deadline=deadline), kinds)
+
+    def _find_better_kind(
+        self, view: View, asked: Query, kinds: Collection[str], shown: list[Ranked]
+    ) -> str | None:
+        """Return the kind of the best entry of these kinds, if by its words it beats all that are shown."""
+        if not kinds or not asked.terms:
+            return None
+        corpus = self._evidence(view, kinds, COMPARING_SECONDS)
+        if not corpus.entry_count:
+            return None
+        ranking = Ranking(corpus, asked, semantic.no_meaning(corpus))
+        for best in ranking.best(ranking.relevant(), 1):
+            if all((best.matched, best.score) > (hit.matched, hit.keyword_score) for hit in shown):
+                return layout.KINDS[int(corpus.entry_column("kind")[corpus.entry_of[best.passage]])]
+        return None
+
     def _rerank(self, reranker: Reranker, corpus: Corpus, asked: Query, ranked: list[Ranked]) -> list[Ranked]:
         if len(ranked) <= 1:
             return ranked
@@ -205,9 +283,13 @@ class SearchIndex:
             return None
         return Handover(self._build_strategy, BuildJob(view=view, areas=areas, embedded_kinds=embedded_kinds))
 
-    def _slices(self, view: View, areas: Collection[str], handover: Handover | None = None) -> list[Slice]:
+    def _slices(
+        self, view: View, areas: Collection[str], handover: Handover | None = None, deadline: Deadline = NEVER
+    ) -> list[Slice]:
         """Bring these areas up to date, and return those of their files that `view` can see."""
-        handover = handover or self._handover(view, areas)
+        # A build in another process cannot be stopped at a deadline.
+        if handover is None and deadline == NEVER:
+            handover = self._handover(view, areas)
         if self._watcher:
             if pending_erasure.find(self._root):
                 # An erasure hides its targets before it changes any file that is watched.
@@ -215,7 +297,7 @@ class SearchIndex:
             self._watcher.catch_up()
         slices = []
         for folder in scan.folders(self._root, view, list(dict.fromkeys(areas))):
-            for segment, is_live in self._shard(folder).refresh(handover):
+            for segment, is_live in self._shard(folder).refresh(handover, deadline):
                 is_visible = segment.test_access(partial(visible, view, f"{folder}/any.md"))
                 slices.append(Slice(segment, is_live & is_visible))
         return slices

@@ -44,8 +44,12 @@ def score(corpus: Corpus, terms: Iterable[str]) -> KeywordScores:
 
 def rarity(corpus: Corpus, term: str) -> float:
     """Return BM25's inverse document frequency of `term`."""
-    holders = len(corpus.holders(term))
-    return math.log(1 + (corpus.entry_count - holders + 0.5) / (holders + 0.5))
+    return rarity_among(corpus.entry_count, len(corpus.holders(term)))
+
+
+def rarity_among(entry_count: int, holders: int) -> float:
+    """Return the rarity of a term that `holders` of so many entries hold."""
+    return math.log(1 + (entry_count - holders + 0.5) / (holders + 0.5))
 
 
 def count_held(corpus: Corpus, terms: Iterable[str], parts: Mapping[str, Sequence[str]]) -> NDArray[np.intp]:

@@ -30,9 +30,11 @@ class Passage(NamedTuple):
     start: int
     end: int
     by_assistant: bool
-    # The title, aliases, tags and foreign fields, on an entry's first passage.
+    # The title, aliases, tags, errors and foreign fields, on an entry's first passage.
     label: str
     body: str
+    # The entry's aliases, on its first passage. Each gets a vector of its own.
+    aliases: tuple[str, ...]
 
     @property
     def text(self) -> str:
@@ -47,10 +49,13 @@ class _Turn(NamedTuple):
 
 def split_document(document: Document) -> list[Passage]:
     """Return the document's passages, entry by entry."""
+    if _is_empty_stub(document):
+        return []
     passages = []
     by_assistant = False
     for entry, section_numbers in enumerate(_sections_by_entry(document)):
         label = _label(document, document.sections[section_numbers[0]])
+        aliases = document.aliases
         for number in section_numbers:
             section = document.sections[number]
             for turn in _split_turns(document.text, section, by_assistant):
@@ -68,10 +73,25 @@ def split_document(document: Document) -> list[Passage]:
                             by_assistant=by_assistant,
                             label=label,
                             body=body,
+                            aliases=aliases,
                         )
                     )
                     label = ""
+                    aliases = ()
     return passages
+
+
+def texts_to_embed(passages: list[Passage]) -> list[str]:
+    """Return the text of each passage, and then each of their aliases."""
+    aliases = [alias for passage in passages for alias in passage.aliases]
+    return [passage.text for passage in passages] + aliases
+
+
+def _is_empty_stub(document: Document) -> bool:
+    """Return whether the document stands for an archived file, and says nothing but that file's name."""
+    if not document.field("original_revision") or document.aliases:
+        return False
+    return document.body.strip() in ("", f"# {document.title}")
 
 
 def _sections_by_entry(document: Document) -> list[list[int]]:
@@ -101,6 +121,8 @@ def _label(document: Document, first_section: Section) -> str:
     if is_named_by_hand and not _SERIAL.fullmatch(file_name):
         lines.append(file_name)
     lines += [*document.aliases, *document.tags, document.extra]
+    # An entry is found by the errors that it is about, though its text may not name them.
+    lines += [trigger.removeprefix("error:") for trigger in document.when if trigger.startswith("error:")]
     return "\n".join(line for line in lines if line)
 
 

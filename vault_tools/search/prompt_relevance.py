@@ -1,99 +1,103 @@
-"""Decides which entries bear so clearly on a prompt that they are worth giving unasked.
+"""Decides which entries bear so clearly on a prompt that they are worth bringing up unasked.
 
-A search always has a best hit, and most prompts need none. So the index only nominates, and each nominee
-is then scored on a scale that does not depend on the ranking: shared meaning plus shared subjects.
+A search always has a best hit, and most prompts need none. So the index's two signals, words and meaning,
+are put on a scale that is the same for every vault and model, and held against a threshold.
 """
 
 import math
-from statistics import median
+from typing import NamedTuple
 
-from vault_tools.models.embedder import Embedder
-from vault_tools.search import topics
-from vault_tools.search.results import Hit
-from vault_tools.search.topics import TopicProfile
+import numpy as np
 
-NOMINEES = 20
-MOST_GIVEN = 3
-THRESHOLD = 0.53
+from vault_tools.search import keywords, semantic
+from vault_tools.search.analysis import alias_term
+from vault_tools.search.corpus import Corpus
+from vault_tools.search.keywords import Scores
+from vault_tools.search.prompts import Prompt, Question
+from vault_tools.search.semantic import Meaning
 
-# The weights of the three signals. They were fitted together with the threshold.
-MEANING_WEIGHT = 0.87
-WORDING_WEIGHT = 0.52
-SUBJECT_WEIGHT = 1.41
-# A subject that is in no list must still get through on a strong likeness, so this share of it stands in.
-UNLISTED_SUBJECT_SHARE = 0.25
-# The cosine of a single word says little. From this many words on it counts in full.
-WORDS_FOR_FULL_MEANING = 2
-# This much of a word may be shared by coincidence.
+MOST_CHOSEN = 3
+
+# Meaning has a weight of 1. Words take its place as far as the model cannot read the question.
+WORDS_BESIDE_MEANING = 0.25
+WORDS_ALONE = 0.7
+# Shared words are counted by rarity, with 1 for a word of a single entry. So much is shared by chance.
 CHANCE_SHARED_WORDS = 0.5
-# The score of a middling nominee. A larger vault, or another model, raises it, and the threshold with it.
-USUAL_BACKGROUND = 0.2
-BACKGROUND_WEIGHT = 0.5
-# Texts with more words than these share words and subjects by chance.
-PROMPT_WORDS = 10
-ENTRY_WORDS = 35
+# What an error's name adds to the few entries that hold it. That is enough by itself.
+ERROR_NAME_WEIGHT = 0.35
+MOST_ERROR_HOLDERS = 3
+
+# The more a vault has on a prompt's general subject, the further an entry has to stand out. The entry
+# at this rank shows how much that is, and a share of what it has above the usual is taken from all.
+BACKGROUND_RANK = 6
+USUAL_BACKGROUND = 0.1
+BACKGROUND_SHARE = 0.5
 
 
-def nominating_query(prompt: str) -> str | None:
-    """Return the prompt's words and its subjects' leading words. None if the prompt says nothing."""
-    asked = topics.read(prompt)
-    if not asked.words:
-        return None
-    subject_words = [word for topic in asked.main_topics for word in topics.leading_words(topic)]
-    return " ".join([*subject_words, *asked.words.values()])
+class Bar(NamedTuple):
+    """What an entry must reach to be chosen: a score, and a share of the best entry's score."""
+
+    score: float
+    share_of_best: float
 
 
-def select(prompt: str, nominees: list[Hit], embedder: Embedder | None) -> list[Hit]:
-    """Return the few nominees that clearly bear on the prompt, best first."""
-    scored = list(zip(score(prompt, nominees, embedder), nominees, strict=True))
-    scored.sort(key=lambda pair: -pair[0])
-    return [hit for value, hit in scored[:MOST_GIVEN] if value >= THRESHOLD]
+LESSON_BAR = Bar(score=0.33, share_of_best=0.8)
+# A pointer costs only a line, and the chat that reports a fault often outscores the one that settles it.
+POINTER_BAR = Bar(score=0.3, share_of_best=0)
 
 
-def score(prompt: str, nominees: list[Hit], embedder: Embedder | None) -> list[float]:
-    """Return the score of each nominee, on the scale of `THRESHOLD`."""
-    asked = topics.read(prompt)
-    entries = [topics.read(f"{hit.title}\n{hit.text}") for hit in nominees]
-    scores = []
-    for entry, meaning in zip(entries, _shared_meanings(embedder, asked, entries), strict=True):
-        likeness = max(meaning, _shared_wording(asked, entry))
-        scores.append(likeness + max(_shared_subjects(asked, entry), UNLISTED_SUBJECT_SHARE * likeness))
-    middling = median(scores + [0.0] * (NOMINEES - len(scores)))
-    background = BACKGROUND_WEIGHT * max(middling - USUAL_BACKGROUND, 0)
-    return [value - background for value in scores]
+def choose(corpus: Corpus, prompt: Prompt, meanings: list[Meaning], bar: Bar) -> dict[int, float]:
+    """Return the best passage and the score of the few entries that bear on the prompt, best first.
+
+    `meanings` has one item for each question.
+    """
+    scores = np.zeros(corpus.passage_count)
+    for question, meaning in zip(prompt.questions, meanings, strict=True):
+        scores = np.maximum(scores, _score_question(corpus, question, meaning))
+    scores += ERROR_NAME_WEIGHT * _holds_rare_error(corpus, prompt.error_names)
+
+    entry_scores = corpus.max_per_entry(scores)
+    needed = max(bar.score, bar.share_of_best * entry_scores.max())
+    chosen = {}
+    for entry in np.argsort(-entry_scores, kind="stable")[:MOST_CHOSEN].tolist():
+        if entry_scores[entry] >= needed:
+            span = corpus.passages_in(entry)
+            chosen[span.start + int(scores[span].argmax())] = float(entry_scores[entry])
+    return chosen
 
 
-def _shared_meanings(
-    embedder: Embedder | None, asked: TopicProfile, entries: list[TopicProfile]
-) -> list[float]:
-    """Return each entry's weighted cosine with the prompt. Nothing is sent to a model off this machine."""
-    if embedder is None or embedder.remote or not entries:
-        return [0.0] * len(entries)
-    prompt_text = " ".join(asked.words.values())
-    entry_texts = [" ".join(entry.words.values()) for entry in entries]
-    vectors = embedder.embed([prompt_text, *entry_texts])
-    fullness = min(len(asked.words), WORDS_FOR_FULL_MEANING) / WORDS_FOR_FULL_MEANING
-    weight = embedder.coverage(prompt_text) * MEANING_WEIGHT * math.sqrt(fullness)
-    return [weight * float(cosine) for cosine in vectors[1:] @ vectors[0]]
+def _score_question(corpus: Corpus, question: Question, meaning: Meaning) -> Scores:
+    """Return each passage's score for one question, less the background."""
+    trust = meaning.coverage * meaning.is_embedded
+    words_weight = trust * WORDS_BESIDE_MEANING + (1 - trust) * WORDS_ALONE
+    cosines = meaning.passages - semantic.chance_gain(corpus, meaning)[corpus.entry_of]
+    scores: Scores = cosines + words_weight * _shared_words(corpus, question.words)
+    if corpus.entry_count < BACKGROUND_RANK:
+        return scores
+    background = np.partition(corpus.max_per_entry(scores), -BACKGROUND_RANK)[-BACKGROUND_RANK]
+    return scores - BACKGROUND_SHARE * max(float(background) - USUAL_BACKGROUND, 0)
 
 
-def _shared_wording(asked: TopicProfile, entry: TopicProfile) -> float:
-    """Score the words in common. This serves names and languages that the model lacks, or no model."""
-    shared = len(asked.words.keys() & entry.words.keys())
-    beyond_chance = max(shared - CHANCE_SHARED_WORDS, 0)
-    return WORDING_WEIGHT * beyond_chance / math.sqrt(len(asked.words)) * _brevity(entry, ENTRY_WORDS)
+def _shared_words(corpus: Corpus, words: tuple[str, ...]) -> Scores:
+    """Return how many rare words each passage shares, discounted for a long question.
+
+    A word of an alias is as rare as it is among aliases, however many texts hold it.
+    """
+    rarest = keywords.rarity_among(corpus.entry_count, 1)
+    shared = np.zeros(corpus.passage_count)
+    for word in words:
+        rarities = np.zeros(corpus.passage_count)
+        for term in (word, alias_term(word)):
+            rarities[corpus.postings(term).passages] = keywords.rarity(corpus, term) / rarest
+        shared += rarities
+    beyond_chance: Scores = (shared - CHANCE_SHARED_WORDS).clip(min=0)
+    return beyond_chance / math.sqrt(len(words))
 
 
-def _shared_subjects(asked: TopicProfile, entry: TopicProfile) -> float:
-    """Score the subjects in common. Each further word of a subject, on either side, adds less."""
-    overlaps = []
-    for topic, in_prompt in asked.topics.items():
-        in_entry = entry.topics.get(topic, 0)
-        overlaps.append(in_prompt / (in_prompt + 1) * in_entry / (in_entry + 1))
-    shared = SUBJECT_WEIGHT * math.hypot(*overlaps) * asked.focus
-    return shared * _brevity(asked, PROMPT_WORDS) * _brevity(entry, ENTRY_WORDS)
-
-
-def _brevity(profile: TopicProfile, usual_words: int) -> float:
-    """Return 1 for a text of up to the usual length, and less for a longer one."""
-    return math.sqrt(usual_words / max(len(profile.words), usual_words))
+def _holds_rare_error(corpus: Corpus, error_names: list[str]) -> Scores:
+    """Return 1 for each passage that names one of these errors, if few entries do."""
+    holds = np.zeros(corpus.passage_count)
+    for name in error_names:
+        if len(corpus.holders(name)) <= MOST_ERROR_HOLDERS:
+            holds[corpus.postings(name).passages] = 1
+    return holds

@@ -48,14 +48,14 @@ def parse(arguments: Sequence[str], as_of: float) -> Query:
     if period is None:
         return query
     # The time is matched against dates, so an entry need not hold its words to be on the topic.
-    topic = _content_words(query.text.lower().replace(period.words, " "))
+    topic = content_words(query.text.lower().replace(period.words, " "))
     return query._replace(period=period, words=topic or query.words, is_only_time=not topic)
 
 
 def parse_text(text: str) -> Query:
     """Return the query for a plain text, with no keywords and no time."""
     terms = _drop_function_words([term for word in text.split() for term in terms_of(word)])
-    return Query(text=text, terms=terms, words=_content_words(text) or terms, parts=parts_of(text))
+    return Query(text=text, terms=terms, words=content_words(text) or terms, parts=parts_of(text))
 
 
 def _keywords(arguments: Sequence[str], scored_terms: tuple[str, ...]) -> tuple[tuple[str, ...], ...]:
@@ -64,7 +64,7 @@ def _keywords(arguments: Sequence[str], scored_terms: tuple[str, ...]) -> tuple[
     return tuple(terms for terms in keywords if terms and terms[0] in scored_terms)
 
 
-def _content_words(text: str) -> tuple[str, ...]:
+def content_words(text: str) -> tuple[str, ...]:
     """Return the distinct whole terms of `text` that are not function words."""
     words = []
     for term in whole_terms(text):

@@ -14,7 +14,7 @@ from vault_tools.search import keywords
 from vault_tools.search.corpus import Corpus
 from vault_tools.search.keywords import Scores
 from vault_tools.search.query import Query
-from vault_tools.search.semantic import Meaning
+from vault_tools.search.semantic import CHANCE_GROWTH, Meaning, chance_gain
 from vault_tools.text.dates import DAY
 from vault_tools.text.periods import Period
 from vault_tools.vault import layout
@@ -24,8 +24,6 @@ from vault_tools.vault import layout
 MEANING_WEIGHT = 1.5
 # What an entry is about comes up more than once in it, so its second closest passage counts too.
 SECOND_SHARE = 0.25
-# Sharing a subject wholly is worth this much of a cosine.
-SUBJECT_SHARE = 0.5
 TIME_WEIGHT = 0.5
 # Things are written down when they happen or some days after, and seldom before.
 HALF_LIFE_BEFORE = DAY
@@ -42,7 +40,6 @@ LEVEL_DIGITS = 3
 
 # The cosine that an unrelated passage seldom passes. The more there are, the closer the closest is by chance.
 CHANCE = 0.15
-CHANCE_GROWTH = 0.023
 # One shared word is often a coincidence. Each further one, or the right date, adds this to the cosine.
 CLUE = 0.12
 MOST_CLUES = 2
@@ -64,6 +61,8 @@ class Ranked(NamedTuple):
     # How many of the keywords the entry holds, which outranks `score`.
     matched: int
     score: float
+    # The part of the score that needs no model.
+    keyword_score: float
     explanation: str
 
 
@@ -83,7 +82,6 @@ class Ranking:
         self._scores = self._evidence + self._signals["kind"]
 
         self._closeness: Scores = corpus.max_per_entry(meaning.passages) * meaning.familiarity**0.5
-        self._closeness += SUBJECT_SHARE * meaning.subjects
         self._chance = CHANCE + CHANCE_GROWTH * math.log(corpus.passage_count + 2)
 
         self._matched = np.zeros(corpus.entry_count, np.intp)
@@ -124,7 +122,6 @@ class Ranking:
             "words in the entry": self._words.entries,
             "words in its best passage": self._corpus.max_per_entry(self._words.passages),
             "meaning": MEANING_WEIGHT * _entry_cosines(self._corpus, self._meaning),
-            "subject": MEANING_WEIGHT * SUBJECT_SHARE * self._meaning.subjects,
         }
         if period := self._query.period:
             signals[f"date near {period.words!r}"] = TIME_WEIGHT * _nearness(self._corpus, period)
@@ -164,6 +161,7 @@ class Ranking:
             passage=span.start + int(passage_scores.argmax()),
             matched=int(self._matched[entry]),
             score=float(self._scores[entry]),
+            keyword_score=float(self._scores[entry] - self._signals["meaning"][entry]),
             explanation=self._explain(entry, terms_found),
         )
 
@@ -196,8 +194,7 @@ def _entry_cosines(corpus: Corpus, meaning: Meaning) -> Scores:
         return first
     second = corpus.max_per_entry(np.where(cosines < first[corpus.entry_of], cosines, -np.inf))
     gap = np.where(np.isfinite(second), first - second, 0)
-    by_chance = CHANCE_GROWTH * meaning.coverage * np.log(np.bincount(corpus.entry_of))
-    return first - SECOND_SHARE * gap - by_chance
+    return first - SECOND_SHARE * gap - chance_gain(corpus, meaning)
 
 
 def _nearness(corpus: Corpus, period: Period) -> Scores:

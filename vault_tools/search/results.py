@@ -3,6 +3,8 @@
 from typing import Literal, NamedTuple
 
 Mode = Literal["hybrid", "keyword", "regex"]
+# The kinds that a prompt, or a search for guidance, is pointed to.
+POINTED_KINDS = ("decision", "conversation")
 
 
 class IndexedFile(NamedTuple):
@@ -44,3 +46,5 @@ class Found(NamedTuple):
     mode: Mode
     # Why a search that had a model ran on keywords alone.
     warning: str | None = None
+    # The kind of a better hit among the kinds that were only compared.
+    better_kind: str | None = None

@@ -72,7 +72,7 @@ class SectionRecord(NamedTuple):
 
 
 class Segment:
-    """A loaded segment. Arrays named `file_*`, `entry_*` and `passage_*` have a row for each of those."""
+    """A loaded segment. Arrays named `file_*`, `entry_*`, `passage_*` and `alias_*` have a row for each."""
 
     def __init__(self, path: Path, arrays: Arrays) -> None:
         self.path = path
@@ -81,7 +81,7 @@ class Segment:
         self._accesses = [Access(*access) for access in json.loads(arrays[_DISTINCT_ACCESSES].tobytes())]
         # False if it exists only in memory.
         self.stored = True
-        # The text of each passage, from when it was indexed until it is embedded.
+        # The text of each passage and then of each alias, from when it was indexed until it is embedded.
         self.texts: list[str] | None = None
         self.vectors: Arrays | None = None
 
@@ -143,11 +143,17 @@ class Segment:
 def build(path: Path, sources: Sequence[Source]) -> Segment:
     """Index the sources as one segment, and save it at `path` if that is possible."""
     from vault_tools.search import postings
-    from vault_tools.search.analysis import count_terms
+    from vault_tools.search.analysis import alias_term, count_terms
+    from vault_tools.search.passages import texts_to_embed
 
     passages, structure = _split_sources(sources)
-    texts = [passage.text for passage in passages]
-    term_counts = [count_terms(text) for text in texts]
+    term_counts = [count_terms(passage.text) for passage in passages]
+    lengths = [counts.total() for counts in term_counts]
+    alias_passages = []
+    for row, passage in enumerate(passages):
+        for alias in passage.aliases:
+            alias_passages.append(row)
+            term_counts[row].update(map(alias_term, count_terms(alias)))
     terms_file, postings_file = postings.write(term_counts)
     arrays = {
         **_file_arrays(sources),
@@ -156,13 +162,14 @@ def build(path: Path, sources: Sequence[Source]) -> Segment:
         "passage_start": _integers([passage.start for passage in passages]),
         "passage_end": _integers([passage.end for passage in passages]),
         "passage_by_assistant": _integers([passage.by_assistant for passage in passages]),
-        "passage_length": _integers([counts.total() for counts in term_counts]),
+        "passage_length": _integers(lengths),
+        "alias_passage": _integers(alias_passages),
         "terms": array_file.from_bytes(terms_file),
         "postings": array_file.from_bytes(postings_file),
     }
     segment = Segment(path, arrays)
     segment.stored = array_file.save(path, arrays)
-    segment.texts = texts
+    segment.texts = texts_to_embed(passages)
     return segment
 
 

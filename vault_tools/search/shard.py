@@ -17,6 +17,7 @@ from numpy.typing import NDArray
 
 from vault_tools.errors import VaultError
 from vault_tools.search import array_file, segment
+from vault_tools.search.deadline import NEVER, Deadline
 from vault_tools.search.large_builds import Handover
 from vault_tools.search.segment import Segment, Source
 from vault_tools.text.progress import Progress
@@ -37,6 +38,12 @@ MERGE_WIDTH = 4
 MOST_UNSETTLED = 64
 # A stray file in the cache that is older than this belongs to no running build.
 ABANDONED_SECONDS = 600
+# Before a deadline, reading files gets this share of the time: indexing and embedding them take the rest.
+READING_SHARE = 0.3
+# So much is read however late it is, which keeps a small folder whole and a large one growing.
+LEAST_READ_BYTES = 64 << 10
+# Nor is more read than this, which takes about half a second to index. A larger file waits for a search.
+MOST_READ_BYTES = 512 << 10
 # Progress is shown for a build of at least so many files, once in every so many.
 PROGRESS_FROM = 200
 PROGRESS_EVERY = 100
@@ -77,19 +84,24 @@ class Shard:
         # With a watcher: the last answer, and the change that it reflects.
         self._slices: list[Slice] = []
         self._seen_change: int | None = None
+        self._was_cut_short = False
 
-    def refresh(self, handover: Handover | None = None) -> list[Slice]:
-        """Index what has changed, and return slices that together hold each file once."""
+    def refresh(self, handover: Handover | None = None, deadline: Deadline = NEVER) -> list[Slice]:
+        """Index what has changed, and return slices that together hold each file once.
+
+        Files that there was no time for are left out.
+        """
         if self._watcher is None:
-            return self._update(handover)
+            return self._update(handover, deadline)
         last_change = self._watcher.last_change(self._folder)
         if last_change != self._seen_change:
-            self._slices = self._update(handover)
-            self._seen_change = last_change
+            self._slices = self._update(handover, deadline)
+            self._seen_change = None if self._was_cut_short else last_change
         return self._slices
 
-    def _update(self, handover: Handover | None) -> list[Slice]:
+    def _update(self, handover: Handover | None, deadline: Deadline = NEVER) -> list[Slice]:
         """Scan the folder and index the difference. After a large build elsewhere, start over from disk."""
+        self._was_cut_short = False
         segments = self._open_segments()
         unindexed = self._scan_stamps()
         slices = [self._claim_files(opened, unindexed) for opened in segments]
@@ -102,17 +114,21 @@ class Shard:
         built: list[Slice] = []
         last_batch: list[Source] = []
         withheld: set[str] = set()
-        for batch in _batches(self._read_files(list(unindexed))):
+        reading_deadline = deadline.part(READING_SHARE)
+        for batch in _batches(self._read_files(list(unindexed), reading_deadline)):
             if last_batch:
                 built.append(self._build(last_batch))
             last_batch = batch
             withheld.update(source.path for source in batch if source.document is None)
 
-        replaced = _slices_to_replace(slices, withheld, sum(source.size for source in last_batch))
+        # A merge that a deadline cut short would undo earlier work.
+        merged_bytes = FULL_BYTES // 2 if deadline == NEVER else LEAST_READ_BYTES // MERGE_WIDTH
+        new_bytes = sum(source.size for source in last_batch)
+        replaced = _slices_to_replace(slices, withheld, new_bytes, merged_bytes)
         moved_paths = [path for piece in replaced for path in piece.paths]
         if handover and handover.build_if_large(len(moved_paths)):
             return self._update(handover=None)
-        for batch in _batches(chain(last_batch, self._read_files(moved_paths))):
+        for batch in _batches(chain(last_batch, self._read_files(moved_paths, reading_deadline))):
             built.append(self._build(batch))
         for piece in replaced:
             self._discard(piece.segment.path.name)
@@ -175,12 +191,26 @@ class Shard:
         except VaultError:
             return False
 
-    def _read_files(self, wanted: list[str]) -> Iterator[Source]:
+    def _read_files(self, wanted: list[str], deadline: Deadline) -> Iterator[Source]:
+        read_bytes = 0
         for done, path in enumerate(wanted, 1):
+            if read_bytes >= LEAST_READ_BYTES and deadline.has_passed:
+                self._was_cut_short = True
+                return
+            if deadline != NEVER and read_bytes + self._size_of(path) > MOST_READ_BYTES:
+                self._was_cut_short = True
+                continue
             if len(wanted) >= PROGRESS_FROM and (done % PROGRESS_EVERY == 0 or done == len(wanted)):
                 self._progress(f"Indexing {self._folder}", done, len(wanted))
             if source := _read_source(self._root, path):
+                read_bytes += source.size
                 yield source
+
+    def _size_of(self, path: str) -> int:
+        try:
+            return os.path.getsize(os.path.join(self._root, path))
+        except OSError:
+            return 0
 
     def _build(self, sources: list[Source]) -> Slice:
         built = segment.build(self._cache / array_file.random_name(SUFFIX), sources)
@@ -260,15 +290,20 @@ def _batches(sources: Iterable[Source]) -> Iterator[list[Source]]:
         yield batch
 
 
-def _slices_to_replace(slices: list[Slice], withheld: set[str], new_bytes: int) -> list[Slice]:
-    """Return the slices whose files are to be indexed again, along with `new_bytes` of changed files."""
+def _slices_to_replace(
+    slices: list[Slice], withheld: set[str], new_bytes: int, merged_bytes: int
+) -> list[Slice]:
+    """Return the slices whose files are to be indexed again, along with `new_bytes` of changed files.
+
+    Only slices of less than `merged_bytes` are merged.
+    """
     replaced: list[Slice] = []
     mergeable: list[Slice] = []
     for piece in sorted(slices, key=lambda piece: piece.size):
         # A file that is now withheld must not leave its earlier words behind.
         if not _is_mostly_live(piece) or _holds_text_of(piece.segment, withheld):
             replaced.append(piece)
-        elif piece.size < FULL_BYTES // 2:
+        elif piece.size < merged_bytes:
             mergeable.append(piece)
     size = new_bytes + sum(piece.size for piece in replaced)
     return replaced + _slices_to_merge(mergeable, size)

@@ -1,5 +1,6 @@
 """Runs a search, and tests the premises of its hits."""
 
+from collections.abc import Collection
 from dataclasses import KW_ONLY, dataclass
 from typing import Annotated
 
@@ -13,6 +14,7 @@ from vault_tools.models.embedder import Reranker
 from vault_tools.models.store import ModelStore
 from vault_tools.search import results
 from vault_tools.services.premise_tester import PremiseTester
+from vault_tools.text.phrases import phrase
 from vault_tools.vault import app_dirs, layout, limits
 
 
@@ -32,8 +34,13 @@ class Query(Request[Hits]):
     budget: Budget = limits.OUTPUT_CHARS
 
 
-def find_hits(session: Session, request: Query, kinds: list[str]) -> Hits:
-    """Return the best entries of these kinds that fit the request's budget."""
+def find_hits(
+    session: Session, request: Query, kinds: list[str], compared_kinds: Collection[str] = ()
+) -> Hits:
+    """Return the best entries of these kinds that fit the request's budget.
+
+    A note says if one of the `compared_kinds` has a better one.
+    """
     view = session.view(request.all, request.as_of)
     terms = [term for term in texts(request.query) if term.strip()]
     found = session.index.search(
@@ -44,7 +51,14 @@ def find_hits(session: Session, request: Query, kinds: list[str]) -> Hits:
         regex=request.regex,
         explain=request.explain,
         reranker=None if request.regex else _load_reranker(session),
+        compared_kinds=compared_kinds,
     )
+    if found.better_kind:
+        session.warn(
+            phrase(
+                "A {kind} matches these words better. To see it, add {--kind} {kind}.", kind=found.better_kind
+            )
+        )
     if found.mode == "keyword" and session.model_name is None:
         session.warn("Searching by keywords only. `memory model fetch` adds search by meaning.")
     if found.warning:

@@ -11,36 +11,52 @@ from vault_tools import Memory
 from vault_tools.frontends.hooks import running
 from vault_tools.local import hook_state
 from vault_tools.models.store import ModelStore
-from verify.accuracy.prompts import labels
+from vault_tools.text.context_markers import OPEN
+from verify.accuracy.prompts import labels, sets
+from verify.accuracy.prompts.labels import Case, Project
 
-HERE = Path(__file__).parent
-MODELS = HERE.parents[2] / ".venv" / "test-models"
-SILENT_TARGET, RIGHT_TARGET = 0.95, 0.55
+MODELS = Path(__file__).parents[3] / ".venv" / "test-models"
+# The shares of the moments that must get the right lesson, and silence.
+RIGHT_TARGET = 0.75
+SILENT_TARGET = 0.95
+_SHOWN_CHARS = 100
+
+# Each case, with what the hook said.
+Answers = list[tuple[Case, str]]
 
 
 def main() -> int:
+    options = _parser().parse_args()
+    model = options.model or _default_model()
+    print(f"Model: {model}\n\n| Set | The right one | Silent on the others |\n| --- | --- | --- |")
+    is_met = True
+    with tempfile.TemporaryDirectory() as home:
+        for variable in [variable for variable in os.environ if variable.startswith("XDG_")]:
+            del os.environ[variable]
+        os.environ.update(HOME=home, USERPROFILE=home, AGENT_MEMORY_MODEL="none")
+        known = sets.own_sets()
+        if options.data:
+            known |= sets.outside_sets(options.data, Path(home))
+        os.environ["AGENT_MEMORY_MODEL"] = model
+        for name in options.sets or known:
+            answers = [answer for project in known[name] for answer in _run_hook(project, Path(home))]
+            meets_targets = _report(name, answers, options.misses)
+            if name == "moments":
+                is_met = meets_targets
+    if not is_met:
+        print(f"\nThe moments miss their targets: {RIGHT_TARGET:.0%} right, and {SILENT_TARGET:.0%} silent.")
+    return 0 if is_met else 1
+
+
+def _parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser("python3 verify prompts", description=__doc__)
-    parser.add_argument("files", nargs="*", type=Path, help="sets in the form of tuning.txt; by default ours")
-    parser.add_argument("--model", help="a folder or `none`; by default the default model")
+    parser.add_argument(
+        "--data", type=Path, help="a folder with coding-work, deciding-evidence and real-notes"
+    )
+    parser.add_argument("--sets", nargs="+", metavar="NAME", help="only these rows")
+    parser.add_argument("--model", help="a folder, onnx:FOLDER or `none`; by default the default model")
     parser.add_argument("--misses", action="store_true", help="list the prompts that went wrong")
-    options = parser.parse_args()
-    os.environ["AGENT_MEMORY_MODEL"] = model = options.model or _default_model()
-    sets = {
-        file.stem: labels.read(file) for file in options.files or (HERE / "tuning.txt", HERE / "test.txt")
-    }
-    if not options.files:
-        sets["benchmark"] = labels.of_benchmark(HERE.parents[1] / "benchmarks" / "bench" / "lessons.toml")
-        everything = {path: text for labelled in sets.values() for path, text in labelled.files.items()}
-        sets["test, among all lessons"] = sets["test"]._replace(files=everything)
-    print(
-        f"Model: {model}\n\n| Set | Lessons | Silent on unrelated | Right lesson for related | Wrong only |"
-    )
-    print("| --- | --- | --- | --- | --- |")
-    met = [_report(name, labelled, options.misses) for name, labelled in sets.items()]
-    print(
-        f"\nThe targets, {SILENT_TARGET:.0%} and {RIGHT_TARGET:.0%}, hold on {sum(met)} of {len(met)} sets."
-    )
-    return 0
+    return parser
 
 
 def _default_model() -> str:
@@ -50,33 +66,47 @@ def _default_model() -> str:
     return str(store.describe(None).folder)
 
 
-def _report(name: str, labelled: labels.Labelled, lists_misses: bool) -> bool:
-    with tempfile.TemporaryDirectory() as home:
-        for variable in [variable for variable in os.environ if variable.startswith("XDG_")]:
-            del os.environ[variable]
-        os.environ.update(HOME=home, USERPROFILE=home, AGENT_MEMORY_VAULT=f"{home}/vault")
-        labelled.write(Path(home, "vault"))
-        Memory(pwd=home, slug=labels.SLUG).project_bind()
-        said = {
-            prompt: running.answer("prompt", json.dumps({"cwd": home, "prompt": prompt}).encode(), {})
-            for prompt in (*labelled.related, *labelled.unrelated)
-        }
-        if failure := hook_state.last_failure():
-            sys.exit(f"The hook failed: {failure['message']}")
-    noisy = [prompt for prompt in labelled.unrelated if said[prompt]]
-    missed = [prompt for prompt, path in labelled.related.items() if path not in said[prompt]]
-    shares = [
-        (len(whole) - len(wrong), len(whole))
-        for wrong, whole in ((noisy, labelled.unrelated), (missed, labelled.related))
-    ]
-    silent, right = (f"{count} of {total} ({count / total:.0%})" for count, total in shares)
-    print(f"| {name} | {len(labelled.files)} | {silent} | {right} | {sum(bool(said[p]) for p in missed)} |")
-    for prompt in (*noisy, *missed) if lists_misses else ():
-        print(f"  {'not silent' if prompt in noisy else 'missed'}: {prompt}", file=sys.stderr)
-    return all(
-        count >= target * total
-        for (count, total), target in zip(shares, (SILENT_TARGET, RIGHT_TARGET), strict=True)
-    )
+def _run_hook(project: Project, home: Path) -> Answers:
+    """Write the project's files to a new vault, and send each prompt as the first of a conversation."""
+    folder = Path(tempfile.mkdtemp(dir=home))
+    os.environ["AGENT_MEMORY_VAULT"] = str(folder / "vault")
+    project.write(folder / "vault")
+    memory = Memory(pwd=folder, slug=labels.SLUG)
+    memory.project_bind()
+    # The hook builds only so much of an index at a time, and the figures must not depend on the machine.
+    memory.index(rebuild=True)
+    answers = []
+    for case in project.cases:
+        said = running.answer("prompt", json.dumps({"cwd": str(folder), "prompt": case.prompt}).encode(), {})
+        # A reminder to save a correction is not from the vault.
+        answers.append((case, said if OPEN in said else ""))
+    if failure := hook_state.last_failure():
+        sys.exit(f"The hook failed: {failure['message']}")
+    return answers
+
+
+def _report(name: str, answers: Answers, lists_misses: bool) -> bool:
+    """Print a set's row, and return whether it meets both targets."""
+    right = []
+    silent = []
+    for case, said in answers:
+        if case.expected:
+            is_correct = any(expected in said for expected in case.expected)
+            right.append(is_correct)
+        else:
+            is_correct = not said
+            silent.append(is_correct)
+        if lists_misses and not is_correct:
+            fault = "missed" if case.expected else "not silent"
+            print(f"  {fault}: {case.prompt[:_SHOWN_CHARS]!r}", file=sys.stderr)
+    print(f"| {name} | {_format_share(right)} | {_format_share(silent)} |", flush=True)
+    return sum(right) >= RIGHT_TARGET * len(right) and sum(silent) >= SILENT_TARGET * len(silent)
+
+
+def _format_share(outcomes: list[bool]) -> str:
+    if not outcomes:
+        return ""
+    return f"{sum(outcomes)} of {len(outcomes)} ({sum(outcomes) / len(outcomes):.0%})"
 
 
 if __name__ == "__main__":

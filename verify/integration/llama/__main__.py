@@ -48,9 +48,10 @@ def main() -> None:
         for name in [name for name in os.environ if name.startswith(("XDG_", "AGENT_MEMORY_"))]:
             del os.environ[name]
         os.environ.update(HOME=home, AGENT_MEMORY_MODEL="none", AGENT_MEMORY_LLM=llama.name)
-        lessons = labels.of_benchmark(ROOT / "verify" / "bench" / "lessons.toml")
+        lessons = labels.read_benchmark(ROOT / "verify" / "benchmarks" / "bench" / "lessons.toml")
         lessons.write(root := Path(home, "vault"))
-        questions = random.Random(0).sample(sorted(lessons.related), max(options.questions, 1) + 1)
+        related = sorted(case.prompt for case in lessons.cases if case.expected)
+        questions = random.Random(0).sample(related, max(options.questions, 1) + 1)
         print(
             f"{len(lessons.files)} lessons, {len(questions) - 1} questions after one to warm up.\n",
             flush=True,
