@@ -15,8 +15,8 @@ from vault_tools.triggers.calls import ToolEvent
 
 ENOUGH_CONVERSATIONS = 3
 
-# A program and its first argument, as in `git push`, say what a command does.
-_NAMING_WORDS = 2
+# A program and its first arguments, as in `npm run lint`, say what a command does.
+_NAMING_WORDS = 3
 _COMMAND_CHARS = 2_000
 # They prepare or report the real work, and ours quotes the errors in lessons.
 _IGNORED_PROGRAMS = ("cd", "echo", "export", "source", "true", "memory")

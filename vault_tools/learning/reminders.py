@@ -9,13 +9,13 @@ from vault_tools.text.context_markers import CLOSE, OPEN
 MOST_PER_CONVERSATION = 2
 
 AFTER_CORRECTION = (
-    "If this message corrects you or sets a rule that will outlast the task, run `memory propose --here` "
+    "If this message corrects you or sets a rule that will outlast the task, run `memory propose` "
     "with --premise, --guidance, --why, and a --when trigger (run:, edit:, path: or error:). "
     "If not, ignore this."
 )
 AFTER_FIX = (
     "The error that this command no longer gives has come up in three conversations. If the fix will help "
-    "again, run `memory propose --here` with --premise, --guidance, --why and --when 'error:TEXT'."
+    "again, run `memory propose` with --premise, --guidance, --why and --when 'error:TEXT'."
 )
 
 # These marks are kept apart from any agent's, which a compaction clears.

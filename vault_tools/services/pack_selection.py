@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from vault_tools.core.session import Session
+from vault_tools.local import machine_settings
 from vault_tools.services.loading import load_visible
 from vault_tools.vault import layout, preference_override
 from vault_tools.vault.visibility import View
@@ -82,10 +83,10 @@ class Selection:
 
     @cached_property
     def _triggers_fire(self) -> bool:
-        from vault_tools.services.trigger_cache import trigger_mode
-        from vault_tools.triggers.firing import OFF
+        from vault_tools.triggers.firing import HOLD, TELL
 
-        return bool(self._client) and trigger_mode() != OFF
+        # With a value that is no mode, the tool hooks fail and bring nothing.
+        return bool(self._client) and machine_settings.load().get("triggers") in (None, HOLD, TELL)
 
     @cached_property
     def _cwd(self) -> Path:

@@ -3,9 +3,7 @@
 import argparse
 import json
 import lzma
-import os
 import sys
-import tempfile
 from collections import Counter
 from pathlib import Path
 from typing import Any
@@ -15,6 +13,7 @@ from vault_tools.frontends.hooks import running
 from vault_tools.learning import reminders
 from vault_tools.local import hook_state
 from vault_tools.vault.format import candidates
+from verify.accuracy.temporary_home import temporary_home
 
 MOMENTS = Path(__file__).parents[1] / "moments"
 
@@ -34,12 +33,7 @@ def main() -> None:
         events = parse_rows(lzma.decompress(file.read_bytes()))
         events.sort(key=lambda event: (event["conversation"], event["at"]))
 
-    with tempfile.TemporaryDirectory() as home:
-        for variable in [variable for variable in os.environ if variable.startswith("XDG_")]:
-            del os.environ[variable]
-        os.environ.update(
-            HOME=home, USERPROFILE=home, AGENT_MEMORY_VAULT=f"{home}/vault", AGENT_MEMORY_MODEL="none"
-        )
+    with temporary_home() as home:
         memory = Memory(pwd=home, slug="shop")
         memory.project_bind()
         corrections = parse_rows((MOMENTS / "corrections.jsonl").read_bytes())
@@ -83,7 +77,7 @@ def report_observing(prompts: list[Row]) -> None:
     """Print the candidates that `observe` makes of the prompts."""
     for prompt in prompts:
         run_hook("observe", session_id=prompt["conversation"], prompt=prompt["text"])
-    waiting = candidates.waiting(Path(os.environ["AGENT_MEMORY_VAULT"]))
+    waiting = candidates.waiting(Path.home() / ".agents" / "memory")
     print(f"coding-work: {len(waiting)} candidates from `observe`")
     for candidate in waiting:
         print(f"  {candidate.file.body.strip()}")
@@ -100,7 +94,7 @@ def report_pack(memory: Memory, lessons: list[Row]) -> None:
 
 def run_hook(event: str, **fields: object) -> str:
     """Return the context that a hook adds, given Claude Code's payload."""
-    payload = json.dumps({"cwd": os.environ["HOME"], **fields}).encode()
+    payload = json.dumps({"cwd": str(Path.home()), **fields}).encode()
     answer = json.loads(running.answer(event, payload, {}) or "{}")
     return str(answer.get("hookSpecificOutput", {}).get("additionalContext", ""))
 
