@@ -223,11 +223,20 @@ def test_offline_work_that_only_shares_a_line_an_id_or_a_path_stays(offline_work
     assert everywhere() == []
 
 
+def test_a_quotation_of_the_line_with_the_topic_goes(offline_work, everywhere):
+    one, two, _ = offline_work
+    two.write("conversations/shop/chat.md", f"# Chat\n\n## user\n> {LINE}\n\n## user\nAnd lunch?\n")
+    two.sync(yes=True)
+    one.sync()
+    assert everywhere() == []
+    assert "And lunch?" in one.text()
+
+
 def test_each_thing_that_is_taken_has_its_reason(offline_work):
     _, two, _ = offline_work
     two.write("global/copy.md", (two.vault / "projects/shop/deal.md").read_text())
-    candidate = two.propose(text=f"Mind this: {LINE}").path
+    candidate = two.propose(text="Read projects/shop/deal.md first.").path
     details = two.sync().workspaces[0].erasure.details
     assert details["projects/shop/deal.md"].endswith("since it was erased")
-    assert details["global/copy.md"].endswith("since it repeats all of an erased text")
+    assert details["global/copy.md"].endswith("since it repeats what was erased")
     assert details[candidate].endswith("quotes or names it")

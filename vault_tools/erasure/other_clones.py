@@ -5,7 +5,16 @@ from collections.abc import Collection, Iterable, Iterator
 from functools import partial
 from typing import NamedTuple
 
-from vault_tools.erasure import blanking, cuts, nested_repositories, planner, quotations, spellings, targets
+from vault_tools.erasure import (
+    blanking,
+    cuts,
+    nested_repositories,
+    planner,
+    quotations,
+    spellings,
+    targets,
+    topic_lines,
+)
 from vault_tools.erasure.contents import Content
 from vault_tools.erasure.criteria import BLANK, ERASED_NAME, Criteria, flatten
 from vault_tools.erasure.inventory import Inventory, Version
@@ -67,7 +76,7 @@ def replay(inventory: Inventory, sides: Sides, pairs: list[Pair], keep: Collecti
     blanking.blank_strings(selection)
     _give_reason(selection, "it has a string that was erased")
     _take_copies(selection, losses, kept)
-    _give_reason(selection, "it repeats all of an erased text")
+    _give_reason(selection, "it repeats what was erased")
     planner.take_consequences(selection)
     _give_reason(selection, "it is derived from what was erased, and quotes or names it")
     _list_quotations_that_stay(selection, kept)
@@ -278,9 +287,9 @@ def _take_later_versions(selection: Selection, losses: list[_Loss], kept: set[Ve
 
 
 def _take_copies(selection: Selection, losses: list[_Loss], kept: set[Version]) -> None:
-    """Take from the newer work what repeats a whole erased passage.
+    """Take from the newer work what repeats a line that had the topic, or a whole erased passage.
 
-    The topic is not known here. A copy of all the passage must have it, and a single line of it need not.
+    The topic is not known here. Such a copy must have it, and a copy of any other line need not.
     """
     criteria = selection.criteria
     passages = [
@@ -289,6 +298,7 @@ def _take_copies(selection: Selection, losses: list[_Loss], kept: set[Version]) 
         for passage in _lost_passages(criteria, loss)
         if any(map(criteria.has_quote, passage))
     ]
+    passages += [{line} for line in topic_lines.look_up(selection) if criteria.has_quote(line)]
 
     def repeats_a_passage(text: str) -> bool:
         flat = flatten(text)

@@ -38,6 +38,8 @@ class Plan:
     items: int
     # An erasure that was made in another clone is not ours, and has its tombstone and receipt already.
     ours: bool
+    # For the tombstone too: where the lines were that had the topic.
+    lines: list[str] = field(default_factory=list)
     id: str = field(default_factory=naming.new_id)
 
     def replacement(self, revision: str) -> bytes | None:

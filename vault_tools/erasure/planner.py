@@ -10,6 +10,7 @@ from vault_tools.erasure import (
     spellings,
     targets,
     tombstones,
+    topic_lines,
 )
 from vault_tools.erasure.contents import envelope_of
 from vault_tools.erasure.criteria import Criteria
@@ -86,6 +87,7 @@ def make_plan(selection: Selection, ours: bool = True) -> Plan:
         sources=sorted(set(filter(None, map(tombstones.source_of, entries)))),
         items=sum(map(len, changed)),
         ours=ours,
+        lines=topic_lines.locate(selection),
     )
 
 

@@ -76,7 +76,7 @@ def _sync_folders(vault: Vault) -> None:
 def _commit_records(job: Job, inventory: Inventory, approval: str, with_receipt: bool) -> None:
     """Commit the tombstone, and perhaps the receipt. Other clones need the tombstone in any case."""
     plan = job.plan
-    tombstone = tombstones.compose(plan.id, plan.entries, plan.chats)
+    tombstone = tombstones.compose(plan.id, plan.entries, plan.chats, plan.lines)
     changes = [Change(tombstones.path_of(plan.id), NEW, tombstone)]
     key_line = ""
     if with_receipt:

@@ -1,7 +1,7 @@
 """What is remembered of erased entries, so that neither sync nor import brings them back.
 
-A tombstone travels with the vault and holds random ids only. An imported item that has no such id is known
-by a keyed digest of its source, which stays on this machine.
+A tombstone travels with the vault and holds random ids and line numbers only. An imported item that has no
+such id is known by a keyed digest of its source, which stays on this machine.
 """
 
 import hmac
@@ -74,9 +74,11 @@ def path_of(erasure_id: str) -> str:
     return f"{FOLDER}/{erasure_id}.json"
 
 
-def compose(erasure_id: str, entries: Iterable[str], chats: Iterable[str]) -> bytes:
+def compose(
+    erasure_id: str, entries: Iterable[str], chats: Iterable[str], lines: Iterable[str] = ()
+) -> bytes:
     """Return a tombstone. `entries` are gone in every version, and `chats` lost some or all of their text."""
-    fields = {"id": erasure_id, "entries": sorted(entries), "chats": sorted(chats)}
+    fields = {"id": erasure_id, "entries": sorted(entries), "chats": sorted(chats), "lines": sorted(lines)}
     return json.dumps(fields, indent=1).encode() + b"\n"
 
 
