@@ -20,6 +20,8 @@ class IndexedFile(NamedTuple):
     pinned: bool
     fingerprints: tuple[str, ...]
     has_check: bool
+    when: tuple[str, ...]
+    imported: bool
 
 
 class Hit(NamedTuple):

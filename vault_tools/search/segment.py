@@ -58,6 +58,8 @@ class FileRecord(NamedTuple):
     pinned: bool
     fingerprints: Sequence[str]
     has_check: bool
+    when: Sequence[str]
+    imported: bool
 
 
 class SectionRecord(NamedTuple):
@@ -105,6 +107,8 @@ class Segment:
             pinned=record.pinned,
             fingerprints=tuple(record.fingerprints),
             has_check=record.has_check,
+            when=tuple(record.when),
+            imported=record.imported,
         )
 
     def sections(self, row: int) -> list[SectionRecord]:
@@ -232,6 +236,8 @@ def _file_record(document: "Document | None") -> FileRecord | None:
         pinned=document.pinned,
         fingerprints=[section.fingerprint for section in document.sections],
         has_check=any(section.check for section in document.sections),
+        when=document.when,
+        imported=bool(document.field("imported_from")),
     )
 
 

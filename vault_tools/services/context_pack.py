@@ -5,10 +5,11 @@ from collections.abc import Callable
 
 from vault_tools.core.session import Session
 from vault_tools.local import bindings
+from vault_tools.search.results import IndexedFile
 from vault_tools.services import context_text
 from vault_tools.services.context_text import PATH_CHARS, ContextPack, Piece
 from vault_tools.services.loading import load_visible
-from vault_tools.services.pack_selection import GuidanceFile, Selection, is_global
+from vault_tools.services.pack_selection import Selection, is_global
 from vault_tools.services.premise_tester import PremiseTester
 from vault_tools.text.display import one_line
 from vault_tools.vault import layout
@@ -110,7 +111,7 @@ class _Filler:
         with self._pack.reserve(int(room * (1 - _STANDING_SHARE))):
             self._add_by_rank([file for file in others if not file.pinned])
 
-    def _add_by_rank(self, files: list[GuidanceFile]) -> None:
+    def _add_by_rank(self, files: list[IndexedFile]) -> None:
         """Add what was written, the triggered titles and what was imported, until a group is cut short."""
         written = [file for file in files if not file.imported]
         if (
@@ -154,7 +155,7 @@ class _Filler:
         """Return how many entries are not even named."""
         return len(self.files) - len(self._complete | self._titled)
 
-    def _add_files(self, files: list[GuidanceFile], heading: str) -> bool:
+    def _add_files(self, files: list[IndexedFile], heading: str) -> bool:
         """Add each file that fits, and return whether all did."""
         misfits = 0
         for file in files:
@@ -167,7 +168,7 @@ class _Filler:
                     break
         return all(file.path in self._complete for file in files)
 
-    def _add_titles(self, files: list[GuidanceFile], heading: str) -> bool:
+    def _add_titles(self, files: list[IndexedFile], heading: str) -> bool:
         """List the files that are not here yet until one does not fit, and return whether all did."""
         for file in files:
             if file.path in self._complete or file.path in self._titled:
@@ -177,7 +178,7 @@ class _Filler:
             self._titled.add(file.path)
         return True
 
-    def _add_title(self, file: GuidanceFile, heading: str) -> bool:
+    def _add_title(self, file: IndexedFile, heading: str) -> bool:
         """Add a file's title, or a warning if the whole file is stale, and return whether that fits."""
         if file.has_check:
             stale = [piece for piece in self._load_pieces(file.path) if piece.failure is not None]

@@ -2,29 +2,16 @@
 
 from functools import cached_property
 from pathlib import Path
-from typing import NamedTuple
 
 from vault_tools.core.session import Session
 from vault_tools.local import machine_settings
+from vault_tools.search.results import IndexedFile
 from vault_tools.services.loading import load_visible
 from vault_tools.vault import layout, preference_override
 from vault_tools.vault.visibility import View
 
 # Stands for any file of the folder in which the conversation starts.
 _ANY_FILE = "_"
-
-
-class GuidanceFile(NamedTuple):
-    """What decides an entry's place in a pack."""
-
-    path: str
-    title: str
-    kind: str
-    created: float | None
-    pinned: bool
-    has_check: bool
-    when: tuple[str, ...]
-    imported: bool
 
 
 class Selection:
@@ -39,12 +26,12 @@ class Selection:
         self._client = client
         # All that is in force, but for what the client has already.
         self.files = [file for file in _list_in_force(session, view) if not self._is_loaded_by_client(file)]
-        self.in_full: list[GuidanceFile] = []
-        self.by_title: list[GuidanceFile] = []
+        self.in_full: list[IndexedFile] = []
+        self.by_title: list[IndexedFile] = []
         for file in self.files:
             self._place(file)
 
-    def _place(self, file: GuidanceFile) -> None:
+    def _place(self, file: IndexedFile) -> None:
         """Add a file to the list that suits it. One that is only for other folders is in neither."""
         if file.pinned or file.kind == "preference" or not file.when:
             self.in_full.append(file)
@@ -66,7 +53,7 @@ class Selection:
         else:
             self.in_full.append(file)
 
-    def _is_loaded_by_client(self, file: GuidanceFile) -> bool:
+    def _is_loaded_by_client(self, file: IndexedFile) -> bool:
         """Return whether an imported rule stands, word for word, in a file that the client loads."""
         if not file.imported or not self._client_rules:
             return False
@@ -98,31 +85,18 @@ class Selection:
         return checkout.root if checkout else self._cwd
 
 
-def is_global(file: GuidanceFile) -> bool:
+def is_global(file: IndexedFile) -> bool:
     """Return whether a file is guidance for every project."""
     return layout.slug_of(file.path) is None
 
 
-def _list_in_force(session: Session, view: View) -> list[GuidanceFile]:
+def _list_in_force(session: Session, view: View) -> list[IndexedFile]:
     """Return the guidance in view, without overridden preferences."""
-    paths = [file.path for file in session.index.files(view, layout.GUIDANCE)]
-    files = [
-        GuidanceFile(
-            path=entry.path,
-            title=entry.title,
-            kind=entry.kind,
-            created=entry.created,
-            pinned=entry.pinned,
-            has_check=any(section.check for section in entry.sections),
-            when=entry.when,
-            imported=bool(entry.field("imported_from")),
-        )
-        for entry in load_visible(session, view, paths)
-    ]
+    files = session.index.files(view, layout.GUIDANCE)
     overridden = preference_override.overridden([file.path for file in files if file.kind == "preference"])
     return sorted((file for file in files if file.path not in overridden), key=_priority)
 
 
-def _priority(file: GuidanceFile) -> tuple[bool, bool, bool, bool, float]:
+def _priority(file: IndexedFile) -> tuple[bool, bool, bool, bool, float]:
     """Sort by pinned, written before imported, the project's before global, notes last, and then by age."""
     return (not file.pinned, file.imported, is_global(file), file.kind == "note", -(file.created or 0))
