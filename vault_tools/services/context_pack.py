@@ -75,10 +75,13 @@ def project_instructions(session: Session) -> str:
     """Return the sentences that tell an agent in this folder which flags to pass."""
     assert session.checkout
     flags = f"--pwd {shlex.quote(str(session.checkout.root))} --slug"
-    if session.slug:
+    known = bindings.approved_slugs(session.vault)
+    if session.slug in (*known, session.checkout.root.name.lower()):
         return f"This is the project {session.slug}. Pass `{flags} {session.slug}` to `memory`."
+    if session.slug:
+        return "This folder has a project. Pass `--here` to `memory`."
     choice = "a new name"
-    if known := bindings.slugs(session.vault):
+    if known:
         listed = ", ".join(known[:_MAX_LISTED_SLUGS])
         if len(known) > _MAX_LISTED_SLUGS:
             listed += ", ..."
