@@ -167,6 +167,28 @@ def test_a_hook_does_not_wait_past_its_deadline(server, memory, lesson, shop, pa
     server.retry_after = "5"
     server.answer = (429, "Slow down")
     payload = {"cwd": str(shop), "session_id": "one", "prompt": "add the lodash package with npm"}
-    running.answer("prompt", json.dumps(payload).encode(), {})
+    assert lesson["guidance"] in running.answer("prompt", json.dumps(payload).encode(), {})
     assert server.seen
     assert pauses == []
+
+
+def test_what_was_embedded_before_a_refusal_is_not_sent_again(server, search, by_hand):
+    assert search(EndpointEmbedder(server.name), "friday").mode == "hybrid"
+    for number in range(30):
+        by_hand(f"global/walrus-{number}.md", f"Walrus number {number}.")
+
+    def walruses():
+        return [text for text in server.embedded if "Walrus" in text]
+
+    def refuse(batch):
+        if len(batch) > 10:
+            return 400, "Too many inputs"
+        return (429, "Over quota") if walruses() else None
+
+    server.refuse = refuse
+    server.retry_after = "3600"
+    assert "Over quota" in search(EndpointEmbedder(server.name), "friday").warning
+    assert 0 < len(walruses()) < 30
+    server.refuse = lambda batch: None
+    assert search(EndpointEmbedder(server.name), "friday").mode == "hybrid"
+    assert len(walruses()) == 30
