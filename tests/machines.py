@@ -3,6 +3,8 @@
 import pytest
 
 from vault_tools import Memory
+from vault_tools.commands.dispatch import dispatch
+from vault_tools.core.caller import AT_A_TERMINAL, Caller, Scope
 
 
 @pytest.fixture
@@ -26,6 +28,10 @@ def machine(tmp_path, remote, git, monkeypatch):
         def __getattr__(self, name):
             monkeypatch.setenv("HOME", str(self.home))
             return getattr(Memory(pwd=self.home / "shop", slug="shop"), name)
+
+        def sync_at_terminal(self):
+            monkeypatch.setenv("HOME", str(self.home))
+            return dispatch("sync", {}, Scope(), Caller("cli", "manual", confirmed=AT_A_TERMINAL))
 
         def git(self, *arguments, **options):
             return git(self.vault, *arguments, **options)

@@ -11,6 +11,7 @@ from vault_tools.core.requests import AllProjects, Budget, Request
 from vault_tools.core.results import Recalled, capped
 from vault_tools.core.session import Session
 from vault_tools.errors import VaultError
+from vault_tools.exchange.sync import health
 from vault_tools.local import bindings, workspaces
 from vault_tools.models.store import MULTILINGUAL, ModelStore
 from vault_tools.services import place_checks
@@ -80,7 +81,15 @@ class _Report(NamedTuple):
 def doctor(session: Session, request: Doctor) -> Diagnosis:
     """Return the vault's problems, and as many notes as the budget then has room for."""
     reports: list[_Report] = []
-    for check in (_check_state, _check_places, _check_scope, _check_files, _check_git, _check_model):
+    for check in (
+        _check_state,
+        _check_places,
+        _check_scope,
+        _check_files,
+        _check_git,
+        _check_sync,
+        _check_model,
+    ):
         # An error ends one check, and is itself a finding.
         try:
             reports += check(session)
@@ -213,11 +222,19 @@ def _check_git(session: Session) -> Iterator[_Report]:
     committable, objections = hand_edits.find(repository)
     for path, error in objections.items():
         # `_check_files` has reported whatever else holds a Markdown file back.
-        if not path.lower().endswith(".md") or error.code == "append_only":
+        if not path.lower().endswith(".md") or error.code in ("append_only", "held_back"):
             yield _problem_from(error, path)
     if committable:
         message = f"Files edited by hand and not committed: {len(committable)}."
         yield _note(message, "`memory commit` records them.")
+
+
+def _check_sync(session: Session) -> Iterator[_Report]:
+    """Check for what stops a sync, and for what an earlier one has left behind."""
+    if session.vault.has_history:
+        for symptom in health.examine(Repository(session.vault.root)):
+            report = _problem if symptom.is_problem else _note
+            yield report(symptom.message, symptom.hint, symptom.path)
 
 
 def _check_model(session: Session) -> Iterator[_Report]:

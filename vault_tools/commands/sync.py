@@ -12,6 +12,7 @@ from vault_tools.core.results import Result
 from vault_tools.core.session import Session, open_session
 from vault_tools.erasure.lock import history_locked
 from vault_tools.errors import UsageError, VaultError
+from vault_tools.exchange.sync import sealed_entries
 from vault_tools.exchange.sync.report import Report
 from vault_tools.exchange.sync.rounds import Consent, Sync
 from vault_tools.local import workspaces
@@ -20,6 +21,7 @@ from vault_tools.services.hand_edits import commit_hand_edits
 from vault_tools.text.display import counted
 from vault_tools.text.phrases import phrase
 from vault_tools.vault import layout, pending_erasure
+from vault_tools.vault.git import stray_references
 from vault_tools.vault.git.remote import Remote
 from vault_tools.vault.git.repository import Repository
 from vault_tools.vault.vault import Vault
@@ -102,6 +104,8 @@ def _sync_vault(session: Session, request: Synchronise, report: Report) -> None:
     if not url and not _has_remote(vault):
         hint = "Create an empty private Git repository, then run `memory sync --remote URL`."
         raise VaultError("unavailable", f"The workspace {vault.workspace} has no remote.", hint)
+    if vault.has_history and (strays := stray_references.find(Repository(vault.root))):
+        raise strays[0]
     with history_locked(vault, session.writer):
         if erasure := pending_erasure.find(vault.root):
             raise VaultError("unfinished", "Nothing is synced in the middle of an erasure.", erasure.notice)
@@ -133,11 +137,14 @@ def _parse_address(typed: str) -> str:
 
 
 def _change_lines(report: Report) -> Iterator[Line]:
+    dropped = sorted(set(report.refused) - set(report.still_tracked))
     labelled = {
         "Committed hand edits": report.committed,
         "Arrived": report.arrived,
         "Removed": report.removed,
-        "Left out, as links or not notes": report.refused,
+        "Still tracked, but not written here, as links or not notes": report.still_tracked,
+        "Left out of the branch, as their paths cannot be used": dropped,
+        "Synced with the remote's branches": report.branches,
     }
     for label, paths in labelled.items():
         if paths:
@@ -158,6 +165,8 @@ def _name_some(paths: list[str]) -> str:
 def _where_the_other_is(path: str, other: str) -> str:
     if other == path:
         return "One side removed it, and it stays."
+    if sealed_entries.is_withheld(other):
+        return f"One side sealed it, so the other's text is withheld until `memory review`: {other}"
     if layout.area_of(other) == layout.INBOX and layout.area_of(path) != layout.INBOX:
         return f"Choose with `memory review`: {other}"
     return f"The other one is {other}."

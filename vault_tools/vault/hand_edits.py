@@ -7,6 +7,8 @@ from typing import NamedTuple
 from vault_tools.errors import VaultError
 from vault_tools.vault import commit_policy, layout, paths, pending_erasure
 from vault_tools.vault.change import Change
+from vault_tools.vault.format import conflict_markers
+from vault_tools.vault.git import left_out
 from vault_tools.vault.git.repository import Repository
 from vault_tools.vault.revisions import NEW, revision_of
 
@@ -30,10 +32,12 @@ class Held:
 
 def find(repository: Repository, allow_secret: bool = False) -> HandEdits:
     """Return the files that differ from HEAD, but for the targets of an unfinished erasure."""
-    staged_as_deleted = set(repository.staged_as_deleted())
-    changed = staged_as_deleted.union(repository.differing()) - pending_erasure.withheld_paths(
-        repository.root
-    )
+    unmerged = repository.unmerged()
+    # These are committed even if they equal HEAD, which puts the index right.
+    misstaged = unmerged.union(repository.staged_as_deleted())
+    changed = misstaged.union(repository.differing())
+    changed -= pending_erasure.withheld_paths(repository.root)
+    changed -= left_out.paths(repository)
     committed = repository.committed(sorted(changed))
 
     held: dict[str, VaultError] = {}
@@ -46,7 +50,7 @@ def find(repository: Repository, allow_secret: bool = False) -> HandEdits:
         except VaultError as error:
             held[path] = error
             continue
-        if revision_of(data) != revision or path in staged_as_deleted:
+        if revision_of(data) != revision or path in misstaged:
             edited[path] = data
 
     ready = []
@@ -55,6 +59,8 @@ def find(repository: Repository, allow_secret: bool = False) -> HandEdits:
         problem = commit_policy.alters_decision(path, before, data)
         if problem is None:
             problem = commit_policy.objection(path, before, data, allow_secret)
+        if problem is None and path in unmerged:
+            problem = _find_conflict(path, data or b"")
         if problem:
             held[path] = problem
         else:
@@ -71,6 +77,15 @@ def belongs(path: str) -> bool:
         return True
     is_settings = path.startswith(".") and not path.lower().endswith(".md")
     return not is_settings and not layout.is_ignored(path)
+
+
+def _find_conflict(path: str, data: bytes) -> VaultError | None:
+    """Return an error if a file that Git could not merge still has its markers."""
+    line = conflict_markers.first_line(data.decode(errors="replace"))
+    if line is None:
+        return None
+    message = f"{path}, line {line}: It has Git conflict markers."
+    return VaultError("held_back", message, "Keep one side, and remove the markers.")
 
 
 def _read_unless_link(root: Path, path: str) -> bytes | None:

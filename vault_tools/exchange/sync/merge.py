@@ -8,10 +8,10 @@ import os
 from collections.abc import Collection
 
 from vault_tools.errors import VaultError
-from vault_tools.exchange.sync.merge_policy import Reconciled, Reconciler, is_allowed
+from vault_tools.exchange.sync.outcome import Outcome, work_out
 from vault_tools.vault import disk, journal
-from vault_tools.vault.git import committing, locks, merge_commits
-from vault_tools.vault.git.merge_commits import ABSENT, File
+from vault_tools.vault.git import committing, left_out, locks, merge_commits
+from vault_tools.vault.git.merge_commits import ABSENT
 from vault_tools.vault.git.objects import Objects
 from vault_tools.vault.git.repository import Repository
 from vault_tools.vault.raw_files import read_file
@@ -22,44 +22,44 @@ _EXECUTE_BITS = 0o111
 _READ_AND_WRITE_BITS = 0o666
 
 
-def merge(vault: Vault, repository: Repository, their_tip: str) -> Reconciled:
+def merge(vault: Vault, repository: Repository, their_tip: str) -> Outcome:
     """Merge a fetched commit, and return what changed here. The caller holds the write lock."""
     with locks.index_locked(repository, vault.work_folder):
         head = repository.head_id()
         base = merge_commits.merge_base(repository, head, their_tip)
         if base == their_tip:
-            return Reconciled(revisions={}, both_changed={}, refused=[])
-        ours = merge_commits.files(repository, head)
-        theirs = merge_commits.files(repository, their_tip)
-        result = Reconciler(repository, merge_commits.files(repository, base), ours, theirs).reconcile()
-        moves = _moves_on_disk(result, ours)
+            return Outcome()
+        outcome = work_out(vault, repository, base, their_tip)
+        moves = _moves_on_disk(outcome)
         leaving = {move.path for move in moves if move.new == NEW}
         for move in sorted(moves):
             _require_nothing_in_the_way(vault, move, leaving)
         is_just_started = base is None and len(Objects(repository).history([head])) == 1
-        merged = merge_commits.join(repository, their_tip, result.revisions, base == head or is_just_started)
+        changes = outcome.written | outcome.unwritten
+        merged = merge_commits.join(repository, their_tip, changes, base == head or is_just_started)
 
         repository.sync_objects()
         journal.record(vault.journal, journal.Intent(moves, "sync: finish an interrupted merge\n\n"))
         _write_files(vault, repository, moves)
-        staged = {move.path: move.new for move in moves} | result.revisions
-        committing.stage(repository, vault.work_folder, staged)
+        untracked = {path: NEW for path, file in outcome.unwritten.items() if file == ABSENT}
+        committing.stage(repository, vault.work_folder, untracked | {move.path: move.new for move in moves})
+        unwritten = {path: file for path, file in outcome.unwritten.items() if file != ABSENT}
+        left_out.stage(repository, vault.work_folder, unwritten)
         merge_commits.advance(repository, merged)
         journal.clear(vault.journal)
-    return result
+    return outcome
 
 
-def _moves_on_disk(result: Reconciled, ours: dict[str, File]) -> list[journal.Move]:
+def _moves_on_disk(outcome: Outcome) -> list[journal.Move]:
     """Return the changes to the working files, in the order in which they are safe to make."""
     moves = []
-    for path, new in result.revisions.items():
-        # A link or an editor's folder that was committed here leaves Git, and stays on this disk.
-        if new == NEW and not is_allowed(path, ours[path]):
-            continue
-        old = ours.get(path, ABSENT).revision
-        moves.append(journal.Move(path=path, committed=old, old=old, new=new))
+    for path, file in outcome.written.items():
+        committed = outcome.replaced[path]
+        # A link of the branch is not on this disk, unless it is in the way.
+        old = committed.revision if committed.is_regular else NEW
+        moves.append(journal.Move(path=path, committed=committed.revision, old=old, new=file.revision))
     # Our side of a dispute is on disk in its new place before theirs takes the old one. Removals come next.
-    set_aside = set(result.both_changed.values())
+    set_aside = set(outcome.both_changed.values())
     return sorted(moves, key=lambda move: (move.path not in set_aside, move.new != NEW))
 
 

@@ -27,6 +27,10 @@ class Report:
     removed: list[str] = field(default_factory=list)
     both_changed: dict[str, str] = field(default_factory=dict)
     refused: list[str] = field(default_factory=list)
+    # Those of the refused files that stay in the branch.
+    still_tracked: list[str] = field(default_factory=list)
+    # The remote's branches that now have this vault, if they are not just the one of its own name.
+    branches: list[str] = field(default_factory=list)
     sent: int = 0
     rewrote_remote: bool = False
     not_rewritten: list[str] = field(default_factory=list)

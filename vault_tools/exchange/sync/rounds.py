@@ -11,9 +11,9 @@ from vault_tools.exchange.sync import merge
 from vault_tools.exchange.sync.report import Erasure, Report
 from vault_tools.text.progress import Progress
 from vault_tools.vault.git import purging, references
-from vault_tools.vault.git.remote import Remote
+from vault_tools.vault.git.merge_commits import ABSENT
+from vault_tools.vault.git.remote import Branch, Remote
 from vault_tools.vault.git.repository import Repository
-from vault_tools.vault.revisions import NEW
 from vault_tools.vault.vault import Vault
 from vault_tools.vault.writer import Writer
 
@@ -28,6 +28,17 @@ class Consent(NamedTuple):
     rewrite_remote: bool = False
     yes: bool = False
     plan: str | None = None
+
+
+class _Received(NamedTuple):
+    """A merged branch: where the remote has it, and whether an erasure has rewritten that history.
+
+    `unmerged` are the other branches that have commits which it lacks.
+    """
+
+    tip: str | None
+    is_rewritten: bool
+    unmerged: list[Branch]
 
 
 class Sync:
@@ -56,44 +67,70 @@ class Sync:
         raise VaultError("remote_failed", message, "Everything is committed here. Run `memory sync` again.")
 
     def _try_round(self) -> bool:
-        """Fetch, merge and push. Return False if the remote has moved meanwhile."""
+        """Fetch and merge each of the vault's branches on the remote, and push. Return False if one moved."""
         report = self._report
         self._progress("Fetching", 0, 0)
-        fetched = self._open_remote().fetch()
+        shared, *others = self._open_remote().branches()
+        received = self._receive(shared, others)
+        if received is None:
+            return True
+        rewritten = received.is_rewritten
+        tips = {branch.name: branch.tip for branch in others}
+        for branch in received.unmerged:
+            joined = self._receive(branch, [])
+            if joined is None:
+                return True
+            tips[branch.name] = joined.tip
+            rewritten |= joined.is_rewritten
         with self._writer.locked() as repository:
             remote = Remote(repository)
-            if fetched:
-                self._catch_up_with_erasures(repository, fetched)
-            if report.is_waiting:
-                return True
+            head = repository.head_id()
+            unsynced = remote.unsynced()
+        self._progress("Pushing", 0, 0)
+        replaced = received.tip if received.is_rewritten else None
+        if head != received.tip and not remote.push(shared.name, head, replaced):
+            return False
+        if not all(tip == head or remote.push(name, head, tip) for name, tip in tips.items()):
+            return False
+        remote.note_synced(head)
+        report.sent = unsynced
+        names = [shared.name, *tips]
+        if names != [remote.own_branch]:
+            report.branches = names
+        if rewritten:
+            report.rewrote_remote = True
+            report.not_rewritten = remote.other_references(names)
+        return True
+
+    def _receive(self, branch: Branch, others: list[Branch]) -> _Received | None:
+        """Fetch and merge one branch. Return None if that needs more consent."""
+        if branch.tip is None:
+            return _Received(tip=None, is_rewritten=False, unmerged=others)
+        fetched = self._open_remote().fetch(branch.name)
+        with self._writer.locked() as repository:
+            remote = Remote(repository)
+            unmerged = [other for other in others if not remote.includes(fetched, other.tip)]
+            self._catch_up_with_erasures(repository, fetched)
+            if self._report.is_waiting:
+                return None
             # An erasure has rewritten the fetched commits too, so this may differ from `fetched`.
             incoming = remote.incoming
             if incoming:
                 self._merge(repository, incoming)
                 remote.note_shared(incoming)
-            head = repository.head_id()
-            unsynced = remote.unsynced()
-        replaced = fetched if incoming != fetched else None
-        self._progress("Pushing", 0, 0)
-        if head != fetched and not remote.push(head, replaced):
-            return False
-        remote.note_synced(head)
-        report.sent = unsynced
-        if replaced:
-            report.rewrote_remote = True
-            report.not_rewritten = remote.other_references()
-        return True
+        return _Received(tip=fetched, is_rewritten=incoming != fetched, unmerged=unmerged)
 
     def _merge(self, repository: Repository, incoming: str) -> None:
         report = self._report
-        result = merge.merge(self._vault, repository, incoming)
-        for path, revision in result.revisions.items():
-            if revision == NEW:
+        outcome = merge.merge(self._vault, repository, incoming)
+        for path, file in outcome.written.items():
+            if file == ABSENT:
                 report.removed.append(path)
-            elif path not in result.both_changed.values():
+            elif path not in outcome.both_changed.values():
                 report.arrived.append(path)
-        report.both_changed |= result.both_changed
-        report.refused += result.refused
+        report.both_changed |= outcome.both_changed
+        report.refused += outcome.refused
+        report.still_tracked += [path for path, file in outcome.unwritten.items() if file != ABSENT]
 
     def _catch_up_with_erasures(self, repository: Repository, fetched: str) -> None:
         """Make both histories lose the same before any merge, or else report which consent that needs."""

@@ -65,7 +65,10 @@ def stage(repository: Repository, work_folder: Path, revisions: Mapping[str, str
     index = pygit2.Index(str(copy))
     if not has_index and (head := repository.head()):
         index.read_tree(head.tree)
+    unmerged = {entry.path for sides in index.conflicts or () for entry in sides if entry}
     for path, revision in revisions.items():
+        if path in unmerged:
+            del index.conflicts[path]
         if revision != NEW:
             index.add(pygit2.IndexEntry(path, pygit2.Oid(hex=revision), FileMode.BLOB))
         elif path in index:

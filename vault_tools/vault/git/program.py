@@ -29,24 +29,29 @@ _CONNECTION_VARIABLES = (
 )
 
 
-def run(root: Path, *arguments: str) -> subprocess.CompletedProcess[str]:
+def run(
+    root: Path, *arguments: str, index: Path | None = None, stdin: str = ""
+) -> subprocess.CompletedProcess[str]:
     """Run `git` in the repository at `root`, without hooks. What it changed is on disk afterwards.
 
     Of Git's variables, only those that say how to reach a remote get through; none can redirect it.
+    With `index`, it works on that file in place of its own index.
     """
     environment = {
         name: value
         for name, value in os.environ.items()
         if not name.startswith("GIT_") or name.startswith(_CONNECTION_VARIABLES)
     }
+    if index:
+        environment["GIT_INDEX_FILE"] = str(index)
     command = ["git", f"--git-dir={root / '.git'}", *_SETTINGS, *arguments]
     done = subprocess.run(
         command,
         cwd=root,
         env=environment,
-        stdin=subprocess.DEVNULL,
+        input=stdin,
         capture_output=True,
-        text=True,
+        encoding="utf-8",
         errors="replace",
     )
     # Git syncs no folder. A new pack comes before the loose objects that it replaces, and those before names.

@@ -2,6 +2,8 @@
 
 import json
 import time
+from collections.abc import Collection
+from typing import NamedTuple
 
 import pygit2
 
@@ -13,6 +15,10 @@ from vault_tools.vault.git.repository import Repository
 NAME = "origin"
 INCOMING = "refs/agent-memory/incoming"
 
+_HEADS = "refs/heads/"
+# Git has started a repository on either of these, by version and setting.
+_USUAL_BRANCHES = ("main", "master")
+_NO_OBJECT = "0" * 40
 _NO_UPKEEP = ("-c", "gc.auto=0", "-c", "maintenance.auto=false")
 # What `git push` says when the remote has commits that we have not fetched.
 _SIGNS_OF_MOVED_REMOTE = (
@@ -27,13 +33,20 @@ _ERASED_ID_DIGITS = 3
 _QUOTED_OUTPUT_CHARS = 600
 
 
+class Branch(NamedTuple):
+    """A branch of the remote. It has no `tip` if the first push has yet to create it."""
+
+    name: str
+    tip: str | None
+
+
 class Remote:
-    """The remote `origin`, and the branch on it that has the name of the vault's own."""
+    """The remote `origin`."""
 
     def __init__(self, repository: Repository) -> None:
         self._repository = repository
-        self._branch = "refs/heads/main" if self._git.head_is_detached else repository.branch
-        name = self._branch.removeprefix("refs/heads/")
+        name = "main" if self._git.head_is_detached else repository.branch.removeprefix(_HEADS)
+        self.own_branch = name
         # The person's own `git fetch` moves the tracking reference; only sync moves the private one.
         self.markers = (f"refs/agent-memory/synced/{name}", f"refs/remotes/{NAME}/{name}")
         self.record = repository.folder / "agent-memory" / "synced.json"
@@ -93,14 +106,49 @@ class Remote:
         """Return whether `commit` may be one of those given to `note_erasure`."""
         return commit[:_ERASED_ID_DIGITS] in self._erased_prefixes()
 
-    def fetch(self) -> str | None:
-        """Fetch the remote's newest commit to INCOMING, and return it. None if it has no such branch yet."""
+    def branches(self) -> list[Branch]:
+        """Ask the remote for the vault's branches. The first is the one on which all machines meet.
+
+        That is its default branch, or else `main`, `master` or the first by name. The others have one of
+        the usual names or our own, and are kept equal to it.
+        """
+        references = self._list_references()
+        heads = {
+            name.removeprefix(_HEADS): tip for name, tip in references.items() if name.startswith(_HEADS)
+        }
+        default = references.get("HEAD", "").removeprefix(_HEADS)
+        preferred = (name for name in (default, *_USUAL_BRANCHES, *sorted(heads)) if name in heads)
+        shared = next(preferred, self.own_branch)
+        if self._is_beside(shared):
+            return [Branch(self.own_branch, heads.get(self.own_branch))]
+        others = (heads.keys() & {*_USUAL_BRANCHES, self.own_branch}) - {shared}
+        return [Branch(name, heads.get(name)) for name in (shared, *sorted(others))]
+
+    def unmerged_branches(self) -> list[str]:
+        """Return the remote's other usual branches that had, at some fetch, commits which we lack."""
+        head = self._repository.head_id()
+        tips = {name: self._target(f"refs/remotes/{NAME}/{name}") for name in _USUAL_BRANCHES}
+        return [
+            name
+            for name, tip in tips.items()
+            if head and name != self.own_branch and not self._is_beside(name) and not self.includes(head, tip)
+        ]
+
+    def includes(self, commit: str, earlier: str | None) -> bool:
+        """Return whether the history of `commit` has all that the history of `earlier` has."""
+        if earlier is None or earlier == commit:
+            return True
+        return self._repository.has(earlier) and self._git.descendant_of(commit, earlier)
+
+    def fetch(self, branch: str) -> str:
+        """Fetch a branch's newest commit to INCOMING, and return it."""
         self.drop_incoming()
         options = ("--quiet", "--no-tags", "--no-write-fetch-head", "--no-recurse-submodules", "--refmap=")
-        problem = self._run("fetch", *options, NAME, f"+{self._branch}:{INCOMING}")
-        if problem and self._branch in self.references():
+        problem = self._run("fetch", *options, NAME, f"+{_HEADS}{branch}:{INCOMING}")
+        fetched = self.incoming
+        if problem or fetched is None:
             raise self._error("fetch", problem)
-        return self.incoming
+        return fetched
 
     @property
     def incoming(self) -> str | None:
@@ -111,26 +159,19 @@ class Remote:
         """Forget what was fetched."""
         self._drop(INCOMING)
 
-    def references(self) -> dict[str, str]:
-        """Ask the remote for its references, and return the commit of each."""
-        done = program.run(self._repository.root, "ls-remote", "--refs", NAME)
-        if done.returncode:
-            raise self._error("fetch", done.stderr)
-        return {name: commit for commit, name in map(str.split, done.stdout.splitlines())}
+    def other_references(self, synced: Collection[str]) -> list[str]:
+        """Ask the remote for its branches and tags other than the `synced` branches."""
+        return sorted(self._list_references().keys() - {"HEAD", *(_HEADS + name for name in synced)})
 
-    def other_references(self) -> list[str]:
-        """Ask the remote for its branches and tags other than the one that is synced."""
-        return sorted(self.references().keys() - {self._branch})
-
-    def push(self, commit: str, replacing: str | None = None) -> bool:
+    def push(self, branch: str, commit: str, replacing: str | None = None) -> bool:
         """Push `commit`, and return False if the remote has moved.
 
         The remote is overwritten only while it is still at `replacing`.
         """
         options = ["--porcelain", "--no-follow-tags", "--no-signed", "--recurse-submodules=no"]
         if replacing:
-            options.append(f"--force-with-lease={self._branch}:{replacing}")
-        problem = self._run("push", *options, NAME, f"{commit}:{self._branch}")
+            options.append(f"--force-with-lease={_HEADS}{branch}:{replacing}")
+        problem = self._run("push", *options, NAME, f"{commit}:{_HEADS}{branch}")
         if problem and not any(sign in problem for sign in _SIGNS_OF_MOVED_REMOTE):
             raise self._error("push", problem)
         return not problem
@@ -146,6 +187,28 @@ class Remote:
         self.drop_incoming()
         disk.replace(self.record, json.dumps({"time": time.time()}).encode(), by_file=True)
         disk.remove(self._erased_ids)
+
+    def _is_beside(self, branch: str) -> bool:
+        """Return whether the person has that branch here too, and has chosen to be on an unusual one."""
+        is_unusual = self.own_branch not in (branch, *_USUAL_BRANCHES)
+        return is_unusual and self._target(_HEADS + branch) is not None
+
+    def _list_references(self) -> dict[str, str]:
+        """Ask the remote for the commit of each reference, and for the name of the one that HEAD is."""
+        done = program.run(self._repository.root, "ls-remote", "--symref", NAME)
+        if done.returncode:
+            raise self._error("fetch", done.stderr)
+        found: dict[str, str] = {}
+        for line in done.stdout.splitlines():
+            target, _, name = line.partition("\t")
+            if target == _NO_OBJECT:
+                # Git cuts the name at a space, so it may be that of a sound branch.
+                message = f"The remote has a broken reference, whose name starts with {name}."
+                hint = "Run `git fsck` in the remote's repository, and move away the file that it names."
+                raise VaultError("remote_failed", message, hint)
+            if not name.endswith("^{}"):
+                found.setdefault(name, target.removeprefix("ref: "))
+        return found
 
     def _erased_prefixes(self) -> list[str]:
         if not self.must_be_rewritten:

@@ -179,6 +179,12 @@ class Repository:
             return self.folder / os.fsdecode(pointer.read_bytes()).strip()
         return self.folder
 
+    def unmerged(self) -> set[str]:
+        """Return the paths that Git has left in conflict, as `git stash pop` can."""
+        with self.explained():
+            self.git.index.read()
+            return {entry.path for sides in self.git.index.conflicts or () for entry in sides if entry}
+
     def _tree_at(self, folder: str) -> pygit2.Tree | None:
         head = self.head()
         if head is None:

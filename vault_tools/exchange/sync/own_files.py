@@ -1,0 +1,59 @@
+"""A person's own tracked files, such as an editor's folder, a link or a submodule.
+
+They could run a program or lead out of the vault, so sync keeps them in the branch and never writes them.
+"""
+
+from vault_tools.errors import VaultError
+from vault_tools.exchange.sync.sides import Files
+from vault_tools.vault import hand_edits, paths
+from vault_tools.vault.git.merge_commits import File
+
+
+def is_written(path: str, file: File) -> bool:
+    """Return whether sync may write a file: a regular one, at a plain path where a vault has files."""
+    return file.is_regular and _is_plain(path) and hand_edits.belongs(path)
+
+
+def merge(base: Files, ours: Files, theirs: Files, written: Files) -> Files:
+    """Return the own files that the branch keeps beside the `written` ones.
+
+    Of two changes the remote's wins, and a change wins against a removal.
+    """
+    base, ours, theirs = map(_select, (base, ours, theirs))
+    merged = {}
+    for path in ours.keys() | theirs.keys():
+        file = theirs.get(path) or ours[path]
+        if theirs.get(path) == base.get(path):
+            if path not in ours:
+                continue
+            file = ours[path]
+        elif path not in theirs and ours[path] == base[path]:
+            continue
+        merged[path] = file
+    if not merged:
+        return {}
+    folders = {folder for path in written.keys() | merged.keys() for folder in folders_above(path)}
+    return {
+        path: file
+        for path, file in merged.items()
+        if path not in folders and written.keys().isdisjoint([path, *folders_above(path)])
+    }
+
+
+def folders_above(path: str) -> list[str]:
+    """Return each folder that `path` lies in, from the top."""
+    parts = path.split("/")
+    return ["/".join(parts[:depth]) for depth in range(1, len(parts))]
+
+
+def _select(files: Files) -> Files:
+    """Return the files that are not written, but for those at a path that Git itself would refuse."""
+    return {path: file for path, file in files.items() if not is_written(path, file) and _is_plain(path)}
+
+
+def _is_plain(path: str) -> bool:
+    try:
+        path.encode()
+        return paths.clean(path) == path
+    except (VaultError, UnicodeError):
+        return False
