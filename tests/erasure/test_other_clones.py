@@ -240,3 +240,17 @@ def test_each_thing_that_is_taken_has_its_reason(offline_work):
     assert details["projects/shop/deal.md"].endswith("since it was erased")
     assert details["global/copy.md"].endswith("since it repeats what was erased")
     assert details[candidate].endswith("quotes or names it")
+
+
+def test_new_work_can_be_kept_and_what_was_erased_cannot(offline_work):
+    one, two, unrelated = offline_work
+    quoting = two.remember(f"They say: {LINE}").path
+    assert quoting in two.sync().workspaces[0].erasure.targets
+    assert set(two.sync().workspaces[0].erasure.related) == {unrelated[0], unrelated[2]}
+    with pytest.raises(VaultError, match="cannot be kept"):
+        two.sync(keep="projects/shop/deal.md", yes=True)
+    shown = two.sync(keep=quoting).workspaces[0].erasure
+    assert shown.targets == ["projects/shop/deal.md"]
+    assert two.sync(keep=quoting, yes=True, plan=shown.plan).exit_code == 0
+    assert one.sync().exit_code == 0
+    assert (one.vault / quoting).exists()

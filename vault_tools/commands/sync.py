@@ -1,13 +1,14 @@
 """`memory sync`: commit what was edited by hand, then exchange commits with the remote."""
 
 import os
+import shlex
 from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Annotated
 
 from vault_tools.core.blocks import Block, Line, bullet_lines
 from vault_tools.core.caller import Scope
-from vault_tools.core.requests import Arg, Request
+from vault_tools.core.requests import REPEATABLE, Arg, Request, Texts, texts
 from vault_tools.core.results import Result
 from vault_tools.core.session import Session, open_session
 from vault_tools.erasure.lock import history_locked
@@ -63,6 +64,7 @@ class Synchronise(Request[Synced]):
     rewrite_remote: Annotated[bool, Arg("erase on the remote what was erased here")] = False
     yes: Annotated[bool, Arg("erase here what was erased in another clone")] = False
     plan: Annotated[str | None, Arg("with --yes: the digest of the erasure that was shown", "DIGEST")] = None
+    keep: Annotated[Texts, Arg("new work that an erasure must leave alone", "PATH", cli_note=REPEATABLE)] = ()
 
 
 def sync(session: Session, request: Synchronise) -> Synced:
@@ -71,8 +73,8 @@ def sync(session: Session, request: Synchronise) -> Synced:
         report = Report(session.vault.workspace)
         _sync_vault(session, request, report)
         return Synced([report])
-    if request.remote or request.plan:
-        message = phrase("{--remote} and {--plan} belong to one workspace.")
+    if request.remote or request.plan or request.keep:
+        message = phrase("{--remote}, {--plan} and {--keep} belong to one workspace.")
         raise UsageError(message, phrase("Pass {--workspace}, not {--all}."))
     vaults = {workspace.root: workspace.vault for workspace in workspaces.load_all().values()}
     vaults[session.vault.root] = session.vault
@@ -117,7 +119,12 @@ def _sync_vault(session: Session, request: Synchronise, report: Report) -> None:
         report.committed = edits.paths
         report.held = edits.held
         usage_records.record_use(session)
-        consent = Consent(rewrite_remote=request.rewrite_remote, yes=request.yes, plan=request.plan)
+        consent = Consent(
+            rewrite_remote=request.rewrite_remote,
+            yes=request.yes,
+            plan=request.plan,
+            keep=tuple(texts(request.keep)),
+        )
         Sync(vault, session.writer, consent, session.caller.progress, report).run()
 
 
@@ -177,6 +184,10 @@ def _erasure_lines(report: Report) -> Iterator[Block]:
     if erasure and (erasure.targets or erasure.also):
         yield Line("An erasure was applied:" if erasure.done else "Following an erasure would take:", "bold")
         yield from bullet_lines(erasure.targets, erasure.details, erasure.also)
+        if erasure.related:
+            yield Line(f"Left alone, though they quote or name it: {_name_some(erasure.related)}")
+        if report.needs_yes:
+            yield Line("To keep a file of the newer work, run `memory sync --keep PATH`.", "dim")
     if report.needs_rewrite_remote:
         yield Line(
             "The remote holds text that was erased, so its history has to be rewritten. Everyone's other "
@@ -198,8 +209,10 @@ def _command_to_go_on(report: Report) -> str:
         words += ["--workspace", report.workspace]
     words += report.waits_for
     if report.needs_yes and report.erasure:
+        for path in report.erasure.kept:
+            words += ["--keep", path]
         words += ["--plan", report.erasure.plan]
-    return " ".join(words)
+    return shlex.join(words)
 
 
 def _outcome_lines(report: Report) -> Iterator[Line]:

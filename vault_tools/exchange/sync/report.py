@@ -14,6 +14,9 @@ class Erasure:
     also: list[str]
     plan: str
     done: bool = False
+    # New work that stays although it quotes or names what is erased, and the paths given to `--keep`.
+    related: list[str] = field(default_factory=list)
+    kept: list[str] = field(default_factory=list)
 
 
 @dataclass

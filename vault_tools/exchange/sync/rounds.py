@@ -28,6 +28,8 @@ class Consent(NamedTuple):
     rewrite_remote: bool = False
     yes: bool = False
     plan: str | None = None
+    # The paths of new work that following an erasure must leave alone.
+    keep: tuple[str, ...] = ()
 
 
 class _Received(NamedTuple):
@@ -143,10 +145,19 @@ class Sync:
         from vault_tools.erasure import other_clones, planner, preview, saga
 
         references.require_reachable(repository)
-        replay = other_clones.replay(Inventory(self._vault, repository, self._progress), sides, pairs)
+        inventory = Inventory(self._vault, repository, self._progress)
+        try:
+            replay = other_clones.replay(inventory, sides, pairs, self._consent.keep)
+        except VaultError:
+            # What was fetched may have text that was erased here.
+            Remote(repository).drop_incoming()
+            purging.purge(repository)
+            raise
         details = preview.describe_targets(replay.selection)
         also = preview.describe_others(replay.selection)
         shown = Erasure(targets=list(details), details=details, also=also, plan=replay.selection.digest())
+        shown.related = sorted(replay.selection.spared.keys() - details.keys())
+        shown.kept = list(self._consent.keep)
         self._report.erasure = shown
 
         consent = self._consent
