@@ -253,7 +253,7 @@ def test_a_call_that_went_well_loads_next_to_nothing_afterwards(aim, shop, settl
     printed, timings = process.communicate(payload)
     loaded = {line.rpartition("| ")[2].strip() for line in timings.decode().splitlines()}
     assert "vault_tools.learning.recurring_errors" in loaded
-    assert not loaded & {"typing", "pathlib", "dataclasses", "hashlib", "shutil", "tree_sitter"}
+    assert not loaded & {"json", "typing", "pathlib", "dataclasses", "hashlib", "shutil", "tree_sitter"}
     assert printed == b""
 
 
@@ -269,7 +269,7 @@ def test_an_error_is_found_in_the_middle_of_eight_megabytes(aim, shop):
 @pytest.mark.parametrize(
     ("command", "unwanted"),
     [
-        ("npm test", {"typing", "pathlib", "tree_sitter", "dataclasses", "hashlib"}),
+        ("npm test", {"re", "json", "typing", "pathlib", "tree_sitter", "dataclasses", "hashlib"}),
         ("npm install", {"dataclasses"}),
     ],
 )

@@ -31,12 +31,6 @@ class TriggerEvent(NamedTuple):
     id: str | None
     trigger: str
 
-    def is_about(self, path: str, entry_id: str | None) -> bool:
-        """Return whether it concerns this entry. An id follows an entry that has moved."""
-        if self.id and entry_id:
-            return self.id == entry_id
-        return self.path == path
-
 
 class Counts(NamedTuple):
     """`fired` counts holds and tellings. A hold with no call after it is neither heeded nor overridden."""

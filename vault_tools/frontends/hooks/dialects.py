@@ -1,9 +1,14 @@
 """The form in which each client takes a hook's answer. None of them ever says `allow`."""
 
+from __future__ import annotations
+
 import os
-from collections.abc import Mapping
 
 from vault_tools.frontends.hooks.payloads import Payload
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Mapping
 
 Answer = dict[str, object]
 

@@ -1,8 +1,7 @@
 """Turns each of a client's events into a command, and the command's result into the client's answer."""
 
-import json
-import re
-from collections.abc import Mapping
+from __future__ import annotations
+
 from itertools import pairwise
 
 from vault_tools.frontends.hooks import dialects
@@ -16,6 +15,7 @@ from vault_tools.triggers.firing import Reply
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Mapping
     from typing import Any
 
 # The start of a prompt says what it is about; the rest of a long one is pasted text.
@@ -26,7 +26,10 @@ _OUR_COMMAND = r"(?:^|[\s/;&|])memory\s"
 class HookCall:
     """One run of `memory hook EVENT [--client NAME] [--observe]`. Other options are ignored."""
 
-    def __init__(self, event: str, data: bytes, environ: Mapping[str, str], options: list[str]) -> None:
+    def __init__(
+        self, event: str, data: bytes, environ: Mapping[str, str], options: list[str], model_seconds: float
+    ) -> None:
+        self._model_seconds = model_seconds
         self._event = event
         self._payload = Payload(data)
         self._observes = event == "observe" or "--observe" in options
@@ -101,7 +104,7 @@ class HookCall:
 
         result = self._run(
             f"hook {self._event}",
-            call=json.dumps(vars(event.call)),
+            call=_to_json(vars(event.call)),
             agent=event.agent,
             call_id=event.call_id,
             tells_before=event.tells_before,
@@ -118,11 +121,13 @@ class HookCall:
         if event is None:
             return
         try:
-            _dispatch("observe", self._payload.cwd, {"events": json.dumps(event)})
+            self._dispatch("observe", {"events": _to_json(event)})
         except Exception as error:
             note_failure(self._event, str(error))
 
     def _observed_event(self) -> dict[str, object] | None:
+        import re
+
         payload = self._payload
         if payload.text("prompt").strip():
             return {"source": "behaviour", "text": payload.text("prompt")}
@@ -134,8 +139,18 @@ class HookCall:
         event_id = f"{payload.conversation}:{call_id}" if call_id else None
         return {"id": event_id, "tool": "shell", "command": command, "exit_code": payload.exit_code}
 
-    def _run(self, command: str, **values: object) -> "Any":
-        return _dispatch(command, self._payload.cwd, {"conversation": self._payload.conversation, **values})
+    def _run(self, command: str, **values: object) -> Any:
+        return self._dispatch(command, {"conversation": self._payload.conversation, **values})
+
+    def _dispatch(self, command: str, values: dict[str, object]) -> Any:
+        """Run a command for the project that the client's folder is bound to."""
+        from vault_tools.commands.dispatch import dispatch
+        from vault_tools.core.caller import Caller, Scope
+        from vault_tools.models import time_limit
+
+        scope = Scope(pwd=self._payload.cwd, from_binding=True)
+        with time_limit.limit_to(self._model_seconds):
+            return dispatch(command, values, scope, Caller(frontend="cli", source="hook"))
 
 
 def note_failure(event: str, message: str) -> None:
@@ -148,9 +163,7 @@ def note_failure(event: str, message: str) -> None:
         return
 
 
-def _dispatch(command: str, cwd: str, values: dict[str, object]) -> "Any":
-    """Run a command for the project that the client's folder is bound to."""
-    from vault_tools.commands.dispatch import dispatch
-    from vault_tools.core.caller import Caller, Scope
+def _to_json(value: object) -> str:
+    import json
 
-    return dispatch(command, values, Scope(pwd=cwd, from_binding=True), Caller(frontend="cli", source="hook"))
+    return json.dumps(value)

@@ -1,8 +1,6 @@
 """Reads the JSON that each client gives to a hook."""
 
-import json
-import re
-
+from vault_tools.text import quick_json
 from vault_tools.triggers.calls import ToolCall
 from vault_tools.triggers.tool_input import Fields, as_object, first_text, texts, to_call
 
@@ -48,8 +46,8 @@ class Payload:
         """A shell command's exit code. For a failure, Claude Code gives it only in the error's text."""
         if self.text("hook_event_name") != "PostToolUseFailure":
             return as_object(self._fields.get("tool_response")).get("exit_code")
-        found = re.match(r"Exit code (\d{1,3})", self.text("error"))
-        return int(found[1]) if found else 1
+        code = self.text("error").partition("\n")[0].removeprefix("Exit code ")
+        return int(code) if code.isdecimal() and len(code) <= len("255") else 1
 
     def tool_call(self) -> ToolCall:
         """Return what the tool runs, writes or reads. A tool that we do not know does none of these."""
@@ -71,7 +69,4 @@ def _output_texts(result: object) -> list[str]:
 
 
 def _parse_object(text: str) -> Fields:
-    try:
-        return as_object(json.loads(text))
-    except (ValueError, RecursionError):
-        return {}
+    return as_object(quick_json.parse(text))

@@ -1,14 +1,17 @@
 """Runs a hook so that it never fails and never keeps its host waiting."""
 
-import json
+from __future__ import annotations
+
+import _thread
 import os
 import sys
-import threading
-from collections.abc import Mapping
 
 from vault_tools.frontends import caller_input
 from vault_tools.frontends.hooks import events
-from vault_tools.models import time_limit
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Mapping
 
 # Every event, and how long its host may be kept waiting. A session's start may have an index to build.
 # Grok waits five seconds before a call.
@@ -35,14 +38,20 @@ def main(argv: list[str], payload: bytes | None = None) -> int:
     event = argv[0] if argv else ""
     answers: list[str] = []
 
+    # `threading` would do the same, and add a tenth to the time of a hook around a tool call.
+    working = _thread.allocate_lock()
+
     def work() -> None:
-        data = caller_input.read_hook_input() if payload is None else payload
-        answers.append(answer(event, data, os.environ, argv[1:]))
+        try:
+            data = caller_input.read_hook_input() if payload is None else payload
+            answers.append(answer(event, data, os.environ, argv[1:]))
+        finally:
+            working.release()
 
     seconds = DEADLINE_SECONDS.get(event, _UNKNOWN_EVENT_SECONDS)
-    worker = threading.Thread(target=work, daemon=True)
-    worker.start()
-    worker.join(seconds)
+    working.acquire()
+    _thread.start_new_thread(work, ())
+    working.acquire(timeout=seconds)
     if not answers:
         problem = f"It gave up after {seconds:.0f} seconds. `memory index --rebuild` builds a missing index."
         events.note_failure(event, problem)
@@ -59,12 +68,17 @@ def answer(event: str, payload: bytes, environ: Mapping[str, str], options: list
     try:
         if event not in DEADLINE_SECONDS:
             raise ValueError(f"There is no such event. The events are: {', '.join(DEADLINE_SECONDS)}.")
-        with time_limit.limit_to(DEADLINE_SECONDS[event] * _MODEL_SERVER_SHARE):
-            output = events.HookCall(event, payload, environ, options or []).answer()
+        model_seconds = DEADLINE_SECONDS[event] * _MODEL_SERVER_SHARE
+        output = events.HookCall(event, payload, environ, options or [], model_seconds).answer()
     except Exception as error:
         events.note_failure(event, str(error) or type(error).__name__)
         return ""
-    return json.dumps(output, ensure_ascii=False) + "\n" if output else ""
+    if not output:
+        return ""
+
+    import json
+
+    return json.dumps(output, ensure_ascii=False) + "\n"
 
 
 def _is_disabled(environ: Mapping[str, str]) -> bool:
