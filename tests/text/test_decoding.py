@@ -7,7 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from vault_tools import VaultError
-from vault_tools.text.decoding import decode, decode_stream, decode_unicode, encode_like, encode_or_convert
+from vault_tools.text.decoding import decode, decode_stream, decode_unicode, encode_like
 
 NOTE = "# Café\nUn résumé très naïf: 数据库 一😀\n"
 UNICODE_FORMS = ["utf-8", "utf-16-le", "utf-16-be", "utf-32-le", "utf-32-be"]
@@ -57,8 +57,8 @@ def test_bytes_that_are_words_in_two_code_pages_are_saved_unchanged():
     assert encode_like(data, text) == data
 
 
-def test_an_edit_that_cannot_be_refused_is_saved_as_utf8_if_the_code_page_cannot_hold_it():
-    assert encode_or_convert("Un café noir".encode("cp1252"), "Un café 数据库") == "Un café 数据库".encode()
+def test_text_that_the_code_page_cannot_hold_is_saved_as_utf8():
+    assert encode_like("Un café noir".encode("cp1252"), "Un café 数据库") == "Un café 数据库".encode()
 
 
 @pytest.mark.parametrize("alias", ["backup", "café", "备份"])
@@ -80,7 +80,9 @@ def test_set_keeps_the_bytes_of_a_file_that_may_be_misread(memory, vault, by_han
         memory.set(path, base=memory.read(path).files[0].revision, aliases=[alias])
     except VaultError as error:
         refusal = error.hint
-    assert (vault / path).read_bytes().endswith(body)
+    # A file that had to become UTF-8 has its old bytes in the commit before.
+    earlier = subprocess.run(["git", "-C", vault, "show", f"HEAD~:{path}"], capture_output=True).stdout
+    assert (vault / path).read_bytes().endswith(body) or earlier == mark + body
     assert "save it as UTF-8" in refusal or alias in memory.read(path).files[0].text
 
 

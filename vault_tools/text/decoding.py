@@ -48,24 +48,26 @@ def decode_stream(stream: IO[bytes]) -> IO[str]:
 
 
 def encode_like(original: bytes, text: str) -> bytes:
-    """Return an edit of a file's text in the file's encoding. Raises VaultError if that would lose anything.
-
-    A code page is a guess, so a file in one is never converted: a wrong guess would garble it for good.
-    """
+    """Return an edit of a file as `encode_or_convert` does. Raises VaultError if the file is damaged."""
     codec = codec_of(original)
     if not _is_intact(original, codec):
-        problem = f"has bytes that are not valid as {codec}, and a change would lose them"
-    elif (encoded := _encode(original, text)) is None:
-        problem = f"is not UTF-8, and the changed text would not read back from {codec}"
-    else:
-        return encoded
-    hint = "Check its text in an editor, save it as UTF-8, and run the command again."
-    raise VaultError("bad_input", f"The file to be changed {problem}.", hint)
+        message = f"The file has bytes that are not valid as {codec}, and a change would lose them."
+        hint = "Check its text in an editor, save it as UTF-8, and run the command again."
+        raise VaultError("bad_input", message, hint)
+    return encode_or_convert(original, text)
 
 
 def encode_or_convert(original: bytes, text: str) -> bytes:
     """Return `text` in the encoding of `original`, or in UTF-8 if it would not read back from that."""
-    return _encode(original, text) or text.encode()
+    codec = codec_of(original)
+    if original.startswith(_BIG_ENDIAN_MARKS):
+        # Python's codecs that write a mark use the byte order of the machine.
+        encoded = (_MARK + text).encode(f"{codec}-be", "replace")
+    else:
+        encoded = text.encode(codec, "replace")
+    if _text_in(codec_of(encoded), encoded) == text:
+        return encoded
+    return text.encode()
 
 
 def well_formed(text: str) -> str:
@@ -107,20 +109,6 @@ def codec_of(data: bytes, is_whole: bool = True) -> str:
     detector.feed(data, last=is_whole)
     name = detector.guess(tld=_WESTERN_DOMAIN, allow_utf8=False)
     return _PYTHON_CODECS.get(name, name)
-
-
-def _encode(original: bytes, text: str) -> bytes | None:
-    """Return `text` in the encoding of `original`. None if it would not read back from that."""
-    codec = codec_of(original)
-    if original.startswith(_BIG_ENDIAN_MARKS):
-        # Python's codecs that write a mark use the byte order of the machine.
-        encoded = (_MARK + text).encode(f"{codec}-be", "replace")
-    else:
-        encoded = text.encode(codec, "replace")
-    if _text_in(codec_of(encoded), encoded) == text:
-        return encoded
-    # Any form of Unicode is certain, so converting it loses nothing.
-    return text.encode() if codec.startswith("utf") else None
 
 
 def _is_intact(data: bytes, codec: str) -> bool:
