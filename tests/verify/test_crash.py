@@ -11,8 +11,8 @@ pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="forks, and moun
 
 # They need a person, and write nothing to a vault; or nothing but what a listed operation writes.
 READS = ("review", "ask", "project list", "workspace list", "config get", "model status", "verify")
-OPENS = ("restricted list", "restricted read", "restricted search", "reflect prepare")
-WAYS_IN = ("task", "mcp", "serve", "hook session-start", "hook prompt", "reflect run")
+OPENS = ("restricted list", "restricted read", "restricted search", "reflect prepare", "replay")
+WAYS_IN = ("task", "mcp", "serve", "reflect run", *(name for name, row in COMMANDS.items() if row.is_hook))
 ELSEWHERE = ("export", "procedure export", "restricted key export", "run-checks", "model fetch")
 SET_UP = ("install", "uninstall")
 

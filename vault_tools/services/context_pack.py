@@ -79,7 +79,7 @@ def project_instructions(session: Session) -> str:
     if session.slug in (*known, session.checkout.root.name.lower()):
         return f"This is the project {session.slug}. Pass `{flags} {session.slug}` to `memory`."
     if session.slug:
-        return "This folder has a project. Pass `--here` to `memory`."
+        return "This folder has a project. Run commands as `memory COMMAND --here`."
     choice = "a new name"
     if known:
         listed = ", ".join(known[:_MAX_LISTED_SLUGS])

@@ -52,19 +52,18 @@ def has_other_owner(root: Path) -> bool:
 
 def other_owner_error(root: Path) -> WriteError:
     """Return the error for a vault that Git does not trust, or that may not be written, for its owner."""
+    import shlex
+
+    trust = shlex.join(["git", "config", "--global", "--add", "safe.directory", str(root)])
     hint = (
-        f'If it is yours, take it back: `sudo chown -R "$USER" {_quote(root)}`. If it is shared on purpose, '
-        f"get the right to write to it, and run `git config --global --add safe.directory {_quote(root)}`."
+        f'If it is yours, take it back: `sudo chown -R "$USER" {shlex.quote(str(root))}`. '
+        f"If it is shared on purpose, get the right to write to it, and run `{trust}`."
     )
     return WriteError("git_failed", f"The vault at {root} belongs to another user.", hint)
 
 
 def command_line(root: Path, arguments: str) -> str:
     """Return a `git` command for the repository at `root`, as a person would type it."""
-    return f"git -C {_quote(root)} {arguments}"
-
-
-def _quote(path: Path) -> str:
     import shlex
 
-    return shlex.quote(str(path))
+    return f"git -C {shlex.quote(str(root))} {arguments}"
