@@ -12,7 +12,7 @@ _MILLISECONDS_PER_SECOND = 1000
 
 
 class Hook(NamedTuple):
-    """On the client's `event`, for the tools that `matcher` selects, it runs `memory hook ARGUMENTS`."""
+    """On the client's `event`, for the tools that `matcher` selects, it runs our hook with `arguments`."""
 
     event: str
     arguments: str
