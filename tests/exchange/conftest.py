@@ -64,3 +64,17 @@ def everything(vault):
         return b"".join([stored, *files]).decode("latin-1").lower()
 
     return read
+
+
+@pytest.fixture
+def write_in_shop(shop):
+    """Writes files into the project's repository, and returns the last."""
+
+    def write(files):
+        for name, text in files.items():
+            file = shop / name
+            file.parent.mkdir(parents=True, exist_ok=True)
+            file.write_text(text)
+        return file
+
+    return write

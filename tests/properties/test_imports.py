@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 from tests.properties.drawing import JSON, MARKDOWN, PROSE, TEXT, UNICODE, WORDS, mutated, outcome, seeded
 from vault_tools import VaultError
 from vault_tools.exchange import encrypted_pack, formats, sources
-from vault_tools.exchange.items import Item, Options
+from vault_tools.exchange.items import Item, Options, RulesRead
 from vault_tools.exchange.readers import json_records
 from vault_tools.vault import layout
 from vault_tools.vault.format import conversations
@@ -129,7 +129,8 @@ def test_markdown_is_imported_alike_however_it_was_saved(name, words, encoding, 
     text = text.format(*words)
 
     def seen(data):
-        return [(item.area, item.name, item.text.replace("\r\n", "\n")) for item in read(name, data)]
+        items = [found for found in read(name, data) if not isinstance(found, RulesRead)]
+        return [(item.area, item.name, item.text.replace("\r\n", "\n")) for item in items]
 
     assert seen(text.replace("\n", newline).encode(encoding)) == seen(text.encode())
 

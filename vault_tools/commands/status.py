@@ -87,6 +87,8 @@ class Overview(Result):
     last_injected: Injected | None
     last_hook_failure: HookFailure | None
     trigger_week: TriggerWeek
+    # Instruction files that have changed since their rules were imported.
+    drifted: list[str]
 
     def blocks(self) -> Iterator[Block]:
         # The table keeps this order, and leaves out the facts that are empty.
@@ -102,6 +104,8 @@ class Overview(Result):
             facts["inbox"] = f"{self.candidates} waiting: `memory review`"
         if self.uncommitted:
             facts["uncommitted"] = f"{self.uncommitted} edited by hand: `memory commit`"
+        if self.drifted:
+            facts["changed_since_import"] = f"{', '.join(self.drifted)}: `memory import --discover --here`"
         yield facts_table(
             **facts,
             unfiled=", ".join(self.unfiled),
@@ -161,7 +165,20 @@ def status(session: Session, request: Status) -> Overview:
         last_injected=_read_last_injection(session, paths),
         last_hook_failure=_read_last_hook_failure(),
         trigger_week=_read_trigger_week(session, everywhere),
+        drifted=_find_drift(session),
     )
+
+
+def _find_drift(session: Session) -> list[str]:
+    if not session.slug or not session.vault.exists:
+        return []
+    from vault_tools.services import rule_updates
+
+    try:
+        return rule_updates.find_drift(session)
+    except VaultError as error:
+        session.warn(str(error))
+        return []
 
 
 def _read_trigger_week(session: Session, everywhere: bool) -> TriggerWeek:

@@ -69,6 +69,11 @@ class Session:
         """Return a session of the same call that acts on another vault."""
         return replace(self, vault=vault)
 
+    def in_project(self, pwd: Path, slug: str) -> "Session":
+        """Return a session of the same call that acts on a folder and a project that it did not name."""
+        scope = self.scope._replace(pwd=str(pwd), slug=slug, here=False)
+        return replace(open_session(self.command, scope, self.caller), _log=self._log)
+
     # What has happened so far
 
     @property

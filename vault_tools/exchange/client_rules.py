@@ -7,7 +7,6 @@ from pathlib import Path
 
 from vault_tools.errors import VaultError
 from vault_tools.exchange import sources
-from vault_tools.exchange.items import Item, Options
 from vault_tools.exchange.readers import instruction_files
 
 # Codex cuts a project's instructions here, so the rules of a longer file may not arrive.
@@ -24,9 +23,7 @@ def load_rules(client: str, root: Path, cwd: Path) -> set[str]:
         if not isinstance(source, sources.Source):
             continue
         try:
-            rules |= {
-                item.identity for item in instruction_files.read(source, Options()) if isinstance(item, Item)
-            }
+            rules |= instruction_files.list_wordings(source)
         except (OSError, VaultError):
             continue
     return rules

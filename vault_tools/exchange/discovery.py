@@ -12,21 +12,41 @@ from vault_tools.exchange import formats, sources
 from vault_tools.exchange.items import Item, Options
 from vault_tools.exchange.readers import decisions, instruction_files, markdown_notes, transcripts
 from vault_tools.exchange.sources import Source
+from vault_tools.local import bindings
 from vault_tools.local.bindings import Checkout
+from vault_tools.vault.format import front_matter
 
 # Keeps the walk of a large repository short.
 _MAX_DEPTH = 8
 _BUILD_FOLDERS = ("node_modules", "vendor", "target", "build", "dist", "venv", "site-packages")
-_HIDDEN_FOLDERS_WITH_RULES = (".claude", ".cursor", ".github")
+_HIDDEN_FOLDERS_WITH_RULES = (".claude", ".cursor", ".github", ".grok", ".clinerules")
+_RULE_FOLDERS = ("*/.*/rules", "*/.clinerules", "*/.github/instructions", "*/.claude/memory")
+# Where other tools have an agent keep its notes on a project.
+_NOTE_FOLDERS = (".serena/memories", "memory-bank")
 
 
 class Find(NamedTuple):
-    """A path that holds so many `items` of one format, and the flags to import it with."""
+    """A path that holds so many `items` of one format, and how it has to be imported."""
 
     path: Path
     format: str
     items: int
-    flags: tuple[str, ...] = ()
+    # Whether the format has to be named, since the files do not show it.
+    is_forced: bool = False
+    is_global: bool = False
+    only_here: bool = False
+
+    @property
+    def flags(self) -> list[str]:
+        """The options of `memory import` that say the same."""
+        flags = []
+        if self.is_global:
+            flags.append("--global")
+        if self.is_forced:
+            flags += ["--format", self.format]
+        if self.only_here:
+            flags.append("--only-here")
+        return flags
 
 
 class _ClientFolders(NamedTuple):
@@ -36,30 +56,43 @@ class _ClientFolders(NamedTuple):
 
 
 def discover(checkout: Checkout) -> Iterator[Find]:
-    """Yield the project's rules and decisions, then the person's own rules, then the transcripts."""
+    """Yield each source once. A new kind of source is one more function in this list."""
     clients = _ClientFolders(
         claude=_client_folder("CLAUDE_CONFIG_DIR", ".claude"),
         codex=_client_folder("CODEX_HOME", ".codex"),
         grok=_client_folder("GROK_HOME", ".grok"),
     )
+    yield from _find_rules_and_decisions(clients, checkout)
+    yield from _find_note_folders(checkout)
+    yield from _find_transcripts(clients, checkout)
+
+
+def _find_rules_and_decisions(clients: _ClientFolders, checkout: Checkout) -> Iterator[Find]:
+    """Yield the project's, and then the person's own. A file that only repeats earlier ones is left out."""
+    seen: set[str] = set()
     for path in (*_paths_in_project(checkout.root), *_project_memory_folders(clients, checkout)):
-        yield from _find_markdown(path, flags=())
+        yield from _find_markdown(path, seen)
     for path in _personal_rule_paths(clients):
-        yield from _find_markdown(path, flags=("--global",))
-    for client, folder in _transcript_folders(clients):
-        count = _count_transcripts(client, folder, _project_roots(checkout))
+        yield from (find._replace(is_global=True) for find in _find_markdown(path, seen))
+
+
+def _find_note_folders(checkout: Checkout) -> Iterator[Find]:
+    for name in _NOTE_FOLDERS:
+        folder = checkout.root / name
+        count = sum(map(markdown_notes.recognises, _list_files(folder)))
         if count:
-            yield Find(path=folder, format=client, items=count, flags=("--only-here",))
+            yield Find(path=folder, format="notes", items=count)
+
+
+def _find_transcripts(clients: _ClientFolders, checkout: Checkout) -> Iterator[Find]:
+    for client, folder in _transcript_folders(clients):
+        count = _count_transcripts(client, folder, bindings.work_trees(checkout))
+        if count:
+            yield Find(path=folder, format=client, items=count, only_here=True)
 
 
 def _client_folder(variable: str, default: str) -> Path:
     return Path(os.environ.get(variable) or Path.home() / default)
-
-
-def _project_roots(checkout: Checkout) -> tuple[Path, ...]:
-    if checkout.root == checkout.home:
-        return (checkout.root,)
-    return (checkout.root, checkout.home)
 
 
 def _paths_in_project(root: Path) -> Iterator[Path]:
@@ -67,27 +100,33 @@ def _paths_in_project(root: Path) -> Iterator[Path]:
     for walked, subfolders, file_names in os.walk(root):
         folder = Path(walked)
         for name in sorted(file_names):
-            if instruction_files.NAMES.fullmatch(name):
+            if instruction_files.is_instruction_name(name, is_at_root=folder == root):
                 yield folder / name
-        holds_rules = folder.name == "rules" and folder.parent.name.startswith(".")
         holds_decisions = folder != root and decisions.FOLDERS.fullmatch(folder.name)
-        if holds_rules or holds_decisions:
+        if _is_rules_folder(folder) or holds_decisions:
             yield folder
         if len(folder.relative_to(root).parts) < _MAX_DEPTH:
-            subfolders[:] = sorted(filter(_is_worth_entering, subfolders))
+            subfolders[:] = [name for name in sorted(subfolders) if _is_worth_entering(folder / name)]
         else:
             subfolders.clear()
 
 
-def _is_worth_entering(name: str) -> bool:
-    if name.startswith("."):
-        return name in _HIDDEN_FOLDERS_WITH_RULES
-    return name not in _BUILD_FOLDERS
+def _is_rules_folder(folder: Path) -> bool:
+    return any(map(folder.match, _RULE_FOLDERS))
+
+
+def _is_worth_entering(folder: Path) -> bool:
+    if os.path.exists(folder / ".git"):
+        # Another repository, or a worktree that repeats this one.
+        return False
+    if folder.name.startswith("."):
+        return folder.name in _HIDDEN_FOLDERS_WITH_RULES
+    return folder.name not in _BUILD_FOLDERS
 
 
 def _project_memory_folders(clients: _ClientFolders, checkout: Checkout) -> Iterator[Path]:
     """Yield the folders where Claude Code and Grok keep their own memory of this project."""
-    for root in _project_roots(checkout):
+    for root in bindings.work_trees(checkout):
         yield clients.claude / "projects" / re.sub("[^A-Za-z0-9]", "-", str(root)) / "memory"
     name_and_hash = re.compile(re.escape(checkout.home.name) + "-[0-9a-f]+", re.IGNORECASE)
     for folder in sorted(clients.grok.glob("memory*/**/")):
@@ -118,27 +157,34 @@ def _transcript_folders(clients: _ClientFolders) -> list[tuple[str, Path]]:
     ]
 
 
-def _find_markdown(path: Path, flags: tuple[str, ...]) -> Iterator[Find]:
-    """Yield one find for the rules at `path`, and one for its decision records, if it has any."""
-    is_rules_folder = path.name == "rules"
-    if is_rules_folder:
-        flags += ("--format", "rules")
-    counts = {"rules": 0, "adr": 0}
+def _find_markdown(path: Path, seen: set[str]) -> Iterator[Find]:
+    """Yield one find for the new rules at `path`, and one for its decision records, if it has any."""
+    is_forced = path.name == "rules"
+    new_items: dict[str, list[Item]] = {"rules": [], "adr": []}
     for source in _list_files(path):
         with suppress(VaultError, OSError):
-            if is_rules_folder and markdown_notes.recognises(source):
+            if is_forced and markdown_notes.recognises(source):
                 format_name = "rules"
             else:
                 format_name = formats.recognise(source)
-            if format_name in counts:
-                counts[format_name] += _count_items(source, format_name)
-    for format_name, count in counts.items():
-        if count:
-            yield Find(path=path, format=format_name, items=count, flags=flags)
+            if format_name in new_items:
+                new_items[format_name] += _read_new_items(source, format_name, seen)
+    for format_name, found in new_items.items():
+        if found:
+            count = sum(item.area != "imports" for item in found)
+            yield Find(path=path, format=format_name, items=count, is_forced=is_forced)
 
 
-def _count_items(source: Source, format_name: str) -> int:
-    return sum(isinstance(found, Item) for found in formats.FORMATS[format_name].read(source, Options()))
+def _read_new_items(source: Source, format_name: str, seen: set[str]) -> Iterator[Item]:
+    """Yield the items whose words are not in `seen`, and add them to it."""
+    for found in formats.FORMATS[format_name].read(source, Options()):
+        if isinstance(found, Item):
+            words = (
+                found.identity if found.proposed else found.text[front_matter.read(found.text).body_start :]
+            )
+            if words not in seen:
+                seen.add(words)
+                yield found
 
 
 def _count_transcripts(client: str, folder: Path, roots: tuple[Path, ...]) -> int:

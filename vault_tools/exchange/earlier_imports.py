@@ -32,7 +32,7 @@ class EarlierImports:
     It is read from the files and their history, so that it holds on every clone and needs no ledger.
     """
 
-    def __init__(self, vault: Vault, slug: str, with_removed: bool) -> None:
+    def __init__(self, vault: Vault, slug: str, with_removed: bool, guidance_only: bool = False) -> None:
         self._root = vault.root
         self._slug = slug
         self._repository = Repository(vault.root) if vault.has_history else None
@@ -40,7 +40,8 @@ class EarlierImports:
         self._by_content: dict[str, ImportedFile] = {}
         self._unmarked: set[str] = set()
 
-        entry_folders = ["global", *(f"{area}/{slug}" for area in _PROJECT_AREAS)]
+        areas = ("projects",) if guidance_only else _PROJECT_AREAS
+        entry_folders = ["global", *(f"{area}/{slug}" for area in areas)]
         review_folders = [
             layout.INBOX,
             candidates.rejections_folder(slug),

@@ -7,7 +7,8 @@ from vault_tools.errors import VaultError
 from vault_tools.exchange import import_marks, target_paths
 from vault_tools.exchange.earlier_imports import EarlierImports, ImportedFile
 from vault_tools.exchange.import_marks import Mark
-from vault_tools.exchange.items import Item, Skipped
+from vault_tools.exchange.items import Item, RulesRead, Skipped
+from vault_tools.exchange.outdated_rules import RuleSource
 from vault_tools.text import dates
 from vault_tools.text.decoding import well_formed
 from vault_tools.text.display import one_line
@@ -43,16 +44,19 @@ class Intake:
     """Sorts the items of one import into arrivals, skipped and unchanged ones. It writes nothing.
 
     Without a `spool` it is a dry run, and keeps no bytes. With `again`, removed items may come back.
+    With `guidance_only` it takes only rules, and need not read through the earlier chats and notes.
     """
 
-    def __init__(self, vault: Vault, slug: str, spool: Spool | None, again: bool = False) -> None:
+    def __init__(
+        self, vault: Vault, slug: str, spool: Spool | None, again: bool = False, guidance_only: bool = False
+    ) -> None:
         self._root = vault.root
         self._slug = slug
         self._spool = spool
         self._writer = Writer(vault)
         self._personal = vault.settings().mask
         self._erased = Erased(vault)
-        self._earlier = EarlierImports(vault, slug, with_removed=not again)
+        self._earlier = EarlierImports(vault, slug, with_removed=not again, guidance_only=guidance_only)
         self._paths = target_paths.PathAllocator(vault.root)
         self._seen: dict[str, Mark] = {}
 
@@ -62,6 +66,9 @@ class Intake:
         self.unchanged = 0
         # How many arrivals had something masked.
         self.masked = 0
+        # The instruction files that were read, and the keys of all that they hold.
+        self.rule_sources: set[RuleSource] = set()
+        self.rule_keys: set[str] = set()
 
     def take(self, item: Item) -> None:
         """Record an item as an arrival, as unchanged, or as skipped with the reason."""
@@ -69,6 +76,11 @@ class Intake:
             self._take(item)
         except VaultError as error:
             self.skip(Skipped(item.origin, sentences(error.message, error.hint)))
+
+    def note_rules(self, read: RulesRead) -> None:
+        """Record what an instruction file holds now."""
+        self.rule_sources.add(RuleSource.of(self.mask(read.origin), read.area))
+        self.rule_keys.update(import_marks.key_for(self.mask(identity)) for identity in read.identities)
 
     def skip(self, skipped: Skipped) -> None:
         """Record something that was left out, with its name and the reason masked."""

@@ -10,6 +10,9 @@ from vault_tools.vault import limits
 # A character takes up to four bytes, and the front matter needs room too.
 PART_CHARS = limits.FILE_BYTES // 5
 
+# In an origin, this stands between an instruction file and the path of a file that it imports.
+INCLUDE_MARK = "#@"
+
 Area = Literal["conversations", "imports", "logs", "projects", "global"]
 
 
@@ -49,6 +52,14 @@ class Notice(NamedTuple):
     message: str
 
 
+class RulesRead(NamedTuple):
+    """The identities of all that an instruction file holds now. Its other stored rules are outdated."""
+
+    origin: str
+    area: str
+    identities: list[str]
+
+
 class Options(NamedTuple):
     """The choices of one import that the readers need to know."""
 
@@ -60,7 +71,7 @@ class Options(NamedTuple):
     personal: tuple[str, ...] = ()
 
 
-Found = Iterator[Item | Skipped | Notice]
+Found = Iterator[Item | Skipped | Notice | RulesRead]
 
 
 def damage_error(problem: str, hint: str) -> VaultError:

@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -38,6 +38,16 @@ def checkout_of(pwd: Path) -> Checkout:
         if folder != user_home and os.path.exists(folder / ".git"):
             return Checkout(root=folder, home=_main_work_tree(folder))
     return Checkout(root=real, home=real)
+
+
+def work_trees(checkout: Checkout) -> tuple[Path, ...]:
+    """Return the top folder of this work tree, of the main one, and of the repository's others."""
+    roots = [checkout.root, checkout.home]
+    for pointer in sorted(checkout.home.glob(".git/worktrees/*/gitdir")):
+        with suppress(OSError):
+            git_file = pointer.parent / os.fsdecode(pointer.read_bytes().strip())
+            roots.append(Path(os.path.realpath(git_file)).parent)
+    return tuple(dict.fromkeys(roots))
 
 
 def load(vault: Vault) -> Bindings:

@@ -17,7 +17,7 @@ from vault_tools.clients import (
 )
 from vault_tools.clients.manifest import Choices, Manifest
 from vault_tools.clients.plan import Step
-from vault_tools.commands.install import questions, setup
+from vault_tools.commands.install import first_import, questions, setup
 from vault_tools.commands.table import SPELLINGS
 from vault_tools.core.requests import REPEATABLE, Arg, Texts, texts
 from vault_tools.core.session import Session
@@ -84,6 +84,8 @@ def install(session: Session, request: Install) -> SetupResult:
 
     to_do = _start_service(installed.choices)
     to_do += diagnostics.left_to_do(installed.choices, vault.settings().review)
+    if not is_update:
+        to_do += first_import.offer(session, may_ask=not request.yes)
     return replace(result, demonstration=demonstration, to_do=to_do)
 
 
