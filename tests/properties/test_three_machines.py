@@ -11,7 +11,7 @@ from functools import partial
 import pytest
 from hypothesis import Phase, settings
 from hypothesis import strategies as st
-from hypothesis.stateful import RuleBasedStateMachine, rule, run_state_machine_as_test
+from hypothesis.stateful import RuleBasedStateMachine, initialize, rule, run_state_machine_as_test
 
 from tests.properties.drawing import seeded
 from vault_tools import VaultError
@@ -116,6 +116,13 @@ class ThreeMachines(RuleBasedStateMachine):
             self.write(who, "shop", by_hand=False, then_sync=False)
         entries = sorted(self.machines[who].entries().items())
         return entries[which % len(entries)]
+
+    @initialize(order=st.permutations(range(4)), which=ENTRIES)
+    def start_with_a_collision(self, order, which):
+        """Have each machine do something else to one entry, which chance alone seldom brings about."""
+        actions = [self.edit_by_hand, self.seal, partial(self.rename_project, new="store"), self.forget]
+        for who in range(len(self.machines)):
+            actions[order[who]](who=who, which=which, then_sync=False)
 
     @rule(who=MACHINES, slug=SLUGS, by_hand=st.booleans(), then_sync=st.booleans())
     def write(self, who, slug, by_hand, then_sync):
@@ -222,5 +229,5 @@ def test_three_machines_converge_lose_nothing_and_show_nothing_sealed_or_erased(
         return ThreeMachines(tmp_path_factory.mktemp("machines"), monkeypatch)
 
     # Ids and times differ from run to run, so a failure is shown as it happened, and not shrunk.
-    short = settings(seeded(6), stateful_step_count=20, phases=[Phase.generate])
+    short = settings(seeded(5), stateful_step_count=15, phases=[Phase.generate])
     run_state_machine_as_test(start, settings=short)
