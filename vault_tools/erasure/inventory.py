@@ -178,11 +178,23 @@ class Inventory:
         # A handoff slot, or a name that is used again, holds one unrelated text after another.
         if is_same_path and layout.area_of(one.path) == "handoffs":
             return False
+        if self._was_sealed_as(one, other) or self._was_sealed_as(other, one):
+            return True
         one_id = self.id_of(one)
         other_id = self.id_of(other)
         if one_id and other_id:
             return one_id == other_id
         return is_same_path or self._share_most_lines(one, other)
+
+    def _was_sealed_as(self, plain: Version, sealed: Version) -> bool:
+        """Return whether sealing gave an entry a new id. Its name is then the link; it is sealed too."""
+        if sealing.has_sealed_name(plain.path) or not sealing.has_sealed_name(sealed.path):
+            return False
+        plain_id = self.id_of(plain)
+        if sealing.opaque_id(plain_id) == plain_id:
+            return False
+        content = self.content_or_none(sealed)
+        return content is not None and content.name == layout.below_folder(plain.path)
 
     def _share_most_lines(self, one: Version, other: Version) -> bool:
         lines = self._body_lines(one)

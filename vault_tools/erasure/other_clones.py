@@ -24,6 +24,7 @@ from vault_tools.erasure.text_diffs import blanked_strings, common_text
 from vault_tools.errors import UsageError
 from vault_tools.text.phrases import phrase
 from vault_tools.vault.revisions import NEW
+from vault_tools.vault.secrets.sealing import has_sealed_name
 
 # Every turn of a chat has one of these lines, so losing one says nothing about the other turns.
 _SPEAKERS = {"user", "assistant"}
@@ -71,6 +72,7 @@ def replay(inventory: Inventory, sides: Sides, pairs: list[Pair], keep: Collecti
     _learn_criteria(selection, pairs, losses)
     _spare_what_was_kept(selection, losses, kept)
     _take_later_versions(selection, losses, kept)
+    _take_sealed_candidates(selection, kept)
     _give_reason(selection, "it is an edit of what was erased")
     confirmed = {version.path for version in selection.taken}
     blanking.blank_strings(selection)
@@ -284,6 +286,18 @@ def _take_later_versions(selection: Selection, losses: list[_Loss], kept: set[Ve
                 selection.remove(later)
             else:
                 _take_lines(selection, later, lost_lines.get(version.path, set()))
+
+
+def _take_sealed_candidates(selection: Selection, kept: set[Version]) -> None:
+    """Take what has the id of a sealed entry that goes. No tombstone lists an id that sealing made."""
+    inventory = selection.inventory
+    removed = filter(selection.is_removed, selection.taken)
+    ids = {inventory.id_of(version) for version in removed if has_sealed_name(version.path)} - {None}
+    if not ids:
+        return
+    for version in inventory.versions:
+        if version not in kept and inventory.id_of(version) in ids:
+            selection.remove(version)
 
 
 def _take_copies(selection: Selection, losses: list[_Loss], kept: set[Version]) -> None:

@@ -91,6 +91,29 @@ def test_the_path_of_a_sealed_entry_can_be_used_again(machine, text):
     assert len(one.inbox().candidates) == int("changed" in text)
 
 
+def test_an_erasure_reaches_what_another_machine_has_edited_and_sealed(machine):
+    one, two = start(machine, "The walrus.")
+    two.write(PATH, "The walrus.\nIt has moved.")
+    two.restricted_seal(PATH)
+    one.erase("walrus")
+    one.sync(rewrite_remote=True)
+    assert two.sync(yes=True).exit_code == 0
+    assert entries(two) == []
+
+
+def test_an_erasure_reaches_an_edit_that_waits_sealed(machine):
+    one, two = start(machine, "The walrus.")
+    three = machine("three")
+    one.write(PATH, "The walrus.\nIt has moved.")
+    two.restricted_seal(PATH)
+    three.erase("walrus")
+    settle(one, two)
+    two.restricted_key_export(two.home / "key")
+    three.restricted_key_import(two.home / "key")
+    assert three.sync(yes=True, rewrite_remote=True).exit_code == 0
+    assert entries(three) == []
+
+
 def test_doctor_names_a_plain_copy_of_a_sealed_entry(machine):
     one, _ = start(machine, f"{WITH_ID}The walrus code.")
     one.restricted_seal(PATH)
