@@ -22,3 +22,19 @@ def test_history_includes_commits_made_with_plain_git(memory, vault, git, by_han
     by_hand(path, "Second.")
     git(vault, "commit", "-qam", "Reword")
     assert [version.subject for version in memory.history(path).versions] == ["remember: First", "Reword"]
+
+
+def changed_lines(difference):
+    return [line for line in difference.diff.splitlines()[2:] if line[0] in "+-"]
+
+
+def test_diff_without_versions_shows_the_last_change(memory, by_hand):
+    first = memory.save(path="projects/shop/a.md", base="new", content="One.\n", reason="Start.")
+    assert changed_lines(memory.diff(first.path)) == ["+One."]
+    second = memory.save(path=first.path, base=first.revision, content="Two.\n", reason="Next.")
+    moved = memory.move(first.path, base=second.revision, global_=True)
+    assert changed_lines(memory.diff(moved.path)) == ["-One.", "+Two."]
+    by_hand(moved.path, "Three.\n")
+    assert changed_lines(memory.diff(moved.path)) == ["-Two.", "+Three."]
+    memory.retire(moved.path, base=memory.read(moved.path).files[0].revision, reason="Done.")
+    assert changed_lines(memory.diff(moved.path)) == ["-Three."]

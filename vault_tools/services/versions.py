@@ -82,7 +82,7 @@ class EntryHistory:
         """
         if self._repository is None:
             return []
-        moves = _Moves(self._repository)
+        moves = Moves(self._repository)
         steps: list[Step] = []
         for step in history.versions(self._repository, path):
             if step.after == NEW and moves.is_move(step):
@@ -134,7 +134,7 @@ def find_retired(session: Session, view: View) -> Iterator[tuple[Document, Step]
     if not session.vault.has_history:
         return
     repository = Repository(session.vault.root)
-    moves = _Moves(repository)
+    moves = Moves(repository)
     for step in history.removals(repository):
         if not step.path.lower().endswith(".md") or (session.vault.root / step.path).exists():
             continue
@@ -162,7 +162,7 @@ class _Additions(NamedTuple):
     has_sealed_file: bool
 
 
-class _Moves:
+class Moves:
     """Tells the removals that were really moves. It reads each commit once, however much that removed."""
 
     def __init__(self, repository: Repository) -> None:

@@ -69,6 +69,12 @@ def steps_of(repository: Repository, commit: str) -> list[Step]:
     return _steps(found, _touched_paths(found)) if found else []
 
 
+def steps_by_commit(repository: Repository) -> Iterator[list[Step]]:
+    """Yield everything that each commit changed, newest first."""
+    for commit in _commits(repository):
+        yield _steps(commit, _touched_paths(commit))
+
+
 def commits_since(repository: Repository, commit: str | None) -> Iterator[tuple[Message, list[str]]]:
     """Yield the message and the paths of each commit that `commit` does not include, newest first."""
     for later in _commits(repository, after=commit):
