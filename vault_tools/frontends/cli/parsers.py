@@ -28,8 +28,8 @@ COMMON_OPTIONS = (
     CommonOption("--json", None, "print one line of JSON"),
 )
 HOOK_INPUT = (
-    "It takes no options. It reads a client's JSON (`cwd`, `session_id`, and `prompt` or `source`) on "
-    "standard input, prints JSON for the client or nothing, and always exits 0."
+    "It reads a client's JSON on standard input, prints JSON for the client or nothing, and always exits 0. "
+    "It answers in Claude Code's form, unless the JSON or `--client NAME` shows another client."
 )
 # Where `--all` goes for a command that has no use for it, and accepts it all the same.
 UNUSED_ALL = "unused_all"
