@@ -5,7 +5,6 @@ from dataclasses import KW_ONLY, dataclass
 from typing import Annotated
 
 from vault_tools.core.blocks import Block, Line
-from vault_tools.core.caller import AT_A_TERMINAL
 from vault_tools.core.requests import Arg, Base, Entry, Reason, Request, SectionName, Texts, texts, words
 from vault_tools.core.results import Written
 from vault_tools.core.session import Session
@@ -95,7 +94,7 @@ def _pair_with_bases(session: Session, request: Retire) -> list[tuple[str, str |
         return [(request.path, request.base)]
     if request.base is None and len(bases) == len(names):
         return list(zip(names, bases, strict=True))
-    if request.base is None and not bases and session.caller.confirmed == AT_A_TERMINAL:
+    if request.base is None and not bases and session.caller.is_at_a_terminal:
         return [(name, None) for name in names]
     raise UsageError(
         phrase("{--bases} needs one revision for each entry, {count} in all.", count=len(names)),

@@ -62,3 +62,8 @@ class Caller(NamedTuple):
     # `tell(line)` shows the person a line at once, where there is a terminal.
     tell: Callable[[str], None] | None = None
     other_frontends: OtherFrontends | None = None
+
+    @property
+    def is_at_a_terminal(self) -> bool:
+        """Whether a person made the call, at a terminal that is not an agent's."""
+        return self.confirmed == AT_A_TERMINAL

@@ -2,7 +2,7 @@
 
 from vault_tools.core.session import Session
 from vault_tools.errors import UsageError, VaultError
-from vault_tools.services import lookup
+from vault_tools.services import entry_names, lookup
 from vault_tools.services.lookup import Located
 from vault_tools.text.decoding import encode_like
 from vault_tools.text.phrases import CommandName, phrase, sentences
@@ -50,6 +50,9 @@ def writable_path(session: Session, typed: str) -> tuple[str, list[str]]:
     """Return the real path that `save` or `edit` would write, and the whitelist that it passed."""
     if not lookup.is_path(typed):
         typed = lookup.locate(session, typed, session.lenient_view(purpose="maintenance")).path
+    elif session.caller.is_at_a_terminal and layout.area_of(typed) == layout.UNFILED:
+        named = entry_names.find_current(session, typed, session.lenient_view(purpose="maintenance"))
+        typed = next(named, typed)
     path = paths.resolve(session.vault.root, typed)
     if layout.slug_of(path):
         # If no project is named, that is the error to give.

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from vault_tools.core.session import Session
 from vault_tools.errors import NotFoundError, VaultError
-from vault_tools.services import lookup
+from vault_tools.services import entry_names, lookup
 from vault_tools.services.sealed_history import SealedHistory
 from vault_tools.vault import paths
 from vault_tools.vault.format import documents
@@ -151,8 +151,13 @@ def find_retired(session: Session, view: View) -> Iterator[tuple[Document, Step]
 def _possible_paths(session: Session, name: str, view: View) -> Iterator[str]:
     """Yield the paths that `name` could mean. Retired entries cost most to find, so they come last."""
     yield from lookup.possible_paths(session, name, view)
-    if not lookup.is_path(name):
-        yield from (entry.path for entry, _ in find_retired(session, view) if entry.id == name)
+    yield from entry_names.find_current(session, name, view)
+    if lookup.is_path(name) and not session.caller.is_at_a_terminal:
+        return
+    retired = [entry for entry, _ in find_retired(session, view)]
+    yield from (entry.path for entry in retired if entry.id == name)
+    if session.caller.is_at_a_terminal:
+        yield from entry_names.find_among(name, retired)
 
 
 class _Additions(NamedTuple):

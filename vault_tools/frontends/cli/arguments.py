@@ -42,6 +42,12 @@ def parse(command: Command, argv: list[str], content: bytes | None = None) -> tu
     return values, scope
 
 
+def positional_words(command: Command, argv: list[str]) -> list[str]:
+    """Return the arguments that are neither an option nor its value."""
+    _, words = _separate_options(parser_for(command), argv)
+    return words
+
+
 def read_text(file: str, alternative: str, data: bytes | None = None) -> str:
     """Return the text of a file that the caller named, whose bytes are `data` if it has been read already.
 

@@ -55,8 +55,8 @@ def _run(argv: list[str], as_json: bool, content: bytes | None, problem: VaultEr
 
 
 def _run_command(argv: list[str], as_json: bool, content: bytes | None, problem: VaultError | None) -> int:
-    from vault_tools.commands.dispatch import dispatch
-    from vault_tools.core.results import AlreadyPrinted
+    from vault_tools.commands.dispatch import dispatch, error_boundary
+    from vault_tools.core.results import AlreadyPrinted, blocks_of
     from vault_tools.frontends.cli import arguments, other_frontends, output
 
     command, rest = arguments.find_command(argv)
@@ -65,9 +65,17 @@ def _run_command(argv: list[str], as_json: bool, content: bytes | None, problem:
     # A command that the resident process does not offer runs here, even where that process is required.
     if problem and (problem.code != NO_SERVER or "socket" in command.frontends):
         raise problem
-    values, scope = arguments.parse(command, rest, content)
-
     caller = _identify_caller()
+    arrange = blocks_of
+    if caller.is_at_a_terminal and not as_json:
+        from vault_tools.frontends.cli import by_hand
+
+        arrange = by_hand.arrange
+        with error_boundary(command.name):
+            values, scope = by_hand.read_call(command, rest, content, caller)
+    else:
+        values, scope = arguments.parse(command, rest, content)
+
     if caller.confirmed:
         if command.name == "review" and not as_json:
             from vault_tools.frontends.cli import review_screen
@@ -79,7 +87,7 @@ def _run_command(argv: list[str], as_json: bool, content: bytes | None, problem:
         result = dispatch(command.name, values, scope, caller)
 
     if not isinstance(result, AlreadyPrinted):
-        output.show(result, as_json)
+        output.show(result, as_json, arrange)
     code: int = result.exit_code
     return code
 

@@ -5,16 +5,16 @@ from vault_tools.errors import ECHOED_CHARS, UsageError
 
 # The commands on the first page, each with an example.
 EVERYDAY = {
-    "search": "memory search pnpm install --here",
-    "capture": "memory capture --here --premise 'The repo pins pnpm.' \\\n"
+    "search": "memory search pnpm install",
+    "capture": "memory capture --premise 'The repo pins pnpm.' \\\n"
     "              --guidance 'Run pnpm install.' --why 'npm broke CI.'",
     "remember": "memory remember 'Answer briefly.' --key output:style --global",
-    "read": "memory read --here",
+    "read": "memory read",
     "review": "memory review",
     "edit": "memory edit global/small-diffs.md",
     "retire": "memory retire global/small-diffs.md --reason 'No longer true.'",
-    "log search": "memory log search postgres --here",
-    "handoff read": "memory handoff read --here",
+    "log search": "memory log search postgres",
+    "handoff read": "memory handoff read",
     "status": "memory status",
 }
 
@@ -73,6 +73,7 @@ def _everyday_page() -> str:
     lines += [
         "",
         "The first time in a folder, name its project: --here --slug NAME.",
+        "At a terminal, an entry's file name or title will do for its path.",
         "Scripts and agents pass --pwd ABSOLUTE --slug NAME, and --json if they like.",
         "`memory help --all` lists every command, `memory COMMAND --help` its options.",
     ]

@@ -2,11 +2,11 @@
 
 import sys
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
-from vault_tools.core.blocks import inert, inert_line
+from vault_tools.core.blocks import Block, inert, inert_line
 from vault_tools.core.results import Result, blocks_of
 from vault_tools.errors import VaultError
 from vault_tools.frontends import json_output
@@ -19,14 +19,14 @@ if TYPE_CHECKING:
 _QUIET_SECONDS = 0.5
 
 
-def show(result: Result, as_json: bool) -> None:
-    """Print a result as JSON, for a terminal, or for a pipe."""
+def show(result: Result, as_json: bool, arrange: Callable[[Result], Iterator[Block]] = blocks_of) -> None:
+    """Print a result as JSON, for a pipe, or for a terminal, in the blocks that `arrange` gives it there."""
     if as_json:
         print(json_output.json_line(json_output.result_fields(result)))
     elif sys.stdout.isatty():
         from vault_tools.frontends.cli import terminal
 
-        terminal.show(blocks_of(result))
+        terminal.show(arrange(result))
     else:
         from vault_tools.frontends import plain
 

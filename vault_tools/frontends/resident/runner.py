@@ -14,7 +14,7 @@ from vault_tools.core.caller import Caller, Scope
 from vault_tools.core.search_loading import WARM_CACHE
 from vault_tools.core.session import open_session
 from vault_tools.errors import VaultError
-from vault_tools.frontends.cli import arguments, command_line, parsers
+from vault_tools.frontends.cli import arguments, by_hand, command_line, parsers
 from vault_tools.frontends.resident import client
 from vault_tools.local.resident_socket import Malformed
 from vault_tools.models.static import NARROW_CHARS
@@ -40,8 +40,11 @@ class ForwardedCommand(NamedTuple):
         """Its level, or `hook`. None for a command that the client has to run itself."""
         if client.is_hook(self.argv):
             return "hook"
-        command, _ = arguments.find_command(command_line.without_leading_json(self.argv))
+        command, rest = arguments.find_command(command_line.without_leading_json(self.argv))
         if command is None or "socket" not in command.frontends:
+            return None
+        # Only the client can ask the person.
+        if self.input_is_terminal and self.output_is_terminal and by_hand.missing_parts(command, rest):
             return None
         return command.level
 
