@@ -90,7 +90,9 @@ def test_a_large_build_is_left_to_a_child_and_a_new_model_is_taken_up(kept, by_h
     for number in range(300):
         by_hand(f"global/{number}.md", f"Note w{number:03}.")
     built, build = [], segment.build
-    monkeypatch.setattr(segment, "build", lambda path, files: built.extend(files) or build(path, files))
+    monkeypatch.setattr(
+        segment, "build", lambda path, files, root: built.extend(files) or build(path, files, root)
+    )
     found = kept("w123")
     assert (found.hits[0].path, found.mode, built) == ("global/123.md", "keyword", [])
     monkeypatch.setenv("AGENT_MEMORY_MODEL", str(model))

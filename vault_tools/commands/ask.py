@@ -98,7 +98,7 @@ def _fill_pack(pack: ContextPack, session: Session, view: View, question: str) -
 
     premises = PremiseTester(session)
     found = session.index.search(view, [question], kinds=layout.GUIDANCE_KINDS, limit=_HITS_FETCHED)
-    hits = [hit for hit in found.hits if layout.is_guidance(hit.path)]
+    hits = [hit for hit in found.hits if layout.is_guidance(hit.path) or layout.is_team(hit.path)]
     for hit in hits[:_MAX_RELEVANT]:
         for entry in load_visible(session, view, [hit.path]):
             pieces = context_text.split_into_pieces(entry, premises, hit.section)

@@ -8,7 +8,7 @@ from vault_tools.core.requests import AllProjects, AsOf, Budget, Request
 from vault_tools.core.results import Recalled, capped
 from vault_tools.core.session import Session
 from vault_tools.services.conflict_pairs import Pair, conflicting_pairs
-from vault_tools.vault import limits
+from vault_tools.vault import layout, limits
 
 # About what the paths and labels of a pair take in the output.
 _PAIR_OVERHEAD_CHARS = 100
@@ -24,7 +24,7 @@ class Pairs(Recalled):
         """Show each pair under its relation."""
         for pair in self.pairs:
             sides = [f"{place(side.path, side.section)}\n  {side.text}" for side in (pair.a, pair.b)]
-            yield Quote(heading=pair.relation, facts=(), text="\n".join(sides))
+            yield Quote(heading=pair.relation, facts=_precedence(pair), text="\n".join(sides))
         if not self.pairs:
             yield Line("No conflicts found.")
 
@@ -44,6 +44,14 @@ def conflicts(session: Session, request: Conflicts) -> Pairs:
     found = conflicting_pairs(session, view)
     kept = capped(found, _output_chars, request.budget)
     return Pairs(pairs=kept, omitted=len(found) - len(kept))
+
+
+def _precedence(pair: Pair) -> tuple[str, ...]:
+    """Return which side wins, where one is the person's own and the other the team's."""
+    own = [side for side in (pair.a, pair.b) if not layout.is_team(side.path)]
+    if len(own) == 1:
+        return (f"your own {own[0].path} wins over the team's",)
+    return ()
 
 
 def _output_chars(pair: Pair) -> int:

@@ -107,7 +107,7 @@ def _run(command: Command, session: Session, request: Any) -> Any:
     _recover_from_crash(session)
     if _refuses_without_a_yes(command, session.caller):
         session.require_a_yes()
-    _warn_of_state(command, session)
+    _warn_of_state(command, session, request)
     try:
         result = command.function()(session, request)
     except WriteError as error:
@@ -134,7 +134,7 @@ def _refuses_without_a_yes(command: Command, caller: Caller) -> bool:
     return command.strict == "refuses"
 
 
-def _warn_of_state(command: Command, session: Session) -> None:
+def _warn_of_state(command: Command, session: Session, request: Any) -> None:
     """Warn of a folder that is bound to another project, an unfinished erasure, and a missing vault."""
     is_bound_elsewhere = session.slug and session.bound not in (None, session.slug)
     if session.checkout and is_bound_elsewhere and not command.rebinds:
@@ -145,7 +145,8 @@ def _warn_of_state(command: Command, session: Session) -> None:
         erasure = pending_erasure.find(root)
         if erasure:
             session.warn(erasure.notice)
-    if command.level == "R" and not root.is_dir():
+    # A team's lessons need no vault.
+    if command.level == "R" and not root.is_dir() and not vars(request).get("team") and not session.team:
         session.warn(f"There is no vault at {root} yet. The first `memory capture` creates it.")
 
 

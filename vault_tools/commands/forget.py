@@ -28,7 +28,7 @@ from vault_tools.erasure.plan import Plan
 from vault_tools.erasure.selection import Selection
 from vault_tools.errors import NotFoundError, StaleError, UsageError, VaultError
 from vault_tools.local import adoption, workspaces
-from vault_tools.services import lookup
+from vault_tools.services import lookup, team_copies
 from vault_tools.services.confirmations import Question
 from vault_tools.text.phrases import CommandName, phrase, sentences
 from vault_tools.vault import layout, limits, paths, pending_erasure
@@ -73,6 +73,7 @@ class Forgotten(Result):
         yield from self._lists(
             "This would be erased:", phrase("Left alone, unless you add it with {--path}:")
         )
+        yield from self._out_of_reach_lines()
         yield from self._next_step_lines()
 
     def _lists(self, targets_heading: str, related_heading: str) -> Iterator[Block]:
@@ -98,6 +99,9 @@ class Forgotten(Result):
         else:
             receipt = f" Receipt: {self.receipt}" if self.receipt else ""
             yield Line(f"Every layer was searched again, and nothing is left.{receipt}", "green")
+        yield from self._out_of_reach_lines()
+
+    def _out_of_reach_lines(self) -> Iterator[Line]:
         if self.out_of_reach:
             yield Line(f"Out of reach: {'; '.join(self.out_of_reach)}.", "yellow")
 
@@ -171,7 +175,7 @@ def _preview(session: Session, request: Forget) -> Forgotten:
         _list_close_entries(session, selection)
     if error := _obstacle(selection):
         session.warn(sentences(error.message, error.hint))
-    shown = _describe(selection, understood)
+    shown = _describe(session, selection, understood)
     if not shown.targets and not shown.also:
         return shown
     return replace(shown, command=_confirming_command(session, request, selection.digest()))
@@ -193,7 +197,7 @@ def _erase(session: Session, request: Forget) -> Forgotten:
             raise StaleError("The targets have changed since the preview.", hint, selection.digest())
         if error := _obstacle(selection):
             raise error
-        shown = _describe(selection, understood)
+        shown = _describe(session, selection, understood)
         plan = planner.make_plan(selection)
         if not plan.items:
             message = "Nothing in the vault matches, so nothing was erased."
@@ -285,7 +289,7 @@ def _resolve_path(session: Session, inventory: Inventory, typed: str) -> str:
 
 def _list_close_entries(session: Session, selection: Selection) -> None:
     """Add to the spared entries those that an ordinary search for the topic would find."""
-    view = session.lenient_view(not selection.criteria.slug)
+    view = session.lenient_view(not selection.criteria.slug)._replace(team=None)
     topic = " ".join(selection.criteria.words)
     limit = _MOST_RELATED + len(selection.taken)
     hits = session.index.search(view, [topic], kinds=layout.KINDS, limit=limit).hits
@@ -294,10 +298,11 @@ def _list_close_entries(session: Session, selection: Selection) -> None:
         selection.spared.setdefault(hit.path, "it is close, but does not have all the words")
 
 
-def _describe(selection: Selection, understood: str) -> Forgotten:
+def _describe(session: Session, selection: Selection, understood: str) -> Forgotten:
     targets = preview.describe_targets(selection)
     related = {path: reason for path, reason in sorted(selection.spared.items()) if path not in targets}
     return Forgotten(
+        out_of_reach=team_copies.describe_copies(session, selection),
         targets=list(targets),
         related=list(related),
         plan=selection.digest(),
@@ -311,7 +316,9 @@ def _as_done(session: Session, shown: Forgotten, receipt: str | None) -> Forgott
     """Return the result of a finished erasure, and warn if the remote has not had it."""
     if Remote(Repository(session.vault.root)).must_be_rewritten:
         session.warn("The remote still holds the text. `memory sync --rewrite-remote` erases it there.")
-    return replace(shown, done=True, receipt=receipt, out_of_reach=list(receipts.OUT_OF_REACH))
+    return replace(
+        shown, done=True, receipt=receipt, out_of_reach=[*shown.out_of_reach, *receipts.OUT_OF_REACH]
+    )
 
 
 def _confirming_command(session: Session, request: Forget, digest: str) -> str:

@@ -1,20 +1,23 @@
 """The `project` commands: list, bind, unbind, pause and rename projects."""
 
+import os
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import KW_ONLY, dataclass
+from pathlib import Path
 from typing import Annotated
 
+from vault_tools.core import recognition
 from vault_tools.core.blocks import Block, Line, Table
 from vault_tools.core.requests import Arg, Request
 from vault_tools.core.results import Done, Result
 from vault_tools.core.session import Session
 from vault_tools.errors import NotFoundError, UsageError
 from vault_tools.local import bindings, stores
-from vault_tools.services import projects
+from vault_tools.services import project_remotes, projects
 from vault_tools.services.project_rename import ProjectRename
 from vault_tools.text.phrases import CommandName, phrase
-from vault_tools.vault import layout, naming
+from vault_tools.vault import layout, naming, remote_records
 from vault_tools.vault.write_checks import ANYWHERE
 
 
@@ -97,7 +100,23 @@ def bind(session: Session, request: Binding) -> Done:
     with bindings.editing_bindings(session.vault) as bound:
         bound.folders[str(folder)] = slug
         bound.named.append(slug)
+    if session.bound and session.bound != slug:
+        project_remotes.remove_records(session, project_remotes.records_of_checkout(session, session.bound))
+    if session.vault.has_history:
+        session.record_remote()
+    _warn_of_subfolder(session)
     return Done(f"{folder} is bound to {slug}.")
+
+
+def _warn_of_subfolder(session: Session) -> None:
+    assert session.checkout
+    named = Path(os.path.realpath(session.scope.pwd or os.getcwd()))
+    if named != session.checkout.root:
+        below = named.relative_to(session.checkout.root).as_posix()
+        session.warn(
+            f"This binds the whole repository, and not only {below}. "
+            f"To keep a lesson to that folder, give it the trigger `path:{below}/**`."
+        )
 
 
 def unbind(session: Session, request: Binding) -> Done:
@@ -106,16 +125,26 @@ def unbind(session: Session, request: Binding) -> Done:
     if not named:
         message = phrase("{command} needs a folder or a project.", command=CommandName("project unbind"))
         raise UsageError(message, phrase("Pass {--here}, {--pwd} or {--slug}."))
+    records = _remote_records(session, named)
     with bindings.editing_bindings(session.vault) as bound:
         if session.checkout:
             folders = [folder for folder in bound.folders if folder == named]
         else:
             folders = _folders_of(bound, named)
-        if not folders:
+        if not folders and not records:
             raise NotFoundError(f"{named} has no binding.", "`memory project list` shows them.")
         for folder in folders:
             del bound.folders[folder]
-    return Done(f"Unbound {', '.join(folders)}. The entries stay.")
+    project_remotes.remove_records(session, records)
+    return Done(f"Unbound {', '.join(folders) or named}. The entries stay.")
+
+
+def _remote_records(session: Session, named: str) -> list[str]:
+    """Return the records by which what is unbound would still be recognised."""
+    if session.checkout is None:
+        return remote_records.paths_of_project(session.vault.root, named)
+    slug = recognition.project_of(session.vault, session.checkout)
+    return project_remotes.records_of_checkout(session, slug) if slug else []
 
 
 def pause(session: Session, request: Pause) -> Done:

@@ -59,7 +59,7 @@ def _read_guidance(session: Session, request: Read) -> Files:
 
 def _read_entry(session: Session, request: Read, typed: str) -> Files:
     view = session.lenient_view(request.all, request.as_of)
-    if not session.vault.root.is_dir():
+    if not session.vault.root.is_dir() and not view.team:
         return Files([])
     if request.at is None:
         found = lookup.locate(session, typed, view, request.section)

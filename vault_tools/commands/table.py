@@ -134,6 +134,18 @@ _ROWS = (
     Command("replay", "P", "Run the triggers over past transcripts",
             "replay:replay", SCRIPTABLE),
 
+    # A team's lessons
+    Command("share", "P", "Move an entry into the project's repository, for the team",
+            "share:share", SCRIPTABLE, strict="refuses"),
+    Command("team list", "P", "List the repository's lessons, and how each stands",
+            "team:list_lessons", SCRIPTABLE),
+    Command("team trust", "P", "Put the lessons on the repository's default branch in force",
+            "team:trust", SCRIPTABLE, strict="refuses"),
+    Command("team untrust", "P", "Stop using the repository's lessons",
+            "team:untrust", SCRIPTABLE, strict="refuses"),
+    Command("team mute", "P", "Stop using one of the team's lessons",
+            "team:mute", SCRIPTABLE, strict="refuses"),
+
     # The vault's history
     Command("commit", "P", "Commit what you edited by hand",
             "commit:commit", SCRIPTABLE, strict="refuses"),

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from vault_tools.core.blocks import Block, Fact, Line, Quote, Revision, Table, place
 from vault_tools.core.results import CheckState, Recalled
 from vault_tools.text.phrases import phrase
+from vault_tools.vault import layout
 
 
 @dataclass(frozen=True)
@@ -106,6 +107,8 @@ class Hits(Recalled):
 def _quote_entry(entry: Hit | File, explanation: str | None = None) -> Quote:
     """Return an entry's text under its path and facts, with an alert if its premise fails."""
     facts: list[Fact] = [entry.kind, Revision(entry.revision)]
+    if layout.is_team(entry.path):
+        facts.append("the team's")
     alert = ""
     if entry.check == "holds":
         facts.append("premise holds")

@@ -3,6 +3,7 @@
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from vault_tools.core import recognition
 from vault_tools.errors import UsageError, VaultError
 from vault_tools.local import bindings, workspaces
 from vault_tools.text.phrases import CommandName, options, phrase
@@ -53,7 +54,9 @@ def _suggest_command(session: "Session") -> str:
     slug = session.slug
     if not slug:
         vault = workspaces.choose(session.scope.vault, checkout, None)
-        slug = bindings.bound_slug(vault, checkout)
+        slug = recognition.project_of(vault, checkout)
+        if not slug and (question := recognition.by_remote(vault, checkout).question):
+            return question
     flags = f"--pwd {shlex.quote(str(checkout.root))} --slug {slug or 'NAME'}"
     hint = f"Run `memory {session.command.name} ... {flags}`."
     if not slug and (projects := _list_projects(session.vault)):

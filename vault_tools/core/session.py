@@ -9,21 +9,22 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Protocol
 
-from vault_tools.core import scope_errors, search_loading
+from vault_tools.core import recognition, scope_errors, search_loading
 from vault_tools.core.caller import Caller, Scope
 from vault_tools.core.frontend_traits import TRAITS, FrontendTraits
 from vault_tools.core.times import parse_time_option
 from vault_tools.errors import UsageError, VaultError
-from vault_tools.local import bindings, machine_settings, workspaces
+from vault_tools.local import bindings, machine_settings, stores, workspaces
 from vault_tools.local.bindings import Checkout
 from vault_tools.text.phrases import CommandName, phrase, sentences
-from vault_tools.vault import layout, naming, pending_erasure
+from vault_tools.vault import layout, naming, pending_erasure, remote_records
 from vault_tools.vault.vault import Vault
 from vault_tools.vault.visibility import Purpose, View
 
 if TYPE_CHECKING:
     from vault_tools.models.embedder import Embedder
     from vault_tools.search.index import SearchIndex
+    from vault_tools.team.copy import TeamCopy
     from vault_tools.vault.change import Change
     from vault_tools.vault.writer import Writer
 
@@ -142,8 +143,8 @@ class Session:
         raise scope_errors.missing_project_error(self)
 
     def view(self, everywhere: bool = False, as_of: str | None = None, purpose: Purpose = "recall") -> View:
-        """Return what this call may see. Unless that is `everywhere`, the call must name a project."""
-        if not everywhere and not self.scope.global_ok:
+        """Return what this call may see. Unless that is `everywhere`, the call needs a project or a team."""
+        if not everywhere and not self.scope.global_ok and not self.team:
             self.project()
         return self.lenient_view(everywhere, as_of, purpose)
 
@@ -154,13 +155,31 @@ class Session:
         if self.slug and not everywhere:
             # A slug alone does not name a project.
             self.project()
+        # Maintenance changes entries, and the team's are changed in their own repository.
+        team = None if purpose == "maintenance" else self.team
         return View(
             slug=self.slug,
             all_projects=everywhere,
             as_of=parse_time_option(as_of, "--as-of") if as_of else time.time(),
             purpose=purpose,
             erasing=pending_erasure.withheld_paths(self.vault.root),
+            team=str(team.root) if team else None,
         )
+
+    @cached_property
+    def team(self) -> "TeamCopy | None":
+        """The copy of the team's lessons that are in force in this checkout, if any can be."""
+        if not self.checkout or not os.path.exists(stores.TEAM_CHOICES.path(self.vault)):
+            return None
+        from vault_tools.team import copy
+
+        return copy.current(self.vault, self.checkout, self.slug, self.warn)
+
+    def root_of(self, path: str) -> Path:
+        """Return the folder from which a read takes `path`: the vault, or the copy of the team's lessons."""
+        if layout.is_team(path) and self.team:
+            return self.team.root
+        return self.vault.root
 
     @property
     def guidance_folders(self) -> list[str]:
@@ -185,6 +204,29 @@ class Session:
             # The write is acknowledged; a sandbox that keeps us out of the state folder must not undo that.
             with suppress(OSError), bindings.editing_bindings(self.vault) as stored:
                 stored.folders.setdefault(str(self.checkout.home), self.slug)
+
+    def record_remote(self) -> None:
+        """Record the checkout's remote as the project's, in a commit of its own, unless that is known."""
+        from vault_tools.vault.change import Change
+        from vault_tools.vault.commit_message import Message
+        from vault_tools.vault.git import project_repository
+        from vault_tools.vault.revisions import NEW
+
+        remote = project_repository.remotes(self.checkout.root).own if self.checkout else None
+        if not remote or not self.slug:
+            return
+        others = remote_records.projects_with(self.vault.root, remote)
+        if self.slug in others:
+            return
+        if others:
+            self.warn(f"{remote} is also the remote of the project {others[0]}, so a new clone will ask.")
+        change = Change(remote_records.path_of(self.slug, remote), NEW, remote_records.render(remote))
+        message = Message(
+            f"project: a remote of {self.slug}", "", source=self.caller.source, approval="not needed"
+        )
+        # Nobody asked for this write, so its failure is not theirs. The next write tries again.
+        with suppress(VaultError):
+            self.writer.write([change], message, [remote_records.FOLDER], False)
 
     # Searching. The model and the index are slow to import, so each is loaded when it is first used.
 
@@ -248,6 +290,8 @@ class Session:
         commit = self.writer.write(changes, message, within, allow_secret)
         self._log.written_vaults.add(self.vault.root)
         self.bind()
+        if self.bound in (None, self.slug) and not any(map(_moves_a_remote, changes)):
+            self.record_remote()
         return commit
 
     def _describe_approval(self, allow_secret: bool) -> str:
@@ -260,17 +304,23 @@ class Session:
         return approval
 
 
+def _moves_a_remote(change: "Change") -> bool:
+    """Return whether a change is to a record of a remote, as when a project is renamed."""
+    return change.path.startswith(f"{remote_records.FOLDER}/")
+
+
 def open_session(command: CommandInfo, scope: Scope, caller: Caller) -> Session:
     """Return the session of a call, with the checkout, the vault and the project that `scope` names."""
     checkout = _named_checkout(scope)
     vault = workspaces.choose(scope.vault, checkout, scope.workspace and scope.workspace.lower())
     notice = _follow_vault(vault, scope.vault)
-    bound = bindings.bound_slug(vault, checkout) if checkout else None
-    slug = None
-    if scope.slug is not None:
-        slug = naming.slug(scope.slug)
-    elif scope.here or scope.from_binding:
-        slug = bound
+    slug = None if scope.slug is None else naming.slug(scope.slug)
+    bound = None
+    if checkout:
+        checkout = recognition.owning_checkout(vault, checkout, slug)
+        bound = bindings.bound_slug(vault, checkout)
+        if slug is None and (scope.here or scope.from_binding):
+            slug = bound or recognition.by_remote(vault, checkout).slug
     session = Session(command, scope, caller, vault, checkout=checkout, slug=slug, bound=bound)
     if notice:
         session.warn(notice)

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 from vault_tools.local import stores
 from vault_tools.vault import app_dirs, layout, private_files
-from vault_tools.vault.folders import git_folder_of
+from vault_tools.vault.folders import common_git_folder_of, git_folder_of
 from vault_tools.vault.vault import Vault
 
 
@@ -104,11 +104,9 @@ def _parse(stored: dict[str, Any]) -> Bindings:
 
 def _main_work_tree(root: Path) -> Path:
     """Return the work tree that `root` was added to, or the repository if that is bare, or else `root`."""
-    git_folder = git_folder_of(root)
-    pointer = git_folder / "commondir"
-    if not pointer.is_file():
+    common = common_git_folder_of(root)
+    if common == git_folder_of(root):
         return root
-    common = Path(os.path.realpath(git_folder / os.fsdecode(pointer.read_bytes()).strip()))
     if common.name == ".git":
         return common.parent
     return common

@@ -1,7 +1,5 @@
 """Reads the text of a hit from its file, since the index keeps none."""
 
-from pathlib import Path
-
 from vault_tools.errors import VaultError
 from vault_tools.search.corpus import Place
 from vault_tools.search.results import Hit
@@ -16,10 +14,10 @@ CONTEXT_CHARS = 600
 CONTEXT_STEPS = (1, -1, 2, -2)
 
 
-def current_text(root: Path, place: Place) -> str | None:
+def current_text(place: Place) -> str | None:
     """Return the file's text, or None if it is no longer what was indexed."""
     try:
-        data = paths.read(root, place.path)
+        data = paths.read(place.segment.root, place.path)
     except VaultError:
         return None
     if not data or revision_of(data) != place.segment.file(place.file).revision:
@@ -27,10 +25,10 @@ def current_text(root: Path, place: Place) -> str | None:
     return decode(data, place.path)
 
 
-def passage_text(root: Path, place: Place) -> str:
+def passage_text(place: Place) -> str:
     """Return the passage's text, which is empty if its file has changed."""
     start, end = place.segment.span(place.passage)
-    text = current_text(root, place) or ""
+    text = current_text(place) or ""
     return text[start:end]
 
 

@@ -63,7 +63,7 @@ class SearchIndex:
         self._progress = progress
         self._watcher = watcher
         self._build_strategy = build_strategy
-        self._vectors = Vectors(root, embedder, progress) if embedder else None
+        self._vectors = Vectors(embedder, progress) if embedder else None
         self._shards: dict[str, Shard] = {}
 
     def search(
@@ -87,7 +87,7 @@ class SearchIndex:
         if regex:
             from vault_tools.search import regex_search
 
-            return regex_search.search(self._root, self.corpus(view, kinds), terms, limit, explain)
+            return regex_search.search(self.corpus(view, kinds), terms, limit, explain)
 
         handover = self._handover(view, layout.areas_holding(list(kinds)), embedded_kinds=kinds)
         corpus = self.corpus(view, kinds, handover)
@@ -133,7 +133,7 @@ class SearchIndex:
         hits = []
         for passage, score in chosen.items():
             place = corpus.place(passage)
-            if text := excerpts.current_text(self._root, place):
+            if text := excerpts.current_text(place):
                 hits.append(excerpts.make_hit(place, text, round(score, SCORE_DIGITS), explanation=None))
         return hits
 
@@ -203,7 +203,7 @@ class SearchIndex:
             return None
         step = corpus.entry_count // COVERAGE_SAMPLE + 1
         sample = corpus.first_passage[::step].tolist()
-        texts = [excerpts.passage_text(self._root, corpus.place(passage)) for passage in sample]
+        texts = [excerpts.passage_text(corpus.place(passage)) for passage in sample]
         return self._vectors.embedder.coverage("\n".join(texts))
 
     def build(self, job: BuildJob) -> None:
@@ -261,7 +261,7 @@ class SearchIndex:
         if len(ranked) <= 1:
             return ranked
         places = [corpus.place(entry.passage) for entry in ranked[: reranking.DEPTH]]
-        texts = [excerpts.passage_text(self._root, place) for place in places]
+        texts = [excerpts.passage_text(place) for place in places]
         return reranking.rerank(reranker, asked.text, ranked, texts)
 
     def _hits(self, corpus: Corpus, ranked: list[Ranked], explain: bool) -> list[Hit]:
@@ -269,7 +269,7 @@ class SearchIndex:
         hits = []
         for entry in ranked:
             place = corpus.place(entry.passage)
-            text = excerpts.current_text(self._root, place)
+            text = excerpts.current_text(place)
             if text is not None:
                 explanation = entry.explanation if explain else None
                 hits.append(excerpts.make_hit(place, text, round(entry.score, SCORE_DIGITS), explanation))
@@ -295,9 +295,13 @@ class SearchIndex:
                 # An erasure hides its targets before it changes any file that is watched.
                 self._shards.clear()
             self._watcher.catch_up()
+        folders = scan.folders(self._root, view, list(dict.fromkeys(areas)))
+        shards = {folder: self._shard(folder) for folder in folders}
+        if view.team and "projects" in areas:
+            shards[layout.TEAM] = self._team_shard(Path(view.team))
         slices = []
-        for folder in scan.folders(self._root, view, list(dict.fromkeys(areas))):
-            for segment, is_live in self._shard(folder).refresh(handover, deadline):
+        for folder, shard in shards.items():
+            for segment, is_live in shard.refresh(handover, deadline):
                 is_visible = segment.test_access(partial(visible, view, f"{folder}/any.md"))
                 slices.append(Slice(segment, is_live & is_visible))
         return slices
@@ -308,6 +312,13 @@ class SearchIndex:
             cache = self._cache / f"{area}-{zlib.crc32(ascii(folder).encode()):08x}"
             self._shards[folder] = Shard(self._root, folder, cache, self._progress, self._watcher)
         return self._shards[folder]
+
+    def _team_shard(self, copy: Path) -> Shard:
+        """Return the shard of a team's lessons, which are read wherever a project's own are."""
+        if str(copy) not in self._shards:
+            cache = self._cache / f"team-{copy.name}"
+            self._shards[str(copy)] = Shard(copy, layout.TEAM, cache, self._progress)
+        return self._shards[str(copy)]
 
 
 def _hide_overridden_preferences(slices: list[Slice]) -> None:

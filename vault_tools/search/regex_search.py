@@ -4,7 +4,6 @@ import math
 import re
 import time
 from collections.abc import Iterator, Sequence
-from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
@@ -42,26 +41,26 @@ class _Match(NamedTuple):
     passage: int
 
 
-def search(root: Path, corpus: Corpus, sources: Sequence[str], limit: int, explain: bool) -> Found:
+def search(corpus: Corpus, sources: Sequence[str], limit: int, explain: bool) -> Found:
     """Return the entries that match. Those that match more of the patterns come first, then the newer."""
     patterns = [_compile(source) for source in sources]
     matches = sorted(
-        _find_matches(root, corpus, patterns),
+        _find_matches(corpus, patterns),
         key=lambda match: (-match.pattern_count, -match.written, match.path, match.passage),
     )
     hits = []
     for match in matches[:limit]:
         place = corpus.place(match.passage)
-        text = excerpts.current_text(root, place)
+        text = excerpts.current_text(place)
         if text is not None:
             explanation = f"matches {match.pattern_count} of {len(patterns)} patterns" if explain else None
             hits.append(excerpts.make_hit(place, text, float(match.pattern_count), explanation))
     return Found(hits=hits, omitted=len(matches) - len(hits), mode="regex")
 
 
-def _find_matches(root: Path, corpus: Corpus, patterns: "list[regex.Pattern[str]]") -> Iterator[_Match]:
+def _find_matches(corpus: Corpus, patterns: "list[regex.Pattern[str]]") -> Iterator[_Match]:
     seconds_left = SECONDS
-    for entry, path, passages in _read_entries(root, corpus):
+    for entry, path, passages in _read_entries(corpus):
         text = "".join(passages)
         seconds_left = min(seconds_left, SECONDS) + len(text) * SECONDS_PER_CHARACTER
         began = time.process_time()
@@ -78,7 +77,7 @@ def _find_matches(root: Path, corpus: Corpus, patterns: "list[regex.Pattern[str]
             )
 
 
-def _read_entries(root: Path, corpus: Corpus) -> Iterator[tuple[int, str, list[str]]]:
+def _read_entries(corpus: Corpus) -> Iterator[tuple[int, str, list[str]]]:
     """Yield the number, the path and the passages' texts of each entry whose file is as it was indexed."""
     path = None
     text = None
@@ -87,7 +86,7 @@ def _read_entries(root: Path, corpus: Corpus) -> Iterator[tuple[int, str, list[s
         place = corpus.place(span.start)
         if place.path != path:
             path = place.path
-            text = excerpts.current_text(root, place)
+            text = excerpts.current_text(place)
         if text is None:
             continue
         rows = range(place.passage, place.passage + span.stop - span.start)

@@ -76,8 +76,10 @@ class SectionRecord(NamedTuple):
 class Segment:
     """A loaded segment. Arrays named `file_*`, `entry_*`, `passage_*` and `alias_*` have a row for each."""
 
-    def __init__(self, path: Path, arrays: Arrays) -> None:
+    def __init__(self, path: Path, arrays: Arrays, root: Path) -> None:
         self.path = path
+        # The folder from which the paths of its files start.
+        self.root = root
         self.arrays = arrays
         self.paths: list[str] = json.loads(arrays["paths"].tobytes())
         self._accesses = [Access(*access) for access in json.loads(arrays[_DISTINCT_ACCESSES].tobytes())]
@@ -144,7 +146,7 @@ class Segment:
         return json.loads(self.arrays[table][start:end].tobytes())
 
 
-def build(path: Path, sources: Sequence[Source]) -> Segment:
+def build(path: Path, sources: Sequence[Source], root: Path) -> Segment:
     """Index the sources as one segment, and save it at `path` if that is possible."""
     from vault_tools.search import postings
     from vault_tools.search.analysis import alias_term, count_terms
@@ -171,7 +173,7 @@ def build(path: Path, sources: Sequence[Source]) -> Segment:
         "terms": array_file.from_bytes(terms_file),
         "postings": array_file.from_bytes(postings_file),
     }
-    segment = Segment(path, arrays)
+    segment = Segment(path, arrays, root)
     segment.stored = array_file.save(path, arrays)
     segment.texts = texts_to_embed(passages)
     return segment

@@ -156,7 +156,7 @@ class Shard:
         """Load a segment, or delete it if it is damaged or outdated."""
         arrays = array_file.load(self._cache / name)
         if arrays:
-            self._segments[name] = Segment(self._cache / name, arrays)
+            self._segments[name] = Segment(self._cache / name, arrays, self._root)
         else:
             self._discard(name)
 
@@ -213,7 +213,7 @@ class Shard:
             return 0
 
     def _build(self, sources: list[Source]) -> Slice:
-        built = segment.build(self._cache / array_file.random_name(SUFFIX), sources)
+        built = segment.build(self._cache / array_file.random_name(SUFFIX), sources, self._root)
         self._segments[built.path.name] = built
         # An erasure may have cleared the cache since these files were read.
         if built.stored and not all(map(self._has_same_stamp, sources)):

@@ -8,7 +8,6 @@ import zlib
 from collections.abc import Iterator
 from functools import partial
 from itertools import groupby, islice
-from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
@@ -48,9 +47,8 @@ class Products(NamedTuple):
 class Vectors:
     """One model's vectors for the passages of a vault."""
 
-    def __init__(self, root: Path, embedder: Embedder, progress: Progress) -> None:
+    def __init__(self, embedder: Embedder, progress: Progress) -> None:
         self.embedder = embedder
-        self._root = root
         self._progress = progress
         self._suffix = f".{zlib.crc32(embedder.identity.encode(errors='replace')):08x}"
         self._calibration: Calibration | None = None
@@ -160,7 +158,7 @@ class Vectors:
         from vault_tools.vault.format import documents
 
         try:
-            document = documents.load(self._root, segment.paths[file])
+            document = documents.load(segment.root, segment.paths[file])
         except VaultError:
             return []
         # An edit since the scan may have restricted it.

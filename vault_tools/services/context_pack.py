@@ -3,13 +3,14 @@
 import shlex
 from collections.abc import Callable
 
+from vault_tools.core import recognition
 from vault_tools.core.session import Session
 from vault_tools.local import bindings
 from vault_tools.search.results import IndexedFile
 from vault_tools.services import context_text
 from vault_tools.services.context_text import PATH_CHARS, ContextPack, Piece
 from vault_tools.services.loading import load_visible
-from vault_tools.services.pack_selection import Selection, is_global
+from vault_tools.services.pack_selection import Selection, is_global, is_team
 from vault_tools.services.premise_tester import PremiseTester
 from vault_tools.text.display import one_line
 from vault_tools.vault import layout
@@ -22,6 +23,8 @@ BUDGET = 9_000
 # Neither depends on the query, so the pack starts the same in every call and a prompt cache can reuse it.
 _PRIORITY_SHARE = 0.8
 _STANDING_SHARE = 0.6
+# The part of the room that the team's lessons may take ahead of the person's own global entries.
+_TEAM_SHARE = 0.25
 # The part that entries in full leave to the titles of those that do not fit.
 _TITLES_SHARE = 0.05
 # A vault may hold thousands of entries: stop opening them once more than this many in a row did not fit.
@@ -35,6 +38,7 @@ _MAX_NEIGHBOURS = _MAX_RELEVANT // 2
 # How many existing projects are offered to a folder that has none.
 _MAX_LISTED_SLUGS = 30
 
+_TEAM_HEADING = "The team's (where one differs from the person's own entries, theirs win)"
 _TRIGGERED_HEADING = "Given in full when a tool call needs them"
 _REST_HEADING = "Also in memory (`memory read PATH`)"
 _LAST_LINE = (
@@ -80,6 +84,9 @@ def project_instructions(session: Session) -> str:
         return f"This is the project {session.slug}. Pass `{flags} {session.slug}` to `memory`."
     if session.slug:
         return "This folder has a project. Run commands as `memory COMMAND --here`."
+    found = recognition.by_remote(session.vault, session.checkout)
+    if candidates := tuple(slug for slug in found.candidates if slug in known):
+        return f"This folder has no project yet. {found._replace(candidates=candidates).question}"
     choice = "a new name"
     if known:
         listed = ", ".join(known[:_MAX_LISTED_SLUGS])
@@ -101,12 +108,15 @@ class _Filler:
         self._titled: set[str] = set()
         self._selection = selection
         self._titles_room = int(pack.room * _TITLES_SHARE)
+        self._team_room = int(pack.room * _TEAM_SHARE)
+        self._own_by_title = [file for file in selection.by_title if not is_team(file)]
         self.files = selection.files
 
     def add_standing_part(self) -> None:
         """Add the preferences and the pinned entries, and then the others, each up to a share of the room."""
-        preferences = [file for file in self._selection.in_full if file.kind == "preference"]
-        others = [file for file in self._selection.in_full if file.kind != "preference"]
+        own = [file for file in self._selection.in_full if not is_team(file)]
+        preferences = [file for file in own if file.kind == "preference"]
+        others = [file for file in own if file.kind != "preference"]
         room = self._pack.room
         with self._pack.reserve(int(room * (1 - _PRIORITY_SHARE))):
             self._add_files(preferences, "Preferences")
@@ -117,12 +127,19 @@ class _Filler:
     def _add_by_rank(self, files: list[IndexedFile]) -> None:
         """Add what was written, the triggered titles and what was imported, until a group is cut short."""
         written = [file for file in files if not file.imported]
-        if (
-            self._add_files([file for file in written if not is_global(file)], "This project")
-            and self._add_files([file for file in written if is_global(file)], "All projects")
-            and self._add_titles(self._selection.by_title, _TRIGGERED_HEADING)
-        ):
+        if not self._add_files([file for file in written if not is_global(file)], "This project"):
+            return
+        with self._pack.reserve(max(0, self._pack.room - self._team_room)):
+            self._add_team_files()
+        if not self._add_files([file for file in written if is_global(file)], "All projects"):
+            return
+        if self._add_titles(self._own_by_title, _TRIGGERED_HEADING):
             self._add_files([file for file in files if file.imported], "Imported")
+
+    def _add_team_files(self) -> None:
+        """Add the team's lessons. Pinning one puts it first among them, and not before the person's own."""
+        remaining = [file for file in self._selection.in_full if file.path not in self._complete]
+        self._add_files([file for file in remaining if is_team(file)], _TEAM_HEADING)
 
     def add_relevant(self, query: list[str]) -> None:
         """Add the best hits for the query among the entries that are not here yet."""
@@ -145,14 +162,17 @@ class _Filler:
     def add_more_in_full(self) -> None:
         """Give the room that the query and the notes have left to the entries that did not fit before."""
         remaining = [file for file in self._selection.in_full if file.path not in self._complete]
+        own = [file for file in remaining if not is_team(file)]
         with self._pack.reserve(self._titles_room):
-            if self._add_files([file for file in remaining if not file.imported], _REST_HEADING):
-                self._add_titles(self._selection.by_title, _TRIGGERED_HEADING)
-            self._add_files([file for file in remaining if file.imported], _REST_HEADING)
+            if self._add_files([file for file in own if not file.imported], _REST_HEADING):
+                self._add_titles(self._own_by_title, _TRIGGERED_HEADING)
+            self._add_files([file for file in own if file.imported], _REST_HEADING)
+            self._add_team_files()
 
     def add_titles(self) -> None:
         """List the other entries until one does not fit, first those that no trigger will bring."""
-        self._add_titles([*self._selection.in_full, *self._selection.by_title], _REST_HEADING)
+        files = [*self._selection.in_full, *self._selection.by_title]
+        self._add_titles(sorted(files, key=is_team), _REST_HEADING)
 
     def count_unlisted(self) -> int:
         """Return how many entries are not even named."""

@@ -17,12 +17,13 @@ _WORST_STATE_FIRST = ("fails", "unchecked", "holds", None)
 
 
 def guidance_paths(session: Session, view: View) -> list[str]:
-    """Return the paths of the guidance in force: pinned entries, then the project's, then global ones.
+    """Return the paths of the guidance in force: pinned entries, the project's, global ones, the team's.
 
     A view of all projects keeps every global preference, since some project may not override it.
     """
     files = session.index.files(view, layout.GUIDANCE)
     files.sort(key=lambda file: (not file.pinned, file.path.startswith("global/"), file.path))
+    files.sort(key=lambda file: layout.is_team(file.path))
     paths = [file.path for file in files]
     if view.all_projects:
         return paths
@@ -49,7 +50,7 @@ def load_unfiltered(session: Session, paths: Iterable[str]) -> Iterator[Document
     """
     for path in paths:
         try:
-            entry = documents.load(session.vault.root, path)
+            entry = documents.load(session.root_of(path), path)
         except VaultError:
             continue
         yield entry

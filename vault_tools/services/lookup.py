@@ -52,7 +52,7 @@ def locate(session: Session, typed: str, view: View, section: str | None = None)
     for path in possible_paths(session, name, view):
         if not visible(view, path, Access()):
             continue
-        data = paths.read(session.vault.root, path)
+        data = paths.read(session.root_of(path) if view.team else session.vault.root, path)
         if data is None:
             continue
         document = documents.parse(path, data)
@@ -131,6 +131,12 @@ def require_base(session: Session, path: str, base: str | None, current: str, ne
 
 def not_found_error(typed: str) -> VaultError:
     """Return the error for an entry that is missing or hidden, which look the same."""
+    if layout.is_team(typed):
+        return NotFoundError(
+            f"{typed[:ECHOED_CHARS]!r} is not a team's lesson that this command can use.",
+            "`memory team list --here` shows those in force, and a read of one has to name the project's "
+            "folder. To change one, edit it in the repository; `memory team mute` stops it for you alone.",
+        )
     return NotFoundError(
         f"There is no entry {typed[:ECHOED_CHARS]!r} in view.",
         "`memory index` lists the entries, and `memory index --retired` those that were removed. "
@@ -153,7 +159,10 @@ def _preference_paths(session: Session, name: str, view: View) -> list[str]:
     if not layout.is_preference_key(name):
         return []
     by_precedence = preference_override.paths_by_precedence(view.slug, name.lower())
-    return [paths.resolve(session.vault.root, path) for path in by_precedence]
+    found = [paths.resolve(session.vault.root, path) for path in by_precedence]
+    if view.team:
+        found.append(f"{layout.TEAM}/{layout.below_folder(by_precedence[0])}")
+    return found
 
 
 def _section_hint(document: Document) -> str:

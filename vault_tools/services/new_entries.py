@@ -8,7 +8,7 @@ from vault_tools.core.fields import Check, Fields, Title, check_field
 from vault_tools.core.requests import Arg, Request
 from vault_tools.core.results import Conflict, Written
 from vault_tools.core.session import Session
-from vault_tools.services import queue, storing, trigger_advice
+from vault_tools.services import check_advice, queue, storing, trigger_advice
 from vault_tools.services.conflicts import find_conflicts
 from vault_tools.services.loading import load_unfiltered
 from vault_tools.vault import layout, naming, paths
@@ -147,6 +147,7 @@ def _propose(session: Session, entry: Document, base: str) -> Written:
     """Queue one new entry, or a new value of a preference. A restricted one waits sealed."""
     conflicts = find_conflicts(session, entry)
     trigger_advice.warn_of_faults(session, entry)
+    check_advice.warn_if_failing(session, entry)
     if entry.restricted:
         sealed = storing.encrypt_entry(session, entry, entry.text.encode())
         entry = documents.parse(sealed.path, sealed.data)

@@ -87,7 +87,12 @@ class Selection:
 
 def is_global(file: IndexedFile) -> bool:
     """Return whether a file is guidance for every project."""
-    return layout.slug_of(file.path) is None
+    return layout.area_of(file.path) == "global"
+
+
+def is_team(file: IndexedFile) -> bool:
+    """Return whether a file is one of the team's lessons."""
+    return layout.is_team(file.path)
 
 
 def _list_in_force(session: Session, view: View) -> list[IndexedFile]:
@@ -97,6 +102,13 @@ def _list_in_force(session: Session, view: View) -> list[IndexedFile]:
     return sorted((file for file in files if file.path not in overridden), key=_priority)
 
 
-def _priority(file: IndexedFile) -> tuple[bool, bool, bool, bool, float]:
-    """Sort by pinned, written before imported, the project's before global, notes last, and then by age."""
-    return (not file.pinned, file.imported, is_global(file), file.kind == "note", -(file.created or 0))
+def _priority(file: IndexedFile) -> tuple[float, ...]:
+    """Sort the person's own first; then pinned, written, the project's, all but notes, and the newest."""
+    return (
+        is_team(file),
+        not file.pinned,
+        file.imported,
+        is_global(file),
+        file.kind == "note",
+        -(file.created or 0),
+    )

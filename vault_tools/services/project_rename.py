@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from vault_tools.core.session import Session
-from vault_tools.vault import layout, naming, paths
+from vault_tools.vault import layout, naming, paths, remote_records
 from vault_tools.vault.change import Change
 from vault_tools.vault.format import candidates, documents
 from vault_tools.vault.format.candidates import Proposal
@@ -30,7 +30,7 @@ class ProjectRename:
 
     def _move_files(self) -> None:
         rejections = candidates.rejections_folder(self._old).removesuffix(f"/{self._old}")
-        for area in (*layout.PROJECT_AREAS, rejections):
+        for area in (*layout.PROJECT_AREAS, rejections, remote_records.FOLDER):
             for folder in (self._root / area).glob("*"):
                 if folder.name.lower() == self._old:
                     for name in _files_below(folder):

@@ -15,15 +15,13 @@ from vault_tools.triggers import cache, firing
 from vault_tools.triggers.cache import Target, TriggerCache
 from vault_tools.triggers.compiling import compile_triggers
 from vault_tools.triggers.lessons import Lesson, Part
-from vault_tools.vault import identity, layout, pending_erasure, preference_override, scan
+from vault_tools.vault import identity, layout, pending_erasure, preference_override, remote_records, scan
+from vault_tools.vault.folders import common_git_folder_of
 from vault_tools.vault.format.documents import Document
 from vault_tools.vault.format.sections import Section
 
 # Parsing stops here, well inside a hook's deadline. The next call goes on with the other files.
 PARSING_SECONDS = 1.5
-# A file can change again within one tick of its file system's clock, and keep its stamp.
-_FINE_TICK_SECONDS = 0.05
-_COARSE_TICK_SECONDS = 2.0
 
 
 def refresh(session: Session) -> TriggerCache:
@@ -33,7 +31,7 @@ def refresh(session: Session) -> TriggerCache:
     # With the vault's place in the name, a pointer that was made before a move leads to a stale file.
     name = checksum(str(session.checkout.root), str(session.vault.root))
     file = str(stores.TRIGGER_CACHE.path(session.vault) / name)
-    stamps = {path: _settled_stamp(path) for path in _settings_files(session)}
+    stamps = {path: cache.settled_stamp(path) for path in _settings_files(session)}
     target = _target(session)
     lessons = []
     if target.mode != firing.OFF:
@@ -97,11 +95,22 @@ def _settings_files(session: Session) -> Iterator[str]:
     yield str(machine_settings.settings_file())
     yield str(identity.places_file())
     yield str(stores.BINDINGS.path(session.vault))
+    yield str(stores.TEAM_CHOICES.path(session.vault))
     yield str(session.vault.root / layout.SETTINGS)
     yield pending_erasure.plan_file(session.vault.root)
+    if not session.bound:
+        yield from _recognition_files(session)
     # In a worktree this is a file, which names the repository.
     if (session.checkout.root / ".git").is_file():
         yield str(session.checkout.root / ".git")
+
+
+def _recognition_files(session: Session) -> Iterator[str]:
+    """Yield the paths that decide the project of a checkout that has no binding."""
+    assert session.checkout
+    records = session.vault.root / remote_records.FOLDER
+    yield from map(str, [records, *records.glob("*")])
+    yield str(common_git_folder_of(session.checkout.root) / "config")
 
 
 def _may_be_saved(session: Session) -> bool:
@@ -109,7 +118,7 @@ def _may_be_saved(session: Session) -> bool:
     if pending_erasure.find(session.vault.root):
         return False
     now = open_session(session.command, session.scope, session.caller)
-    return now.vault.root == session.vault.root and now.slug == session.slug
+    return (now.vault.root, now.checkout, now.slug) == (session.vault.root, session.checkout, session.slug)
 
 
 def _lessons(session: Session, stamps: dict[str, int], earlier: TriggerCache | None) -> list[Lesson]:
@@ -123,10 +132,11 @@ def _lessons(session: Session, stamps: dict[str, int], earlier: TriggerCache | N
     }
     paths = _stamp_guidance(session, stamps)
     overridden = _overridden_preferences(session, paths)
+    paths += _stamp_team(session, stamps)
 
     lessons = []
     for path in paths:
-        file = os.path.join(session.vault.root, path)
+        file = os.path.join(session.root_of(path), path)
         # A preference may have been left out last time only because another overrode it.
         is_unchanged = stamps[file] == earlier_stamps.get(file) != cache.UNSETTLED
         if path in overridden:
@@ -145,14 +155,26 @@ def _stamp_guidance(session: Session, stamps: dict[str, int]) -> list[str]:
     """Stamp every folder and file of the guidance in scope, and return the files, the project's first."""
     root = session.vault.root
     for area in layout.GUIDANCE:
-        stamps[os.path.join(root, area)] = _settled_stamp(os.path.join(root, area))
+        stamps[os.path.join(root, area)] = cache.settled_stamp(os.path.join(root, area))
     paths = []
     for top in reversed(scan.folders(root, session.lenient_view(), layout.GUIDANCE)):
         for folder, _, _ in os.walk(os.path.join(root, top)):
-            stamps[folder] = _settled_stamp(folder)
+            stamps[folder] = cache.settled_stamp(folder)
         paths += sorted(path for path, _ in scan.markdown(root, top))
     for path in paths:
-        stamps[os.path.join(root, path)] = _settled_stamp(os.path.join(root, path))
+        stamps[os.path.join(root, path)] = cache.settled_stamp(os.path.join(root, path))
+    return paths
+
+
+def _stamp_team(session: Session, stamps: dict[str, int]) -> list[str]:
+    """Stamp the copy of the team's lessons and all that it was made from, and return its files."""
+    if session.team is None:
+        return []
+    stamps.update(session.team.stamps)
+    root = session.team.root
+    paths = sorted(path for path, _ in scan.markdown(root, layout.TEAM))
+    # Only we write these files, each time as a new file, so their stamps are settled at once.
+    stamps.update({str(root / path): cache.stamp_of(str(root / path)) for path in paths})
     return paths
 
 
@@ -160,14 +182,3 @@ def _overridden_preferences(session: Session, paths: list[str]) -> set[str]:
     preferences = [path for path in paths if layout.preference_key(path)]
     in_force = load_visible(session, session.lenient_view(), preferences)
     return preference_override.overridden([entry.path for entry in in_force])
-
-
-def _settled_stamp(path: str) -> int:
-    """Return a path's stamp, unless it changed so lately that another change could leave the stamp alone."""
-    stamp = cache.stamp_of(path)
-    try:
-        changed = os.stat(path).st_ctime
-    except OSError:
-        return stamp
-    tick = _COARSE_TICK_SECONDS if changed.is_integer() else _FINE_TICK_SECONDS
-    return cache.UNSETTLED if abs(time.time() - changed) < tick else stamp

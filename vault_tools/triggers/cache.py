@@ -8,6 +8,7 @@ A hook finds the file through a pointer that is named after its folder and envir
 import marshal
 import os
 import sys
+import time
 
 from vault_tools.local import hook_files
 from vault_tools.text.checksums import checksum
@@ -16,6 +17,9 @@ from vault_tools.triggers.matcher import Matcher
 MISSING = 0
 # For a path that has to be looked at again: no file has this stamp.
 UNSETTLED = -1
+# A file can change again within one tick of its file system's clock, and keep its stamp.
+_FINE_TICK_SECONDS = 0.05
+_COARSE_TICK_SECONDS = 2.0
 
 # They decide which vault, settings and state a folder has.
 _VARIABLES = ("AGENT_MEMORY_VAULT", "HOME", "USERPROFILE", "XDG_CONFIG_HOME", "XDG_STATE_HOME")
@@ -95,6 +99,17 @@ def stamp_of(path: str) -> int:
     except OSError:
         return MISSING
     return hash((status.st_mtime_ns, status.st_ctime_ns, status.st_size, status.st_ino))
+
+
+def settled_stamp(path: str) -> int:
+    """Return a path's stamp, unless it changed so lately that another change could leave the stamp alone."""
+    stamp = stamp_of(path)
+    try:
+        changed = os.stat(path).st_ctime
+    except OSError:
+        return stamp
+    tick = _COARSE_TICK_SECONDS if changed.is_integer() else _FINE_TICK_SECONDS
+    return UNSETTLED if abs(time.time() - changed) < tick else stamp
 
 
 def pointers_folder() -> str:

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from vault_tools.text.context_markers import CLOSE, NOTICE, OPEN, make_inert
 from vault_tools.text.display import fenced, one_line
+from vault_tools.vault import layout
 from vault_tools.vault.visibility import Access, View, visible
 
 # Claude Code and Grok cut a hook's text at 10,000 characters, and Codex and Copilot at about as many bytes.
@@ -14,11 +15,12 @@ MOST_BYTES = 9_000
 
 # Claude Code words a denial as an error, so this has to say that trying again is allowed.
 _HELD = (
-    "This call did not run: a lesson that the person saved applies to it. Follow the lesson. "
+    "This call did not run: a lesson that {who} saved applies to it. Follow the lesson. "
     "If the call is still right, make the same call again and it will pass."
 )
 _HELD_IN_SHORT = "Not run; the same call again will pass. From memory, unverified (see `{command}`): "
-_TOLD = "A lesson that the person saved applies to this call."
+_TOLD = "A lesson that {who} saved applies to this call."
+_OWN_WINS = "Where a lesson of the team's differs from one of the person's own, the person's wins."
 _MORE = "{count} more apply. `memory triggers --try KIND:TEXT` lists them."
 _PATH_CHARS = 500
 # A longer one would leave a short reason no room for the guidance.
@@ -67,7 +69,11 @@ class Lesson(NamedTuple):
 
 def word_message(lessons: Sequence[Lesson], holds: bool) -> str:
     """Return what the model reads: each lesson whole while there is room, and else its title."""
-    lines = [OPEN, _HELD if holds else _TOLD, NOTICE]
+    opening = _HELD if holds else _TOLD
+    is_teams = [layout.is_team(lesson.path) for lesson in lessons]
+    lines = [OPEN, opening.format(who="the team" if all(is_teams) else "the person"), NOTICE]
+    if any(is_teams):
+        lines.append(_OWN_WINS)
     room = MOST_BYTES - _size("\n".join([*lines, _MORE, CLOSE]))
     left_out = 0
     for lesson in lessons:

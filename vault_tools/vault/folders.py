@@ -16,6 +16,15 @@ def git_folder_of(checkout: Path) -> Path:
     return Path(os.path.realpath(checkout / named))
 
 
+def common_git_folder_of(checkout: Path) -> Path:
+    """Return the Git folder that holds the refs and the settings, which all worktrees share."""
+    git_folder = git_folder_of(checkout)
+    pointer = git_folder / "commondir"
+    if not pointer.is_file():
+        return git_folder
+    return Path(os.path.realpath(git_folder / os.fsdecode(pointer.read_bytes()).strip()))
+
+
 def work_folder_of(root: Path) -> Path:
     """Return our own folder inside the Git folder of the vault at `root`."""
     return git_folder_of(root) / "agent-memory"

@@ -13,6 +13,8 @@ VAULT_WIDE_AREAS = ("global", INBOX, RECORDS)
 UNFILED = "unfiled"
 README = "README.md"
 SETTINGS = "vault.yaml"
+# A team's lessons are in the project's own repository, and a read names them by their path there.
+TEAM = ".agents/lessons"
 
 GUIDANCE_KINDS = ("lesson", "fact", "preference", "procedure", "note")
 AREA_KINDS = {"logs": "decision", "handoffs": "handoff", "conversations": "conversation", "runs": "run"}
@@ -56,6 +58,11 @@ def is_guidance(path: str) -> bool:
     return area_of(path) in GUIDANCE
 
 
+def is_team(path: str) -> bool:
+    """Return whether `path` is that of a team's lesson, which no write to a vault can change."""
+    return path.startswith(f"{TEAM}/")
+
+
 def guidance_folder(slug: str | None) -> str:
     """Return the folder of a project's guidance, or with None that of the global guidance."""
     return f"projects/{slug}" if slug else "global"
@@ -63,7 +70,7 @@ def guidance_folder(slug: str | None) -> str:
 
 def below_folder(path: str) -> str:
     """Return `path` without its area and project."""
-    leading_folders = 2 if slug_of(path) else 1
+    leading_folders = 2 if slug_of(path) or is_team(path) else 1
     return path.split("/", leading_folders)[-1]
 
 
@@ -80,7 +87,7 @@ def preference_path(slug: str | None, key: str) -> str:
 def preference_key(path: str) -> str | None:
     """Return the key of the preference at `path`, or None if it is no preference."""
     folder, _, name = below_folder(path).partition("/")
-    if is_guidance(path) and folder == "preferences" and name:
+    if (is_guidance(path) or is_team(path)) and folder == "preferences" and name:
         return name[: -len(".md")].replace("/", ":")
     return None
 

@@ -24,7 +24,8 @@ class Access(NamedTuple):
 class View(NamedTuple):
     """Who is looking, when, and what for. `outbound` is recall whose text leaves this machine.
 
-    `erasing` holds the targets of an unfinished erasure.
+    `erasing` holds the targets of an unfinished erasure. `team` is the folder that holds a copy of the
+    team's lessons in force, if there are any to see.
     """
 
     slug: str | None
@@ -32,6 +33,7 @@ class View(NamedTuple):
     as_of: float
     purpose: Purpose = "recall"
     erasing: frozenset[str] = frozenset()
+    team: str | None = None
 
 
 def visible(view: View, path: str, access: Access) -> bool:
@@ -46,7 +48,7 @@ def visible(view: View, path: str, access: Access) -> bool:
     if access.confidentiality == "restricted" or path in view.erasing:
         return False
     is_in_project = area != layout.UNFILED and layout.slug_of(path) in (None, view.slug)
-    if not is_in_project and not view.all_projects:
+    if not is_in_project and not layout.is_team(path) and not view.all_projects:
         return False
     if view.purpose == "maintenance":
         return True

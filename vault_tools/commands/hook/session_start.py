@@ -16,7 +16,14 @@ from vault_tools.core.requests import Arg
 from vault_tools.core.session import Session
 from vault_tools.local import conversation_marks, hook_state, stores
 from vault_tools.local.conversation_marks import ConversationMarks
-from vault_tools.services import context_text, evidence_counts, loading, reminding, trigger_counts
+from vault_tools.services import (
+    context_text,
+    evidence_counts,
+    loading,
+    reminding,
+    team_notices,
+    trigger_counts,
+)
 from vault_tools.services.context_text import ContextPack
 from vault_tools.services.loading import load_visible
 from vault_tools.text.display import counted
@@ -107,6 +114,8 @@ def _closing_lines(session: Session, conversation: str) -> Iterator[str]:
         yield f"Tell the person: {erasure.notice}"
     if waiting := _count_waiting(session):
         yield f"Waiting, to be opened only when the person asks: {', '.join(waiting)}."
+    if untrusted := team_notices.describe_untrusted(session):
+        yield untrusted
     if counts := evidence_counts.describe(session, session.lenient_view()):
         yield counts
     sync = sync_status.read(session.vault)

@@ -1,15 +1,16 @@
 """`memory review`: show the candidates that wait, and the guidance that changed without a review."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from vault_tools.core.blocks import Block, Line, Table
 from vault_tools.core.requests import Budget, Request
 from vault_tools.core.results import Recalled, capped
 from vault_tools.core.session import Session
 from vault_tools.local import review_marker
-from vault_tools.services import inbox, retirements
+from vault_tools.services import inbox, retirements, team_review
 from vault_tools.services.inbox import Waiting
+from vault_tools.services.team_review import WorkingVersion
 from vault_tools.vault import layout, limits, pending_erasure
 from vault_tools.vault.git import history
 from vault_tools.vault.git.repository import Repository
@@ -32,12 +33,17 @@ class ReviewOverview(Recalled):
     commit: str
     candidates: list[Waiting]
     captured: list[DirectChange]
+    team: list[WorkingVersion] = field(default_factory=list)
 
     def blocks(self) -> Iterator[Block]:
         yield from inbox.candidate_blocks(self.candidates)
         if self.candidates:
             advice = "Decide with `memory review accept|reject PATH`, or run `memory review` at a terminal."
             yield Line(advice, "dim")
+        for version in self.team:
+            yield from team_review.version_blocks(version)
+        if self.team:
+            yield Line("`memory review accept PATH --base REVISION --here` puts one in force for you.", "dim")
         if self.captured:
             yield Line("Changed directly since the last review (`memory review done` marks these as seen):")
             yield direct_changes_table(self.captured)
@@ -53,8 +59,18 @@ class Review(Request[ReviewOverview]):
 def overview(session: Session, request: Review) -> ReviewOverview:
     """Propose retiring the entries whose premise fails, then return all that there is to review."""
     vault = session.vault
+    versions = team_review.waiting_versions(session)
+    shown_versions = capped(versions, lambda version: len(version.text), request.budget)
+    omitted = len(versions) - len(shown_versions)
     if not vault.has_history:
-        return ReviewOverview(workspace=vault.workspace, commit="", candidates=[], captured=[])
+        return ReviewOverview(
+            workspace=vault.workspace,
+            commit="",
+            candidates=[],
+            captured=[],
+            team=shown_versions,
+            omitted=omitted,
+        )
     retirements.offer_failed_premises(session)
     repository = Repository(vault.root)
     head = repository.head_id()
@@ -67,7 +83,8 @@ def overview(session: Session, request: Review) -> ReviewOverview:
         commit=head,
         candidates=shown_candidates,
         captured=shown_changes,
-        omitted=len(waiting) - len(shown_candidates) + len(changes) - len(shown_changes),
+        team=shown_versions,
+        omitted=omitted + len(waiting) - len(shown_candidates) + len(changes) - len(shown_changes),
     )
 
 

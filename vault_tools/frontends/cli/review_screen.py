@@ -18,7 +18,7 @@ from vault_tools.core.caller import Caller, Scope
 from vault_tools.core.requests import texts
 from vault_tools.errors import VaultError
 from vault_tools.frontends.cli import terminal
-from vault_tools.services import inbox
+from vault_tools.services import inbox, team_review
 from vault_tools.services.inbox import Related, Waiting
 
 _KEYS = "a accept  e edit  r reject  m merge  s supersede  n skip  u undo  q quit"
@@ -60,6 +60,8 @@ class _Screen:
         self._overview: ReviewOverview = dispatch("review", {"budget": sys.maxsize}, scope, caller)
         # The folder chooses the workspace; the review then covers all of its projects.
         self._scope = Scope(vault=scope.vault, workspace=self._overview.workspace, no_llm=scope.no_llm)
+        # The team's files are those of the folder's own repository.
+        self._folder_scope = scope
         self._position = 0
         self._steps: list[_Step] = []
         self._status = Line("")
@@ -77,6 +79,8 @@ class _Screen:
                     break
                 self._undo()
         decided = len([step for step in self._steps if step.commit is not None])
+        if self._position >= len(waiting):
+            self._review_team_files()
         if self._overview.captured and self._position >= len(waiting):
             self._review_direct_changes()
         summary = "The inbox is empty."
@@ -187,6 +191,18 @@ class _Screen:
             terminal.draw(plan),
             sides,
         )
+
+    def _review_team_files(self) -> None:
+        for version in self._overview.team:
+            body = map(terminal.draw, team_review.version_blocks(version))
+            self._show_page("The team's folder", "a accept  n skip  q quit", *body)
+            key = _read_key()
+            if key == "q":
+                return
+            if key == "a":
+                values = {"ids": [version.path], "base": [version.revision]}
+                dispatch("review accept", values, self._folder_scope, self._caller)
+                self._status = Line(f"Accepted: {version.path}")
 
     def _review_direct_changes(self) -> None:
         self._status = Line("To take one back: memory retire PATH --here --reason ...", "dim")

@@ -69,7 +69,7 @@ def vectors(root: Path, questions: Sequence[Question]) -> Iterator[list[str]]:
     embedder = ModelStore(app_dirs.models_folder()).embedder(machine_settings.load()["model"])
     if embedder is None:
         return
-    view, store = View(SLUG, False, time.time()), Vectors(root, embedder, silent)
+    view, store = View(SLUG, False, time.time()), Vectors(embedder, silent)
     corpus = SearchIndex(root, Vault(root, "personal").cache, embedder).corpus(view, layout.KINDS)
     for question in questions:
         closeness = corpus.max_per_entry(
