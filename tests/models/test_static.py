@@ -9,6 +9,7 @@ from model2vec import StaticModel
 from model2vec_rs import Tokenizer
 from safetensors.numpy import load_file, save_file
 
+from vault_tools.models.piece_index import open_vocabulary
 from vault_tools.models.static import StaticEmbedder
 from vault_tools.models.tokenizer_file import Vocabulary
 
@@ -27,14 +28,16 @@ AWKWARD = [
 ]
 
 
-@pytest.fixture(scope="module")
-def vocabulary(model):
+@pytest.fixture(scope="module", params=["parsed", "indexed"])
+def vocabulary(model, request, tmp_path_factory):
+    if request.param == "indexed":
+        return open_vocabulary(model / "tokenizer.json", tmp_path_factory.mktemp("index"))
     return Vocabulary((model / "tokenizer.json").read_text(encoding="utf-8"))
 
 
 @pytest.fixture(scope="module")
 def whole(vocabulary):
-    return Tokenizer.from_str(vocabulary.source)
+    return Tokenizer.from_str(vocabulary.read_source())
 
 
 @settings(deadline=None, max_examples=300)
@@ -47,6 +50,20 @@ def test_the_narrowed_tokenizer_splits_any_text_as_the_whole_one_does(vocabulary
     assert [ids[i] for i in Tokenizer.from_str(narrowed).tokenize(text)[0]] == whole.tokenize(text)[
         0
     ].tolist()
+
+
+def test_a_word_is_known_as_one_piece_or_as_a_stem_and_an_ending(vocabulary):
+    words = ["Database", "deploys", "kubectl", "x" * 500]
+    assert [vocabulary.has_whole(word) for word in words] == [True, True, False, False]
+
+
+def test_a_short_text_is_embedded_without_reading_the_tokenizer_again(model, tmp_path, monkeypatch):
+    texts = ["Back up the café's 数据库"]
+    expected = StaticEmbedder(model).embed(texts)
+    StaticEmbedder(model, tmp_path)
+    assert StaticEmbedder(model, tmp_path).embed(texts * 1000)[:1] == pytest.approx(expected, abs=1e-5)
+    monkeypatch.delattr("pathlib.Path.read_text")
+    assert StaticEmbedder(model, tmp_path).embed(texts) == pytest.approx(expected)
 
 
 def test_vectors_are_those_of_model2vec_itself(model):

@@ -92,7 +92,10 @@ class StaticEmbedder:
 
     @cached_property
     def _whole_model(self) -> model2vec_rs.StaticModel:
-        return self._build_model(self._vocabulary.source, slice(None))
+        try:
+            return self._build_model(self._vocabulary.read_source(), slice(None))
+        except UNREADABLE as error:
+            raise damaged_model(self._folder, error) from error
 
     def _build_model(self, tokenizer: str, ids: list[int] | slice) -> model2vec_rs.StaticModel:
         # In a quantized model, tokens share rows through `mapping`, and have `weights` of their own.

@@ -4,7 +4,7 @@ import json
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from functools import cached_property
 from typing import NamedTuple
 
@@ -38,13 +38,17 @@ class Narrowed(NamedTuple):
 class Vocabulary:
     """The contents of a tokenizer.json."""
 
-    # Whether `source` has every piece.
+    # Whether `read_source` gives every piece.
     has_whole_source = True
 
     def __init__(self, source: str) -> None:
-        self.source = source
+        self._source = source
         self.spec = json.loads(source)
         self._model = self.spec["model"]
+
+    def read_source(self) -> str:
+        """Return the text of the tokenizer file."""
+        return self._source
 
     @property
     def spells_by_letter(self) -> bool:
@@ -83,19 +87,17 @@ class Vocabulary:
 
         Building the whole one takes longer than the rest of a search. None if its kind is not understood.
         """
-        if not self._is_uncased_bert:
+        if not self.is_uncased_bert:
             return None
-        ids = self._model["vocab"]
         added = self.spec["added_tokens"]
-        wanted = {self._model["unk_token"], *(token["content"] for token in added)}
-        if not wanted <= ids.keys():
-            return None
+        markers = {self._model["unk_token"], *(token["content"] for token in added)}
         prefix = self._model["continuing_subword_prefix"]
         possible = _possible_pieces(_normalize_as_bert(" ".join(texts)))
-        wanted |= ids.keys() & possible
-        wanted |= ids.keys() & {prefix + piece for piece in possible}
+        ids = self._find_ids([*markers, *possible, *(prefix + piece for piece in possible)])
+        if not markers <= ids.keys():
+            return None
 
-        new_ids = {piece: number for number, piece in enumerate(sorted(wanted))}
+        new_ids = {piece: number for number, piece in enumerate(sorted(ids))}
         spec = self.spec | {
             "model": self._model | {"vocab": new_ids},
             "added_tokens": [token | {"id": new_ids[token["content"]]} for token in added],
@@ -106,19 +108,23 @@ class Vocabulary:
         }
         return Narrowed(source=json.dumps(spec), original_ids=[ids[piece] for piece in new_ids])
 
+    def _find_ids(self, texts: Collection[str]) -> dict[str, int]:
+        """Return the id of each of the texts that is a piece of this WordPiece vocabulary."""
+        ids = self._model["vocab"]
+        return {text: ids[text] for text in texts if text in ids}
+
     def _keep_if_known(self, letter: re.Match[str]) -> str:
         return letter[0] if _script(letter[0]) in self.known_scripts else " "
 
     def _is_piece_or_inflection(self, word: str) -> bool:
-        pieces = self._model["vocab"]
-        if word in pieces:
+        if self._find_ids([word]):
             return True
         prefix = self._model.get("continuing_subword_prefix")
-        cuts = range(SHORTEST_STEM, len(word))
-        return any(word[:cut] in pieces and prefix + word[cut:] in pieces for cut in cuts)
+        stems = self._find_ids([word[:cut] for cut in range(SHORTEST_STEM, min(len(word), LONGEST_PIECE))])
+        return bool(self._find_ids([prefix + word.removeprefix(stem) for stem in stems]))
 
     @property
-    def _is_uncased_bert(self) -> bool:
+    def is_uncased_bert(self) -> bool:
         """Whether the tokenizer prepares text as `_normalize_as_bert` and `_BERT_WORD` do."""
         normalizer = self.spec.get("normalizer") or {}
         pre_tokenizer = self.spec.get("pre_tokenizer") or {}
