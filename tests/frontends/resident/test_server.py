@@ -40,8 +40,8 @@ def test_it_runs_as_the_client_would(resident, memory, shop, home, lesson, monke
 def test_the_client_imports_next_to_nothing_for_a_search_or_a_hook(resident, memory, shop, lesson):
     memory.capture(**lesson)
     program = (
-        "import sys; before = set(sys.modules); from vault_tools.frontends.cli import main; main(); "
-        "print(*set(sys.modules) - before, file=sys.stderr)"
+        "import sys; before = set(sys.modules); from vault_tools.frontends.cli import main; "
+        "main(sys.argv[1:]); print(*set(sys.modules) - before, file=sys.stderr)"
     )
     payload = json.dumps({"cwd": str(shop), "session_id": "1", "prompt": "Install the packages with pnpm"})
     for arguments in (["search", "pnpm", "--all"], ["hook", "prompt"]):

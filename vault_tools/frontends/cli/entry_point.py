@@ -7,7 +7,9 @@ import sys
 
 # Most objects here are modules that live until the end: looking for garbage among them, at start and
 # at exit, would be a tenth of a command's time.
-_ALLOCATIONS_PER_COLLECTION = 100_000
+_ALLOCATIONS_PER_COLLECTION = 500_000
+# Someone waits for these. None runs a person's own program, or leaves work for the interpreter's exit.
+_SHORT_COMMANDS = "capture conflicts context curate hook index list propose read remember search status"
 # What a shell reports for a program that SIGINT ended.
 _INTERRUPTED = 130
 
@@ -19,6 +21,11 @@ def main(argv: list[str] | None = None) -> int:
     if sys.getfilesystemencoding() != "utf-8":
         _restart_in_utf8()
     gc.set_threshold(_ALLOCATIONS_PER_COLLECTION)
+    if sys.argv[1:] and sys.argv[1] in _SHORT_COMMANDS.split():
+        # numpy's threads would spin for longer than all of the command's arithmetic takes.
+        os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+        # Every answer is flushed, and taking the interpreter down would add up to a tenth to the time.
+        os._exit(_run(sys.argv[1:], owns_process=True))
     try:
         return _run(sys.argv[1:], owns_process=True)
     finally:
@@ -30,7 +37,7 @@ def _run(argv: list[str], owns_process: bool) -> int:
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="replace", newline="\n")
     if _is_tool_hook(argv):
-        return _run_tool_hook(argv, owns_process)
+        return _run_tool_hook(argv)
 
     from vault_tools.frontends.resident import client
 
@@ -61,7 +68,7 @@ def _is_tool_hook(argv: list[str]) -> bool:
     return is_around_tool and not {"--observe", "--help", "-h"}.intersection(argv)
 
 
-def _run_tool_hook(argv: list[str], owns_process: bool) -> int:
+def _run_tool_hook(argv: list[str]) -> int:
     """Run a hook that every tool call waits for. Any other exit code than 0 could deny the call."""
     try:
         from vault_tools.frontends.hooks import running
@@ -70,9 +77,6 @@ def _run_tool_hook(argv: list[str], owns_process: bool) -> int:
     except (Exception, KeyboardInterrupt):
         if os.environ.get("AGENT_MEMORY_DEBUG"):
             raise
-    if owns_process:
-        # Its answer is flushed, and taking the interpreter down would add a tenth to its time.
-        os._exit(0)
     return 0
 
 
