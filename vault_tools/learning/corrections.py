@@ -65,5 +65,8 @@ def _has_cue(sentence: str) -> bool:
     cues = list(_REQUEST_CUES.values())
     if not sentence.endswith(("?", "？")):
         cues += _STATEMENT_CUES.values()
-    is_cued = any(re.search(pattern, sentence) for patterns in cues for pattern in patterns)
+    patterns = [english for english, _chinese in cues]
+    if not sentence.isascii():
+        patterns += [chinese for _english, chinese in cues]
+    is_cued = any(re.search(pattern, sentence) for pattern in patterns)
     return is_cued and not re.search(_ONLY_FOR_NOW, sentence)

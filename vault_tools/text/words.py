@@ -15,6 +15,13 @@ UNSPACED = (
 _CODE_SPAN_OR_WORD = r"`[^`\n]*`|\S+"
 
 
+def fit_pattern(pattern: str, text: str) -> str:
+    """Return a pattern that matches `text` as `pattern` does, and is quick to compile if `text` is ASCII."""
+    if text.isascii():
+        return pattern.replace(HAN, HAN[0])
+    return pattern
+
+
 def normalized_wording(text: str) -> str:
     """Return a form that is equal for texts that differ only in spacing and in the case of plain words.
 

@@ -9,7 +9,7 @@ from vault_tools.guards.claims import quantities
 from vault_tools.guards.claims.lexicon import Meaning, lexicon
 from vault_tools.guards.claims.quantities import Quantity
 from vault_tools.guards.claims.word_forms import WORD, base_form, split_at_dashes
-from vault_tools.text.words import HAN
+from vault_tools.text.words import HAN, fit_pattern
 
 # The kinds of token that name something. A light word says little (`file`, `keep`), and `han` is an
 # unlisted Chinese character. The other kinds are stop, comma, colon and the sections of grammar.txt.
@@ -19,7 +19,7 @@ CONTENT = frozenset({"light", "plain", "name", "path", "han", "number"})
 _UNRESOLVED = ""
 _LONGEST_SPELLING_WORDS = 8
 
-_PIECE = re.compile(
+_PIECE = (
     rf"(?P<tick>`+)|(?P<stop>[.!?](?=\s|$|[{HAN}])|[。;\n—–]| -+ )"
     rf"|(?P<comma>[,、()])|(?P<colon>:(?!\w)|:(?=[{HAN}])|=)"
     rf"|(?P<number>{quantities.PATTERN})|{WORD}"
@@ -98,7 +98,7 @@ def _split(text: str) -> Iterator[Token]:
     """Yield the quantities, the punctuation and the single words of a text."""
     in_code = False
     starts_sentence = True
-    for match in _PIECE.finditer(text):
+    for match in re.finditer(fit_pattern(_PIECE, text), text):
         kind = match.lastgroup
         if kind == "tick":
             in_code = not in_code
@@ -171,7 +171,7 @@ def _find_longest_listed(pieces: list[Token]) -> _Spelling | None:
 
 def _guess_kind(piece: Token) -> str:
     """Return the kind of a word that is in no list."""
-    if re.match(f"[{HAN}]", piece.text):
+    if not piece.text.isascii() and re.match(f"[{HAN}]", piece.text):
         return "han"
     if "/" in piece.text:
         return "path"
