@@ -47,7 +47,7 @@ MOST_CLUES = 2
 WORD_SHARE = 0.24
 WORD_SHARE_ADDED_BY_MODEL = 0.26
 # Beside a clear hit, weaker ones are shown down to these shares of its score and of the chance cosine.
-SHARE_OF_BEST = 0.3
+SHARE_OF_BEST = 0.2
 SHARE_OF_CHANCE = 0.5
 
 MOST_TERMS_EXPLAINED = 20

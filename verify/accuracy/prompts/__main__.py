@@ -8,9 +8,11 @@ import tempfile
 from pathlib import Path
 
 from vault_tools import Memory
+from vault_tools.core.search_loading import WARM_CACHE
 from vault_tools.frontends.hooks import running
 from vault_tools.local import hook_state
 from vault_tools.models.store import ModelStore
+from vault_tools.search.warm_cache import WarmCache
 from vault_tools.text.context_markers import OPEN
 from verify.accuracy.prompts import labels, sets
 from verify.accuracy.prompts.labels import Case, Project
@@ -38,6 +40,8 @@ def main() -> int:
         if options.data:
             known |= sets.outside_sets(options.data, Path(home))
         os.environ["AGENT_MEMORY_MODEL"] = model
+        # As in the resident process, the model is loaded once and not for every prompt.
+        WARM_CACHE.set(WarmCache())
         for name in options.sets or known:
             answers = [answer for project in known[name] for answer in _run_hook(project, Path(home))]
             meets_targets = _report(name, answers, options.misses)
