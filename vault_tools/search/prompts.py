@@ -15,7 +15,7 @@ PROSE_SHARE = 0.5
 MOST_ERROR_NAMES = 50
 
 # Words that any request may hold, whatever it is about.
-_REQUEST_WORDS = """
+_ENGLISH_REQUEST_WORDS = """
     add make write create build implement fix change update remove delete use set get put give show tell let
     help try want need look see find check run go keep take turn move open close start stop work think know
     explain describe please thanks ok okay yes now new old last first next one two three every thing way bit
@@ -23,9 +23,11 @@ _REQUEST_WORDS = """
     variable line value name project repo app application feature problem issue bug error support page user
     people someone today something instead without never always only out up off back over else whole part
     simple small big using used via per
+"""
+_CHINESE_REQUEST_WORDS = """
     这个 那个 一下 帮我 代码 文件 函数 问题 可以 需要 使用 不要 必须 一个 项目 添加 修改 应该 时候
 """
-_REQUEST_TERMS = frozenset(count_terms(_REQUEST_WORDS))
+_REQUEST_TERMS = frozenset([*count_terms(_ENGLISH_REQUEST_WORDS), *_CHINESE_REQUEST_WORDS.split()])
 
 # How a prompt starts when a client sends it in its own name.
 _NOTICE = re.compile(
