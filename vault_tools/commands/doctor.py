@@ -14,7 +14,7 @@ from vault_tools.errors import VaultError
 from vault_tools.exchange.sync import health
 from vault_tools.local import bindings, workspaces
 from vault_tools.models.store import MULTILINGUAL, ModelStore
-from vault_tools.services import place_checks
+from vault_tools.services import left_by_memory_core, place_checks
 from vault_tools.text.decoding import decode, well_formed
 from vault_tools.triggers import explaining
 from vault_tools.vault import app_dirs, commit_policy, hand_edits, layout, limits, pending_erasure, scan
@@ -85,6 +85,7 @@ def doctor(session: Session, request: Doctor) -> Diagnosis:
         _check_state,
         _check_places,
         _check_scope,
+        _check_other_tools,
         _check_files,
         _check_git,
         _check_sync,
@@ -138,10 +139,17 @@ def _check_scope(session: Session) -> Iterator[_Report]:
             )
 
 
+def _check_other_tools(session: Session) -> Iterator[_Report]:
+    """Check that memory-core has left no decisions or handoffs beside the vault."""
+    for advice in left_by_memory_core.find_unimported(session.vault):
+        yield _note(advice.message, advice.hint)
+
+
 def _check_files(session: Session) -> Iterator[_Report]:
     """Check that every Markdown file can be read, gives nothing away, is filed, and has an id of its own."""
     vault = session.vault
     keys = sealing.Keys(vault)
+    slugs = left_by_memory_core.known_slugs(vault)
     paths_by_id: dict[str, str] = {}
     for path in scan.all_markdown(vault.root):
         try:
@@ -155,7 +163,8 @@ def _check_files(session: Session) -> Iterator[_Report]:
         yield from _check_triggers(entry)
         if layout.area_of(path) == layout.UNFILED:
             message = "It is outside the vault's folders, so it is not guidance."
-            yield _note(message, "`memory move` files it.", path)
+            command = left_by_memory_core.offer_place(path, entry.revision, slugs)
+            yield _note(message, f"`{command}` files it.", path)
         elif entry.id and layout.is_guidance(path):
             first = paths_by_id.setdefault(entry.id, path)
             if first != path:

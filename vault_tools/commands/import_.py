@@ -3,18 +3,33 @@
 import os
 from dataclasses import KW_ONLY, dataclass
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated, Literal, get_args
 
 from vault_tools.core.requests import Arg, Request
 from vault_tools.core.session import Session
 from vault_tools.errors import NotFoundError, UsageError
 from vault_tools.exchange import encrypted_pack, items, sources
-from vault_tools.services import discovered, importing
+from vault_tools.exchange.readers import memory_core
+from vault_tools.services import discovered, importing, left_by_memory_core
 from vault_tools.services.import_results import Imported
 from vault_tools.services.passphrases import PassphraseOptions, get_passphrase
 from vault_tools.text.phrases import CommandName, phrase
 
-Format = Literal["chatgpt", "claude-code", "codex", "grok", "rules", "adr", "notes", "file", "pack"]
+Format = Literal[
+    "chatgpt",
+    "claude-ai",
+    "claude-code",
+    "codex",
+    "grok",
+    "mcp-memory",
+    "memory-core",
+    "laos",
+    "rules",
+    "adr",
+    "notes",
+    "file",
+    "pack",
+]
 
 
 @dataclass(frozen=True)
@@ -25,7 +40,7 @@ class Import(PassphraseOptions, Request[Imported]):
     _: KW_ONLY
     format: Annotated[
         Format | None,
-        Arg("read it as chatgpt, claude-code, codex, grok, rules, adr, notes, file or pack", "NAME"),
+        Arg(f"read it as one of {', '.join(get_args(Format))}", "NAME"),
     ] = None
     dry_run: Annotated[bool, Arg("say what would happen, and write nothing")] = False
     discover: Annotated[bool, Arg("list what this machine has for the project, and offer to import it")] = (
@@ -44,8 +59,9 @@ def import_path(session: Session, request: Import) -> Imported:
         raise UsageError(message, "`memory import --discover` finds paths.")
     if not request.path:
         return _discover(session, request)
-    session.project()
     path = _resolve_source(session, request.path)
+    if not memory_core.names_projects(path):
+        session.project()
     found = _read(session, request, path)
     return importing.import_items(session, found, sources.display_path(path), request.dry_run, request.again)
 
@@ -81,6 +97,9 @@ def _read(session: Session, request: Import, path: Path) -> items.Found:
 def _discover(session: Session, request: Import) -> Imported:
     """List what this machine has for the project, and import all of it if the person says yes."""
     sources_found = discovered.find_sources(session)
+    # Other projects may not belong in this workspace, so they are only named.
+    for advice in left_by_memory_core.describe(session.vault, but_for=sources_found.slug):
+        session.warn(advice)
     wants_import = request.yes or (not request.dry_run and discovered.ask_to_import(session, sources_found))
     if wants_import:
         return discovered.import_all(session, sources_found, dry_run=request.dry_run, again=request.again)

@@ -10,7 +10,13 @@ from typing import NamedTuple
 from vault_tools.errors import VaultError
 from vault_tools.exchange import formats, sources
 from vault_tools.exchange.items import Item, Options
-from vault_tools.exchange.readers import decisions, instruction_files, markdown_notes, transcripts
+from vault_tools.exchange.readers import (
+    decisions,
+    instruction_files,
+    markdown_notes,
+    memory_core,
+    transcripts,
+)
 from vault_tools.exchange.sources import Source
 from vault_tools.local import bindings
 from vault_tools.local.bindings import Checkout
@@ -55,7 +61,7 @@ class _ClientFolders(NamedTuple):
     grok: Path
 
 
-def discover(checkout: Checkout) -> Iterator[Find]:
+def discover(checkout: Checkout, slug: str) -> Iterator[Find]:
     """Yield each source once. A new kind of source is one more function in this list."""
     clients = _ClientFolders(
         claude=_client_folder("CLAUDE_CONFIG_DIR", ".claude"),
@@ -64,6 +70,7 @@ def discover(checkout: Checkout) -> Iterator[Find]:
     )
     yield from _find_rules_and_decisions(clients, checkout)
     yield from _find_note_folders(checkout)
+    yield from _find_memory_core_folders(slug)
     yield from _find_transcripts(clients, checkout)
 
 
@@ -82,6 +89,12 @@ def _find_note_folders(checkout: Checkout) -> Iterator[Find]:
         count = sum(map(markdown_notes.recognises, _list_files(folder)))
         if count:
             yield Find(path=folder, format="notes", items=count)
+
+
+def _find_memory_core_folders(slug: str) -> Iterator[Find]:
+    for folder in memory_core.find_folders():
+        if folder.slug == slug:
+            yield Find(path=folder.path, format="memory-core", items=len(folder.files))
 
 
 def _find_transcripts(clients: _ClientFolders, checkout: Checkout) -> Iterator[Find]:
@@ -191,12 +204,13 @@ def _count_transcripts(client: str, folder: Path, roots: tuple[Path, ...]) -> in
     """Return how many of the client's sessions in `folder` ran below one of `roots`."""
     files = _list_files(folder)
     side_files = transcripts.side_files(files)
+    reader = transcripts.READERS[client]
     count = 0
     for source in files:
         if source.suffix != ".jsonl" or source.parts in side_files:
             continue
         with suppress(OSError):
-            if transcripts.READERS[client].ran_in(source, roots):
+            if reader.ran_in(source, roots) and not reader.is_of_subagent(source):
                 count += 1
     return count
 

@@ -14,7 +14,7 @@ from vault_tools.vault.git import history
 from vault_tools.vault.git.repository import Repository
 from vault_tools.vault.vault import Vault
 
-_PROJECT_AREAS = ("projects", "logs", "conversations", "imports")
+_PROJECT_AREAS = ("projects", "logs", "handoffs", "conversations", "imports")
 _CANDIDATE_TARGET = re.compile(r"""(?m)^candidate_target: ["']?(\S+)""")
 
 

@@ -7,12 +7,16 @@ from typing import IO, NamedTuple
 
 from vault_tools.errors import VaultError
 from vault_tools.exchange import encrypted_pack, sources
-from vault_tools.exchange.items import Found, Notice, Options, Skipped
+from vault_tools.exchange.items import Found, Item, Notice, Options, Skipped
 from vault_tools.exchange.readers import (
     chatgpt,
+    claude_ai,
     decisions,
     instruction_files,
+    knowledge_graph,
+    laos,
     markdown_notes,
+    memory_core,
     originals,
     transcripts,
 )
@@ -33,11 +37,15 @@ class Format(NamedTuple):
 
 # The first that recognises a file gets it.
 FORMATS = {
+    "claude-ai": Format(claude_ai.recognises, claude_ai.read, (".json",)),
     "chatgpt": Format(chatgpt.recognises, chatgpt.read, (".json",)),
     **{
         name: Format(reader.recognises, reader.read, (".jsonl", ".zst"))
         for name, reader in transcripts.READERS.items()
     },
+    "mcp-memory": Format(knowledge_graph.recognises, knowledge_graph.read, knowledge_graph.SUFFIXES),
+    "memory-core": Format(memory_core.recognises, memory_core.read, markdown_notes.SUFFIXES),
+    "laos": Format(laos.recognises, laos.read, markdown_notes.SUFFIXES),
     "rules": Format(instruction_files.recognises, instruction_files.read, markdown_notes.SUFFIXES),
     "adr": Format(decisions.recognises, decisions.read, markdown_notes.SUFFIXES),
     "notes": Format(markdown_notes.recognises, markdown_notes.read, markdown_notes.SUFFIXES),
@@ -124,7 +132,7 @@ class ImportReader:
     def _is_archive(self, source: Source) -> bool:
         if source.suffix == ".zip":
             return self._forced_format != "file"
-        return self._forced_format == "chatgpt" and source.head(len(_ZIP_MAGIC)) == _ZIP_MAGIC
+        return self._forced_format in ("chatgpt", "claude-ai") and source.head(len(_ZIP_MAGIC)) == _ZIP_MAGIC
 
     def _reason_to_skip(self, source: Source, format_name: str, is_alone: bool) -> Skipped | None:
         if not source.size:
@@ -155,4 +163,6 @@ class ImportReader:
             if stream is not None and not stream.closed:
                 position = stream.tell()
             self._progress("Reading", self._done_bytes + position, self._total_bytes)
+            if isinstance(found, Item) and format_ is not FORMATS["file"]:
+                found = found._replace(file_identity=originals.identify(source))
             yield found

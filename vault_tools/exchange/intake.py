@@ -1,5 +1,7 @@
 """The one gate for imported items: masks each, compares it with earlier imports, and prepares its change."""
 
+from collections.abc import Callable
+from functools import cache, partial
 from typing import Literal, NamedTuple
 
 from vault_tools.erasure.tombstones import Erased
@@ -48,7 +50,12 @@ class Intake:
     """
 
     def __init__(
-        self, vault: Vault, slug: str, spool: Spool | None, again: bool = False, guidance_only: bool = False
+        self,
+        vault: Vault,
+        slug: str | None,
+        spool: Spool | None,
+        again: bool = False,
+        guidance_only: bool = False,
     ) -> None:
         self._root = vault.root
         self._slug = slug
@@ -56,7 +63,10 @@ class Intake:
         self._writer = Writer(vault)
         self._personal = vault.settings().mask
         self._erased = Erased(vault)
-        self._earlier = EarlierImports(vault, slug, with_removed=not again, guidance_only=guidance_only)
+        # The earlier imports of a project, read when its first item comes.
+        self._earlier: Callable[[str], EarlierImports] = cache(
+            partial(EarlierImports, vault, with_removed=not again, guidance_only=guidance_only)
+        )
         self._paths = target_paths.PathAllocator(vault.root)
         self._seen: dict[str, Mark] = {}
 
@@ -64,6 +74,8 @@ class Intake:
         self.arrivals: dict[str, Arrival] = {}
         self.skipped: list[Skipped] = []
         self.unchanged = 0
+        # The projects that items went to.
+        self.slugs: set[str] = set()
         # How many arrivals had something masked.
         self.masked = 0
         # The instruction files that were read, and the keys of all that they hold.
@@ -121,28 +133,35 @@ class Intake:
 
     def _prepare(self, item: Item, mark: Mark) -> Arrival | None:
         """Return what the item changes, or None if the vault has this version or a newer one."""
-        preferred = target_paths.preferred_path(item, self._slug)
-        earlier = self._find_earlier(mark, f"{preferred}.md")
+        slug = item.slug or self._slug
+        if slug is None:
+            raise _refusal("It is in no project's folder.", "Import it by itself, into a project.")
+        self.slugs.add(slug)
+        preferred = target_paths.preferred_path(item, slug)
+        earlier = _find_earlier(self._earlier(slug), mark, f"{preferred}.md")
         if earlier is None:
+            self._require_not_kept_as_file(item, self._earlier(slug))
             return self._add(item, mark, preferred)
         _require_still_wanted(earlier)
-        if _is_up_to_date(earlier, mark):
+        if _is_up_to_date(earlier, mark) or self._is_former_reading(earlier, item):
             return None
         if item.area == "logs":
             # A decision is never changed, so its new version is another file.
             return self._add(item, mark, preferred, supersedes=earlier.path)
         return self._update(item, mark, earlier.path)
 
-    def _find_earlier(self, mark: Mark, preferred: str) -> ImportedFile | None:
-        """Return the file that an earlier import made of this item: one that is up to date, if any is."""
-        versions = self._earlier.versions(mark.key)
-        if not versions:
-            edited = self._earlier.with_lost_mark(preferred, mark.key)
-            return edited or self._earlier.with_content(mark.content)
-        for version in versions:
-            if _is_up_to_date(version, mark):
-                return version
-        return max(versions, key=lambda version: version.path)
+    def _is_former_reading(self, file: ImportedFile, item: Item) -> bool:
+        if item.former_text is None:
+            return False
+        return file.mark.content == import_marks.content_digest(item.name, self.mask(item.former_text))
+
+    def _require_not_kept_as_file(self, item: Item, imports: EarlierImports) -> None:
+        if item.file_identity is None:
+            return
+        for file in imports.versions(import_marks.key_for(self.mask(item.file_identity))):
+            if not file.is_removed:
+                hint = "To have it read in its own format, delete that note and import again."
+                raise _refusal(f"It was imported as a plain file, with its text in {file.path}.", hint)
 
     def _add(self, item: Item, mark: Mark, preferred: str, supersedes: str | None = None) -> Arrival:
         """Prepare a new file for the item."""
@@ -248,6 +267,17 @@ def _mark_for(item: Item) -> Mark:
         content=import_marks.content_digest(item.name, item.text, original_revision),
         revised=int(item.revised),
     )
+
+
+def _find_earlier(imports: EarlierImports, mark: Mark, preferred: str) -> ImportedFile | None:
+    """Return the file that an earlier import made of this item: one that is up to date, if any is."""
+    versions = imports.versions(mark.key)
+    if not versions:
+        return imports.with_lost_mark(preferred, mark.key) or imports.with_content(mark.content)
+    for version in versions:
+        if _is_up_to_date(version, mark):
+            return version
+    return max(versions, key=lambda version: version.path)
 
 
 def _is_up_to_date(file: ImportedFile, mark: Mark) -> bool:

@@ -13,7 +13,7 @@ PART_CHARS = limits.FILE_BYTES // 5
 # In an origin, this stands between an instruction file and the path of a file that it imports.
 INCLUDE_MARK = "#@"
 
-Area = Literal["conversations", "imports", "logs", "projects", "global"]
+Area = Literal["conversations", "imports", "logs", "handoffs", "projects", "global"]
 
 
 class Item(NamedTuple):
@@ -36,6 +36,13 @@ class Item(NamedTuple):
     keeps_name: bool = False
     # The bytes of a file that is kept beside the note.
     original: bytes | None = None
+    # Its project, if the source names one. Otherwise it goes to that of the import.
+    slug: str | None = None
+    # The next two keep an item from being doubled where an earlier version of its reader has been.
+    # The text that such a reader made of the same source.
+    former_text: str | None = None
+    # The identity that the source has if it was kept as a plain file, unrecognised.
+    file_identity: str | None = None
 
 
 class Skipped(NamedTuple):

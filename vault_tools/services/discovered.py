@@ -51,7 +51,7 @@ def find_sources(session: Session) -> Discovered:
     suggested = _suggest_slug(checkout.home)
     # The folder may belong to another workspace, which has bindings of its own.
     slug = session.slug or session.in_project(checkout.root, suggested).bound or suggested
-    return Discovered(checkout.root, slug, list(discovery.discover(checkout)))
+    return Discovered(checkout.root, slug, list(discovery.discover(checkout, slug)))
 
 
 def ask_to_import(session: Session, discovered: Discovered) -> bool:

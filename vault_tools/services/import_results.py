@@ -17,7 +17,7 @@ _SHOWN_SKIPPED = 30
 # What accepting a candidate of each status would do.
 _ACTIONS = {"added": "add", "updated": "replace", "retired": "retire"}
 # What `--discover` counts in each format. In the others it counts transcripts.
-_COUNTED_UNITS = {"rules": "rule", "adr": "decision", "notes": "note"}
+_COUNTED_UNITS = {"rules": "rule", "adr": "decision", "notes": "note", "memory-core": "memory-core file"}
 
 
 @dataclass(frozen=True)
@@ -122,6 +122,7 @@ def _where_to_find(files: list[Arrived]) -> Iterator[Block]:
     advice = {
         "conversations": "Find them with `memory search WORDS --kind conversation`.",
         "logs": "Find them with `memory log search WORDS`.",
+        "handoffs": "`memory handoff list` shows them.",
         "imports": "Searched, but not guidance until `memory move`.",
     }
     for area, sentence in advice.items():
@@ -137,4 +138,4 @@ def _discovery_blocks(found: list[Importable], command: str) -> Iterator[Block]:
         yield Line(f"Nothing was imported. To bring in all of it: {command}")
     else:
         yield Line("Nothing was found for this project.")
-    yield Line("`memory import PATH` also takes a ChatGPT export, a folder of notes, or any file.", "dim")
+    yield Line("`memory import PATH` also takes an export of chats, a folder of notes, or any file.", "dim")

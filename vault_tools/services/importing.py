@@ -21,7 +21,7 @@ from vault_tools.vault.git.spool import Spool
 # How many faults the error names, when nothing could be read.
 _SHOWN_FAULTS = 10
 # The areas that an import writes to directly. Guidance goes through the inbox.
-_DIRECT_AREAS = ("conversations", "imports", "logs")
+_DIRECT_AREAS = ("conversations", "imports", "logs", "handoffs")
 # An item's status, by what its candidate would do.
 _STATUSES = {"add": "added", "replace": "updated", "retire": "retired"}
 
@@ -44,7 +44,7 @@ def read_path(session: Session, path: Path, format_name: str | None, options: it
     if path.is_dir():
         folder = Path(os.path.realpath(path))
         yield from reader.read_folder(folder, Path(os.path.realpath(session.vault.root)))
-        if not options.only_from:
+        if session.slug and not options.only_from:
             yield from rule_updates.find_deleted_files(session, folder)
         return
     source = sources.file_at(path, (path.name,))
@@ -56,10 +56,10 @@ def read_path(session: Session, path: Path, format_name: str | None, options: it
 
 def import_items(session: Session, found: items.Found, origin: str, dry_run: bool, again: bool) -> Imported:
     """Write what is new among the items as one commit, with one batch of candidates."""
-    slug = session.project()
-    session.require_ours(slug)
+    if session.slug:
+        session.require_ours(session.slug)
     with closing(Spool(session.vault.work_folder)) as spool:
-        intake = Intake(session.vault, slug, None if dry_run else spool, again)
+        intake = Intake(session.vault, session.slug, None if dry_run else spool, again)
         _take_in(session, intake, found)
         may_write = intake.arrivals or (intake.rule_sources and session.vault.exists)
         with session.writer.locked() if may_write and not dry_run else nullcontext():
@@ -70,7 +70,7 @@ def _take_in(session: Session, intake: Intake, found: items.Found) -> None:
     """Pass all that was read to the intake. Refuse an input that holds nothing but damage."""
     for item in found:
         if isinstance(item, items.Item):
-            intake.take(item)
+            _take_item(session, intake, item)
         elif isinstance(item, items.Skipped):
             intake.skip(item)
         elif isinstance(item, items.RulesRead):
@@ -84,6 +84,17 @@ def _take_in(session: Session, intake: Intake, found: items.Found) -> None:
         raise VaultError("bad_input", faults, "Nothing was imported. Mend that, and import it again.")
     if intake.masked:
         session.warn(f"Secrets or personal data were masked in {intake.masked} of the items.")
+
+
+def _take_item(session: Session, intake: Intake, item: items.Item) -> None:
+    """Pass an item on, unless it names a project of another workspace."""
+    try:
+        if item.slug:
+            session.require_ours(item.slug)
+    except VaultError as error:
+        intake.skip(items.Skipped(item.origin, error.message))
+    else:
+        intake.take(item)
 
 
 def _write(session: Session, intake: Intake, origin: str, dry_run: bool) -> Imported:
@@ -107,7 +118,7 @@ def _write(session: Session, intake: Intake, origin: str, dry_run: bool) -> Impo
     if changes and not dry_run:
         session.caller.progress("Writing", 0, 0)
         subject = f"import: {origin.rpartition('/')[2]}"
-        within = [layout.INBOX, *(f"{area}/{session.slug}" for area in _DIRECT_AREAS)]
+        within = [layout.INBOX, *(f"{area}/{slug}" for area in _DIRECT_AREAS for slug in intake.slugs)]
         commit = session.write(changes, subject, within, f"From {origin}: {added} added, {updated} updated.")
     return Imported(
         workspace=session.vault.workspace,

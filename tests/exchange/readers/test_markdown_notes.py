@@ -1,5 +1,7 @@
 import os
 
+import pytest
+
 from vault_tools.vault.format import documents
 
 
@@ -22,3 +24,22 @@ def test_notes_are_searched_but_are_not_guidance(memory, home, vault, git, sourc
     assert counts(memory.import_(home / "in")) == (0, 0, 2, 1)
     assert counts(memory.import_((home / "in").rename(home / "moved"))) == (0, 0, 2, 1)
     assert (git(vault, "rev-parse", "HEAD"), git(vault, "status", "--short")) == (result.commit, "")
+
+
+@pytest.mark.parametrize(
+    "name", ["2021-04-29.md", "2021_04_29.md", "Standup 2021-04-29.md", "2021-04-29.txt"]
+)
+def test_a_daily_note_is_dated_by_its_name(memory, vault, source, name):
+    [item] = memory.import_(source({name: "Met the printers.\n"})).items
+    assert "created: 2021-04-29" in (vault / item.path).read_text()
+
+
+def test_a_name_that_is_no_day_dates_nothing(memory, vault, source):
+    [item] = memory.import_(source({"2021-14-39.md": "Met the printers.\n"})).items
+    assert "created: 2021" not in (vault / item.path).read_text()
+
+
+def test_a_korean_note_in_its_code_page_is_read_as_korean(memory, source):
+    text = "배포 전에 항상 테스트를 실행하세요."
+    memory.import_(source({"note.md": f"# 배포\n{text}\n".encode("euc-kr")}))
+    assert text in memory.search("테스트").hits[0].text

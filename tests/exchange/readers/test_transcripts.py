@@ -104,3 +104,79 @@ def test_discover_imports_nothing_and_its_commands_take_only_this_project(cli, h
     added = [cli(*shlex.split(find["command"])[1:], "--json", scoped=False).json["added"] for find in found]
     assert added == [count for _, count in expected]
     assert "global/answer-briefly.md" in [c["target"] for c in cli("inbox", "--json").json["candidates"]]
+
+
+def imported_turns(memory, vault, file):
+    [item] = memory.import_(file).items
+    return turns_of((vault / item.path).read_text())
+
+
+def test_words_typed_mid_turn_or_after_a_slash_command_are_the_persons(memory, vault, source):
+    def queued(prompt, **fields):
+        attachment = {"type": "queued_command", "prompt": prompt, **fields}
+        return {"type": "attachment", "sessionId": "s1", "attachment": attachment}
+
+    def user(text):
+        return {"type": "user", "sessionId": "s1", "message": {"content": text}}
+
+    records = [
+        user("<command-name>/clear</command-name><command-args></command-args>"),
+        user("<command-name>/review</command-name>\n<command-args>only the\nmigrations</command-args>"),
+        {"type": "assistant", "sessionId": "s1", "message": {"content": "Reading."}},
+        queued("Never edit old ones.", commandMode="prompt", origin={"kind": "human"}),
+        queued([{"type": "text", "text": "And be brief."}]),
+        queued("A job has ended.", commandMode="task-notification"),
+        queued("Hello from another agent.", commandMode="prompt", origin={"kind": "peer"}),
+    ]
+    assert imported_turns(memory, vault, source({"log.jsonl": lines(records)})) == [
+        ("user", "/review only the\nmigrations"),
+        ("assistant", "Reading."),
+        ("user", "Never edit old ones.\n\nAnd be brief."),
+    ]
+
+
+@pytest.mark.parametrize("sign", [{"thread_source": "subagent"}, {"source": {"subagent": "review"}}])
+def test_a_codex_subagent_is_left_out_and_named(memory, source, sign):
+    records = codex("/code")
+    records[0]["payload"] |= sign
+    result = memory.import_(source({"log.jsonl": lines(records)}))
+    assert result.items == []
+    assert "subagent" in result.skipped[0].reason
+
+
+def codex_without_events(folder, is_bare):
+    said = [
+        ("user", "input_text", "# AGENTS.md instructions for /code\n\nnoise"),
+        ("user", "input_text", f"<environment_context>\n<cwd>{folder}</cwd>\n</environment_context>"),
+        ("developer", "input_text", "noise"),
+        ("user", "input_text", "<b>Which port?</b>"),
+        ("assistant", "output_text", "It is 5433."),
+    ]
+    messages = [
+        {"type": "message", "role": role, "content": [{"type": kind, "text": text}]}
+        for role, kind, text in said
+    ]
+    if is_bare:
+        return [{"id": "s2", "timestamp": "2025-09-01T10:00:00Z"}, {"record_type": "state"}, *messages]
+    return [codex(folder)[0], *({"type": "response_item", "payload": message} for message in messages)]
+
+
+@pytest.mark.parametrize("is_bare", [False, True])
+def test_a_codex_rollout_without_events_is_a_conversation(memory, vault, shop, source, is_bare):
+    file = source({"log.jsonl": lines(codex_without_events(str(shop), is_bare))})
+    assert imported_turns(memory, vault, file) == [
+        ("user", "<b>Which port?</b>"),
+        ("assistant", "It is 5433."),
+    ]
+    assert memory.import_(file, only_here=True).unchanged == 1
+
+
+def test_a_rollout_that_was_kept_as_a_plain_file_is_not_doubled(memory, vault, source):
+    file = source({"log.jsonl": lines(codex_without_events("/code", is_bare=True))})
+    [plain] = memory.import_(file, format="file").items
+    again = memory.import_(file)
+    assert again.items == []
+    assert plain.path in again.skipped[0].reason
+
+    (vault / plain.path).unlink()
+    assert memory.import_(file).items[0].path.startswith("conversations/shop/codex/")

@@ -86,6 +86,7 @@ def install(session: Session, request: Install) -> SetupResult:
     to_do += diagnostics.left_to_do(installed.choices, vault.settings().review)
     if not is_update:
         to_do += first_import.offer(session, may_ask=not request.yes)
+    to_do += first_import.name_leftovers(session)
     return replace(result, demonstration=demonstration, to_do=to_do)
 
 

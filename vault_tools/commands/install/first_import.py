@@ -34,3 +34,10 @@ def offer(session: Session, may_ask: bool) -> list[str]:
     return [
         f"Read the rules with `memory review`, or take all: memory review accept --batch {imported.batch}"
     ]
+
+
+def name_leftovers(session: Session) -> list[str]:
+    """Return what memory-core has left for any project, each with the command that brings it in."""
+    from vault_tools.services import left_by_memory_core
+
+    return left_by_memory_core.describe(session.vault)

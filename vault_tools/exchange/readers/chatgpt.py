@@ -8,12 +8,15 @@ from vault_tools.exchange.readers import chats, json_records
 from vault_tools.exchange.readers.json_values import keyword_at, string_at, time_at, value_at
 from vault_tools.exchange.sources import Source
 from vault_tools.text.decoding import decode_unicode
+from vault_tools.text.phrases import phrase
 from vault_tools.vault.format.conversations import Turn
 
 _MANIFEST = "export_manifest.json"
 _CHATS_FILE = re.compile(r"conversations(-\d+)?\.json")
 # One of these beside the chats shows that a folder is a whole export.
-_EXPORT_FILES = ("chat.html", "user.json", _MANIFEST)
+_EXPORT_FILES = ("chat.html", "user.json", "users.json", _MANIFEST)
+# An export of claude.ai is laid out alike, and has these with the person's own text.
+_KEPT_FILES = ("memories.json", "projects.json")
 
 # How much of a file is searched for the keys of a conversation.
 _SAMPLE_BYTES = 65_536
@@ -45,7 +48,8 @@ def side_files(files: list[Source]) -> set[tuple[str, ...]]:
     # In an archive, the chats alone are enough to show it.
     like_exports = {file.folder for file in files if file.name in _EXPORT_FILES or not file.on_disk}
     exports = with_chats & like_exports
-    return {file.parts for file in files if file.is_below(exports) and not _CHATS_FILE.fullmatch(file.name)}
+    others = [file for file in files if not _CHATS_FILE.fullmatch(file.name) and file.name not in _KEPT_FILES]
+    return {file.parts for file in others if file.is_below(exports)}
 
 
 def missing_parts(files: list[Source]) -> Iterator[Skipped]:
@@ -74,6 +78,10 @@ def _read_conversation(record: object, number: int, source: Source) -> Found:
 
     if value_at(record, "is_do_not_remember") is True:
         yield Skipped(label, "It is marked as not to be remembered.")
+        return
+    if value_at(record, "chat_messages") is not None:
+        reason = phrase("It is a chat of claude.ai, not of ChatGPT. Import it with {--format:claude-ai}.")
+        yield Skipped(label, reason, is_damage=True)
         return
     nodes = value_at(record, "mapping")
     if not isinstance(nodes, dict):

@@ -4,7 +4,7 @@ import re
 from typing import NamedTuple
 
 from vault_tools.exchange.items import Found, Item, Options
-from vault_tools.exchange.readers import markdown_notes
+from vault_tools.exchange.readers import chosen_option, markdown_notes
 from vault_tools.exchange.sources import Source
 from vault_tools.text import dates
 from vault_tools.vault.format import editing, front_matter, markdown
@@ -70,7 +70,6 @@ def read(source: Source, options: Options) -> Found:
     if not title:
         title = str(front.fields.get("title") or source.stem)
         opening = f"# {title}\n\n{opening}".strip()
-    body = "\n\n".join([opening, *_rearrange(record.sections)])
 
     fields = {"kind": "decision"}
     date = markdown_notes.first_date(
@@ -78,14 +77,20 @@ def read(source: Source, options: Options) -> Found:
     )
     if date:
         fields["date"] = dates.iso(date)[:_DAY_CHARS]
+
+    def compose(sections: list[_Section]) -> str:
+        body = "\n\n".join([opening, *_rearrange(sections)])
+        return editing.with_fields(f"{text[: front.body_start]}{body}\n", fields)
+
     yield Item(
         area="logs",
         folders=(),
         name=title,
-        text=editing.with_fields(f"{text[: front.body_start]}{body}\n", fields),
+        text=compose(_set_chosen_option_apart(record.sections)),
+        former_text=compose(record.sections),
         identity=source.origin,
         origin=source.origin,
-        date=date or source.modified,
+        date=date or markdown_notes.date_of(source),
     )
 
 
@@ -116,6 +121,24 @@ def _find_headings(text: str, body_start: int) -> list[_Heading]:
 def _stated_date(opening: str) -> str | None:
     line = _DATE_LINE.search(opening)
     return line[1] if line else None
+
+
+def _set_chosen_option_apart(sections: list[_Section]) -> list[_Section]:
+    """Move what the sections on the options say of the chosen one into a section of its own."""
+    name = chosen_option.find_name("\n".join(section.text for section in sections))
+    result = []
+    about_chosen = []
+    for section in sections:
+        if not _PARTS["Instead of"].fullmatch(section.heading):
+            result.append(section)
+            continue
+        options = chosen_option.separate(section.text, name)
+        result.append(section._replace(text=options.lost))
+        if options.chosen:
+            about_chosen.append(options.chosen)
+    if about_chosen:
+        result.append(_Section("About the choice", "\n\n".join(about_chosen)))
+    return result
 
 
 def _rearrange(sections: list[_Section]) -> list[str]:

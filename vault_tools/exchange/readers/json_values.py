@@ -1,5 +1,6 @@
 """Picks values out of parsed JSON without trusting its shape."""
 
+from collections.abc import Iterator
 from typing import Any
 
 from vault_tools.text import dates
@@ -26,6 +27,16 @@ def string_at(record: object, *keys: str) -> str:
 def keyword_at(record: object, *keys: str) -> str:
     """Return the string at `keys`, trimmed and in lower case."""
     return string_at(record, *keys).strip().lower()
+
+
+def text_blocks(content: object, block_types: tuple[str, ...] = ("text",)) -> Iterator[str]:
+    """Yield the texts of a message's content, which is one string or a list of typed blocks."""
+    if isinstance(content, str):
+        yield content
+    elif isinstance(content, list):
+        for block in content:
+            if keyword_at(block, "type") in block_types:
+                yield string_at(block, "text")
 
 
 def time_at(record: object, *keys: str) -> float | None:

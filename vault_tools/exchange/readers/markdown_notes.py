@@ -1,5 +1,6 @@
 """Reads Markdown and Obsidian notes, under their own names so that links between them still work."""
 
+import re
 from contextlib import suppress
 
 from vault_tools.exchange.items import Found, Item, Options, damage_error
@@ -11,6 +12,7 @@ SUFFIXES = (".md", ".markdown", ".mdx", ".mdc")
 
 # Leaves room for the fields that an import adds, and for UTF-8 being longer than the file's encoding.
 _NOTE_BYTES = limits.FILE_BYTES // 2
+_DAY_IN_NAME = re.compile(r"(?<!\d)(\d{4})[-_.](\d\d)[-_.](\d\d)(?!\d)")
 
 
 def recognises(source: Source) -> bool:
@@ -20,14 +22,19 @@ def recognises(source: Source) -> bool:
 
 def read(source: Source, options: Options) -> Found:
     """Yield the note as it is."""
-    yield Item(
+    yield to_item(source, read_text(source))
+
+
+def to_item(source: Source, text: str) -> Item:
+    """Return the note that has the file's name and this text."""
+    return Item(
         area="imports",
         folders=source.folder,
         name=source.stem,
-        text=read_text(source),
+        text=text,
         identity=source.origin,
         origin=source.origin,
-        date=source.modified,
+        date=date_of(source),
         keeps_name=True,
     )
 
@@ -38,6 +45,12 @@ def read_text(source: Source) -> str:
     if not text.strip():
         raise damage_error("It is empty.", "Write something in it, or leave it out.")
     return text
+
+
+def date_of(source: Source) -> float:
+    """Return the day in a file's name, as a daily note has it, or else when the file was last changed."""
+    days = ["-".join(day) for day in _DAY_IN_NAME.findall(source.stem)]
+    return first_date(*days) or source.modified
 
 
 def first_date(*values: object) -> float | None:

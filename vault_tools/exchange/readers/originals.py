@@ -16,7 +16,7 @@ from vault_tools.exchange.items import (
     name_part,
     split_text,
 )
-from vault_tools.exchange.readers import text_extraction
+from vault_tools.exchange.readers import markdown_notes, text_extraction
 from vault_tools.exchange.readers.text_extraction import Content
 from vault_tools.exchange.sources import Source
 from vault_tools.text.decoding import well_formed
@@ -71,12 +71,17 @@ def read(source: Source, options: Options) -> Found:
             folders=source.folder,
             name=name_part(source.name, number),
             text=_compose_note(name_part(one_line(source.name, _HEADING_CHARS), number), part),
-            identity=f"{source.origin} as a file {number}",
+            identity=identify(source, number),
             origin=name_part(source.origin, number),
             date=_creation_time(content, source),
             keeps_name=True,
             original=original if number == 1 else None,
         )
+
+
+def identify(source: Source, number: int = 1) -> str:
+    """Return the identity of one of the notes with a file's text."""
+    return f"{source.origin} as a file {number}"
 
 
 def _compose_note(heading: str, body: str) -> str:
@@ -87,7 +92,7 @@ def _compose_note(heading: str, body: str) -> str:
 
 def _creation_time(content: Content, source: Source) -> float:
     if content.created is None:
-        return source.modified
+        return markdown_notes.date_of(source)
     return content.created.replace(tzinfo=content.created.tzinfo or UTC).timestamp()
 
 

@@ -1,27 +1,21 @@
-"""Understands one record of a Claude Code, Codex or Grok transcript.
+"""Understands one record of a Claude Code or Grok transcript, and collects what any transcript says.
 
 Each `add_*_record` adds what a record says to the transcript, and returns whether it is that client's.
 """
 
-from collections.abc import Iterator
+import re
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from vault_tools.exchange.readers.json_values import keyword_at, string_at, value_at
+from vault_tools.exchange.readers.json_values import keyword_at, string_at, text_blocks, value_at
 from vault_tools.vault.format.conversations import Turn
 
 # Claude Code stores these as messages, though nobody said them.
 _CLAUDE_GENERATED_TEXTS = ("<command-", "<local-command-", "<bash-", "[Request interrupted by user")
 _CLAUDE_GENERATED_FLAGS = ("isMeta", "isCompactSummary", "isSidechain", "isApiErrorMessage")
+_CLAUDE_COMMAND_PART = re.compile(r"(?s)<command-(name|args)>(.*?)</command-\1>")
 # A record of Claude Code that is not a message has one of these.
 _CLAUDE_KEYS = ("sessionId", "leafUuid", "snapshot")
-_CODEX_RECORD_TYPES = ("session_meta", "event_msg", "response_item")
-_CODEX_SPEAKERS = {
-    "UserMessage": "user",
-    "user_message": "user",
-    "AgentMessage": "assistant",
-    "agent_message": "assistant",
-}
 _GROK_SPEAKERS = {"user_message_chunk": "user", "agent_message_chunk": "assistant"}
 
 
@@ -39,13 +33,17 @@ class Transcript:
     folder: str = ""
     title: str = ""
     messages: list[_Message] = field(default_factory=list)
+    # The turns as the model was sent them. Hook text may be among them, so `messages` go first.
+    model_turns: list[Turn] = field(default_factory=list)
+    is_subagent: bool = False
     seen_ids: set[str] = field(default_factory=set)
     last_record_type: str = ""
 
     @property
     def turns(self) -> list[Turn]:
         """Each message, with its chunks joined."""
-        return [Turn(message.speaker, "".join(message.chunks)) for message in self.messages]
+        said = [Turn(message.speaker, "".join(message.chunks)) for message in self.messages]
+        return said or self.model_turns
 
     def add_message(self, speaker: str, text: str) -> None:
         """Start a new message."""
@@ -72,32 +70,16 @@ def add_claude_record(transcript: Transcript, record: object) -> bool:
     transcript.folder = transcript.folder or string_at(record, "cwd")
     record_type = keyword_at(record, "type")
     content = value_at(record, "message", "content")
+    if _was_typed_mid_turn(value_at(record, "attachment")):
+        record_type = "user"
+        content = value_at(record, "attachment", "prompt")
     if record_type not in ("user", "assistant") or content is None:
         return bool(record_type) and any(value_at(record, key) for key in _CLAUDE_KEYS)
 
     # A forked session may open with its parent's records, so the last id is its own.
     transcript.id = string_at(record, "sessionId") or transcript.id
-    is_generated = any(value_at(record, flag) for flag in _CLAUDE_GENERATED_FLAGS)
-    if not is_generated and transcript.is_first_time(string_at(record, "uuid")):
-        for text in _text_blocks(content):
-            if not text.lstrip().startswith(_CLAUDE_GENERATED_TEXTS):
-                transcript.add_message(record_type, text)
+    _add_claude_message(transcript, record_type, record, content)
     return True
-
-
-def add_codex_record(transcript: Transcript, record: object) -> bool:
-    """Add a record of Codex.
-
-    Each message is also a `response_item`, but so are AGENTS.md and hook text. Only events hold just speech.
-    """
-    record_type = string_at(record, "type")
-    payload = value_at(record, "payload")
-    if record_type == "session_meta" and not transcript.id:
-        transcript.id = string_at(payload, "id")
-        transcript.folder = string_at(payload, "cwd")
-    elif record_type == "event_msg":
-        _add_codex_event(transcript, payload)
-    return record_type in _CODEX_RECORD_TYPES and payload is not None
 
 
 def add_grok_record(transcript: Transcript, record: object) -> bool:
@@ -118,23 +100,31 @@ def add_grok_record(transcript: Transcript, record: object) -> bool:
     return True
 
 
-def _add_codex_event(transcript: Transcript, event: object) -> None:
-    if string_at(event, "type") == "item_completed":
-        event = value_at(event, "item")
-    speaker = _CODEX_SPEAKERS.get(string_at(event, "type"))
-    if speaker is None:
+def _add_claude_message(transcript: Transcript, speaker: str, record: object, content: object) -> None:
+    is_generated = any(value_at(record, flag) for flag in _CLAUDE_GENERATED_FLAGS)
+    if is_generated or not transcript.is_first_time(string_at(record, "uuid")):
         return
-    text = string_at(event, "message") or "\n".join(_text_blocks(value_at(event, "content")))
-    # A message may come both as an event of its own and as a completed item.
-    if not transcript.ends_with(speaker, text):
-        transcript.add_message(speaker, text)
+    for text in text_blocks(content):
+        if not text.lstrip().startswith(_CLAUDE_GENERATED_TEXTS):
+            transcript.add_message(speaker, text)
+        elif command := _typed_command(text):
+            transcript.add_message(speaker, command)
 
 
-def _text_blocks(content: object) -> Iterator[str]:
-    """Yield the texts of a message's content, which is one string or a list of typed blocks."""
-    if isinstance(content, str):
-        yield content
-    elif isinstance(content, list):
-        for block in content:
-            if keyword_at(block, "type") == "text":
-                yield string_at(block, "text")
+def _was_typed_mid_turn(attachment: object) -> bool:
+    """Return whether an attachment is the person's. Notices and other agents' messages are queued too."""
+    return (
+        string_at(attachment, "type") == "queued_command"
+        and string_at(attachment, "commandMode") in ("", "prompt")
+        and string_at(attachment, "origin", "kind") in ("", "human")
+        and not value_at(attachment, "isMeta")
+    )
+
+
+def _typed_command(text: str) -> str:
+    """Return a slash command as it was typed. It is empty if the person added no words to it."""
+    parts = dict(_CLAUDE_COMMAND_PART.findall(text))
+    words = parts.get("args", "").strip()
+    if not words or not text.lstrip().startswith("<command-"):
+        return ""
+    return f"{parts.get('name', '')} {words}".strip()

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from urllib.parse import unquote
 
 from vault_tools.exchange.items import Found, Options, Skipped, damage_error
-from vault_tools.exchange.readers import chats, json_records, transcript_records
+from vault_tools.exchange.readers import chats, codex_records, json_records, transcript_records
 from vault_tools.exchange.readers.json_values import string_at, time_at
 from vault_tools.exchange.readers.transcript_records import Transcript
 from vault_tools.exchange.sources import Source, file_at
@@ -44,11 +44,19 @@ class TranscriptReader(NamedTuple):
         real = Path(os.path.realpath(start.folder))
         return any(real.is_relative_to(folder) for folder in folders)
 
+    def is_of_subagent(self, source: Source) -> bool:
+        """Return whether another agent gave the orders in this session."""
+        start = self.read_start(source)
+        return start is not None and start.is_subagent
+
     def read(self, source: Source, options: Options) -> Found:
         """Yield the file's damaged lines, and then its conversation."""
         if source.suffix == ".zst":
             raise damage_error("It is compressed.", "Unpack it with `zstd -d`, then import that.")
         if options.only_from and not self.ran_in(source, options.only_from):
+            return
+        if self.is_of_subagent(source):
+            yield Skipped(source.origin, "It is a subagent's, so nothing in it was said by you.")
             return
         chat, damaged_lines = self._read_chat(source)
         yield from _report_damaged_lines(source, damaged_lines)
@@ -100,7 +108,7 @@ READERS = {
     reader.client: reader
     for reader in (
         TranscriptReader("claude-code", transcript_records.add_claude_record),
-        TranscriptReader("codex", transcript_records.add_codex_record),
+        TranscriptReader("codex", codex_records.add_record),
         TranscriptReader("grok", transcript_records.add_grok_record),
     )
 }
