@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Annotated
 
 from vault_tools.core.blocks import Block, Line, Table
-from vault_tools.core.requests import AllProjects, Arg, Kinds, Request, Tags, has_any_tag, words
+from vault_tools.core.requests import AllProjects, Arg, Kinds, Request, Tags, Texts, has_any_tag, words
 from vault_tools.core.results import Result
 from vault_tools.core.session import Session
 from vault_tools.errors import NotFoundError, UsageError, VaultError
@@ -55,6 +55,7 @@ class Export(PassphraseOptions, Request[Exported]):
     _: KW_ONLY
     kinds: Kinds = ()
     tags: Tags = ()
+    types: Annotated[Texts, Arg("only what has one of these as its kind or as a tag", "A,B")] = ()
     all: AllProjects = False
     project_only: Annotated[bool, Arg("leave out the global entries, which are often personal")] = False
 
@@ -82,6 +83,7 @@ def _choose_entries(session: Session, request: Export) -> list[Document]:
     view = session.view(request.all, purpose="outbound")
     visible = loading.load_visible(session, view, loading.paths_in(session, view, encrypted_pack.AREAS))
     entries = [entry for entry in visible if entry.kind in kinds and has_any_tag(request.tags, entry.tags)]
+    entries = [entry for entry in entries if has_any_tag(request.types, [entry.kind, *entry.tags])]
     if request.project_only:
         entries = [entry for entry in entries if layout.slug_of(entry.path)]
     if not entries:

@@ -23,6 +23,8 @@ class Scope(NamedTuple):
     here: bool = False
     # A read that names no project sees `global/` alone, and is no error.
     global_ok: bool = False
+    # The slug is enough to name the project, as the `project` of a task is.
+    slug_suffices: bool = False
     no_llm: bool = False
     # Take the project from the binding of `pwd`, which is all that a hook has to go by.
     from_binding: bool = False

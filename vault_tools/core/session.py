@@ -138,7 +138,7 @@ class Session:
 
     def project(self) -> str:
         """Return the slug, for a command that cannot do without one."""
-        if self.slug and (self.checkout or not self.traits.takes_folder):
+        if self.slug and (self.checkout or self.scope.slug_suffices or not self.traits.takes_folder):
             return self.slug
         raise scope_errors.missing_project_error(self)
 

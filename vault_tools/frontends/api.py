@@ -10,6 +10,7 @@ from vault_tools.commands.table import SPELLINGS, Command
 from vault_tools.core import requests
 from vault_tools.core.caller import Caller, Scope
 from vault_tools.errors import UsageError
+from vault_tools.frontends import other_tools
 
 if TYPE_CHECKING:
     from vault_tools.commands import (
@@ -121,7 +122,11 @@ def _make_method(name: str, command: Command) -> Callable[..., Any]:
         named = _name_arguments(command, arguments)
         if named is None or named.keys() & keywords.keys():
             raise UsageError(f"`{name}` got too many arguments.", "Pass the options as keywords.")
-        return dispatch(command.name, named | keywords, self._scope, Caller(frontend="api", source="api"))
+
+        def run(values: dict[str, object]) -> Any:
+            return dispatch(command.name, values, self._scope, Caller(frontend="api", source="api"))
+
+        return run(other_tools.translate_keywords(command, named | keywords, run))
 
     call.__name__ = name
     call.__doc__ = f"{command.summary}. See `memory {command.name} --help`."
@@ -133,6 +138,8 @@ def _add_methods() -> None:
         if "api" in command.frontends:
             name = method_name(spelling)
             setattr(Memory, name, _make_method(name, command))
+    for name, spelling in other_tools.METHODS.items():
+        setattr(Memory, name, _make_method(name, SPELLINGS[spelling]))
 
 
 _add_methods()

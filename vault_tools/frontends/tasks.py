@@ -10,6 +10,7 @@ from vault_tools.commands.table import TASKS, Command
 from vault_tools.core import requests
 from vault_tools.core.caller import Caller, Scope
 from vault_tools.errors import ECHOED_CHARS, UsageError
+from vault_tools.frontends import other_tools
 from vault_tools.frontends.respelling import Respelling
 from vault_tools.text.decoding import well_formed
 
@@ -21,7 +22,7 @@ _SCOPE_KEYS = {
     "pwd": "the absolute path of the project's folder",
     "slug": "the project",
 }
-_TASK_KEYS = {"type", "input", "no_llm", *_SCOPE_KEYS}
+_TASK_KEYS = {"type", "input", "no_llm", "project", *_SCOPE_KEYS}
 
 _SHAPE_HINT = 'A task is {"type": ..., "input": {...}}, with "workspace", "pwd" and "slug" where they apply.'
 _SCHEMA_HINT = "See `memory task --schema`."
@@ -30,9 +31,9 @@ _SCHEMA_HINT = "See `memory task --schema`."
 def run(text: str, scope: Scope, caller: Caller) -> JsonObject:
     """Run the task in `text` and return its result's fields. `scope` and `caller` are the command line's."""
     task = _parse_task(text)
-    command = _find_command(task.get("type"))
-    given = _read_input(task)
-    task_scope = _read_scope(task, given, scope)
+    command, given = other_tools.translate_task(_find_command(task.get("type")), _read_input(task))
+    task_scope = _read_scope(other_tools.rename_project(task), given, scope)
+    task_scope = task_scope._replace(slug_suffices="project" in task or "project" in _read_input(task))
     values = {key: value for key, value in given.items() if key not in _SCOPE_KEYS}
     source = "task" if caller.source == "cli" else caller.source
     task_caller = Caller(frontend="task", source=source, confirmed=caller.confirmed)

@@ -6,7 +6,7 @@ from vault_tools.commands.table import SPELLINGS, Command
 from vault_tools.core import requests
 from vault_tools.core.caller import Scope
 from vault_tools.errors import ECHOED_CHARS, UsageError, VaultError
-from vault_tools.frontends import caller_input
+from vault_tools.frontends import caller_input, other_tools
 from vault_tools.frontends.cli.parsers import UNUSED_ALL, Parser, content_parameter, parser_for
 from vault_tools.text.decoding import decode
 from vault_tools.vault import limits
@@ -19,6 +19,7 @@ _FLAG_SIMILARITY = 0.8
 
 def find_command(argv: list[str]) -> tuple[Command | None, list[str]]:
     """Return the command that the first words name, and the remaining arguments."""
+    argv = other_tools.translate_command_line(argv)
     for length in range(min(len(argv), _MAX_NAME_WORDS), 0, -1):
         words = argv[:length]
         command = SPELLINGS.get(" ".join(words))
