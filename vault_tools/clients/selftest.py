@@ -4,6 +4,7 @@ import json
 import os
 import subprocess
 import tempfile
+import uuid
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
@@ -21,6 +22,10 @@ CAPTURE = (
     *("--why", "npm wrote a second lock file and CI failed."),
 )
 SEARCH = ("search", "install", "dependencies", "lockfile")
+# The option that aims the lesson, a command that it must then hold, and one that it must let pass.
+TRIGGER = ("--when", "run:npm install|i|ci")
+WRONG_COMMAND = "npm install left-pad"
+RIGHT_COMMAND = "pnpm add left-pad"
 
 _NO_SUCH_REVISION = "0" * 40
 # These would lead back to the person's own vault and settings, or change what a hook does.
@@ -52,6 +57,22 @@ class TemporaryHome:
         return subprocess.run(
             command, env=self._environment, input=payload, capture_output=True, encoding="utf-8"
         )
+
+    def reason_to_hold(self, shell_command: str) -> str | None:
+        """Return what an agent is told in place of running a command, or None if the command may run."""
+        payload = {
+            "hook_event_name": "PreToolUse",
+            # A lesson fires once in a conversation, so a second call in the same one would prove nothing.
+            "session_id": str(uuid.uuid4()),
+            "cwd": str(self.project),
+            "tool_name": "Bash",
+            "tool_input": {"command": shell_command},
+        }
+        output = self.run_hook("before-tool", json.dumps(payload)).stdout
+        answer: dict[str, str] = json.loads(output or "{}").get("hookSpecificOutput", {})
+        if answer.get("permissionDecision") != "deny":
+            return None
+        return answer["permissionDecisionReason"]
 
 
 @contextmanager
@@ -120,6 +141,13 @@ def _hooks_give_the_lesson(home: TemporaryHome) -> bool:
     return all(_GUIDANCE in home.run_hook(event, payload).stdout for event in ("session-start", "prompt"))
 
 
+def _holds_only_the_wrong_command(home: TemporaryHome) -> bool:
+    for hit in home.run(*SEARCH, "--kind", "lesson")["hits"]:
+        home.run("set", hit["path"], "--base", hit["revision"], *TRIGGER)
+    reason = home.reason_to_hold(WRONG_COMMAND) or ""
+    return _GUIDANCE in reason and home.reason_to_hold(RIGHT_COMMAND) is None
+
+
 def _hook_survives_bad_input(home: TemporaryHome) -> bool:
     process = home.run_hook("prompt", "{not JSON")
     return process.returncode == 0 and process.stdout == ""
@@ -132,5 +160,6 @@ CHECKS: dict[str, Callable[[TemporaryHome], bool]] = {
     "a stale save is refused": _refuses_a_stale_save,
     "a handoff is read back": _reads_back_a_handoff,
     "the hooks give the lesson": _hooks_give_the_lesson,
+    "a wrong command is held, and the right one passes": _holds_only_the_wrong_command,
     "a hook survives bad input": _hook_survives_bad_input,
 }

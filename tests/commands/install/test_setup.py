@@ -1,4 +1,7 @@
+import re
 import sys
+
+from vault_tools.clients import selftest
 
 
 def test_a_folder_of_notes_is_adopted_with_a_warning_about_dropbox(run, put):
@@ -20,3 +23,19 @@ def test_a_runtime_that_does_not_work_replaces_nothing(cli, snapshot, monkeypatc
 def test_the_demonstration_uses_the_model_that_was_just_chosen(cli, model, monkeypatch):
     monkeypatch.delenv("AGENT_MEMORY_MODEL")
     assert "(hybrid search)" in cli("install", "--yes", "--model", model, scoped=False).out
+
+
+def test_the_demonstration_holds_the_wrong_command_and_passes_the_right_one(cli):
+    shown = cli("install", "--yes", "--json", scoped=False).json["demonstration"]
+    _, held, passed = re.split("An agent tries `npm install left-pad`|It tries `pnpm add left-pad`", shown)
+    assert "This call did not run" in held
+    assert "Run `pnpm install`, never `npm install`." in held
+    assert passed == ". That passes."
+
+
+def test_a_trigger_that_holds_the_right_command_fails_the_install(cli, snapshot, monkeypatch):
+    monkeypatch.setattr(selftest, "TRIGGER", ("--when", "run:npm|pnpm"))
+    before = snapshot()
+    ran = cli("install", "--yes", "--json", scoped=False)
+    assert "wrong command from the right one" in ran.json["error"]["message"]
+    assert snapshot() == before

@@ -12,7 +12,10 @@ from vault_tools.local import machine_settings, workspaces
 from vault_tools.models.store import DEFAULT
 from vault_tools.services import installation, vault_settings
 from vault_tools.services.workspace_setup import add_workspace
+from vault_tools.text import context_markers
 from vault_tools.vault.vault import Vault
+
+_BUG_HINT = "This is a bug; report it."
 
 
 def choose_vault(session: Session, folder: str | None) -> Vault:
@@ -60,24 +63,31 @@ def fetch_model(session: Session, python: Path, name: str | None) -> Session:
 
 
 def demonstrate(session: Session, python: Path) -> str:
-    """Capture and find a lesson in a temporary vault, and return the transcript.
+    """Save a lesson in a temporary vault, find it, let it hold a wrong command, and return the transcript.
 
     It raises if that fails, so that a broken runtime never replaces one that works.
     """
+    capture = (*selftest.CAPTURE, *selftest.TRIGGER)
     model = installation.model_for_selftest(session)
     with selftest.temporary_home(runtime.memory_command(python), model) as home:
-        written = home.run(*selftest.CAPTURE)
+        written = home.run(*capture)
         found = home.run(*selftest.SEARCH)
+        reason = home.reason_to_hold(selftest.WRONG_COMMAND)
+        is_right_command_held = home.reason_to_hold(selftest.RIGHT_COMMAND) is not None
     if not found["hits"]:
-        message = "A lesson was saved and not found again."
-        raise VaultError("install_failed", message, "This is a bug; report it.")
-    hit = found["hits"][0]
+        raise VaultError("install_failed", "A lesson was saved and not found again.", _BUG_HINT)
+    if reason is None or is_right_command_held:
+        message = "A lesson's trigger did not tell the wrong command from the right one."
+        raise VaultError("install_failed", message, _BUG_HINT)
     lines = [
-        f"$ memory {shlex.join(selftest.CAPTURE)}",
+        f"$ memory {shlex.join(capture)}",
         f"Saved {written['path']}",
         f"$ memory {shlex.join(selftest.SEARCH)}",
-        f"{hit['path']} ({found['mode']} search)",
-        hit["text"].replace("\n\n", "\n"),
+        f"{found['hits'][0]['path']} ({found['mode']} search)",
+        "",
+        f"An agent tries `{selftest.WRONG_COMMAND}`. It is held, and the agent is told:",
+        *_indent_for_a_person(reason),
+        f"It tries `{selftest.RIGHT_COMMAND}`. That passes.",
     ]
     return "\n".join(lines)
 
@@ -95,6 +105,12 @@ def set_up_vault(session: Session, is_named: bool, review: str | None, work: lis
         vault_settings.put(session, "review", review)
     if work:
         add_workspace(session, "work", work)
+
+
+def _indent_for_a_person(reason: str) -> list[str]:
+    """Return the lines of a hold's reason, without the blank ones and the frame that only a model needs."""
+    frame = ("", context_markers.OPEN, context_markers.NOTICE, context_markers.CLOSE)
+    return [f"  {line}" for line in reason.splitlines() if line not in frame]
 
 
 def _overlap(one: Path, other: Path) -> bool:
