@@ -1,0 +1,1 @@
+"""An update from the first release, with everything that a person may have stored."""

@@ -1,0 +1,74 @@
+"""Installs the first release in an empty HOME, uses it, updates it to this checkout, and checks the result.
+
+It needs this repository's history and the package index. With uv on PATH the installs are quick.
+"""
+
+import argparse
+import sys
+import tempfile
+from pathlib import Path
+
+from verify.release.upgrade import checks, first_use
+from verify.release.upgrade.machine import CLIENTS, CommandError, Machine
+
+ROOT = Path(__file__).resolve().parents[3]
+FIRST_RELEASE = "5e79de8"
+
+
+def main(argv: list[str]) -> int:
+    """Run the update, and return 1 if any check fails."""
+    parser = argparse.ArgumentParser("python3 verify upgrade", description=__doc__)
+    parser.add_argument("--model", default="none", metavar="FOLDER", help="a search model (default: none)")
+    parser.add_argument("--keep", action="store_true", help="leave the scratch folder, to look into it")
+    options = parser.parse_args(argv)
+    model = options.model
+    if model != "none":
+        model = str(Path(model).resolve())
+    try:
+        if options.keep:
+            scratch = tempfile.mkdtemp(prefix="memory-upgrade-")
+            print(f"Working in {scratch}", flush=True)
+            return _try_update(Path(scratch).resolve(), model)
+        with tempfile.TemporaryDirectory(prefix="memory-upgrade-") as scratch:
+            return _try_update(Path(scratch).resolve(), model)
+    except CommandError as error:
+        sys.exit(str(error))
+
+
+def _try_update(scratch: Path, model: str) -> int:
+    machine = Machine(scratch)
+    print(f"Installing and using {FIRST_RELEASE} ...", flush=True)
+    _install_first_release(machine, scratch / "first-release", model)
+    first_use.store_one_of_everything(machine)
+    before = _describe_vault(machine)
+
+    print("Updating ...", flush=True)
+    machine.install(ROOT)
+    outcomes = [_report("the update changes nothing in the vault", _describe_vault(machine) == before)]
+    for name, check in checks.CHECKS.items():
+        try:
+            outcomes.append(_report(name, check(machine)))
+        except CommandError as error:
+            outcomes.append(_report(f"{name}: {error}", holds=False))
+    return 0 if all(outcomes) else 1
+
+
+def _install_first_release(machine: Machine, checkout: Path, model: str) -> None:
+    machine.run("git", "clone", "--quiet", "--shared", "--no-checkout", ROOT, checkout)
+    machine.run("git", "-C", checkout, "checkout", "--quiet", FIRST_RELEASE)
+    first_use.write_own_settings(machine)
+    machine.install(checkout, "--observe", "--mcp", "--client", ",".join(CLIENTS), "--model", model)
+
+
+def _describe_vault(machine: Machine) -> str:
+    """Return the vault's commit, and each file that differs from it."""
+    return machine.run("git", "-C", machine.vault, "status", "--porcelain=v2", "--branch")
+
+
+def _report(name: str, holds: bool) -> bool:
+    print("ok  " if holds else "FAIL", name, flush=True)
+    return holds
+
+
+if __name__ == "__main__":
+    sys.exit(main(sys.argv[1:]))
