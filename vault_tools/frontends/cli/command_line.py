@@ -12,7 +12,12 @@ if TYPE_CHECKING:
     from vault_tools.core.caller import Caller
 
 # The variables that coding clients set in their shells, and the source that each stands for.
-_AGENT_MARKS = {"CLAUDE_CODE_CHILD_SESSION": "claude-code", "CODEX_THREAD_ID": "codex", "GROK_AGENT": "grok"}
+_AGENT_MARKS = {
+    "CLAUDE_CODE_CHILD_SESSION": "claude-code",
+    "CODEX_THREAD_ID": "codex",
+    "GROK_AGENT": "grok",
+    "COPILOT_AGENT_SESSION_ID": "copilot",
+}
 
 
 def run(argv: list[str], content: bytes | None = None, problem: VaultError | None = None) -> int:
