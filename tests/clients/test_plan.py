@@ -1,5 +1,7 @@
 import pytest
 
+from vault_tools.vault import bundled_files
+
 
 @pytest.mark.parametrize(
     ("name", "content"),
@@ -62,3 +64,42 @@ def test_a_skill_that_was_edited_outlives_update_and_uninstall(run, put):
     assert "was edited" in run("install", "--yes").out
     run("uninstall", "--yes")
     assert skill.read_text() == "My version."
+
+
+def skill_files(folder):
+    return {file.name: file.read_text() for file in folder.iterdir()}
+
+
+def test_a_skills_reference_files_come_and_go_with_it(run, home):
+    folder = home / ".agents/skills/memory-ops"
+    run("install", "--yes", "--client", "codex")
+    assert skill_files(folder) == skill_files(bundled_files.folder("skills") / "memory-ops")
+    assert len(skill_files(folder)) > 1
+    run("uninstall", "--yes")
+    assert not folder.exists()
+
+
+@pytest.mark.parametrize("is_linked", [False, True])
+def test_reference_files_stay_out_of_someone_elses_skill(run, put, snapshot, home, is_linked):
+    folder = home / ".agents/skills/memory-ops"
+    theirs = home / "dotfiles/memory-ops" if is_linked else folder
+    put(theirs / "SKILL.md", "Theirs.")
+    put(theirs / "changing.md", "Theirs too.")
+    if is_linked:
+        folder.parent.mkdir(parents=True)
+        folder.symlink_to(theirs)
+    before = snapshot()
+    assert len(run("install", "--yes", "--client", "codex", "--json").json["skipped"]) == 1
+    assert skill_files(folder) == {"SKILL.md": "Theirs.", "changing.md": "Theirs too."}
+    run("install", "--yes", "--force")
+    assert skill_files(folder) == skill_files(bundled_files.folder("skills") / "memory-ops")
+    run("uninstall", "--yes")
+    assert snapshot() == before
+
+
+def test_an_edited_reference_file_outlives_update_and_uninstall(run, put):
+    run("install", "--yes", "--client", "codex")
+    edited = put(".agents/skills/memory-ops/changing.md", "My version.")
+    assert f"{edited} was edited" in run("install", "--yes").out
+    run("uninstall", "--yes")
+    assert skill_files(edited.parent) == {"changing.md": "My version."}

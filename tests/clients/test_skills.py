@@ -11,11 +11,12 @@ from vault_tools.commands.table import SPELLINGS
 from vault_tools.frontends.cli.arguments import find_command
 
 SKILLS = sorted((Path(__file__).parents[2] / "skills").glob("*/SKILL.md"))
+PAGES = [page for skill in SKILLS for page in sorted(skill.parent.glob("*.md"))]
 RULES = permission_rules.from_table(SPELLINGS)
 
 
 def decision(command):
-    """The strictest rule that matches, as in all three clients."""
+    """The strictest rule that matches, as in Claude Code, Codex and Grok."""
     matching = (
         name
         for name in ("ask", "allow")
@@ -41,20 +42,13 @@ def test_a_skill_has_the_standard_format(file):
     assert len(skill["description"]) <= 1024
 
 
-@pytest.mark.parametrize("file", SKILLS, ids=lambda file: file.parent.name)
+@pytest.mark.parametrize("file", PAGES, ids=lambda file: f"{file.parent.name}/{file.name}")
 def test_every_command_that_a_skill_shows_runs(file, cli, shop, memory):
     blocks = "".join(re.findall(r"(?s)```sh\n(.*?)```", file.read_text()))
     commands = re.split(r"(?m)^memory ", blocks.replace("/abs/shop", shlex.quote(str(shop))))[1:]
     assert commands
-    for number, command in enumerate(commands):
-        if "CANDIDATE" in command:
-            memory.propose(text=f"Shelf {number} holds the spare keys.")
-            current = memory.inbox().candidates[0]
-        elif "REVISION" in command or "ENTRY" in command:
-            current = (memory.handoff_list().files or [f for f in memory.index().files if "pnpm" in f.path])[
-                0
-            ]
-        command = re.sub("CANDIDATE|ENTRY|REVISION", lambda m: getattr(current, FIELDS[m[0]]), command)  # noqa: B023
+    for number, template in enumerate(commands):
+        command = fill_in(template, memory, number)
         words = subprocess.check_output(["sh", "-c", f"printf '%s\\0' {command}"], text=True).split("\0")[:-1]
         assert words == shlex.split(command), "the shell changed the text, or ran more than one command"
         assert decision(find_command(words)[0].name)
@@ -62,4 +56,16 @@ def test_every_command_that_a_skill_shows_runs(file, cli, shop, memory):
         assert ran.code == 0, ran.err
 
 
-FIELDS = {"CANDIDATE": "path", "ENTRY": "path", "REVISION": "revision"}
+def fill_in(command, memory, number):
+    """Put a real file and its revision in the place of the words in capitals."""
+    if "CANDIDATE" in command:
+        file = memory.propose(text=f"Shelf {number} holds the spare keys.")
+    elif "ENTRY" in command:
+        file = memory.capture(
+            premise=f"Package {number} is built.", guidance=f"Use tool{number}.", why="Speed."
+        )
+    elif "REVISION" in command:
+        (file,) = memory.handoff_list().files
+    else:
+        return command
+    return re.sub("CANDIDATE|ENTRY", file.path, command).replace("REVISION", file.revision)

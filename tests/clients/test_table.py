@@ -1,3 +1,4 @@
+import json
 import tomllib
 
 import pytest
@@ -52,3 +53,19 @@ def test_a_variable_moves_a_clients_files(run, home, monkeypatch, client, variab
     monkeypatch.setenv(variable, str(home / "elsewhere"))
     run("install", "--yes", "--client", client, "--mcp")
     assert [name for name in files if not (home / "elsewhere" / name).is_file()] == []
+
+
+def test_claude_may_read_the_reference_files_of_our_skills(run, home, tmp_path, monkeypatch):
+    def allowed(folder):
+        run("install", "--yes", "--client", "claude")
+        return json.loads((folder / "settings.json").read_text())["permissions"]["allow"]
+
+    assert "Read(~/.claude/skills/memory-ops/**)" in allowed(home / ".claude")
+    monkeypatch.setenv("CLAUDE_CONFIG_DIR", str(tmp_path / "claude"))
+    assert f"Read(/{tmp_path}/claude/skills/memory-ops/**)" in allowed(tmp_path / "claude")
+
+
+def test_a_write_from_copilots_shell_names_copilot_as_its_source(cli, vault, monkeypatch):
+    monkeypatch.setenv("COPILOT_AGENT_SESSION_ID", "1")
+    path = cli("remember", "Staging is wiped on Mondays.", "--json").json["path"]
+    assert "source: copilot\n" in (vault / path).read_text()

@@ -37,3 +37,5 @@ class Part(NamedTuple):
     entries: tuple[Entry, ...] = ()
     # The folder of a file of ours, if the whole folder has to be free for it.
     own_folder: Path | None = None
+    # The part whose `own_folder` this file lies in. The file is written only where that folder is ours.
+    belongs_to: "Part | None" = None

@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Iterable, Iterator, Mapping
+from pathlib import Path, PurePosixPath
 from typing import NamedTuple, Protocol
 
 from vault_tools.clients import launcher
@@ -57,6 +58,15 @@ def as_entries(
         entries += _bash_entries(rules, table, ["memory"], arguments="")
     entries += [Entry((table, "allow"), rule, listed=True) for rule in more_allowed]
     return entries
+
+
+def reading_rule(folder: Path) -> str:
+    """Return the rule with which Claude Code reads the files in a folder."""
+    if folder.is_relative_to(Path.home()):
+        return f"Read(~/{folder.relative_to(Path.home()).as_posix()}/**)"
+    # One slash would start at the settings' folder. A drive is written as its first folder: //c/Users.
+    drive = folder.drive.removesuffix(":").lower()
+    return f"Read(//{PurePosixPath(drive, *folder.parts[1:])}/**)"
 
 
 def as_starlark(rules: PermissionRules) -> str:

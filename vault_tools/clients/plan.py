@@ -85,6 +85,9 @@ def step_for(part: Part, installed: Manifest, vaults: Sequence[Path], force: boo
     earlier = installed.files.get(str(path))
     try:
         _require_outside((part.own_folder or path).resolve(), vaults)
+        if part.belongs_to:
+            main_step = step_for(part.belongs_to, installed, vaults, force)
+            return _plan_file_beside(main_step, path, part, earlier, force)
         if part.form == "file":
             return _plan_own_file(path, part, earlier, force)
         return _plan_shared_file(path, part, earlier, force)
@@ -104,7 +107,8 @@ def _real_path(part: Part) -> Path:
     """
     if part.form != "file":
         return Path(os.path.realpath(part.path))
-    outer = (part.own_folder or part.path).parent
+    main_part = part.belongs_to or part
+    outer = (main_part.own_folder or part.path).parent
     return Path(os.path.realpath(outer)) / part.path.relative_to(outer)
 
 
@@ -118,8 +122,7 @@ def _plan_own_file(path: Path, part: Part, earlier: FileRecord | None, force: bo
     place = path.parent if part.own_folder else path
     old = file_text.read(path) if path.is_file() else None
     new = part.text or None
-    record = FileRecord(form="file", what=part.what, digest=_digest(new)) if new else None
-    step = Step(path=path, what=part.what, old=old, new=new, record=record)
+    step = Step(path=path, what=part.what, old=old, new=new, record=_own_record(part))
 
     if place.is_symlink():
         if old == new:
@@ -133,6 +136,26 @@ def _plan_own_file(path: Path, part: Part, earlier: FileRecord | None, force: bo
     if new:
         return step._replace(new=old, record=earlier, problem=Problem(cause, _FORCE_HINT))
     return step._replace(new=old, problem=Problem(cause, "Delete it yourself if you do not want it."))
+
+
+def _plan_file_beside(
+    main_step: Step, path: Path, part: Part, earlier: FileRecord | None, force: bool
+) -> Step:
+    """Plan a file of ours in the folder of another, whose step is `main_step` and is carried out first."""
+    if main_step.displaces:
+        # The whole folder will have moved to the backups.
+        return Step(path=path, what=part.what, old=None, new=part.text, record=_own_record(part))
+    if main_step.record is None or path.parent.is_symlink():
+        # The folder is the person's, and `main_step` reports that if it matters.
+        return Step(path=path, what=part.what, old=None, new=None, record=None)
+    return _plan_own_file(path, part, earlier, force)
+
+
+def _own_record(part: Part) -> FileRecord | None:
+    """Return what the manifest says of a whole file of ours, which is nothing if the file is not wanted."""
+    if not part.text:
+        return None
+    return FileRecord(form="file", what=part.what, digest=_digest(part.text))
 
 
 def _is_free(place: Path, part: Part) -> bool:

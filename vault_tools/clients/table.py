@@ -77,7 +77,11 @@ def _claude_parts(folder: Path, choices: Choices, rules: PermissionRules) -> Ite
 def _claude_settings_part(file: Path, choices: Choices, rules: PermissionRules) -> Part:
     is_shared = "grok" in choices.clients or "cursor" in choices.clients
     hooks = hook_entries.as_claude_entries(hook_entries.claude_hooks(choices.observe), is_shared)
-    allowed = [f"Skill({skill.name})" for skill in _shipped_skills()] + _allowed_tools(choices, rules)
+    allowed = _allowed_tools(choices, rules)
+    for skill in _shipped_skills():
+        allowed.append(f"Skill({skill.name})")
+        # Claude Code would ask before it reads a reference file, even of a skill that it has loaded.
+        allowed.append(permission_rules.reading_rule(file.parent / "skills" / skill.name))
     permissions = permission_rules.as_entries(
         rules, "permissions", allowed, for_grok="grok" in choices.clients
     )
@@ -278,10 +282,15 @@ def _shipped_skills() -> list[Path]:
 
 
 def _skill_parts(folder: Path) -> Iterator[Part]:
+    """Yield each skill's SKILL.md, and then the reference files beside it."""
     for skill in _shipped_skills():
         target = folder / skill.name
-        text = (skill / "SKILL.md").read_text(encoding="utf-8")
-        yield Part(path=target / "SKILL.md", what="skill", form="file", text=text, own_folder=target)
+        texts = {file.name: file.read_text(encoding="utf-8") for file in sorted(skill.glob("*.md"))}
+        main_text = texts.pop("SKILL.md")
+        main = Part(path=target / "SKILL.md", what="skill", form="file", text=main_text, own_folder=target)
+        yield main
+        for name, text in texts.items():
+            yield Part(path=target / name, what="skill", form="file", text=text, belongs_to=main)
 
 
 def _shared_skill_parts() -> Iterator[Part]:
