@@ -7,7 +7,7 @@ from vault_tools.core.blocks import Block, Line, Quote, place
 from vault_tools.core.requests import AllProjects, AsOf, Budget, Request
 from vault_tools.core.results import Recalled, capped
 from vault_tools.core.session import Session
-from vault_tools.services.conflict_pairs import Pair, conflicting_pairs
+from vault_tools.services.conflict_pairs import ConflictingPairs, Pair
 from vault_tools.vault import layout, limits
 
 # About what the paths and labels of a pair take in the output.
@@ -41,8 +41,8 @@ class Conflicts(Request[Pairs]):
 def conflicts(session: Session, request: Conflicts) -> Pairs:
     """List the conflicts that a project's reader would meet, or without a project those of every project."""
     view = session.view(request.all or not session.slug, request.as_of)
-    found = conflicting_pairs(session, view)
-    kept = capped(found, _output_chars, request.budget)
+    found = ConflictingPairs(session, view)
+    kept = capped(found.load(), _output_chars, request.budget)
     return Pairs(pairs=kept, omitted=len(found) - len(kept))
 
 

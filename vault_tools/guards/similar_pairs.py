@@ -2,8 +2,9 @@
 
 import math
 import re
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from itertools import islice
 
 import numpy as np
 
@@ -50,16 +51,19 @@ def _pair_by_words(texts: Sequence[str]) -> Iterator[tuple[int, int]]:
     for position, terms in enumerate(terms_by_text):
         for term in terms:
             texts_by_term[term].append(position)
+    holders = {
+        term: np.array(found) for term, found in texts_by_term.items() if len(found) <= _COMMON_TERM_TEXTS
+    }
     for position, terms in enumerate(terms_by_text):
-        scores: dict[int, float] = defaultdict(float)
-        for term in sorted(terms):
-            others = texts_by_term[term]
-            if len(others) > _COMMON_TERM_TEXTS:
-                continue
-            rarity = math.log1p(len(texts) / len(others))
-            for other in others:
-                scores[other] += rarity
-        for other, _ in Counter(scores).most_common(_NEAREST):
+        groups = [holders[term] for term in sorted(terms) if term in holders]
+        if not groups:
+            continue
+        others = np.concatenate(groups)
+        rarities = [math.log1p(len(texts) / len(group)) for group in groups]
+        scores = np.bincount(others, np.repeat(rarities, [len(group) for group in groups]))
+        # A text stands here once for each term that it shares.
+        best_first = others[np.argsort(-scores[others], kind="stable")[: _NEAREST * len(groups)]]
+        for other in islice(dict.fromkeys(best_first.tolist()), _NEAREST):
             yield position, other
 
 

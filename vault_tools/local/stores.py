@@ -165,6 +165,7 @@ REVIEW_MARKER = _row(Store("reviewed.json"))
 MACHINE_ID = _row(Store("machine.json"))
 SEARCH_INDEX = _row(Store(".", folder="cache", forget="own step"))
 TRIGGER_CACHE = _row(Store("triggers", folder="cache", forget="own step"))
+CONFLICT_CACHE = _row(Store("conflicts", folder="cache", forget="own step"))
 TEAM_COPIES = _row(Store("team", folder="cache", forget="own step"))
 # It names files of a project's repository, which `forget` cannot reach. Erasing a name would undo a mute.
 TEAM_CHOICES = _row(Store("team.json", forget="no text"))

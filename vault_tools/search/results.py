@@ -2,6 +2,8 @@
 
 from typing import Literal, NamedTuple
 
+from vault_tools.vault.visibility import Access
+
 Mode = Literal["hybrid", "keyword", "regex"]
 # The kinds that a prompt, or a search for guidance, is pointed to.
 POINTED_KINDS = ("decision", "conversation")
@@ -22,6 +24,7 @@ class IndexedFile(NamedTuple):
     has_check: bool
     when: tuple[str, ...]
     imported: bool
+    access: Access
 
 
 class Hit(NamedTuple):

@@ -111,6 +111,7 @@ class Segment:
             has_check=record.has_check,
             when=tuple(record.when),
             imported=record.imported,
+            access=self._accesses[self.arrays[_FILE_ACCESS][row]],
         )
 
     def sections(self, row: int) -> list[SectionRecord]:

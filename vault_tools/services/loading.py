@@ -6,6 +6,7 @@ from vault_tools.core.entry_results import File
 from vault_tools.core.results import CheckState
 from vault_tools.core.session import Session
 from vault_tools.errors import VaultError
+from vault_tools.search.results import IndexedFile
 from vault_tools.services.premise_tester import PremiseTester
 from vault_tools.vault import layout, preference_override, scan
 from vault_tools.vault.format import documents
@@ -17,18 +18,22 @@ _WORST_STATE_FIRST = ("fails", "unchecked", "holds", None)
 
 
 def guidance_paths(session: Session, view: View) -> list[str]:
-    """Return the paths of the guidance in force: pinned entries, the project's, global ones, the team's.
+    """Return the paths of `guidance_files`."""
+    return [file.path for file in guidance_files(session, view)]
+
+
+def guidance_files(session: Session, view: View) -> list[IndexedFile]:
+    """Return the guidance in force: pinned entries, the project's, global ones, the team's.
 
     A view of all projects keeps every global preference, since some project may not override it.
     """
     files = session.index.files(view, layout.GUIDANCE)
     files.sort(key=lambda file: (not file.pinned, file.path.startswith("global/"), file.path))
     files.sort(key=lambda file: layout.is_team(file.path))
-    paths = [file.path for file in files]
     if view.all_projects:
-        return paths
-    overridden = preference_override.overridden(paths)
-    return [path for path in paths if path not in overridden]
+        return files
+    overridden = preference_override.overridden([file.path for file in files])
+    return [file for file in files if file.path not in overridden]
 
 
 def paths_in(session: Session, view: View, areas: Collection[str]) -> list[str]:
