@@ -1,0 +1,1 @@
+"""Times the commands that people wait for, beside the first release."""
