@@ -1,12 +1,13 @@
-"""Turns what a caller typed (a path, an id or a key, perhaps with a section) into an entry in view."""
+"""Turns what a caller typed (a path, id, key or name, perhaps with a section) into an entry in view."""
 
 import re
+from itertools import chain
 from typing import NamedTuple
 
-from vault_tools.core.caller import AT_A_TERMINAL
 from vault_tools.core.results import SHORT_REVISION
 from vault_tools.core.session import Session
 from vault_tools.errors import NotFoundError, UsageError, VaultError
+from vault_tools.services import entry_names
 from vault_tools.text.phrases import CommandName, phrase
 from vault_tools.vault import layout, paths, preference_override
 from vault_tools.vault.format import documents
@@ -49,7 +50,7 @@ def locate(session: Session, typed: str, view: View, section: str | None = None)
     A view for maintenance finds withheld files too, to act on them by name.
     """
     name, section = split_section(typed, section)
-    for path in possible_paths(session, name, view):
+    for path in chain(possible_paths(session, name, view), entry_names.find_current(session, name, view)):
         if not visible(view, path, Access()):
             continue
         data = paths.read(session.root_of(path) if view.team else session.vault.root, path)
@@ -119,7 +120,7 @@ def require_base(session: Session, path: str, base: str | None, current: str, ne
     """
     from vault_tools.vault.change import stale_error
 
-    if base is None and needed and session.caller.confirmed != AT_A_TERMINAL:
+    if base is None and needed and not session.caller.is_at_a_terminal:
         raise UsageError(
             phrase("{command} needs {--base}.", command=CommandName(session.command.name)),
             phrase("Pass the revision that `memory read` shows, or {--base:new} for a new file."),

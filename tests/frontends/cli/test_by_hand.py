@@ -59,6 +59,31 @@ def test_the_best_hit_comes_last_for_a_person_and_first_for_an_agent(memory, typ
     assert screen.index(best) < screen.index(other)
 
 
+def test_a_file_name_or_title_stands_for_a_path(memory, typed, cli, lesson):
+    first = memory.capture(**lesson)
+    second = memory.remember("Deploy on Tuesdays.", title="Ship CI/CD weekly")
+    assert cli("read", "Install with pnpm").code == 1
+    assert typed("save", "install-with-pnpm.md", "--content", "# Use pnpm\n", "--reason", "Shorter.")[0] == 0
+    assert "+# Use pnpm" in typed("diff", "install-with-pnpm")[1]
+
+    code, screen = typed("retire", "use PNPM", "Ship CI/CD weekly", "--reason", "Old.")
+    assert (code, "Removed 2 entries" in screen, memory.index().files) == (0, True, [])
+    assert "retire: 2 entries" in typed("history")[1]
+    assert typed("rollback", "Ship CI/CD weekly", "1")[0] == 0
+    assert [file.path for file in memory.index().files] == [second.path]
+    assert memory.history().changes[-2].paths == [first.path, second.path]
+
+
+def test_a_name_must_be_of_one_entry_in_view(memory, typed, by_hand):
+    memory.remember("A walrus.")
+    by_hand("global/deploy.md", "On Tuesdays.")
+    by_hand("projects/shop/deploy.md", "On Fridays.")
+    by_hand("projects/blog/deploy.md", "Daily.")
+    by_hand("projects/shop/old/deploy.md", "---\nconfidentiality: restricted\n---\nNever.")
+    code, screen = typed("retire", "deploy", "--reason", "Old.")
+    assert (code, "by its path: global/deploy.md, projects/shop/deploy.md." in screen) == (2, True)
+
+
 @pytest.mark.parametrize("with_server", [False, True], ids=["alone", "beside a resident process"])
 def test_capture_asks_for_what_is_missing(memory, typed, start, with_server):
     memory.remember("A walrus.")
