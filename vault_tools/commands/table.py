@@ -123,7 +123,7 @@ _ROWS = (
             "set:set_parts", RESIDENT, strict="refuses"),
     Command("move", "P", "Move an entry to another project, or make it global",
             "move:move", RESIDENT, strict="refuses"),
-    Command("retire", "P", "Remove an entry; Git keeps it",
+    Command("retire", "P", "Remove entries; Git keeps them",
             "retire:retire", RESIDENT, strict="refuses"),
     Command("edit", "P", "Open an entry in your editor",
             "edit:edit", INTERACTIVE, strict="refuses"),
@@ -230,9 +230,9 @@ _ROWS = (
             "conflicts:conflicts", RESIDENT),
 
     # Versions
-    Command("history", "R", "List the versions of an entry",
+    Command("history", "R", "List an entry's versions, or the latest changes",
             "history:history", EVERYWHERE),
-    Command("diff", "R", "Compare two versions of an entry",
+    Command("diff", "R", "Show an entry's last change, or compare two versions",
             "diff:diff", EVERYWHERE),
     Command("rollback", "P", "Bring back an earlier version, or a retired entry",
             "rollback:rollback", EVERYWHERE, strict="refuses", question="rollback:confirm_rollback"),
