@@ -19,7 +19,7 @@ def run(script, *options):
 
 
 def test_whoosh_is_compiled_in_silence_and_leaves_urllib_usable(tmp_path):
-    script = "import vault_tools.search.index, urllib.request; urllib.request.Request"
+    script = "import vault_tools.search.keyword_index, urllib.request; urllib.request.Request"
     assert run(script, "-B", "-X", f"pycache_prefix={tmp_path}", "-W", "default").stderr == ""
 
 
@@ -32,7 +32,7 @@ def test_a_program_that_embeds_memory_never_sees_a_placeholder(by_hand):
 def test_once_switched_on_the_placeholder_lasts_only_while_whoosh_loads():
     script = (
         "from vault_tools.search.whoosh_import import skip_unused_imports; skip_unused_imports();"
-        "import vault_tools.search.postings; assert 'urllib.request' not in sys.modules"
+        "import vault_tools.search.keyword_index; assert 'urllib.request' not in sys.modules"
     )
     assert set(run(OBSERVER + script).stdout.split()) == {"placeholder"}
 

@@ -19,8 +19,8 @@ from vault_tools.vault import layout
 from vault_tools.vault.visibility import Access
 
 if TYPE_CHECKING:
+    from vault_tools.search.keyword_index import Reader
     from vault_tools.search.passages import Passage
-    from vault_tools.search.postings import Reader
     from vault_tools.vault.format.documents import Document
 
 # The access of a file of which only the name is kept.
@@ -91,7 +91,7 @@ class Segment:
 
     @cached_property
     def postings(self) -> "Reader":
-        from vault_tools.search.postings import Reader
+        from vault_tools.search.keyword_index import Reader
 
         return Reader(self.arrays["terms"].tobytes(), self.arrays["postings"].tobytes())
 
@@ -149,7 +149,7 @@ class Segment:
 
 def build(path: Path, sources: Sequence[Source], root: Path) -> Segment:
     """Index the sources as one segment, and save it at `path` if that is possible."""
-    from vault_tools.search import postings
+    from vault_tools.search import keyword_index
     from vault_tools.search.analysis import alias_term, count_terms
     from vault_tools.search.passages import texts_to_embed
 
@@ -161,7 +161,7 @@ def build(path: Path, sources: Sequence[Source], root: Path) -> Segment:
         for alias in passage.aliases:
             alias_passages.append(row)
             term_counts[row].update(map(alias_term, count_terms(alias)))
-    terms_file, postings_file = postings.write(term_counts)
+    terms_file, postings_file = keyword_index.write(term_counts)
     arrays = {
         **_file_arrays(sources),
         **structure,
