@@ -1,4 +1,4 @@
-"""Writes a small vault, its private folders and an encrypted pack to tests/released/, once a format."""
+"""Writes a small vault, its private folders, a project and an encrypted pack to tests/released/."""
 
 import argparse
 import os
@@ -9,75 +9,56 @@ import tempfile
 from pathlib import Path
 
 from vault_tools import Memory
-from vault_tools.vault.vault import FORMAT, Vault
+from vault_tools.vault import app_dirs
+from vault_tools.vault.vault import FORMAT
+from verify.release.sample import contents
 
-SAMPLE = Path(__file__).resolve().parents[3] / "tests" / "released" / f"format-{FORMAT}.zip"
+SAMPLES = Path(__file__).resolve().parents[3] / "tests" / "released"
 
 
 def main() -> None:
-    """Make the sample in a temporary HOME, unless this format has one."""
-    argparse.ArgumentParser("python3 verify sample", description=__doc__).parse_args()
-    if SAMPLE.exists():
-        sys.exit(f"{SAMPLE} exists. A released sample is never rewritten: raise the format first.")
+    """Make a sample in a temporary HOME, unless there is one of that name."""
+    parser = argparse.ArgumentParser("python3 verify sample", description=__doc__)
+    parser.add_argument("name", help=f"what is new in it; the file is format-{FORMAT}-NAME.zip")
+    sample = SAMPLES / f"format-{FORMAT}-{parser.parse_args().name}.zip"
+    if sample.exists():
+        sys.exit(f"{sample} exists. A released sample is never rewritten: choose another name.")
     with tempfile.TemporaryDirectory() as home, tempfile.TemporaryDirectory() as sample_folder:
         path = os.environ["PATH"]
         os.environ.clear()
         os.environ.update(HOME=home, PATH=path)
-        memory = Memory(pwd=home, slug="shop")
-        _write_guidance(memory)
-        _write_evidence(memory, Path(home))
-        memory.forget(path=memory.remember("The walrus is a secret.").path, yes=True)
+        memory = _use_memory(Path(home))
         memory.export(str(Path(sample_folder, "shop.pack")), password="a sample passphrase")
         _copy_stored_files(Path(home), Path(sample_folder))
-        shutil.make_archive(str(SAMPLE.with_suffix("")), "zip", sample_folder)
+        shutil.make_archive(str(sample).removesuffix(".zip"), "zip", sample_folder)
+
+
+def _use_memory(home: Path) -> Memory:
+    shop = home / "shop"
+    contents.create_repository(shop)
+    memory = Memory(pwd=shop, slug="shop")
+    contents.write_guidance(memory)
+    contents.write_evidence(memory, home)
+    memory.forget(path=memory.remember("The walrus is a secret.").path, yes=True)
+    contents.import_rules(memory, shop)
+    contents.use_triggers(memory, shop)
+    contents.share_with_the_team(memory, shop)
+    return memory
 
 
 def _copy_stored_files(home: Path, sample_folder: Path) -> None:
-    """Copy the vault, its private folders and the imported notes into the sample."""
-    vault = Vault(home / ".agents" / "memory", "personal")
-    subprocess.run(["git", "-C", vault.root, "gc", "-q"], check=True)
-    for name, source in {"vault": vault.root, "config": vault.config, "state": vault.state}.items():
+    """Copy all but the caches into the sample, under names that do not depend on the platform."""
+    folders = {
+        "vault": app_dirs.default_vault(),
+        "config": app_dirs.config_home(),
+        "state": app_dirs.state_home(),
+        "shop": home / "shop",
+        "notes": home / "notes",
+    }
+    for name in ("vault", "shop"):
+        subprocess.run(["git", "-C", folders[name], "gc", "--quiet"], check=True)
+    for name, source in folders.items():
         shutil.copytree(source, sample_folder / name, ignore=shutil.ignore_patterns("hooks"))
-    shutil.copytree(home / "notes", sample_folder / "notes")
-
-
-def _write_guidance(memory: Memory) -> None:
-    """Write an entry of each kind, and take some through review and retirement."""
-    lesson = memory.capture(
-        title="Install with pnpm",
-        premise="The repository pins pnpm.",
-        guidance="Run `pnpm install`.\n---\n## Why\nis part of the guidance.",
-        why="npm broke CI.",
-        check="file:package.json#pnpm@",
-        tags=["js"],
-        aliases=["安装依赖"],
-        pinned=True,
-    )
-    memory.set(lesson.path, base=lesson.revision, why="npm wrote a second lock file.")
-    memory.remember("Answer briefly.", key="output:style", global_=True)
-    memory.remember("Builds call Git.", check="cmd:git --version", confidentiality="internal")
-    memory.run_checks(approve="git --version")
-    memory.remember("The freeze is on.", valid_from="2020-01-01", valid_until="2020-02-01")
-    memory.remember("The safe opens with seven turns.", confidentiality="restricted")
-    retired = memory.remember("Deploy by hand.")
-    memory.retire(retired.path, base=retired.revision, reason="It is automatic now.")
-    procedure = memory.propose(title="Release", premise="It is ready.", steps=["Test.", "Tag."])
-    memory.review_accept(procedure.path)
-    memory.review_reject(memory.propose(text="Indent with nine spaces.").path)
-    memory.propose(text="Staging is wiped on Mondays.")
-
-
-def _write_evidence(memory: Memory, home: Path) -> None:
-    """Write one of each thing that is not guidance."""
-    memory.log_write(title="Use Postgres", what="Postgres 16.", why="It has JSONB.", instead_of="MySQL.")
-    memory.handoff_write(content="The cart is half done.")
-    memory.checkpoint(conversation="chat", idempotency_key="1", turns=[{"role": "user", "text": "Ship it."}])
-    memory.learn(task="Build", result="Out of disk", outcome="fail", next_change="Prune images first")
-    memory.scratch("Try the smaller image.")
-    memory.observe({"tool": "rg", "exit_code": 0, "user_action": "accept"})
-    (home / "notes").mkdir()
-    (home / "notes" / "garden.md").write_text("# Garden\nWater the basil.\n", encoding="utf-8")
-    memory.import_(str(home / "notes"))
 
 
 if __name__ == "__main__":
