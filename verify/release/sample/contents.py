@@ -91,7 +91,8 @@ def share_with_the_team(memory: Memory, shop: Path) -> None:
 
 def _share(memory: Memory, text: str, trigger: str) -> str:
     entry = memory.remember(text, when=[trigger])
-    return memory.share(entry.path, base=entry.revision).path
+    shared_path: str = memory.share(entry.path, base=entry.revision).path
+    return shared_path
 
 
 def _run_hook(event: str, shop: Path, conversation: str, command: str, output: str = "") -> None:

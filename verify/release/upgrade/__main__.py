@@ -9,10 +9,12 @@ import tempfile
 from pathlib import Path
 
 from verify.release.upgrade import checks, first_use
-from verify.release.upgrade.machine import CLIENTS, CommandError, Machine
+from verify.release.upgrade.machine import CommandError, Machine
 
 ROOT = Path(__file__).resolve().parents[3]
 FIRST_RELEASE = "5e79de8"
+# All that it could set up.
+_CLIENTS = "claude,codex,grok,gemini,cursor,opencode"
 
 
 def main(argv: list[str]) -> int:
@@ -40,11 +42,15 @@ def _try_update(scratch: Path, model: str) -> int:
     print(f"Installing and using {FIRST_RELEASE} ...", flush=True)
     _install_first_release(machine, scratch / "first-release", model)
     first_use.store_one_of_everything(machine)
-    before = _describe_vault(machine)
+    vault_before = _describe_vault(machine)
+    mode_before = _search_mode(machine)
 
     print("Updating ...", flush=True)
     machine.install(ROOT)
-    outcomes = [_report("the update changes nothing in the vault", _describe_vault(machine) == before)]
+    outcomes = [
+        _report("the update changes nothing in the vault", _describe_vault(machine) == vault_before),
+        _report(f"search is still {mode_before}", _search_mode(machine) == mode_before),
+    ]
     for name, check in checks.CHECKS.items():
         try:
             outcomes.append(_report(name, check(machine)))
@@ -57,12 +63,17 @@ def _install_first_release(machine: Machine, checkout: Path, model: str) -> None
     machine.run("git", "clone", "--quiet", "--shared", "--no-checkout", ROOT, checkout)
     machine.run("git", "-C", checkout, "checkout", "--quiet", FIRST_RELEASE)
     first_use.write_own_settings(machine)
-    machine.install(checkout, "--observe", "--mcp", "--client", ",".join(CLIENTS), "--model", model)
+    machine.install(checkout, "--observe", "--mcp", "--client", _CLIENTS, "--model", model)
 
 
 def _describe_vault(machine: Machine) -> str:
     """Return the vault's commit, and each file that differs from it."""
     return machine.run("git", "-C", machine.vault, "status", "--porcelain=v2", "--branch")
+
+
+def _search_mode(machine: Machine) -> str:
+    mode: str = machine.memory("search", "pnpm")["mode"]
+    return mode
 
 
 def _report(name: str, holds: bool) -> bool:

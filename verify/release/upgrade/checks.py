@@ -18,6 +18,7 @@ def _has_each_hook_once(machine: Machine) -> bool:
     wanted_hooks = {
         "claude": hook_entries.claude_hooks(observe=True),
         "codex": hook_entries.codex_hooks(observe=True),
+        "gemini": hook_entries.gemini_hooks(observe=True),
     }
     for client, hooks in wanted_hooks.items():
         wanted = [("PostToolUse", first_use.OWN_HOOK)]
@@ -27,8 +28,8 @@ def _has_each_hook_once(machine: Machine) -> bool:
             found += [(event, command.rpartition(" hook ")[-1]) for command in commands]
         if sorted(found) != sorted(wanted):
             return False
-    # Grok runs Claude Code's hooks, so any of its own would run twice.
-    return not any(machine.home.glob(".grok/hooks/*"))
+    # Grok and Cursor run Claude Code's hooks, so any of their own would run twice.
+    return not [*machine.home.glob(".grok/hooks/*"), *machine.home.glob(".cursor/hooks.json")]
 
 
 def _has_the_instructions_once(machine: Machine) -> bool:
@@ -135,7 +136,8 @@ def _syncs_to_the_same_remote(machine: Machine) -> bool:
 def _uninstalls_both_versions(machine: Machine) -> bool:
     machine.run("memory", "uninstall", "--yes")
     only_the_persons = {"PostToolUse": [first_use.OWN_HOOK]}
-    are_hooks_gone = all(machine.hook_commands(name) == only_the_persons for name in ("claude", "codex"))
+    clients = ("claude", "codex", "gemini")
+    are_hooks_gone = all(machine.hook_commands(client) == only_the_persons for client in clients)
     left = [*machine.home.glob(".*/skills/*"), *machine.home.glob(".agents/agent-memory/*")]
     return are_hooks_gone and not left and (machine.vault / LESSON).is_file()
 

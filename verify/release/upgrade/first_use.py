@@ -19,6 +19,7 @@ def write_own_settings(machine: Machine) -> None:
         ".claude/settings.json": json.dumps(settings),
         ".claude/CLAUDE.md": OWN_INSTRUCTIONS,
         ".codex/hooks.json": json.dumps(settings),
+        ".gemini/settings.json": json.dumps(settings),
         "shop/package.json": '{"packageManager": "pnpm@9.0.0"}',
         "notes/garden.md": "# Garden\nWater the basil.\n",
     }
@@ -33,8 +34,6 @@ def store_one_of_everything(machine: Machine) -> None:
     _store_evidence(machine)
     machine.memory("workspace", "add", "work", "--under", str(machine.billing.parent))
     machine.memory("remember", "Invoices close on the fifth.", project=machine.billing)
-    # A read builds the caches, which the next version then meets.
-    machine.memory("search", "pnpm")
     machine.send_event("SessionStart", "before", source="startup")
     machine.send_event("UserPromptSubmit", "before", prompt=OBSERVED_PROMPT)
     machine.memory("sync", "--remote", str(machine.remote))

@@ -7,11 +7,14 @@ import sys
 from pathlib import Path
 from typing import Any
 
-CLIENTS = ("claude", "codex", "grok")
-
 # The installer needs these to reach the package index, as it does for the person who runs this check.
 _KEPT_VARIABLES = ("PIP_", "UV_", "SSL_CERT_", "HTTP_PROXY", "HTTPS_PROXY", "NO_PROXY")
 _TIMEOUT_SECONDS = 1200
+_HOOK_FILES = {
+    "claude": ".claude/settings.json",
+    "codex": ".codex/hooks.json",
+    "gemini": ".gemini/settings.json",
+}
 
 
 class CommandError(Exception):
@@ -71,9 +74,8 @@ class Machine:
         return result
 
     def hook_commands(self, client: str) -> dict[str, list[str]]:
-        """Return the commands in the settings of Claude Code or Codex, by event."""
-        name = {"claude": ".claude/settings.json", "codex": ".codex/hooks.json"}[client]
-        hooks = json.loads((self.home / name).read_text(encoding="utf-8"))["hooks"]
+        """Return the commands in the settings of a client, by event."""
+        hooks = json.loads((self.home / _HOOK_FILES[client]).read_text(encoding="utf-8"))["hooks"]
         return {
             event: [handler["command"] for group in groups for handler in group["hooks"]]
             for event, groups in hooks.items()
