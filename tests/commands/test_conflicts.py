@@ -23,3 +23,24 @@ def test_conflicts_are_listed_and_nothing_is_removed(memory, home):
         {"Always squash commits.", "Never squash commits."},
     )
     assert len(memory.index().files) == 4
+
+
+def test_imported_rules_are_judged_without_their_headings_and_lead_in(memory, shop):
+    lead = "When you add a provider adapter to the streaming gateway of this repository:"
+    rules = f"## Adapters\n{lead}\n- Write its manual page.\n- Add a recorded test.\n- Indent with tabs.\n"
+    (shop / "AGENTS.md").write_text(rules)
+    imported = memory.import_(shop / "AGENTS.md")
+    memory.review_accept(batch=imported.batch)
+    assert memory.conflicts().pairs == []
+    assert memory.curate(dry_run=True).suggestions == []
+    [conflict] = memory.remember("Indent with spaces.").conflicts
+    assert (conflict.path, conflict.relation) == (imported.items[2].target, "contradicts")
+
+
+def test_a_write_returns_the_close_entries_that_the_rules_cannot_judge(memory):
+    close = memory.remember("Tests live next to the source file they cover.")
+    memory.remember("Staging runs in eu-west-1.")
+    for write in (memory.remember, lambda text: memory.propose(text=f"Always {text.lower()}")):
+        written = write("Put the tests of each source file in the top-level tests/ directory.")
+        assert close.path in written.related
+        assert not any("staging" in path for path in written.related)

@@ -148,3 +148,32 @@ def test_readings_do_not_pile_up_in_a_long_lived_process():
         return sum(isinstance(found, ParsedClaim) for found in gc.get_objects())
 
     assert readings_alive(range(1000, 1300)) >= readings_alive(range(2000, 2300)) > 0
+
+
+@pytest.mark.parametrize(
+    ("new", "old"),
+    [
+        ("Only use pnpm, never npm.", "Forbidden: `npm ci --force`, global installs."),
+        ("Handle errors by type. Files: `catch IOError`.", "Never write `catch Error`."),
+        ("Use `deno test` instead of `mocha`.", "Deno `fmt` instead of prettier."),
+        (
+            "Name fixtures after their table, not the model. Reviewers search by table name.",
+            "Keep billing logic in a model. Background jobs share its validation.",
+        ),
+    ],
+)
+def test_rules_of_one_maintained_file_do_not_contradict(new, old):
+    assert "contradicts" not in both_ways(new, old)
+
+
+def test_a_rule_under_a_negation_is_left_undecided():
+    banned = Claim("Sign release tags.", context="Do NOT:")
+    assert relate(banned, Claim("Never sign release tags."), None) is None
+    assert relate(banned, Claim("Sign release tags."), None) is None
+    assert relate(banned, banned, None) == "duplicate"
+
+
+def test_rules_for_different_files_are_unrelated():
+    tabs = Claim("Indent with tabs.", scope=("path:api/**",))
+    assert relate(tabs, Claim("Indent with spaces.", scope=("path:web/**",)), None) is None
+    assert relate(tabs, Claim("Indent with spaces.", scope=tabs.scope), None) == "contradicts"

@@ -101,6 +101,8 @@ class Written(Result):
     id: str | None
     status: Status
     conflicts: list[Conflict]
+    # The closest entries whose relation to this one is for the caller to judge.
+    related: list[str] = field(default_factory=list, kw_only=True)
 
     def blocks(self) -> Iterator[Block]:
         yield outcome_line(self.status, self.path, self.revision)
@@ -114,6 +116,8 @@ class Written(Result):
         for conflict in self.conflicts:
             verb = "repeats" if conflict.relation == "duplicate" else conflict.relation
             yield Line(f"It {verb} {place(conflict.path, conflict.section)}, which stays as it is.", "yellow")
+        if self.related:
+            yield Line(f"Related, so check that they agree with it: {', '.join(self.related)}", "dim")
 
 
 def blocks_of(result: Result) -> Iterator[Block]:

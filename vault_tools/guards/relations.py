@@ -8,8 +8,9 @@ from typing import TYPE_CHECKING, Literal
 
 from vault_tools.guards.claims.agreement import find_agreement
 from vault_tools.guards.claims.opposition import are_opposed
-from vault_tools.guards.claims.parsed_claim import ParsedClaim, parse_claim, premises_differ
+from vault_tools.guards.claims.parsed_claim import READ_CHARS, ParsedClaim, parse_claim, premises_differ
 from vault_tools.guards.claims.synonyms import replace_synonyms
+from vault_tools.guards.claims.tokens import tokenize
 
 if TYPE_CHECKING:
     from vault_tools.models.embedder import Embedder
@@ -19,10 +20,20 @@ Relation = Literal["duplicate", "contradicts", "refines"]
 
 @dataclass(frozen=True)
 class Claim:
-    """A lesson's guidance and premise, or a fact's text."""
+    """A lesson's guidance and premise, or a fact's text.
+
+    An imported rule also has the `context` that it stood under, and the `scope` of files that it is for.
+    """
 
     text: str
     premise: str = ""
+    context: str = ""
+    scope: tuple[str, ...] = ()
+
+    @cached_property
+    def may_be_inverted(self) -> bool:
+        """Whether its context has a negation, so that the text alone may say the opposite of the rule."""
+        return any(token.kind == "not" for token in tokenize(self.context[:READ_CHARS]))
 
     @cached_property
     def reading(self) -> ParsedClaim:
@@ -35,12 +46,19 @@ def relate(new: Claim, old: Claim, embedder: Embedder | None) -> Relation | None
 
     Vectors are tried only for a pair that the rules leave open.
     """
-    if premises_differ(new.reading, old.reading):
+    if new.may_be_inverted or old.may_be_inverted:
+        return "duplicate" if new == old else None
+    if _apply_to_other_files(new, old) or premises_differ(new.reading, old.reading):
         return None
     relation = _relate_by_rules(new, old)
     if relation is None and embedder is not None:
         return _relate_with_synonyms(new, old, embedder)
     return relation
+
+
+def _apply_to_other_files(new: Claim, old: Claim) -> bool:
+    """Return whether each claim is limited to files of its own."""
+    return bool(new.scope and old.scope) and set(new.scope).isdisjoint(old.scope)
 
 
 def _relate_by_rules(new: Claim, old: Claim) -> Relation | None:

@@ -10,7 +10,7 @@ from vault_tools.guards.relations import Claim, relate
 from vault_tools.models.embedder import Embedder
 from vault_tools.services.loading import load_visible
 from vault_tools.vault import layout
-from vault_tools.vault.format import markdown
+from vault_tools.vault.format import imported_rules, markdown
 from vault_tools.vault.format.documents import Document
 from vault_tools.vault.format.sections import Section
 from vault_tools.vault.visibility import View
@@ -21,6 +21,8 @@ GRAVEST_FIRST = ("contradicts", "duplicate", "refines")
 _NEIGHBOURS = 10
 _SECTIONS = 20
 _CLAIM_CHARS = 2_000
+# How many of the closest entries a write hands to its caller to judge.
+_RELATED = 3
 # Longer prose is an account of something, and not a rule.
 _RULE_CHARS = 400
 # So is a note with examples, links or a table.
@@ -36,12 +38,26 @@ class Comparison(NamedTuple):
     old_section: str | None
 
 
+class Neighbours(NamedTuple):
+    """An entry's conflicts, gravest first, and the paths of the closest entries that were left undecided."""
+
+    conflicts: list[Conflict]
+    related: list[str]
+
+
 def find_conflicts(
     session: Session, entry: Document, ignoring: Collection[str] = (), asks_model: bool = True
 ) -> list[Conflict]:
     """Return the conflicts of `entry` with the guidance that would be read with it, gravest first."""
+    return judge_neighbours(session, entry, ignoring, asks_model).conflicts
+
+
+def judge_neighbours(
+    session: Session, entry: Document, ignoring: Collection[str] = (), asks_model: bool = True
+) -> Neighbours:
+    """Compare `entry` with the closest guidance that would be read with it."""
     if entry.restricted or not layout.is_guidance(entry.path):
-        return []
+        return Neighbours(conflicts=[], related=[])
     view = session.lenient_view()._replace(slug=layout.slug_of(entry.path) or session.slug)
     found = []
     undecided = []
@@ -56,7 +72,10 @@ def find_conflicts(
         from vault_tools.services.conflicts_llm import ask_model
 
         found += ask_model(session, view, entry, undecided)
-    return sorted(dict.fromkeys(found), key=lambda conflict: GRAVEST_FIRST.index(conflict.relation))
+    conflicts = sorted(dict.fromkeys(found), key=lambda conflict: GRAVEST_FIRST.index(conflict.relation))
+    decided = {conflict.path for conflict in conflicts}
+    closest = dict.fromkeys(comparison.old_entry.path for comparison in undecided)
+    return Neighbours(conflicts, related=[path for path in closest if path not in decided][:_RELATED])
 
 
 def find_conflicts_before_writing(session: Session, entry: Document) -> list[Conflict]:
@@ -78,11 +97,15 @@ def claim_of(entry: Document, section: Section) -> Claim | None:
     first_line, _, rest = text.partition("\n")
     if markdown.heading(first_line):
         text = rest.strip()
-    if not text or len(text) > _RULE_CHARS:
+    claim = Claim(text=text)
+    if section.kind == "fact" and entry.field("imported_from"):
+        rule = imported_rules.parse(text)
+        claim = Claim(text=rule.words, context=rule.context, scope=entry.when)
+    if not claim.text or len(claim.text) > _RULE_CHARS:
         return None
     if section.kind == "note" and _REFERENCE_MATTER.search(text):
         return None
-    return Claim(text=text)
+    return claim
 
 
 def local_embedder(session: Session) -> Embedder | None:

@@ -2,12 +2,12 @@
 
 import json
 from collections.abc import Sequence
-from dataclasses import asdict
 
 from vault_tools.core.results import Conflict
 from vault_tools.core.session import Session
 from vault_tools.errors import VaultError
 from vault_tools.guards.claims.parsed_claim import premises_differ
+from vault_tools.guards.relations import Claim
 from vault_tools.models.llm import backend
 from vault_tools.services import llm
 from vault_tools.services.conflicts import Comparison
@@ -68,7 +68,7 @@ def _ask(session: Session, view: View, entry: Document, undecided: Sequence[Comp
         return []
 
     question = json.dumps(
-        [{"new": asdict(pair.new), "old": asdict(pair.old)} for pair in pairs], ensure_ascii=False
+        [{"new": _describe(pair.new), "old": _describe(pair.old)} for pair in pairs], ensure_ascii=False
     )
     prompt = backend.Prompt(_INSTRUCTIONS, question, _SCHEMA, SECONDS, max_tokens=_ANSWER_TOKENS)
     paths = [entry.path, *(pair.old_entry.path for pair in pairs)]
@@ -81,6 +81,11 @@ def _ask(session: Session, view: View, entry: Document, undecided: Sequence[Comp
         for pair, relation in zip(pairs, relations, strict=True)
         if relation in _RELATIONS
     ]
+
+
+def _describe(claim: Claim) -> dict[str, str]:
+    """Return a claim for the model, which can tell what an imported rule's headings do to it."""
+    return {"text": f"{claim.context}\n{claim.text}".strip(), "premise": claim.premise}
 
 
 def _choose_pairs(model_view: View, entry: Document, undecided: Sequence[Comparison]) -> list[Comparison]:

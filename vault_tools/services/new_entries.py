@@ -1,7 +1,7 @@
 """Composes a new entry, and saves it or queues it as a candidate."""
 
 import os
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Annotated
 
 from vault_tools.core.fields import Check, Fields, Title, check_field
@@ -9,7 +9,7 @@ from vault_tools.core.requests import Arg, Request
 from vault_tools.core.results import Conflict, Written
 from vault_tools.core.session import Session
 from vault_tools.services import check_advice, queue, storing, trigger_advice
-from vault_tools.services.conflicts import find_conflicts
+from vault_tools.services.conflicts import judge_neighbours
 from vault_tools.services.loading import load_unfiltered
 from vault_tools.vault import layout, naming, paths
 from vault_tools.vault.format import documents, editing
@@ -145,7 +145,7 @@ def report_duplicate(session: Session, duplicate: Document, commit: str) -> Writ
 
 def _propose(session: Session, entry: Document, base: str) -> Written:
     """Queue one new entry, or a new value of a preference. A restricted one waits sealed."""
-    conflicts = find_conflicts(session, entry)
+    neighbours = judge_neighbours(session, entry)
     trigger_advice.warn_of_faults(session, entry)
     check_advice.warn_if_failing(session, entry)
     if entry.restricted:
@@ -154,7 +154,8 @@ def _propose(session: Session, entry: Document, base: str) -> Written:
         base = NEW
     proposal = Proposal("add" if base == NEW else "replace", entry.path, base)
     [queued], commit = queue.enqueue(session, [(entry, proposal)])
-    return report_queued(session, queued, commit, conflicts)
+    written = report_queued(session, queued, commit, neighbours.conflicts)
+    return replace(written, related=neighbours.related)
 
 
 def report_queued(session: Session, queued: queue.Queued, commit: str, conflicts: list[Conflict]) -> Written:

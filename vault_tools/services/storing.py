@@ -8,7 +8,7 @@ from typing import NamedTuple
 from vault_tools.core.results import Written
 from vault_tools.core.session import Session
 from vault_tools.services import check_advice, trigger_advice
-from vault_tools.services.conflicts import find_conflicts
+from vault_tools.services.conflicts import judge_neighbours
 from vault_tools.services.loading import load_unfiltered
 from vault_tools.vault import commit_policy, disk, layout, naming, paths, scan
 from vault_tools.vault.change import Change
@@ -56,7 +56,7 @@ def store(
     warn_if_expired(session, document)
     trigger_advice.warn_of_faults(session, document)
     check_advice.warn_if_failing(session, document)
-    conflicts = find_conflicts(session, document, ignoring=[change.path for change in also])
+    neighbours = judge_neighbours(session, document, ignoring=[change.path for change in also])
     subject = f"{verb}: {title or document.title}"
     commit = session.write([Change(path, base, data), *also], subject, within, reason, allow_secret)
     return Written(
@@ -66,7 +66,8 @@ def store(
         commit=commit,
         id=document.id,
         status="active",
-        conflicts=conflicts,
+        conflicts=neighbours.conflicts,
+        related=neighbours.related,
     )
 
 

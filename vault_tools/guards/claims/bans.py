@@ -48,7 +48,7 @@ def forbids(ban: Statement, demand: Statement) -> bool:
     if ban.open_ended and all(term.role == "subject" for term in ban.terms):
         return False
     found = overlap(ban, demand)
-    if _apply_apart(ban, demand, found) or _is_narrower(found) or _has_other_object(ban, found):
+    if _apply_apart(ban, demand, found) or _is_narrower(ban, demand, found) or _has_other_object(ban, found):
         return False
     return _bans_tool(ban, banned) or _asks_for_it(ban, demand, banned, found)
 
@@ -64,10 +64,13 @@ def _apply_apart(ban: Statement, demand: Statement, found: Overlap) -> bool:
     return any(term.quantity for term in found.left) and any(term.quantity for term in found.right)
 
 
-def _is_narrower(found: Overlap) -> bool:
+def _is_narrower(ban: Statement, demand: Statement, found: Overlap) -> bool:
     """Return whether the ban depends on something that the demand does not mention."""
-    missing = [term for term in drop_light(found.left) if term.role not in ("exception", "tail")]
-    return mass(missing) > found.common * SLACK or has_action(missing) or any(term.code for term in missing)
+    essential = [term for term in drop_light(ban.terms) if term.role not in ("exception", "tail")]
+    missing = [term for term in essential if term in found.left]
+    # Code is literal: the same word in another clause of the demand is not that code.
+    lacks_code = any(term.code and term.key not in demand.keys for term in essential)
+    return mass(missing) > found.common * SLACK or has_action(missing) or lacks_code
 
 
 def _has_other_object(ban: Statement, found: Overlap) -> bool:
@@ -100,5 +103,6 @@ def _asks_for_it(ban: Statement, demand: Statement, banned: list[Term], found: O
         if any(term.role == "verb" and term.key not in ("add", "run") for term in found.left):
             return False
         return found.common >= _COMMON_DESPITE_OTHER_VERB and weight(extra) <= found.common
-    per_word = _EXTRA_PER_REJECTED_WORD if ban.aside else _EXTRA_PER_COMMON_WORD
-    return weight(extra) <= found.common * per_word + _EXTRA_ALLOWANCE
+    if ban.aside:
+        return weight(extra) <= mass(banned) * _EXTRA_PER_REJECTED_WORD + _EXTRA_ALLOWANCE
+    return weight(extra) <= found.common * _EXTRA_PER_COMMON_WORD + _EXTRA_ALLOWANCE

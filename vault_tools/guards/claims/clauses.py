@@ -110,7 +110,9 @@ def _ends_clause(token: Token, clause: list[Token], ahead: list[Token]) -> bool:
     if qualifies_clause or _starts_rejection(first, [*clause, token], ahead[1:]):
         return False
     if token.kind == "colon":
-        return bool(_kinds(clause) & VERBS) and len(phrase) > _VALUE_TOKENS
+        # A bare `Forbidden:` governs what follows it.
+        is_whole = _kinds(clause) & VERBS and _kinds(clause) & CONTENT
+        return bool(is_whole) and len(phrase) > _VALUE_TOKENS
     if token.kind == "and":
         return first.kind in VERBS or token.text in ("并", "并 且", "且")
     # Chinese joins whole clauses with commas.

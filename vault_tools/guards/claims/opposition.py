@@ -7,17 +7,19 @@ from vault_tools.guards.claims.overlap import (
     ONE_WORD,
     TELLING,
     drop_light,
-    find_rivals,
     mass,
     overlap,
     scopes_differ,
-    weight,
 )
 from vault_tools.guards.claims.parsed_claim import ParsedClaim
 from vault_tools.guards.claims.rival_answers import answer_differently
 from vault_tools.guards.claims.statements import Statement
 from vault_tools.guards.claims.terms import EARLIER, LATER, LIMITING
 
+# Two claims that each have this many words of their own are about different things.
+# If it is lower, this contradiction is missed:
+#     Mobile screens are built in SwiftUI. | Build new screens with UIKit.
+_OWN_SUBJECT = 2.5
 # An exception covers a statement that has more than this share of its words.
 # If it is much higher, this unrelated pair is reported:
 #     No default exports, except for Next.js pages. | Next.js pages use a default export.
@@ -31,9 +33,18 @@ _POSITIVE = ("must", "may")
 
 
 def are_opposed(new: ParsedClaim, old: ParsedClaim) -> bool:
-    """Return whether any statement of one claim contradicts a statement of the other."""
+    """Return whether two claims are about one thing, and a statement of one contradicts one of the other."""
+    if min(_mass_apart(new, old), _mass_apart(old, new)) >= _OWN_SUBJECT:
+        return False
     pairs = product(_own_statements(new, old), _own_statements(old, new))
-    return any(_contradict(one, other) for one, other in pairs)
+    # A claim's later clauses explain its first, so two of those are no disagreement.
+    return any(_contradict(one, other) for one, other in pairs if one.leading or other.leading)
+
+
+def _mass_apart(claim: ParsedClaim, other: ParsedClaim) -> float:
+    """Return how much a claim says in words that the other does not have."""
+    known = {term.key for term in other.terms}
+    return mass(term for term in claim.terms if term.key not in known)
 
 
 def _own_statements(claim: ParsedClaim, other: ParsedClaim) -> list[Statement]:
@@ -62,26 +73,8 @@ def _contradict(one: Statement, other: Statement) -> bool:
 
 def _apply_together(one: Statement, other: Statement) -> bool:
     """Return whether there is a situation to which both statements apply."""
-    if scopes_differ(one, other) or _makes_exception_for(one, other) or _makes_exception_for(other, one):
-        return False
-    return (one.leading and other.leading) or _share_context(one, other)
-
-
-def _share_context(one: Statement, other: Statement) -> bool:
-    """Return whether two statements speak of one thing, given the clauses that came before them."""
-    if overlap(_subject_matter(one), _subject_matter(other)).contrasted:
-        return False
-    found = overlap(one, other)
-    name_one_tool = any(term.kind == "name" and term.families for term in found.shared)
-    name_rival_tools = any(rivals.family.kind == "tools" for rivals in find_rivals(one.terms, other.terms))
-    return found.common > ONE_WORD or name_one_tool or name_rival_tools or weight(found.unshared) < TELLING
-
-
-def _subject_matter(statement: Statement) -> Statement:
-    """Return a statement of only the subjects and scopes of this one and of its context."""
-    everything = statement.context + statement.terms
-    terms = [term for term in everything if term.role in ("subject", "scope")]
-    return Statement(force="must", terms=terms, context=everything)
+    has_exception = _makes_exception_for(one, other) or _makes_exception_for(other, one)
+    return not (scopes_differ(one, other) or has_exception)
 
 
 def _makes_exception_for(one: Statement, other: Statement) -> bool:
@@ -91,7 +84,7 @@ def _makes_exception_for(one: Statement, other: Statement) -> bool:
 
 def _exceeds_only(limit: Statement, other: Statement) -> bool:
     """Return whether `limit` says `only in A`, and `other` says `in B` or `always`."""
-    if not limit.only:
+    if not (limit.only and other.leading):
         return False
     found = overlap(limit, other)
     circumstances = {"place", *LIMITING}

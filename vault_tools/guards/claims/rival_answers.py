@@ -158,8 +158,8 @@ def _are_rival_names(first: Term, second: Term, one: Statement, other: Statement
     """Return whether two paths, or two unrelated names, are all that differs between two statements."""
     if first.quantity or second.quantity or "subject" in (first.role, second.role):
         return False
-    if first.kind == second.kind == "path":
-        return _are_rival_paths(first, second, overlap(one, other))
+    if "path" in (first.kind, second.kind):
+        return first.kind == second.kind and _are_rival_paths(first, second, overlap(one, other))
     if first.kind == second.kind == "plain" and first.role == "place" and not (first.code and second.code):
         return False
     if one.open_ended or other.open_ended or first.role != second.role:
@@ -170,17 +170,20 @@ def _are_rival_names(first: Term, second: Term, one: Statement, other: Statement
     if found.common < ONE_WORD or weight(found.unshared) >= TELLING:
         return False
     # `Run A` and `Run B` can both be done; `Test with A` and `Test with B` choose.
-    follows_noun = first.previous is not None and not first.previous.code and first.previous.role != "verb"
     has_verb = any(term.role == "verb" for term in one.terms + other.terms)
-    states_fact = not has_verb and any(not term.code for term in found.shared)
-    return first.role == "place" or follows_noun or states_fact
+    states_fact = not (has_verb or first.code or second.code)
+    return first.role == "place" or (_follows_noun(first) and _follows_noun(second)) or states_fact
+
+
+def _follows_noun(term: Term) -> bool:
+    return term.previous is not None and not term.previous.code and term.previous.role != "verb"
 
 
 def _are_rival_paths(first: Term, second: Term, found: Overlap) -> bool:
     """Return whether two paths locate the same thing, and neither is inside the other."""
     if first.key.startswith(second.key) or second.key.startswith(first.key):
         return False
-    return found.common >= TELLING or (found.common > 0 and first.role == second.role == "place")
+    return found.common > 0 and first.role == second.role == "place"
 
 
 def _span_keys(term: Term) -> set[str]:

@@ -1,0 +1,1 @@
+"""Measures what an import makes of real instruction files."""
