@@ -108,6 +108,11 @@ def test_a_prohibition_comes_before_its_rule_in_the_title_and_the_text(rules_of,
         assert shown.index(heading) < shown.index("Push directly")
 
 
+def test_deeds_below_a_lead_in_are_rules(rules_of):
+    found = rules_of({"AGENTS.md": "**Talk to us first:**\n- Changing the schema\n- Adding a dependency\n"})
+    assert sorted(found) == ["Talk to us first: Adding a dependency", "Talk to us first: Changing the schema"]
+
+
 def test_the_end_of_a_long_lead_in_stays_in_the_title(rules_of):
     lead = "While you work anywhere in this repository, on any branch, you may never:"
     [title] = rules_of({"AGENTS.md": f"{lead}\n- Push directly to the main branch.\n"})

@@ -10,7 +10,7 @@ from vault_tools.exchange.readers.rule_splitting import Passage
 from vault_tools.guards.claims.lexicon import lexicon
 from vault_tools.guards.claims.word_forms import base_form
 
-# A list is one of rules if at least this share of its items give an order.
+# A list is one of rules if at least this share of its items give an order or name a deed.
 _ORDERS_IN_RULE_LIST = 0.5
 # About a tenth of English prose is these words. Terse notes have fewer, and other languages next to none.
 _ENGLISH_WORDS = {"the", "and", "are", "with", "that", "this", "from"}
@@ -34,6 +34,8 @@ _OBLIGATION = re.compile(
 )
 _CLAUSE_END = re.compile(r"[.!?;:]\s+|\s[-–—]\s|\n\s*(?:[-*+]|\d+\.)\s|\n\n|, (?:so|but|then) ")
 _OPENING_CONDITION = re.compile(r"(?i)(?:when|whenever|if|unless|before|after|for|to|on|in)\b[^,]*,")
+# "Changing the schema" is a rule under a heading that asks for or forbids it, whatever its words.
+_NAMES_DEED = re.compile(r"[A-Za-z-]+ing [^:]*$")
 _INFLECTED = re.compile("(?:[^s]s|[^e]ed|ing|[^p]ly)$")
 _ORDER_OPENINGS = {
     "do",
@@ -66,7 +68,8 @@ def select_rules(passages: list[Passage], needs_order: bool) -> list[Passage]:
     orders = [passage for passage in passages if _gives_order(passage.text)]
     first = passages[0]
     is_ordered = first.is_item and any(map(_commands_list, [first.lead, *first.headings[-1:]]))
-    is_rule_list = first.is_item and len(orders) >= len(passages) * _ORDERS_IN_RULE_LIST
+    deeds = [passage for passage in passages if passage in orders or _NAMES_DEED.match(passage.text)]
+    is_rule_list = first.is_item and len(deeds) >= len(passages) * _ORDERS_IN_RULE_LIST
 
     def is_rule(passage: Passage) -> bool:
         if is_ordered or passage in orders:
