@@ -23,6 +23,7 @@ from vault_tools.vault.visibility import Purpose, View
 
 if TYPE_CHECKING:
     from vault_tools.models.embedder import Embedder
+    from vault_tools.search.file_index import FileIndex
     from vault_tools.search.index import SearchIndex
     from vault_tools.team.copy import TeamCopy
     from vault_tools.vault.change import Change
@@ -248,6 +249,15 @@ class Session:
     def index(self) -> "SearchIndex":
         """The vault's search index."""
         return search_loading.open_index(self.vault, self.embedder, self.caller.progress)
+
+    @cached_property
+    def file_index(self) -> "FileIndex":
+        """The same index for a call that may only list files, and so need not load the model."""
+        from vault_tools.search.file_index import FileIndex
+
+        if search_loading.WARM_CACHE.get():
+            return self.index
+        return FileIndex(self.vault.root, self.vault.cache, self.caller.progress)
 
     # Writing
 

@@ -3,8 +3,8 @@
 import re
 from collections.abc import Collection
 
+from vault_tools.text.context_markers import without_injected
 from vault_tools.text.decoding import well_formed
-from vault_tools.vault.format.conversations import without_injected
 from vault_tools.vault.secrets.detection import mask_secrets
 
 _INVISIBLE = re.compile(

@@ -6,7 +6,7 @@ A false alarm costs one line of context, so these cues are far looser than those
 import re
 
 from vault_tools.learning.preferences.sentences import normalize, split_sentences
-from vault_tools.vault.format.conversations import without_injected
+from vault_tools.text.context_markers import without_injected
 
 _CLAUSE_START = r"(?:^|[,;:(] ?| - |\b(?:and|but|so|please|just|also) )"
 

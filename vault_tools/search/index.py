@@ -1,10 +1,8 @@
-"""The index of one vault, and the questions it answers. Every answer reflects the files as they are now."""
+"""The searches that the index of a vault answers. Every answer reflects the files as they are now."""
 
 import shutil
-import zlib
 from collections.abc import Collection, Sequence
 from contextlib import suppress
-from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -14,18 +12,19 @@ from vault_tools.errors import VaultError
 from vault_tools.models.embedder import Embedder, Reranker, silent
 from vault_tools.search import excerpts, query, reranking, semantic
 from vault_tools.search.corpus import Corpus
-from vault_tools.search.deadline import NEVER, Deadline
+from vault_tools.search.deadline import Deadline
+from vault_tools.search.file_index import FileIndex
 from vault_tools.search.large_builds import BuildJob, BuildStrategy, Handover
 from vault_tools.search.query import Query
 from vault_tools.search.ranking import Ranked, Ranking
 from vault_tools.search.results import POINTED_KINDS, Found, Hit, IndexedFile, Mode
 from vault_tools.search.semantic import Meaning
-from vault_tools.search.shard import Shard, Slice
+from vault_tools.search.shard import Slice
 from vault_tools.search.vectors import Vectors
 from vault_tools.text.decoding import well_formed
 from vault_tools.text.progress import Progress
-from vault_tools.vault import layout, limits, pending_erasure, preference_override, scan
-from vault_tools.vault.visibility import View, visible
+from vault_tools.vault import layout, limits, preference_override
+from vault_tools.vault.visibility import View
 
 if TYPE_CHECKING:
     from vault_tools.search.prompts import Prompt
@@ -41,12 +40,8 @@ SCORE_DIGITS = 4
 COMPARING_SECONDS = 0.5
 
 
-class SearchIndex:
-    """The index of the vault at `root`, stored in the folder `cache`.
-
-    With a `watcher`, only folders that have changed are scanned. With a `build_strategy`, large builds
-    are left to it.
-    """
+class SearchIndex(FileIndex):
+    """An index that also ranks the entries: by their words, and with an `embedder` by their meaning."""
 
     def __init__(
         self,
@@ -58,13 +53,8 @@ class SearchIndex:
         watcher: "Watcher | None" = None,
         build_strategy: BuildStrategy | None = None,
     ) -> None:
-        self._root = root
-        self._cache = cache
-        self._progress = progress
-        self._watcher = watcher
-        self._build_strategy = build_strategy
+        super().__init__(root, cache, progress, watcher=watcher, build_strategy=build_strategy)
         self._vectors = Vectors(embedder, progress) if embedder else None
-        self._shards: dict[str, Shard] = {}
 
     def search(
         self,
@@ -171,24 +161,6 @@ class SearchIndex:
         among = ranking.plausible() if plausible else ranking.related()
         return self._hits(corpus, ranking.best(among, limit), explain=False)
 
-    def files(self, view: View, areas: Collection[str]) -> list[IndexedFile]:
-        """Return the visible files of these areas, sorted by path."""
-        files = []
-        for segment, is_visible in self._slices(view, areas):
-            files += [segment.file(row) for row in np.flatnonzero(is_visible).tolist()]
-        return sorted(files)
-
-    def lookup(
-        self, view: View, areas: Collection[str], *, id: str | None = None, fingerprint: str | None = None
-    ) -> list[IndexedFile]:
-        """Return the visible files that have this id, or a section with this fingerprint."""
-        values = [value for value in (id, fingerprint) if value]
-        possible: set[IndexedFile] = set()
-        for segment, is_visible in self._slices(view, areas):
-            for value in values:
-                possible.update(segment.file(row) for row in segment.files_naming(value) if is_visible[row])
-        return sorted(file for file in possible if (id and file.id == id) or fingerprint in file.fingerprints)
-
     def corpus(self, view: View, kinds: Collection[str], handover: Handover | None = None) -> Corpus:
         """Return the entries that a search for these kinds ranks."""
         slices = self._slices(view, layout.areas_holding(list(kinds)), handover)
@@ -274,51 +246,6 @@ class SearchIndex:
                 explanation = entry.explanation if explain else None
                 hits.append(excerpts.make_hit(place, text, round(entry.score, SCORE_DIGITS), explanation))
         return hits
-
-    def _handover(
-        self, view: View, areas: Collection[str], embedded_kinds: Collection[str] = ()
-    ) -> Handover | None:
-        """Return what gives this call's build to the build strategy. None if there is no strategy."""
-        if self._build_strategy is None:
-            return None
-        return Handover(self._build_strategy, BuildJob(view=view, areas=areas, embedded_kinds=embedded_kinds))
-
-    def _slices(
-        self, view: View, areas: Collection[str], handover: Handover | None = None, deadline: Deadline = NEVER
-    ) -> list[Slice]:
-        """Bring these areas up to date, and return those of their files that `view` can see."""
-        # A build in another process cannot be stopped at a deadline.
-        if handover is None and deadline == NEVER:
-            handover = self._handover(view, areas)
-        if self._watcher:
-            if pending_erasure.find(self._root):
-                # An erasure hides its targets before it changes any file that is watched.
-                self._shards.clear()
-            self._watcher.catch_up()
-        folders = scan.folders(self._root, view, list(dict.fromkeys(areas)))
-        shards = {folder: self._shard(folder) for folder in folders}
-        if view.team and "projects" in areas:
-            shards[layout.TEAM] = self._team_shard(Path(view.team))
-        slices = []
-        for folder, shard in shards.items():
-            for segment, is_live in shard.refresh(handover, deadline):
-                is_visible = segment.test_access(partial(visible, view, f"{folder}/any.md"))
-                slices.append(Slice(segment, is_live & is_visible))
-        return slices
-
-    def _shard(self, folder: str) -> Shard:
-        if folder not in self._shards:
-            area = folder.partition("/")[0]
-            cache = self._cache / f"{area}-{zlib.crc32(ascii(folder).encode()):08x}"
-            self._shards[folder] = Shard(self._root, folder, cache, self._progress, self._watcher)
-        return self._shards[folder]
-
-    def _team_shard(self, copy: Path) -> Shard:
-        """Return the shard of a team's lessons, which are read wherever a project's own are."""
-        if str(copy) not in self._shards:
-            cache = self._cache / f"team-{copy.name}"
-            self._shards[str(copy)] = Shard(copy, layout.TEAM, cache, self._progress)
-        return self._shards[str(copy)]
 
 
 def _hide_overridden_preferences(slices: list[Slice]) -> None:

@@ -14,7 +14,7 @@ _CHECKPOINT_NAME = r"\d{5}-\w+\.md"
 def describe(session: Session, view: View) -> str:
     """Return the line with the counts and the commands that search them, or nothing if there are none."""
     counts = []
-    if decisions := len(session.index.files(view, ["logs"])):
+    if decisions := len(session.file_index.files(view, ["logs"])):
         counts.append(f"{counted(decisions, 'decision')} (`memory search --kind decision`)")
     if chats := _count_chats(session, view):
         counts.append(f"{counted(chats, 'chat')} (`memory search --kind conversation`)")

@@ -1,8 +1,8 @@
 """Lists and loads entries from disk, with or without the check of visibility."""
 
 from collections.abc import Collection, Iterable, Iterator
+from typing import TYPE_CHECKING
 
-from vault_tools.core.entry_results import File
 from vault_tools.core.results import CheckState
 from vault_tools.core.session import Session
 from vault_tools.errors import VaultError
@@ -13,6 +13,9 @@ from vault_tools.vault.format import documents
 from vault_tools.vault.format.documents import Document
 from vault_tools.vault.format.sections import Section
 from vault_tools.vault.visibility import View, visible
+
+if TYPE_CHECKING:
+    from vault_tools.core.entry_results import File
 
 _WORST_STATE_FIRST = ("fails", "unchecked", "holds", None)
 
@@ -68,8 +71,11 @@ def load_visible(session: Session, view: View, paths: Iterable[str]) -> Iterator
             yield entry
 
 
-def to_file_result(entry: Document, section: Section | None, premises: PremiseTester) -> File:
+def to_file_result(entry: Document, section: Section | None, premises: PremiseTester) -> "File":
     """Return an entry, or one section of it, as a read shows it."""
+    # Hooks and writes import this module, and building the classes of results would slow them.
+    from vault_tools.core.entry_results import File
+
     if section is None:
         state, detail = _test_every_section(entry, premises)
         return File(

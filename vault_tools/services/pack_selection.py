@@ -97,7 +97,7 @@ def is_team(file: IndexedFile) -> bool:
 
 def _list_in_force(session: Session, view: View) -> list[IndexedFile]:
     """Return the guidance in view, without overridden preferences."""
-    files = session.index.files(view, layout.GUIDANCE)
+    files = session.file_index.files(view, layout.GUIDANCE)
     overridden = preference_override.overridden([file.path for file in files if file.kind == "preference"])
     return sorted((file for file in files if file.path not in overridden), key=_priority)
 

@@ -9,6 +9,7 @@ from vault_tools.core.session import Session
 from vault_tools.errors import NotFoundError
 from vault_tools.services import lookup
 from vault_tools.services.loading import load_visible
+from vault_tools.text.context_markers import without_injected
 from vault_tools.vault import layout, naming, scan
 from vault_tools.vault.format import conversations
 from vault_tools.vault.format.conversations import Turn
@@ -88,7 +89,7 @@ def _read_files(session: Session, view: View, name: str, files: list[str]) -> Sa
     paths = []
     for entry in entries:
         for turn in conversations.turns_of(entry.text):
-            turns.append(turn._replace(text=conversations.without_injected(turn.text)))
+            turns.append(turn._replace(text=without_injected(turn.text)))
             paths.append(entry.path)
     is_internal = any(entry.access.confidentiality == "internal" for entry in entries)
     return SavedConversation(name=name, turns=turns, paths=paths, is_internal=is_internal)

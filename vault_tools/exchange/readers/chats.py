@@ -5,6 +5,7 @@ from itertools import groupby
 from typing import NamedTuple
 
 from vault_tools.exchange.items import PART_CHARS, Found, Item, Skipped, name_part, split_text
+from vault_tools.text.context_markers import without_injected
 from vault_tools.text.decoding import well_formed
 from vault_tools.text.display import one_line
 from vault_tools.vault.format import conversations
@@ -60,7 +61,7 @@ def _clean_turns(turns: Iterable[Turn]) -> list[Turn]:
     """Take out injected memory, drop turns that are then empty, and join those of one speaker in a row."""
     said = []
     for turn in turns:
-        text = conversations.without_injected(turn.text).strip()
+        text = without_injected(turn.text).strip()
         if text:
             said.append(Turn(turn.speaker, text))
     return [

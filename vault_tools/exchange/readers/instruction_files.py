@@ -11,11 +11,12 @@ from vault_tools.exchange.readers import markdown_notes, rule_includes, rule_sco
 from vault_tools.exchange.readers.rule_scope import Scope
 from vault_tools.exchange.readers.rule_splitting import Passage, split_passages
 from vault_tools.exchange.sources import Source
+from vault_tools.text.context_markers import without_injected
 from vault_tools.text.display import one_line
 from vault_tools.text.phrases import sentences
 from vault_tools.triggers.syntax import MalformedTrigger
 from vault_tools.vault import limits
-from vault_tools.vault.format import conversations, editing, front_matter
+from vault_tools.vault.format import editing, front_matter
 from vault_tools.vault.format.field_values import Fields
 from vault_tools.vault.secrets.detection import mask_secrets
 
@@ -146,7 +147,7 @@ def _folder_of(source: Source) -> str:
 def _load(source: Source, folder: str) -> _File:
     """Read a file, without what Agent Memory itself put there."""
     text = _OUR_BLOCK.sub("", markdown_notes.read_text(source))
-    text = conversations.without_injected(text).replace("\r\n", "\n")
+    text = without_injected(text).replace("\r\n", "\n")
     limits.require_within("It", text.count("\n") + text.count("\r"), _MAX_LINES, "lines")
     front = front_matter.read(text)
     return _File(source, folder, front.fields, text[front.body_start :].strip())

@@ -1,6 +1,5 @@
 """A conversation's file: a `date:`, a title, and one `## <speaker>` heading for each turn."""
 
-import re
 from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
@@ -10,8 +9,6 @@ from vault_tools.text.display import one_line
 from vault_tools.vault.format import editing, front_matter, markdown
 
 _TITLE_CHARS = 200
-_INJECTED_TAGS = "agent-memory|system-reminder|ide_opened_file|ide_selection|task-notification"
-_INJECTED = re.compile(rf"(?s)<({_INJECTED_TAGS})(?: [^<>\n]*)?>(?:(?!<\1[ >]).)*?</\1>")
 
 
 class Turn(NamedTuple):
@@ -46,13 +43,6 @@ def format_turn(turn: Turn) -> str:
 def turns_of(text: str) -> list[Turn]:
     """Return the turns in a whole file."""
     return _read_turns(text, front_matter.read(text).body_start)
-
-
-def without_injected(text: str) -> str:
-    """Return `text` without what we or a client put into it, which must not be learned as someone's words."""
-    if "</" not in text:
-        return text
-    return _INJECTED.sub("", text)
 
 
 def _reads_back(text: str) -> bool:
