@@ -70,9 +70,9 @@ def test_the_commands_run(page, stage, shop, home):
             # ID stands for the one that was just printed, and only a terminal may leave out --base.
             ids = re.findall(r'(?:--batch |\bid |"candidate_id":")(\w{10})\b', printed)
             command = re.sub(r"\bID\b", ids[-1], command) if ids else command
-            if words[1] == "set":
+            if words[1] in ("set", "share"):
                 revision = Memory(pwd=shop, slug="shop").index().files[0].revision
-                command = command.replace("set", f"set --base {revision}", 1)
+                command = command.replace(words[1], f"{words[1]} --base {revision}", 1)
             printed = run(command, shop)
             if "# finds it" in command or "# 找到" in command:
                 assert "premise holds" in printed

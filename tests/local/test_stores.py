@@ -51,6 +51,7 @@ def test_no_command_leaves_a_file_that_the_registry_does_not_know(
     (home / "note.md").write_text("# Walruses\n\nThey have tusks.\n")
     memory.import_(home / "note.md")
     memory.forget("walruses", yes=True, plan=memory.forget("walruses").plan)
+    memory.team_trust()
     payload = {"session_id": "s", "cwd": str(shop), "tool_name": "Bash", "tool_input": {"command": "npm i"}}
     for event in ("session-start", "before-tool"):
         hook = [sys.executable, "-m", "vault_tools", "hook", event]

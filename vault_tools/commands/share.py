@@ -60,9 +60,7 @@ def share(session: Session, request: Share) -> Shared:
             [removal], f"share: {entry.title}", session.guidance_folders, f"Now {entry.path}."
         )
         if not layout.slug_of(found.path):
-            session.warn(
-                f"Your other projects no longer have it. `memory rollback {found.path} 1` restores it."
-            )
+            session.warn("Your other projects no longer have it. `memory rollback` brings it back.")
     if project_repository.is_ignored(root, entry.path):
         session.warn(f"Git ignores {entry.path} here. Mend .gitignore, or the team will not get it.")
     return Shared(

@@ -12,7 +12,7 @@ from vault_tools.errors import VaultError
 from vault_tools.exchange.sync import sync_status
 from vault_tools.exchange.sync.sync_status import SyncStatus
 from vault_tools.local import bindings, hook_state, stores
-from vault_tools.services import trigger_cache, trigger_counts
+from vault_tools.services import team_notices, trigger_cache, trigger_counts
 from vault_tools.services.inbox import waiting_candidates
 from vault_tools.text import dates
 from vault_tools.text.display import counted
@@ -147,6 +147,8 @@ def status(session: Session, request: Status) -> Overview:
     paths = [file.path for file in files]
     unfiled = session.index.files(view._replace(all_projects=True), [layout.UNFILED])
     state = _read_vault_state(session)
+    if untrusted := team_notices.describe_untrusted(session):
+        session.warn(untrusted)
     return Overview(
         workspace=vault.workspace,
         vault=str(vault.root),

@@ -14,6 +14,7 @@ import vault_tools
 from vault_tools import Memory
 from vault_tools.triggers import cache
 from verify.accuracy.temporary_home import temporary_home
+from verify.benchmarks.hooks import team
 
 LESSONS = Path(__file__).parents[2] / "accuracy" / "moments" / "lessons.jsonl"
 # The size that the limits are stated for.
@@ -55,7 +56,7 @@ def main() -> int:
     """Print each case's time as a multiple of a bare Python's, and return 1 if one is over its limit."""
     parser = argparse.ArgumentParser("python3 verify hooks", description=__doc__)
     parser.add_argument(
-        "--sizes", type=int, nargs="+", default=[USUAL_SIZE, 10_000], help="numbers of lessons"
+        "--sizes", type=int, nargs="*", default=[USUAL_SIZE, 10_000], help="numbers of lessons"
     )
     parser.add_argument("--rounds", type=int, default=30, help="how often each case is timed")
     options = parser.parse_args()
@@ -70,15 +71,31 @@ def main() -> int:
             print(f"  {name:32} {medians[name] * 1000:6.1f} ms  {ratio:5.2f} x")
             if size <= USUAL_SIZE and ratio > (MATCH_LIMIT if case.matches else SILENT_LIMIT):
                 is_within_limits = False
-    return 0 if is_within_limits else 1
+    is_team_within_limits = _report_team(options.rounds)
+    return 0 if is_within_limits and is_team_within_limits else 1
+
+
+def _report_team(rounds: int) -> bool:
+    """Print the cost of a team's lessons, and return whether it is within the limits."""
+    with temporary_home() as home:
+        ratios = team.measure(_make_project(home, team.LESSONS), _write_lessons, rounds)
+    print(f"\n{team.LESSONS} lessons of a team beside as many of the person's own, in CPU time")
+    print(f"  a command that matches nothing   {ratios.hook:5.2f} x `{BARE}`")
+    print(f"  a search by keywords             {ratios.search:5.2f} x one without the team's")
+    return ratios.hook <= SILENT_LIMIT and ratios.search <= team.SEARCH_LIMIT
 
 
 def _make_project(home: Path, size: int) -> Path:
-    """Write the labelled lessons, and copies of them whose triggers differ in a number. Return the folder."""
+    """Return the folder of a project that has this many lessons."""
     folder = home / "shop"
     folder.mkdir()
     Memory(pwd=folder, slug="shop").project_bind()
-    entries = home / ".agents" / "memory" / "projects" / "shop"
+    _write_lessons(home / ".agents" / "memory" / "projects" / "shop", size)
+    return folder
+
+
+def _write_lessons(entries: Path, size: int) -> None:
+    """Write the labelled lessons, and copies of them whose triggers differ in a number."""
     entries.mkdir(parents=True)
     lessons = [json.loads(line) for line in LESSONS.read_text(encoding="utf-8").splitlines()]
     for number in range(size):
@@ -89,7 +106,6 @@ def _make_project(home: Path, size: int) -> Path:
         parts = "".join(f"\n## {name.title()}\n{lesson[name]}\n" for name in ("premise", "guidance", "why"))
         text = f"---\nwhen: {json.dumps(when)}\n---\n# {lesson['title']}\n{parts}"
         (entries / f"{lesson['id']}-{number}.md").write_text(text, encoding="utf-8")
-    return folder
 
 
 def _measure(folder: Path, rounds: int) -> dict[str, float]:

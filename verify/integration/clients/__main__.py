@@ -5,9 +5,10 @@ import os
 import subprocess
 import sys
 import tempfile
+from itertools import chain
 from pathlib import Path
 
-from verify.integration.clients import programs, story
+from verify.integration.clients import programs, story, team
 from verify.integration.clients.desk import Desk
 
 ROOT = Path(__file__).resolve().parents[3]
@@ -16,10 +17,11 @@ ROOT = Path(__file__).resolve().parents[3]
 def main() -> int:
     parser = argparse.ArgumentParser("python3 verify clients", description=__doc__)
     parser.add_argument("--npm", type=Path, metavar="FOLDER", help="keep the clients here between runs")
+    parser.add_argument("--team-only", action="store_true", help="run only the story of a team's lesson")
     parser.add_argument("--offline-in", type=Path, help=argparse.SUPPRESS)
     options = parser.parse_args()
     if options.offline_in:
-        return _drive(options.offline_in, options.npm)
+        return _drive(options.offline_in, options.npm, options.team_only)
     with tempfile.TemporaryDirectory(prefix="memory-clients-") as scratch:
         npm = (options.npm or Path(scratch, "npm")).resolve()
         programs.fetch(npm)
@@ -45,15 +47,20 @@ def main() -> int:
             "--offline-in",
             scratch,
         ]
+        if options.team_only:
+            again.append("--team-only")
         return subprocess.run([*isolated, *again]).returncode
 
 
-def _drive(scratch: Path, npm: Path) -> int:
+def _drive(scratch: Path, npm: Path, team_only: bool) -> int:
     subprocess.run(["ip", "link", "set", "lo", "up"], check=True)
     desk = Desk(scratch, npm)
     outcomes = []
     print(*map(desk.version, programs.PROGRAMS), sep="\n")
-    for name, holds in story.checks(desk):
+    checks = team.checks(scratch / "team", npm, installed=desk.home / ".local/bin/memory")
+    if not team_only:
+        checks = chain(checks, story.checks(desk))
+    for name, holds in checks:
         print("ok  " if holds else "FAIL", name, flush=True)
         if not holds:
             print("--- last output:", desk.log[-600:], sep="\n")

@@ -31,15 +31,19 @@ class Desk:
         (self.home / ".profile").write_text('PATH="$HOME/.local/bin:$PATH"\n')
         (self.home / ".codex/config.toml").write_text(programs.CODEX_CONFIG.format(url=self.model.url))
         (self.home / ".grok/config.toml").write_text(programs.GROK_CONFIG.format(url=self.model.url))
-        self._run("git", "init", "--quiet")
+        self.run("git", "init", "--quiet")
 
     def memory(self, *arguments: str) -> dict[str, Any]:
         """As the person would run it."""
-        result: dict[str, Any] = json.loads(self._run("memory", *arguments, *self.scope, "--json"))
+        result: dict[str, Any] = json.loads(self.run("memory", *arguments, *self.scope, "--json"))
         return result
 
+    def git(self, *arguments: str) -> str:
+        """Run Git in the repository, as a person with an identity."""
+        return self.run("git", "-c", "user.name=Tester", "-c", "user.email=tester@example.com", *arguments)
+
     def version(self, program: Program) -> str:
-        return self._run(self._binary(program), "--version").splitlines()[0]
+        return self.run(self._binary(program), "--version").splitlines()[0]
 
     def talk(
         self, program: Program, *calls: Call | str, prompt: str = "hello", permitted: bool = False
@@ -50,7 +54,7 @@ class Desk:
             program.shell(f"memory {call}") if isinstance(call, str) else call for call in calls
         ]
         permissions = program.permissions if permitted else ()
-        self._run(self._binary(program), *permissions, *program.arguments, prompt)
+        self.run(self._binary(program), *permissions, *program.arguments, prompt)
         return self.model.heard()
 
     def trust_codex_hooks(self, codex: Program) -> None:
@@ -78,7 +82,8 @@ class Desk:
     def _binary(self, program: Program) -> str:
         return str(min(self._npm.glob(program.binary)))
 
-    def _run(self, *command: str) -> str:
+    def run(self, *command: str) -> str:
+        """Run a program in the repository, and return what it printed."""
         ran = subprocess.run(
             command,
             cwd=self.project,
