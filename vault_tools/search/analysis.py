@@ -32,7 +32,8 @@ _JOINTS = (
     re.compile(r"(?<=[a-zA-Z])(?=\d)|(?<=\d)(?=[a-zA-Z])"),  # utf8
     re.compile(r"\."),  # 3.11
 )
-_ACCENT_OR_INVISIBLE = re.compile("[\u0300-\u036f\u00ad\u200b-\u200d\ufe0f]")
+_HEBREW_AND_ARABIC_VOWELS = "\u0591-\u05bd\u05bf\u05c1\u05c2\u05c7\u0640\u064b-\u065f\u0670"
+_ACCENT_OR_INVISIBLE = re.compile(f"[\u0300-\u036f{_HEBREW_AND_ARABIC_VOWELS}\u00ad\u200b-\u200d\ufe0f]")
 _APOSTROPHE_ENDING = re.compile(r"(?<=[a-zA-Z])['’](?:s|t|d|m|ll|re|ve)\b")
 
 
@@ -83,6 +84,12 @@ def is_unspaced(term: str) -> bool:
     return not term.isascii() and bool(re.match(f"[{UNSPACED}]", term))
 
 
+def without_accents(word: str) -> str:
+    """Return a word without accents, optional vowel signs and invisible characters."""
+    unaccented = _ACCENT_OR_INVISIBLE.sub("", unicodedata.normalize("NFKD", word))
+    return unicodedata.normalize("NFC", unaccented)
+
+
 def _analyse(word: str) -> tuple[str, ...]:
     if word.isascii() and _is_plain_word(word):
         return (_to_term(word),)
@@ -103,8 +110,7 @@ def _tokenize(word: str) -> list[tuple[str, str]]:
     word = _APOSTROPHE_ENDING.sub("", word)
     if word.isascii():
         return _ASCII_TOKEN.findall(word)
-    unaccented = _ACCENT_OR_INVISIBLE.sub("", unicodedata.normalize("NFKD", word))
-    return re.findall(_TOKEN, unicodedata.normalize("NFC", unaccented))
+    return re.findall(_TOKEN, without_accents(word))
 
 
 def _character_pairs(run: str) -> list[str]:

@@ -15,7 +15,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 # Raise the number whenever files, passages or terms would be indexed differently.
-FORMAT = b"agent-memory index 6\n"
+FORMAT = b"agent-memory index 7\n"
 TEMPORARY_SUFFIX = ".tmp"
 _CHECKSUM_BYTES = 4
 

@@ -13,6 +13,8 @@ from vault_tools.search.shard import Slice
 from vault_tools.vault import layout
 
 _NOT_IN_CORPUS = -1
+# Another form of a word counts for less than the word as it was typed, since a shared stem may be chance.
+_FORM_SHARE = 0.5
 
 
 class Part(NamedTuple):
@@ -62,6 +64,16 @@ class Corpus:
         """When each entry was written, or failing that, last saved."""
         dates = self.file_column("date")
         return np.where(np.isnan(dates), self.file_column("modified"), dates)
+
+    def match_word_forms(self, query: str) -> None:
+        """From now on, let a passage hold a word of `query` if it has another form or spelling of it."""
+        from vault_tools.search import word_forms
+
+        if not self.parts:
+            return
+        self._add_forms(word_forms.find_spellings(query))
+        if len(self.postings(word_forms.HAS_FORMS).passages):
+            self._add_forms(word_forms.find_forms(query))
 
     def postings(self, term: str) -> Postings:
         """Return the passages that hold `term`, in order, and how often each does."""
@@ -133,6 +145,17 @@ class Corpus:
         self.entry_count += len(entries)
         self.passage_count += len(passages)
         return entry_numbers[arrays["passage_entry"][passages]]
+
+    def _add_forms(self, forms_by_term: dict[str, set[str]]) -> None:
+        for term, forms in forms_by_term.items():
+            counts = np.zeros(self.passage_count, np.float32)
+            for found in map(self._read_postings, forms):
+                counts[found.passages] = np.maximum(counts[found.passages], _FORM_SHARE * found.counts)
+            own = self.postings(term)
+            counts[own.passages] = own.counts
+            passages = np.flatnonzero(counts).astype(np.int32)
+            self._postings[term] = Postings(passages=passages, counts=counts[passages])
+            self._holders.pop(term, None)
 
     def _read_postings(self, term: str) -> Postings:
         numbers = []

@@ -53,6 +53,7 @@ def choose(corpus: Corpus, prompt: Prompt, meanings: list[Meaning], bar: Bar) ->
     """
     scores = np.zeros(corpus.passage_count)
     for question, meaning in zip(prompt.questions, meanings, strict=True):
+        corpus.match_word_forms(question.text)
         scores = np.maximum(scores, _score_question(corpus, question, meaning))
     scores += ERROR_NAME_WEIGHT * _holds_rare_error(corpus, prompt.error_names)
 

@@ -73,6 +73,7 @@ class Ranking:
         self._corpus = corpus
         self._query = query
         self._meaning = meaning
+        corpus.match_word_forms(query.text)
         self._words = keywords.score(corpus, query.terms)
 
         # The signals go by the names that an explanation shows.

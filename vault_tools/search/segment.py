@@ -149,7 +149,7 @@ class Segment:
 
 def build(path: Path, sources: Sequence[Source], root: Path) -> Segment:
     """Index the sources as one segment, and save it at `path` if that is possible."""
-    from vault_tools.search import keyword_index
+    from vault_tools.search import keyword_index, word_forms
     from vault_tools.search.analysis import alias_term, count_terms
     from vault_tools.search.passages import texts_to_embed
 
@@ -158,6 +158,7 @@ def build(path: Path, sources: Sequence[Source], root: Path) -> Segment:
     lengths = [counts.total() for counts in term_counts]
     alias_passages = []
     for row, passage in enumerate(passages):
+        term_counts[row].update(word_forms.count_forms(passage.text))
         for alias in passage.aliases:
             alias_passages.append(row)
             term_counts[row].update(map(alias_term, count_terms(alias)))

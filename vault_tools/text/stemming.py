@@ -1,14 +1,17 @@
-"""The stemmer that every package uses: Porter2, for English.
+"""The stemmers: Porter2 for English, which every package uses, and Snowball's for other languages.
 
-Its stems are the terms of the search index, so an index built with another stemmer cannot be reused.
+Their stems are the terms of the search index, so an index built with another stemmer cannot be reused.
 """
 
+import unicodedata
 import warnings
 from collections.abc import Callable
 from functools import cache, lru_cache
 
 # More than the vocabulary of a large vault.
 _CACHED_WORDS = 1 << 17
+# Snowball's English, and two older variants that it keeps for comparison.
+_UNUSED_ALGORITHMS = ("english", "porter", "dutch_porter")
 
 
 @lru_cache(maxsize=_CACHED_WORDS)
@@ -17,6 +20,20 @@ def stem(word: str) -> str:
     if word.isascii() and word.isalpha():
         return _load_porter2()(word)
     return word
+
+
+def stems_in_all_languages(word: str) -> set[str]:
+    """Return the stems of a lower-case word in each language but English. Most leave it whole."""
+    composed = unicodedata.normalize("NFC", word)
+    return {stem_word(composed) for stem_word in _load_snowball()}
+
+
+@cache
+def _load_snowball() -> list[Callable[[str], str]]:
+    import Stemmer
+
+    names = [name for name in Stemmer.algorithms() if name not in _UNUSED_ALGORITHMS]
+    return [Stemmer.Stemmer(name, maxCacheSize=0).stemWord for name in names]
 
 
 @cache
