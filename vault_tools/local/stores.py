@@ -169,6 +169,7 @@ CONFLICT_CACHE = _row(Store("conflicts", folder="cache", forget="own step"))
 TEAM_COPIES = _row(Store("team", folder="cache", forget="own step"))
 # It names files of a project's repository, which `forget` cannot reach. Erasing a name would undo a mute.
 TEAM_CHOICES = _row(Store("team.json", forget="no text"))
+PACK_CONTRADICTIONS = _row(Store("contradictions.json", folder="cache", forget="no text"))
 SEALING_KEYS = _row(Store("sealing.key", folder="config", forget="no text"))
 ERASED_SOURCES = _row(Store("erased-sources.json", folder="config", forget="no text"))
 APPROVED_COMMANDS = _row(Store("approved-commands.json", rename=_rename_approvals))

@@ -7,7 +7,7 @@ from vault_tools.core import recognition
 from vault_tools.core.session import Session
 from vault_tools.local import bindings
 from vault_tools.search.results import IndexedFile
-from vault_tools.services import context_text
+from vault_tools.services import context_text, pack_contradictions
 from vault_tools.services.context_text import PATH_CHARS, ContextPack, Piece
 from vault_tools.services.loading import load_visible
 from vault_tools.services.pack_selection import Selection, is_global, is_team
@@ -67,6 +67,7 @@ def fill(
         if add_notes:
             add_notes()
         filler.add_more_in_full()
+        pack_contradictions.mark(pack, session, view)
         filler.add_titles()
     omitted = total - len(pack.sources)
     unlisted = filler.count_unlisted()
