@@ -88,3 +88,10 @@ def test_a_record_that_was_imported_with_all_its_options_is_not_doubled(memory, 
         as_in_format_1.setattr(decisions, "_set_chosen_option_apart", list)
         memory.import_(file)
     assert counts(memory.import_(file)) == (0, 0, 1, 0)
+
+
+def test_the_chosen_options_name_may_have_quotes_in_it(memory, vault, source):
+    text = MADR.replace("Redis Cluster", 'Redis "Cluster" mode').format(chosen="\"Redis 'Cluster' mode\"")
+    text = text.replace("* Memcached", '* Redis "Cluster" proxy')
+    [item] = memory.import_(source({"0001-cache.md": text})).items
+    assert "mode" not in documents.load(vault, item.path).sections[0].parts["instead_of"].value

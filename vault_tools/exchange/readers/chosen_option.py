@@ -4,7 +4,8 @@ import re
 from typing import NamedTuple
 
 _CHOSEN = re.compile(r"(?im)^[ *_]*(?:chosen|selected) (?:option|alternative)[ *_]*:[ *_]*(.+)")
-_QUOTED = re.compile(r"[\"“„«'‘](.+?)[\"”“»'’](?!\w)")
+# A name in double quotes may have single ones in it.
+_QUOTED = re.compile(r"[\"“„«].+?[\"”“»]|['‘].+?['’](?!\w)")
 _REASON = re.compile(r"(?i),? (?:because|since|as)\b")
 _LINK = re.compile(r"\[([^\]]*)\]\([^)]*\)")
 # An option is a subsection, or a list item with its indented lines.
@@ -25,7 +26,7 @@ def find_name(outcome: str) -> str:
     if line is None:
         return ""
     quoted = _QUOTED.match(line[1])
-    return quoted[1] if quoted else _REASON.split(line[1])[0]
+    return quoted[0] if quoted else _REASON.split(line[1])[0]
 
 
 def separate(text: str, name: str) -> Options:

@@ -2,6 +2,7 @@
 
 from vault_tools.commands.table import COMMANDS, SPELLINGS
 from vault_tools.errors import ECHOED_CHARS, UsageError
+from vault_tools.frontends import other_tools
 
 # The commands on the first page, each with an example.
 EVERYDAY = {
@@ -39,7 +40,7 @@ def requested_page(argv: list[str]) -> str | None:
     if argv[0] in _HELP_WORDS and argv[1:] == ["--all"]:
         return _all_commands_page()
     if argv[0] == "help":
-        return _command_page(" ".join(argv[1:]))
+        return _command_page(" ".join(other_tools.translate_command_line(argv[1:])))
     if argv[-1] in _HELP_FLAGS:
         return _command_page(" ".join(argv[:-1]))
     return None
