@@ -22,7 +22,7 @@ from vault_tools.frontends.cli.parsers import parser_for
 
 DESIGNED = {
     "R": "search,read,index,list,context,log search,handoff read,handoff list,inbox,check,status,stats,"
-    "doctor,conflicts,triggers,prefs,history,diff,loop suggest-policies",
+    "activity,doctor,conflicts,triggers,prefs,history,diff,loop suggest-policies",
     "A": "propose,log write,handoff write,handoff clear,scratch,observe,checkpoint,learn,reflect prepare,"
     "reflect apply,curate,create,loop reflect,loop generate-candidate,reflection record",
 }

@@ -1,13 +1,14 @@
 """`memory inbox`: list the candidates, or show one beside the entries that it touches."""
 
 from collections.abc import Iterator
-from dataclasses import KW_ONLY, dataclass
+from dataclasses import KW_ONLY, dataclass, replace
 from typing import Annotated
 
 from vault_tools.core.blocks import Block
 from vault_tools.core.requests import AllProjects, Arg, Budget, Request
 from vault_tools.core.results import Recalled
 from vault_tools.core.session import Session
+from vault_tools.errors import VaultError
 from vault_tools.services.inbox import (
     Related,
     Waiting,
@@ -18,6 +19,7 @@ from vault_tools.services.inbox import (
     waiting_candidates,
 )
 from vault_tools.services.loading import load_visible
+from vault_tools.text.decoding import decode
 from vault_tools.vault import layout, limits, paths
 from vault_tools.vault.format.candidates import Candidate
 from vault_tools.vault.visibility import View
@@ -49,10 +51,29 @@ def inbox(session: Session, request: Inbox) -> Candidates:
     """Return the waiting candidates, or the named one with its related entries."""
     if request.id:
         [candidate] = named_candidates(session, [request.id], request.all)
-        return Candidates([describe_candidate(candidate, _related_entries(session, candidate))])
+        described = describe_candidate(candidate, _related_entries(session, candidate))
+        if any(entry.relation == "target" for entry in described.related):
+            described = replace(described, diff=_diff_of_target(session, candidate))
+        return Candidates([described])
     waiting = waiting_candidates(session, request.all)
     shown = describe_within_budget(waiting, request.budget)
     return Candidates(shown, omitted=len(waiting) - len(shown))
+
+
+def _diff_of_target(session: Session, candidate: Candidate) -> str | None:
+    """Return what accepting a candidate would do to its target, or None if it cannot be accepted now."""
+    import difflib
+
+    from vault_tools.services.review_changes import ReviewChanges
+
+    changes = ReviewChanges(session)
+    try:
+        target = changes.accept(candidate)
+    except VaultError:
+        return None
+    before = decode(paths.read(session.vault.root, target) or b"", target).splitlines()
+    after = decode(changes.by_path[target].data or b"", target).splitlines()
+    return "\n".join(difflib.unified_diff(before, after, target, target, lineterm=""))
 
 
 def _related_entries(session: Session, candidate: Candidate) -> list[Related]:

@@ -84,7 +84,14 @@ def _created(session: Session, file: Document | IndexedFile) -> float:
 def _list_visible(session: Session, view: View, wanted: _Filter) -> Iterator[Listed]:
     for file in session.index.files(view, layout.areas_holding(wanted.kinds)):
         if wanted.accepts(session, file):
-            yield Listed(path=file.path, revision=file.revision, title=file.title, kind=file.kind, id=file.id)
+            yield Listed(
+                path=file.path,
+                revision=file.revision,
+                title=file.title,
+                kind=file.kind,
+                id=file.id,
+                pinned=file.pinned,
+            )
 
 
 def _list_retired(session: Session, view: View, wanted: _Filter) -> Iterator[Listed]:

@@ -39,9 +39,12 @@ def read(session: Session, request: Read) -> Files:
     """Return one entry or the project's guidance, and count what is returned as used."""
     if request.path is None:
         found = _read_guidance(session, request)
+        record_use = usage.record
     else:
         found = _read_entry(session, request, request.path)
-    usage.record(session.vault, [file.path for file in found.files])
+        record_use = usage.record_lookup
+    if session.traits.reads_are_uses:
+        record_use(session.vault, [file.path for file in found.files])
     return found
 
 

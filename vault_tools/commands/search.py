@@ -24,5 +24,6 @@ def search(session: Session, request: Search) -> Hits:
         found = find_hits(session, request, kinds)
     else:
         found = find_hits(session, request, list(layout.GUIDANCE_KINDS), compared_kinds=POINTED_KINDS)
-    usage.record(session.vault, [hit.path for hit in found.hits])
+    if session.traits.reads_are_uses:
+        usage.record_lookup(session.vault, [hit.path for hit in found.hits])
     return found

@@ -13,7 +13,7 @@ Level = Literal["R", "A", "P"]
 # The frontends that can offer a command.
 CLI_ONLY = ("cli",)
 TASK_ONLY = ("task",)
-INTERACTIVE = ("cli", "api")
+INTERACTIVE = ("cli", "app", "api")
 SCRIPTABLE = (*INTERACTIVE, "task")
 # The resident process has no terminal to ask at, and others wait while it works: no prompts, no long jobs.
 RESIDENT = (*SCRIPTABLE, "socket")
@@ -172,7 +172,7 @@ _ROWS = (
     # The inbox
     Command("inbox", "R", "List or show the candidates that wait for a yes",
             "inbox:inbox", EVERYWHERE),
-    Command("review", "P", "Go through the inbox, one key for each candidate",
+    Command("review", "P", "Go through the inbox on one screen, a key for each decision",
             "review.overview:overview", INTERACTIVE),
     Command("review accept", "P", "Make candidates guidance",
             "review.accept:accept", EVERYWHERE, strict="refuses", question="review.accept:confirm_accept"),
@@ -240,6 +240,8 @@ _ROWS = (
     # Where things stand
     Command("status", "R", "Show where things stand",
             "status:status", EVERYWHERE, aliases=("stats",)),
+    Command("activity", "R", "Show what the lessons did lately, and which did nothing",
+            "activity:activity", SCRIPTABLE),
     Command("doctor", "R", "Look for problems; exits 1 if there is one",
             "doctor:doctor", SCRIPTABLE),
 
@@ -302,6 +304,8 @@ _ROWS = (
             "verify:verify", CLI_ONLY),
 
     # The other frontends
+    Command("browse", "P", "See, search and tidy everything on one screen",
+            "browse:browse", CLI_ONLY),
     Command("task", "P", "Run one JSON task",
             "task:task", CLI_ONLY),
     Command("mcp", "P", "Serve the vault over MCP",

@@ -35,7 +35,10 @@ class Scope(NamedTuple):
 
 
 class OtherFrontends(Protocol):
-    """Starts the frontends behind `task`, `mcp` and `serve`, which a command may not import."""
+    """Starts the frontends behind `browse`, `task`, `mcp` and `serve`, which a command may not import."""
+
+    def run_app(self, session: "Session", view: str) -> None:
+        """Run the full-screen app, starting at this view."""
 
     def print_task_schemas(self) -> None:
         """Print the JSON Schemas of every task type."""

@@ -19,6 +19,7 @@ class Listed:
     kind: str
     id: str | None
     note: str | None = None
+    pinned: bool = False
 
 
 @dataclass(frozen=True)

@@ -14,10 +14,13 @@ class FrontendTraits(NamedTuple):
     always_needs_yes: bool = False
     # Whether callers pass JSON keys, and so cannot follow advice about command-line options.
     passes_json_keys: bool = False
+    # Whether an entry that a read returns was used. One that a person only pages past was not.
+    reads_are_uses: bool = True
 
 
 TRAITS = {
     "cli": FrontendTraits(approval="in the client"),
+    "app": FrontendTraits(approval="at a terminal", takes_folder=False, reads_are_uses=False),
     "api": FrontendTraits(approval="by the api caller"),
     "task": FrontendTraits(approval="by the task caller", passes_json_keys=True),
     "mcp": FrontendTraits(

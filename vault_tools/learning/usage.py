@@ -11,6 +11,7 @@ from typing import NamedTuple
 
 from vault_tools.errors import VaultError
 from vault_tools.local import ledger, stores
+from vault_tools.local.ledger import Ledger
 from vault_tools.vault import layout
 from vault_tools.vault.vault import Vault
 
@@ -30,12 +31,29 @@ class Use(NamedTuple):
     day: str
 
 
-def record(vault: Vault, paths: Iterable[str]) -> None:
-    """Record that these entries were used today.
+def record(vault: Vault, paths: list[str]) -> None:
+    """Record that these entries were given to someone today, if only in a pack."""
+    _add_today(stores.USAGE.open(vault, Use), paths)
 
-    It is part of a read, so it must be quick and must not fail where nothing can be written.
-    """
-    uses = stores.USAGE.open(vault, Use)
+
+def record_lookup(vault: Vault, paths: list[str]) -> None:
+    """Record that a search returned these entries today, or that they were read by name."""
+    record(vault, paths)
+    _add_today(stores.LOOKUPS.open(vault, Use), paths)
+
+
+def last_days(vault: Vault) -> dict[str, str]:
+    """Return the last day on which this machine used each path, and drop the earlier days from the ledger."""
+    return _compact(stores.USAGE.open(vault, Use))
+
+
+def last_lookups(vault: Vault) -> dict[str, str]:
+    """Return the last day on which each path was looked up on this machine."""
+    return dict(sorted(stores.LOOKUPS.open(vault, Use).read()))
+
+
+def _add_today(uses: Ledger[Use], paths: Iterable[str]) -> None:
+    """Add today's uses. As part of a read, it must be quick, and not fail where nothing can be written."""
     today = time.strftime("%Y-%m-%d", time.gmtime(time.time()))
     guidance = [path for path in dict.fromkeys(paths) if layout.is_guidance(path)]
     lines = [ledger.line_of(Use(path=path, day=today)) for path in guidance]
@@ -46,12 +64,12 @@ def record(vault: Vault, paths: Iterable[str]) -> None:
     with suppress(OSError, VaultError):
         uses.append(added)
         if size // _COMPACT_BYTES < (size + len(added)) // _COMPACT_BYTES:
-            last_days(vault)
+            _compact(uses)
 
 
-def last_days(vault: Vault) -> dict[str, str]:
-    """Return the last day on which this machine used each path, and drop the earlier days from the ledger."""
-    with stores.USAGE.open(vault, Use).editing() as uses:
+def _compact(days: Ledger[Use]) -> dict[str, str]:
+    """Keep only the last day of each path, and return those."""
+    with days.editing() as uses:
         last_days = {use.path: use.day for use in sorted(uses)}
         uses[:] = [Use(path=path, day=day) for path, day in last_days.items()]
     return last_days

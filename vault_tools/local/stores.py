@@ -153,6 +153,8 @@ OBSERVATIONS = _row(LedgerStore("observations", rename=_rename_record))
 REFLECTION_PROGRESS = _row(LedgerStore("reviews", rename=_rename_progress))
 # It only names entries. Any read adds to it, so showing it would make every preview stale.
 USAGE = _row(LedgerStore("uses", forget="unshown", rename=_rename_use))
+# Those of the uses that were asked for, and did not merely come in a pack.
+LOOKUPS = _row(LedgerStore("lookups", forget="unshown", rename=_rename_use))
 # A slot is erased on its server first, and this list is what says where.
 LLAMA_CACHES = _row(LedgerStore("slots", forget="own step"))
 # Hooks add to these two at any moment, and they only name entries.

@@ -53,6 +53,10 @@ class Waiting:
     related: list[Related] = field(default_factory=list)
     # What each of its triggers would do, in plain words.
     triggers: list[str] = field(default_factory=list)
+    # The file that an import took it from.
+    imported_from: str | None = None
+    # What accepting it would do to an existing target. Only a candidate that is shown alone has it.
+    diff: str | None = None
 
 
 def waiting_candidates(session: Session, everywhere: bool = False) -> list[Candidate]:
@@ -100,6 +104,7 @@ def describe_candidate(candidate: Candidate, related: Sequence[Related] = ()) ->
         note=candidate.proposal.note,
         related=list(related),
         triggers=describe_triggers(candidate),
+        imported_from=None if file.restricted else file.field("imported_from"),
     )
 
 

@@ -7,6 +7,7 @@ from contextlib import suppress
 
 from vault_tools.errors import VaultError
 from vault_tools.local import stores
+from vault_tools.search.results import IndexedFile
 from vault_tools.triggers import counts
 from vault_tools.triggers.counts import Counts, TriggerEvent
 from vault_tools.vault.format.documents import Document
@@ -23,7 +24,7 @@ def load(vault: Vault) -> list[TriggerEvent]:
     return stores.TRIGGER_COUNTS.open(vault, TriggerEvent).read()
 
 
-def by_entry(vault: Vault, entries: Iterable[Document]) -> dict[str, list[TriggerEvent]]:
+def by_entry(vault: Vault, entries: Iterable[Document | IndexedFile]) -> dict[str, list[TriggerEvent]]:
     """Return the events of each entry, by its path. An id follows an entry that has moved."""
     by_name: defaultdict[str, list[TriggerEvent]] = defaultdict(list)
     for event in load(vault):

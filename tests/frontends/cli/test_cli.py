@@ -23,6 +23,7 @@ HEAVY = {
     *(
         "filelock",
         "rich",
+        "textual",
         "ruamel",
         "yaml",
         "frontmatter",

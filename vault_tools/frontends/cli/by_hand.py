@@ -21,9 +21,10 @@ from vault_tools.local import bindings, workspaces
 # cover the whole workspace unless a project is named, and the current folder must not narrow them unasked.
 # fmt: off
 _PROJECT_COMMANDS = frozenset({
-    "ask", "capture", "check", "checkpoint", "context", "diff", "edit", "export", "handoff", "history",
-    "import", "index", "learn", "log", "move", "observe", "prefs", "procedure", "propose", "read", "reflect",
-    "remember", "retire", "rollback", "run-checks", "save", "scratch", "search", "set", "team", "triggers",
+    "activity", "ask", "browse", "capture", "check", "checkpoint", "context", "diff", "edit", "export",
+    "handoff", "history", "import", "index", "learn", "log", "move", "observe", "prefs", "procedure",
+    "propose", "read", "reflect", "remember", "retire", "rollback", "run-checks", "save", "scratch", "search",
+    "set", "team", "triggers",
 })
 # fmt: on
 

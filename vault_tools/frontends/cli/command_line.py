@@ -4,6 +4,7 @@ import os
 import sys
 from typing import TYPE_CHECKING
 
+from vault_tools.commands.table import COMMANDS
 from vault_tools.errors import VaultError
 from vault_tools.frontends.cli import help_pages
 from vault_tools.frontends.resident.client import NO_SERVER, before_separator
@@ -83,9 +84,8 @@ def _run_command(argv: list[str], as_json: bool, content: bytes | None, problem:
 
     if caller.confirmed:
         if command.name == "review" and not as_json:
-            from vault_tools.frontends.cli import review_screen
-
-            return review_screen.run(scope, caller)
+            command = COMMANDS["browse"]
+            values = {"view": "inbox"}
         caller = caller._replace(ask=output.ask, tell=output.tell)
     with output.progress() as report:
         caller = caller._replace(progress=report, other_frontends=other_frontends)

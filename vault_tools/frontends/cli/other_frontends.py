@@ -1,6 +1,20 @@
-"""Starts the frontends that `memory task`, `memory mcp` and `memory serve` ask for."""
+"""Starts the frontends that `memory browse`, `memory task`, `memory mcp` and `memory serve` ask for."""
 
 from vault_tools.core.session import Session
+from vault_tools.errors import VaultError
+
+
+def run_app(session: Session, view: str) -> None:
+    """Run the full-screen app from this view, and leave a line on what was decided."""
+    from vault_tools.frontends.app.application import MemoryApp
+
+    app = MemoryApp(session, view)
+    app.run()
+    if app.return_code:
+        # Textual has printed the traceback.
+        raise VaultError("internal", "The app failed unexpectedly.", "What it had shown as done is saved.")
+    if summary := app.summary():
+        print(summary)
 
 
 def print_task_schemas() -> None:

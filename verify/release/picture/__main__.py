@@ -1,44 +1,44 @@
-"""Runs `memory review` on a pseudo-terminal, and draws its first screen into docs/review.svg."""
+"""Opens the app on a small vault, and draws its inbox into docs/review.svg."""
 
 import argparse
-import io
+import asyncio
 import os
 import re
-import subprocess
-import sys
-import tempfile
 from pathlib import Path
 
-from rich.console import Console
-from rich.text import Text
-
 from vault_tools import Memory
+from vault_tools.commands.table import COMMANDS
+from vault_tools.core.caller import AT_A_TERMINAL, Caller, Scope
+from vault_tools.core.session import open_session
+from vault_tools.frontends.app.application import MemoryApp
+from verify.accuracy.temporary_home import temporary_home
 
 PICTURE = Path(__file__).resolve().parents[3] / "docs" / "review.svg"
-COLUMNS = 88
-CLEAR_SCREEN = "\x1b[2J\x1b[H"
+_SIZE = (100, 24)
 _TIMEOUT_SECONDS = 60
-# Far more than one screen.
-_OUTPUT_BYTES = 64 * 1024
+_POLL_SECONDS = 0.2
+_RULES = """\
+- Run the migrations before the tests.
+- Never edit the files in dist/.
+- Keep prices in cents, as integers.
+- Ask before adding a dependency.
+"""
 
 
 def main() -> None:
-    """Fill a temporary vault, and draw its review screen."""
+    """Fill a temporary vault, and draw its inbox."""
     argparse.ArgumentParser("python3 verify picture", description=__doc__).parse_args()
-    with tempfile.TemporaryDirectory() as home:
-        path = os.environ["PATH"]
-        os.environ.clear()
-        os.environ.update(HOME=home, PATH=path, TERM="xterm-256color", LANG="C.UTF-8", COLUMNS=str(COLUMNS))
-        _fill_vault(Memory(pwd=home, slug="shop"))
-        screen = _cut_first_screen(_run_review())
-    console = Console(record=True, width=COLUMNS, file=io.StringIO())
-    console.print(Text.from_ansi(screen.rstrip()))
-    drawing = console.export_svg(title="memory review", unique_id="review")
+    with temporary_home() as home:
+        os.environ.pop("NO_COLOR", None)
+        _fill_vault(home / "shop")
+        drawing = asyncio.run(asyncio.wait_for(_draw_inbox(), _TIMEOUT_SECONDS))
     # Viewing the README should fetch no font.
     PICTURE.write_text(re.sub(r"(?s)\s*@font-face \{.*?\}", "", drawing), encoding="utf-8")
 
 
-def _fill_vault(memory: Memory) -> None:
+def _fill_vault(project: Path) -> None:
+    project.mkdir()
+    memory = Memory(pwd=project, slug="shop")
     memory.capture(
         title="Install with npm",
         premise="The repository has a lock file.",
@@ -50,30 +50,26 @@ def _fill_vault(memory: Memory) -> None:
         premise="The repository has a lock file.",
         guidance="Use pnpm to install dependencies.",
         why="npm wrote a second lock file and CI failed.",
+        when="run:npm install",
         source="codex",
         evidence="package.json pins pnpm@9",
     )
     memory.propose(text="Staging is wiped on Mondays.", source="claude-code")
+    (project / "AGENTS.md").write_text(_RULES)
+    memory.import_(project / "AGENTS.md")
 
 
-def _cut_first_screen(output: str) -> str:
-    """Return what was printed after the screen was cleared, without the closing summary."""
-    _, screen, *_ = output.split(CLEAR_SCREEN)
-    screen, _, _ = screen.partition("Decided")
-    return screen.replace("\r", "")
-
-
-def _run_review() -> str:
-    """Return what `memory review` prints to a terminal at which the person quits at once."""
-    import pty
-    import tty
-
-    ours, theirs = pty.openpty()
-    tty.setcbreak(theirs)
-    os.write(ours, b"q")
-    command = [sys.executable, "-m", "vault_tools", "review"]
-    subprocess.run(command, stdin=theirs, stdout=theirs, check=True, timeout=_TIMEOUT_SECONDS)
-    return os.read(ours, _OUTPUT_BYTES).decode()
+async def _draw_inbox() -> str:
+    """Return the screen as SVG, with a candidate beside the lesson that it contradicts."""
+    session = open_session(COMMANDS["browse"], Scope(), Caller("cli", "manual", AT_A_TERMINAL))
+    app = MemoryApp(session, "inbox")
+    async with app.run_test(size=_SIZE) as pilot:
+        while "directly" not in app.export_screenshot():
+            await pilot.pause(_POLL_SECONDS)
+        await pilot.press("/", *"pnpm", "enter", "escape")
+        while "contradicts" not in app.export_screenshot():
+            await pilot.pause(_POLL_SECONDS)
+        return app.export_screenshot(title="memory review", simplify=True)
 
 
 if __name__ == "__main__":

@@ -1,0 +1,1 @@
+"""The full-screen app behind `memory review` and `memory browse`. Only this package imports Textual."""

@@ -1,0 +1,1 @@
+"""How soon the full-screen app shows its first screen."""
