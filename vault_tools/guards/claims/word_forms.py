@@ -5,11 +5,13 @@ from functools import cache, lru_cache
 
 from vault_tools.guards.claims.word_lists import CHOICES, GRAMMAR, WORDS, read_list
 from vault_tools.text.stemming import stem
-from vault_tools.text.words import HAN
+from vault_tools.text.words import HAN, fit_pattern
 
 # One Chinese character; or a flag; or a word, file name or path.
 WORD = rf"[{HAN}]|(?:--?|!)[a-zA-Z][\w-]*|[.~/@*]*[^\W_{HAN}]+(?:[./*_-]+[^\W_{HAN}]+)*(?:/|\+\+|#)?"
 
+_FIRST_COMMON_HAN = "\u4e00"
+_LAST_COMMON_HAN = "\u9fff"
 _FLAG_OR_PATH = r"^`?-|[a-z][./][a-z]"
 _INNER_DASH = r"(?<=[^\W_])[-_](?=[^\W_])"
 _BRITISH_ISE = re.compile(r"(?<=\w{3})is(?=(?:e|es|ed|ing|ations?)$)")
@@ -24,7 +26,7 @@ def base_form(word: str) -> str:
 
     A stem alone is too coarse: `import` and `important` share one, as do `except` and `exception`.
     """
-    word = _BRITISH_ISE.sub("iz", _MISSTEMMED.get(word, word))
+    word = _respell_ise(_MISSTEMMED.get(word, word))
     listed = _listed_words().get(word[:2], ())
     if word in listed:
         return word
@@ -34,12 +36,16 @@ def base_form(word: str) -> str:
 
 def base_forms(text: str) -> tuple[str, ...]:
     """Return the base form of each word of a text."""
-    text = text.lower()
-    if text.isascii() and text.replace(" ", "").isalnum():
-        words = text.split()
-    else:
-        words = re.findall(WORD, split_at_dashes(text))
-    return tuple(map(base_form, words))
+    forms: list[str] = []
+    # Every write reads thousands of listed spellings, and nearly all take one of the first two ways.
+    for run in text.lower().split():
+        if run.isascii() and run.isalnum():
+            forms.append(base_form(run))
+        elif min(run) >= _FIRST_COMMON_HAN and max(run) <= _LAST_COMMON_HAN:
+            forms += run
+        else:
+            forms += map(base_form, re.findall(fit_pattern(WORD, run), split_at_dashes(run)))
+    return tuple(forms)
 
 
 def split_at_dashes(text: str) -> str:
@@ -51,6 +57,11 @@ def split_at_dashes(text: str) -> str:
         return re.sub(_INNER_DASH, " ", run[0])
 
     return re.sub(r"[!-~]+", split, text)
+
+
+def _respell_ise(word: str) -> str:
+    """Return `optimize` for `optimise`."""
+    return _BRITISH_ISE.sub("iz", word) if "is" in word else word
 
 
 def _is_form_of(word: str, base: str) -> bool:
@@ -73,5 +84,5 @@ def _listed_words() -> dict[str, list[str]]:
             spellings = line.text.rpartition(":")[2].replace("|", ",")
             for word in map(str.strip, spellings.split(",")):
                 if word.isascii() and word.isalpha():
-                    listed.setdefault(word[:2], []).append(_BRITISH_ISE.sub("iz", word))
+                    listed.setdefault(word[:2], []).append(_respell_ise(word))
     return listed

@@ -1,11 +1,14 @@
 """Runs the `git` program, for the few things that libgit2 does not do."""
 
 import os
-import subprocess
 from contextlib import suppress
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from vault_tools.vault import disk
+
+if TYPE_CHECKING:
+    from subprocess import CompletedProcess
 
 # Loose objects are packed once they take this much. One commit in a large folder adds megabytes, so a
 # count of objects would not do.
@@ -31,12 +34,15 @@ _CONNECTION_VARIABLES = (
 
 def run(
     root: Path, *arguments: str, index: Path | None = None, stdin: str = ""
-) -> subprocess.CompletedProcess[str]:
+) -> "CompletedProcess[str]":
     """Run `git` in the repository at `root`, without hooks. What it changed is on disk afterwards.
 
     Of Git's variables, only those that say how to reach a remote get through; none can redirect it.
     With `index`, it works on that file in place of its own index.
     """
+    # Every write imports this module, and few run the program.
+    import subprocess
+
     environment = {
         name: value
         for name, value in os.environ.items()
