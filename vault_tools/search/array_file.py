@@ -4,6 +4,7 @@ The file holds `FORMAT`, a CRC-32 of the rest, a line of JSON that lists the arr
 """
 
 import json
+import math
 import os
 import zlib
 from collections.abc import Mapping
@@ -25,6 +26,11 @@ Arrays = Mapping[str, NDArray[Any]]
 def from_bytes(data: bytes) -> NDArray[np.uint8]:
     """Return `data` as an array, without copying it."""
     return np.frombuffer(data, np.uint8)
+
+
+def to_bytes(array: NDArray[np.uint8]) -> bytes:
+    """Return the bytes of a whole array from `from_bytes` or `load`, without copying them."""
+    return array.base if isinstance(array.base, bytes) else array.tobytes()
 
 
 def save(path: Path, arrays: Arrays) -> bool:
@@ -58,11 +64,10 @@ def load(path: Path) -> Arrays | None:
     offset = data.index(b"\n", body_start) + 1
     arrays = {}
     for name, dtype, shape in json.loads(data[body_start:offset]):
-        array = np.ndarray(shape, dtype, data, offset)
-        offset += array.nbytes
-        if not array.flags.aligned:
-            array = array.copy()
-        arrays[name] = array
+        end = offset + np.dtype(dtype).itemsize * math.prod(shape)
+        # With bytes of its own, an array is aligned, and `to_bytes` need not copy it.
+        arrays[name] = np.ndarray(shape, dtype, data[offset:end])
+        offset = end
     return arrays
 
 

@@ -93,7 +93,7 @@ class Segment:
     def postings(self) -> "Reader":
         from vault_tools.search.keyword_index import Reader
 
-        return Reader(self.arrays["terms"].tobytes(), self.arrays["postings"].tobytes())
+        return Reader(array_file.to_bytes(self.arrays["terms"]), array_file.to_bytes(self.arrays["postings"]))
 
     def file(self, row: int) -> IndexedFile:
         """Return what is known of a file that is not withheld."""
@@ -130,7 +130,7 @@ class Segment:
     def files_naming(self, value: str) -> Iterator[int]:
         """Yield the files whose record may have `value` in one of its fields, without parsing any."""
         starts = self.arrays[f"{_FILE_RECORDS}_start"]
-        records = self.arrays[_FILE_RECORDS].tobytes()
+        records = array_file.to_bytes(self.arrays[_FILE_RECORDS])
         for found in re.finditer(re.escape(json.dumps(value).encode()), records):
             yield int(starts.searchsorted(found.start(), "right")) - 1
 

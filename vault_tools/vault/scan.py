@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Collection, Iterator
+from contextlib import suppress
 
 from vault_tools.vault import layout, pending_erasure
 from vault_tools.vault.visibility import Access, View, visible
@@ -70,28 +71,23 @@ def _walk(root: Root, folder: str) -> Iterator[tuple[str, os.DirEntry[str]]]:
     while waiting:
         current = waiting.pop()
         prefix = f"{current}/" if current else ""
-        # Each entry caches its stat, so none is kept longer than its reader needs it.
-        entries = _list_folder(root, current)
-        while entries:
-            entry = entries.pop()
+        for entry in _list_folder(root, current):
             if entry.is_dir(follow_symlinks=False):
                 waiting.append(prefix + entry.name)
             elif entry.name[_SUFFIX_START:].lower() == _SUFFIX:
                 yield prefix + entry.name, entry
 
 
-def _list_folder(root: Root, folder: str) -> list[os.DirEntry[str]]:
-    """Return the entries that are not ignored. A folder that is a link, or cannot be read, has none."""
+def _list_folder(root: Root, folder: str) -> Iterator[os.DirEntry[str]]:
+    """Yield the entries that are not ignored. A folder that is a link, or cannot be read, has none."""
     location = os.path.join(root, folder)
     if folder and os.path.islink(location):
-        return []
-    try:
-        with os.scandir(location) as entries:
-            return [
-                entry for entry in entries if entry.name[0] != "." or not layout.is_ignored_name(entry.name)
-            ]
-    except OSError:
-        return []
+        return
+    # One at a time, since the entries of a large folder would together take tens of megabytes.
+    with suppress(OSError), os.scandir(location) as entries:
+        for entry in entries:
+            if entry.name[0] != "." or not layout.is_ignored_name(entry.name):
+                yield entry
 
 
 def _is_folder(entry: os.DirEntry[str]) -> bool:

@@ -32,9 +32,7 @@ _CONNECTION_VARIABLES = (
 )
 
 
-def run(
-    root: Path, *arguments: str, index: Path | None = None, stdin: str = ""
-) -> "CompletedProcess[str]":
+def run(root: Path, *arguments: str, index: Path | None = None, stdin: str = "") -> "CompletedProcess[str]":
     """Run `git` in the repository at `root`, without hooks. What it changed is on disk afterwards.
 
     Of Git's variables, only those that say how to reach a remote get through; none can redirect it.

@@ -23,7 +23,7 @@ from verify.benchmarks.bench import systems, vaults
 from verify.benchmarks.bench.vaults import SLUG, Prose
 
 MEMORY = str(Path(sys.executable).with_name("memory"))
-MOST_MEGABYTES = 450
+MOST_MEGABYTES = 300
 WARM_UP = 20
 _FTS5 = "SELECT path, text FROM notes WHERE notes MATCH ? ORDER BY rank LIMIT 5"
 
