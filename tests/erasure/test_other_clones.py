@@ -248,9 +248,9 @@ def test_new_work_can_be_kept_and_what_was_erased_cannot(offline_work):
     assert quoting in two.sync().workspaces[0].erasure.targets
     assert set(two.sync().workspaces[0].erasure.related) == {unrelated[0], unrelated[2]}
     with pytest.raises(VaultError, match="cannot be kept"):
-        two.sync(keep="projects/shop/deal.md", yes=True)
-    shown = two.sync(keep=quoting).workspaces[0].erasure
+        two.sync(spare="projects/shop/deal.md", yes=True)
+    shown = two.sync(spare=quoting).workspaces[0].erasure
     assert shown.targets == ["projects/shop/deal.md"]
-    assert two.sync(keep=quoting, yes=True, plan=shown.plan).exit_code == 0
+    assert two.sync(spare=quoting, yes=True, plan=shown.plan).exit_code == 0
     assert one.sync().exit_code == 0
     assert (one.vault / quoting).exists()

@@ -26,6 +26,7 @@ def test_a_shared_file_is_tidy_and_git_is_left_alone(mine, lesson, home, vault):
     assert "memory team trust" in (mine.folder / ".agents/lessons/README.md").read_text()
     assert not (vault / written.path).exists()
     assert mine.held()
+    assert "This is the project shop" in mine.hook("session-start")
     assert git_files(mine) == before
 
 

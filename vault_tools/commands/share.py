@@ -9,6 +9,7 @@ from vault_tools.core.requests import Arg, Base, Entry, Request
 from vault_tools.core.results import Written
 from vault_tools.core.session import Session
 from vault_tools.errors import UsageError, VaultError
+from vault_tools.local import bindings
 from vault_tools.services import check_advice, entry_changes, team_review
 from vault_tools.services.lookup import Located
 from vault_tools.team import sharing, versions
@@ -59,7 +60,11 @@ def share(session: Session, request: Share) -> Shared:
         commit = session.write(
             [removal], f"share: {entry.title}", session.guidance_folders, f"Now {entry.path}."
         )
-        if not layout.slug_of(found.path):
+        if slug := layout.slug_of(found.path):
+            # Its last entry may have gone, and hooks name only a project that a person is known to have seen.
+            with bindings.editing_bindings(session.vault) as bound:
+                bound.named.append(slug)
+        else:
             session.warn("Your other projects no longer have it. `memory rollback` brings it back.")
     if project_repository.is_ignored(root, entry.path):
         session.warn(f"Git ignores {entry.path} here. Mend .gitignore, or the team will not get it.")

@@ -64,7 +64,9 @@ class Synchronise(Request[Synced]):
     rewrite_remote: Annotated[bool, Arg("erase on the remote what was erased here")] = False
     yes: Annotated[bool, Arg("erase here what was erased in another clone")] = False
     plan: Annotated[str | None, Arg("with --yes: the digest of the erasure that was shown", "DIGEST")] = None
-    keep: Annotated[Texts, Arg("new work that an erasure must leave alone", "PATH", cli_note=REPEATABLE)] = ()
+    spare: Annotated[
+        Texts, Arg("new work that an erasure must leave alone", "PATH", cli_note=REPEATABLE)
+    ] = ()
 
 
 def sync(session: Session, request: Synchronise) -> Synced:
@@ -73,8 +75,8 @@ def sync(session: Session, request: Synchronise) -> Synced:
         report = Report(session.vault.workspace)
         _sync_vault(session, request, report)
         return Synced([report])
-    if request.remote or request.plan or request.keep:
-        message = phrase("{--remote}, {--plan} and {--keep} belong to one workspace.")
+    if request.remote or request.plan or request.spare:
+        message = phrase("{--remote}, {--plan} and {--spare} belong to one workspace.")
         raise UsageError(message, phrase("Pass {--workspace}, not {--all}."))
     vaults = {workspace.root: workspace.vault for workspace in workspaces.load_all().values()}
     vaults[session.vault.root] = session.vault
@@ -123,7 +125,7 @@ def _sync_vault(session: Session, request: Synchronise, report: Report) -> None:
             rewrite_remote=request.rewrite_remote,
             yes=request.yes,
             plan=request.plan,
-            keep=tuple(texts(request.keep)),
+            keep=tuple(texts(request.spare)),
         )
         Sync(vault, session.writer, consent, session.caller.progress, report).run()
 
@@ -187,7 +189,7 @@ def _erasure_lines(report: Report) -> Iterator[Block]:
         if erasure.related:
             yield Line(f"Left alone, though they quote or name it: {_name_some(erasure.related)}")
         if report.needs_yes:
-            yield Line("To keep a file of the newer work, run `memory sync --keep PATH`.", "dim")
+            yield Line("To keep a file of the newer work, run `memory sync --spare PATH`.", "dim")
     if report.needs_rewrite_remote:
         yield Line(
             "The remote holds text that was erased, so its history has to be rewritten. Everyone's other "
@@ -210,7 +212,7 @@ def _command_to_go_on(report: Report) -> str:
     words += report.waits_for
     if report.needs_yes and report.erasure:
         for path in report.erasure.kept:
-            words += ["--keep", path]
+            words += ["--spare", path]
         words += ["--plan", report.erasure.plan]
     return shlex.join(words)
 

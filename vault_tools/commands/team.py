@@ -49,9 +49,11 @@ class Team(Recalled):
             yield Line(
                 f"You trust the lessons of {self.repository}, as {self.branch or 'no branch'} has them."
             )
-        else:
+        elif self.untrusted:
             yield Line(f"{self.repository} is not trusted. Not in use: {counted(self.untrusted, 'lesson')}.")
             yield Line(f"Read them in {layout.TEAM}/, and then run `memory team trust --here`.", "dim")
+        else:
+            yield Line(f"{self.repository} is not trusted, so only what you shared is in force.")
         if self.lessons:
             rows = [(lesson.state, lesson.path, lesson.title, lesson.note) for lesson in self.lessons]
             yield Table(("state", "path", "title", "note"), [tuple(row) for row in rows])

@@ -106,7 +106,9 @@ def _versions_to_keep(selection: Selection, paths: Collection[str]) -> set[Versi
             hint = "Copy what you need of it to a place outside the vault first."
             raise UsageError(f"{path} was itself erased, so it cannot be kept.", hint)
         if not any(version.path == path for version in versions):
-            raise UsageError(f"There is no {path} to keep.", phrase("Give {--keep} a path from the preview."))
+            raise UsageError(
+                f"There is no {path} to keep.", phrase("Give {--spare} a path from the preview.")
+            )
     return versions
 
 

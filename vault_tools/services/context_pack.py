@@ -38,7 +38,7 @@ _MAX_NEIGHBOURS = _MAX_RELEVANT // 2
 # How many existing projects are offered to a folder that has none.
 _MAX_LISTED_SLUGS = 30
 
-_TEAM_HEADING = "The team's (where one differs from the person's own entries, theirs win)"
+_TEAM_HEADING = "The team's (where one differs from the person's own entries, the person's win)"
 _TRIGGERED_HEADING = "Given in full when a tool call needs them"
 _REST_HEADING = "Also in memory (`memory read PATH`)"
 _LAST_LINE = (

@@ -14,7 +14,7 @@ class Erasure:
     also: list[str]
     plan: str
     done: bool = False
-    # New work that stays although it quotes or names what is erased, and the paths given to `--keep`.
+    # New work that stays although it quotes or names what is erased, and the paths given to `--spare`.
     related: list[str] = field(default_factory=list)
     kept: list[str] = field(default_factory=list)
 
