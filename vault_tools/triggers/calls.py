@@ -1,4 +1,4 @@
-"""An agent's tool call, in the same form for every client."""
+"""An agent's tool call and the reply to it, in the same form for every client."""
 
 import os
 
@@ -64,3 +64,13 @@ def path_from_root(path: str, root: str) -> str | None:
         if spelling.startswith(prefix):
             return spelling.removeprefix(prefix).replace(os.sep, "/")
     return None
+
+
+class Reply:
+    """What the model is told, and whether the call is denied. `text` is empty if there is nothing to say."""
+
+    def __init__(self, text: str = "", holds: bool = False, message: str = "") -> None:
+        self.text = text
+        self.holds = holds
+        # What the person is told.
+        self.message = message

@@ -2,7 +2,7 @@
 
 from vault_tools.local.conversation_marks import ConversationMarks
 from vault_tools.triggers.cache import TriggerCache
-from vault_tools.triggers.calls import ToolEvent
+from vault_tools.triggers.calls import Reply, ToolEvent
 
 HOLD = "hold"
 TELL = "tell"
@@ -11,16 +11,6 @@ MODES = (HOLD, TELL, OFF)
 
 HOLDING_KINDS = ("run", "edit")
 TELLING_KINDS = ("path", "error")
-
-
-class Reply:
-    """What the model is told, and whether the call is denied. `text` is empty if there is nothing to say."""
-
-    def __init__(self, text: str = "", holds: bool = False, message: str = "") -> None:
-        self.text = text
-        self.holds = holds
-        # What the person is told.
-        self.message = message
 
 
 def before_call(cache: TriggerCache, event: ToolEvent) -> Reply:

@@ -7,11 +7,8 @@ from itertools import pairwise
 from vault_tools.frontends.hooks import dialects
 from vault_tools.frontends.hooks.dialects import Answer
 from vault_tools.frontends.hooks.payloads import Payload
-from vault_tools.learning import recurring_errors
 from vault_tools.local.conversation_marks import SESSION_CONTEXT, ConversationMarks
-from vault_tools.triggers import cache, firing
-from vault_tools.triggers.calls import ToolEvent
-from vault_tools.triggers.firing import Reply
+from vault_tools.triggers.calls import Reply, ToolEvent
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -82,6 +79,9 @@ class HookCall:
 
     def _around_tool(self) -> Reply:
         """Answer from the trigger cache while that is current: loading a command takes far longer."""
+        from vault_tools.learning import recurring_errors
+        from vault_tools.triggers import cache, firing
+
         event = ToolEvent(
             call=self._payload.tool_call(),
             conversation=self._payload.conversation,
