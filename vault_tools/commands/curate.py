@@ -2,7 +2,8 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from itertools import islice
+from functools import partial
+from itertools import islice, product
 from typing import Annotated
 
 from vault_tools.core.blocks import Block, Line, Table
@@ -10,14 +11,14 @@ from vault_tools.core.requests import AllProjects, Arg, Request
 from vault_tools.core.results import Result
 from vault_tools.core.session import Session
 from vault_tools.learning import curation, narrowing, usage
+from vault_tools.search.results import IndexedFile
 from vault_tools.services import queue, retirements, scratch, trigger_counts, usage_records
-from vault_tools.services.conflict_pairs import conflicting_pairs
+from vault_tools.services.conflict_pairs import ConflictingPairs
 from vault_tools.services.inbox import waiting_candidates
 from vault_tools.services.loading import load_unfiltered, load_visible
 from vault_tools.services.queue import Proposed, proposed_lines
 from vault_tools.vault import layout, scan
 from vault_tools.vault.format.candidates import Offer
-from vault_tools.vault.format.documents import Document
 from vault_tools.vault.git import history
 from vault_tools.vault.git.repository import Repository
 from vault_tools.vault.vault import Vault
@@ -92,10 +93,9 @@ def curate(session: Session, request: Curate) -> Curated:
             suggestions=[], candidates=[] if is_dry_run else scratch.propose_useful_notes(session), stale=[]
         )
 
-    paths = [file.path for file in session.index.files(view, layout.GUIDANCE)]
-    entries = {entry.path: entry for entry in load_visible(session, view, paths)}
-    stale = _stale_entries(session, view, entries)
-    findings = _unanswered(session, _findings(session, view, request, entries, stale))
+    files = {file.path: file for file in session.index.files(view, layout.GUIDANCE)}
+    stale = _stale_entries(session, view, files.values())
+    findings = _unanswered(session, _findings(session, view, request, files, stale))
     offers = [offer for finding in islice(findings, _MOST_FINDINGS) for offer in finding]
     if next(findings, None):
         session.warn("More were found. Run it again once these are reviewed.")
@@ -113,10 +113,10 @@ def curate(session: Session, request: Curate) -> Curated:
     return Curated(suggestions=suggestions, candidates=proposed, stale=stale[:_LISTED_STALE])
 
 
-def _stale_entries(session: Session, view: View, entries: dict[str, Document]) -> list[Stale]:
+def _stale_entries(session: Session, view: View, files: Iterable[IndexedFile]) -> list[Stale]:
     """Return the entries in force that are stale and not pinned, longest unused first."""
     recall = view._replace(purpose="recall")
-    in_force = [entry for entry in entries.values() if visible(recall, entry.path, entry.access)]
+    in_force = [entry for entry in files if visible(recall, entry.path, entry.access)]
     last_used = _last_used(session)
     # An older change cannot keep an entry from being retired, so the history is read no further.
     since = view.as_of - curation.RETIRE_DAYS * curation.DAY_SECONDS
@@ -153,21 +153,28 @@ def _last_written(vault: Vault, paths: set[str], since: float) -> dict[str, floa
 
 
 def _findings(
-    session: Session, view: View, request: Curate, entries: dict[str, Document], stale: list[Stale]
+    session: Session, view: View, request: Curate, files: dict[str, IndexedFile], stale: list[Stale]
 ) -> Iterator[_Finding]:
-    """Yield what could be tidied, the surest reasons first. A finding may be empty."""
-    for entry in entries.values():
+    """Yield what could be tidied, the surest reasons first. A finding may be empty.
+
+    Opening every entry would take most of the time, so only those that a finding may be about are opened.
+    """
+    load = partial(load_visible, session, view)
+    for entry in load(path for path, file in files.items() if file.access.valid_until is not None):
         yield curation.retire_if_expired(entry, view.as_of)
     for retirement, proposal in retirements.failed_premises(session):
-        if proposal.target in entries:
+        if proposal.target in files:
             yield [(retirement, proposal)]
-    for pair in conflicting_pairs(session, session.view(view.all_projects, request.as_of)):
-        if pair.relation == "duplicate" and pair.a.path in entries and pair.b.path in entries:
-            yield curation.merge_duplicates(older=entries[pair.b.path], newer=entries[pair.a.path])
-    for path, events in trigger_counts.by_entry(session.vault, entries.values()).items():
-        yield narrowing.narrow_if_overridden(entries[path], events)
-    for unused in stale:
-        yield curation.retire_if_unused(entries[unused.path], unused.days)
+    for pair in ConflictingPairs(session, session.view(view.all_projects, request.as_of)).load("duplicate"):
+        if pair.a.path in files and pair.b.path in files:
+            for older, newer in product(load([pair.b.path]), load([pair.a.path])):
+                yield curation.merge_duplicates(older, newer)
+    events = trigger_counts.by_entry(session.vault, files.values())
+    for entry in load(path for path in events if events[path]):
+        yield narrowing.narrow_if_overridden(entry, events[entry.path])
+    days_unused = {unused.path: unused.days for unused in stale}
+    for entry in load(days_unused):
+        yield curation.retire_if_unused(entry, days_unused[entry.path])
 
 
 def _unanswered(session: Session, findings: Iterable[_Finding]) -> Iterator[_Finding]:

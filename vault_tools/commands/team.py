@@ -10,7 +10,7 @@ from vault_tools.core.results import Done, Recalled, capped
 from vault_tools.core.session import Session
 from vault_tools.errors import NotFoundError
 from vault_tools.services import lookup, team_review
-from vault_tools.services.conflict_pairs import conflicting_pairs
+from vault_tools.services.conflict_pairs import ConflictingPairs
 from vault_tools.team import choices
 from vault_tools.team.lessons import Standing, TeamLessons
 from vault_tools.text.display import counted
@@ -156,7 +156,7 @@ def _find_clashes(session: Session) -> dict[str, str]:
     if session.team is None:
         return {}
     notes = {}
-    for pair in conflicting_pairs(session, session.lenient_view()):
+    for pair in ConflictingPairs(session, session.lenient_view()).load():
         own, other = sorted((pair.a.path, pair.b.path), key=layout.is_team)
         if pair.relation == "contradicts" and layout.is_team(other) and not layout.is_team(own):
             notes[other] = f"It contradicts your {own}, which wins."

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 
+from vault_tools.search.results import IndexedFile
 from vault_tools.text import dates
 from vault_tools.vault import layout
 from vault_tools.vault.format import candidates, documents, merging
@@ -16,7 +17,9 @@ DAY_SECONDS = 24 * 60 * 60
 _SOURCE = "curate"
 
 
-def days_unused(entry: Document, last_used: Mapping[str, str], last_written: float | None, now: float) -> int:
+def days_unused(
+    entry: Document | IndexedFile, last_used: Mapping[str, str], last_written: float | None, now: float
+) -> int:
     """Return for how many whole days an entry has gone unused.
 
     `last_used` gives the last day of use for an id or a path. Writing an entry counts as using it, and so

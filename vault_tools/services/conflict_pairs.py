@@ -135,8 +135,3 @@ def _compare(newest_first: list[_StoredClaim], embedder: Embedder | None) -> lis
                     older.path,
                 )
     return sorted(ranks, key=ranks.__getitem__)
-
-
-def conflicting_pairs(session: Session, view: View) -> Iterator[Pair]:
-    """Yield every pair of entries in view that conflict, gravest first."""
-    return ConflictingPairs(session, view).load()
