@@ -42,6 +42,12 @@ def test_a_skill_has_the_standard_format(file):
     assert len(skill["description"]) <= 1024
 
 
+@pytest.mark.parametrize("file", SKILLS, ids=lambda file: file.parent.name)
+def test_a_skill_links_to_each_of_its_reference_files_and_to_no_other(file):
+    linked = set(re.findall(r"\]\(([^)]+)\)", file.read_text()))
+    assert linked == {page.name for page in file.parent.iterdir()} - {"SKILL.md"}
+
+
 @pytest.mark.parametrize("file", PAGES, ids=lambda file: f"{file.parent.name}/{file.name}")
 def test_every_command_that_a_skill_shows_runs(file, cli, shop, memory):
     blocks = "".join(re.findall(r"(?s)```sh\n(.*?)```", file.read_text()))

@@ -83,6 +83,10 @@ def _alone(desk: Desk, program: Program) -> Checks:
         yield "each skill is listed once", heard.count("memory-ops/SKILL.md") == 1
     else:
         yield "the prompt hook gives a relevant entry", heard.count("integer cents") == 1
+    if program.read:
+        skills = desk.home / (".claude/skills" if program is CLAUDE else ".agents/skills")
+        heard = desk.talk(program, program.read(skills / "memory-ops" / "changing.md"))
+        yield "a skill's reference file is read with no prompt", "Settle the inbox" in heard
     # Copilot CLI takes no rules of ours, so there the person has to say yes.
     permitted = program is COPILOT
     how = "once permitted" if permitted else "with no prompt"
