@@ -29,7 +29,9 @@ def at_a_terminal(arguments, **environment):
     return process.wait(), screen.decode()
 
 
-@pytest.mark.parametrize("mark", [None, "CLAUDE_CODE_CHILD_SESSION", "CODEX_THREAD_ID", "GROK_AGENT"])
+@pytest.mark.parametrize(
+    "mark", [None, "CLAUDE_CODE_CHILD_SESSION", "CODEX_THREAD_ID", "GROK_AGENT", "COPILOT_AGENT_SESSION_ID"]
+)
 def test_an_agents_terminal_is_not_a_persons_yes(memory, mark):
     memory.config_set("review", "strict")
     code, screen = at_a_terminal(["remember", "A fact.", "--global"], **({mark: "1"} if mark else {}))
