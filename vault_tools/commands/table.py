@@ -135,11 +135,11 @@ _ROWS = (
             "replay:replay", SCRIPTABLE),
 
     # A team's lessons
-    Command("share", "P", "Move an entry into the project's repository, for the team",
+    Command("share", "P", "Give an entry to the team, in the project's repository",
             "share:share", SCRIPTABLE, strict="refuses"),
     Command("team list", "P", "List the repository's lessons, and how each stands",
             "team:list_lessons", SCRIPTABLE),
-    Command("team trust", "P", "Put the lessons on the repository's default branch in force",
+    Command("team trust", "P", "Use the lessons on the repository's default branch",
             "team:trust", SCRIPTABLE, strict="refuses"),
     Command("team untrust", "P", "Stop using the repository's lessons",
             "team:untrust", SCRIPTABLE, strict="refuses"),
