@@ -53,10 +53,10 @@ class MemoryApp(App[None]):
             self.exit()
 
     def _make_view(self, name: str) -> View:
+        """Return a view when it is first opened, and import only what that one needs."""
         if name == "inbox":
             self._inbox = InboxView(self._commands, self._changes)
             return self._inbox
-        # These two import a Markdown renderer, which the inbox does not wait for.
         if name == "entries":
             from vault_tools.frontends.app.entries_view import EntriesView
 

@@ -67,7 +67,7 @@ class EntriesView(EntryListView, inherit_bindings=False):
         files = sorted(listing.files, key=self._order)
         listed = {file.path: file for file in files}
         if listed != self._listed and not self._shows_retired:
-            self.read_in_background("alerts", self._load_alerts)
+            self.read_after_drawing("alerts", self._load_alerts)
         self._listed = listed
         self._make_rows()
 

@@ -8,7 +8,7 @@ from rich.console import RenderableType
 from vault_tools.core.blocks import Line
 from vault_tools.core.caller import Scope
 from vault_tools.core.entry_results import File
-from vault_tools.frontends.app import drawing, markdown
+from vault_tools.frontends.app import drawing
 from vault_tools.frontends.app.changes import Changes, done
 from vault_tools.frontends.app.commands import Commands
 from vault_tools.frontends.app.dialogs import Ask
@@ -42,6 +42,9 @@ class EntryListView(View, inherit_bindings=False):
         file = self.files.get(row.key)
         if file is None:
             return [drawing.plain(row.title, "bold")]
+        # The renderer is slow to import, and the first screen does not wait for it.
+        from vault_tools.frontends.app import markdown
+
         body, fields = drawing.split_fields(file.text)
         parts: list[RenderableType] = [markdown.render(body[:_RENDERED_CHARS])]
         if len(body) > _RENDERED_CHARS:

@@ -2,11 +2,10 @@
 
 from dataclasses import replace
 from functools import partial
-from typing import ClassVar, NamedTuple
+from typing import TYPE_CHECKING, ClassVar, NamedTuple
 
 from textual.binding import BindingType
 
-from vault_tools.commands.review.overview import ReviewOverview
 from vault_tools.core.blocks import Line, place
 from vault_tools.frontends.app import drawing
 from vault_tools.frontends.app.changes import Changes, done
@@ -16,9 +15,12 @@ from vault_tools.frontends.app.key_bar import key
 from vault_tools.frontends.app.row_list import Row
 from vault_tools.frontends.app.view import LIST_KEYS, View
 from vault_tools.services.inbox import RELATIONS, Related, Waiting
-from vault_tools.services.team_review import WorkingVersion
 from vault_tools.text.display import counted
 from vault_tools.vault import layout
+
+if TYPE_CHECKING:
+    from vault_tools.commands.review.overview import ReviewOverview
+    from vault_tools.services.team_review import WorkingVersion
 
 _DIRECT_CHANGES = "Changed directly"
 _TEAM_FILES = "The team's folder"
@@ -82,7 +84,7 @@ class InboxView(View, inherit_bindings=False):
         listed = await self.commands.run("inbox", self.commands.here, all=True, budget=EVERYTHING)
         self._waiting = {candidate.path: candidate for candidate in listed.candidates}
         if not self.is_loaded:
-            self.read_in_background("overview", self._load_overview)
+            self.read_after_drawing("overview", self._load_overview)
 
     async def _load_overview(self) -> None:
         """Test the premises and read the history, which the first screen does not wait for."""

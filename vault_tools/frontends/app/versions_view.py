@@ -1,12 +1,11 @@
 """The versions of one entry, each beside what it changed."""
 
 from functools import partial
-from typing import ClassVar
+from typing import TYPE_CHECKING, ClassVar
 
 from rich.text import Text
 from textual.binding import BindingType
 
-from vault_tools.commands.history import Version
 from vault_tools.core.blocks import Line
 from vault_tools.frontends.app import drawing
 from vault_tools.frontends.app.changes import Changes, done
@@ -15,6 +14,9 @@ from vault_tools.frontends.app.key_bar import key
 from vault_tools.frontends.app.row_list import Row
 from vault_tools.frontends.app.view import MOVING_KEYS, View
 from vault_tools.vault.revisions import NEW
+
+if TYPE_CHECKING:
+    from vault_tools.commands.history import Version
 
 
 class VersionsView(View, inherit_bindings=False):

@@ -222,6 +222,10 @@ class View(Screen[None], inherit_bindings=False):
 
         self.run_worker(report_failure, group=purpose, exclusive=True)  # type: ignore[arg-type]
 
+    def read_after_drawing(self, purpose: str, read: Callable[[], Awaitable[None]]) -> None:
+        """Start a read once the list is on the screen, since its thread would slow the drawing."""
+        self.call_after_refresh(self.read_in_background, purpose, read)
+
     async def _reload(self) -> None:
         await self.load()
         self.is_loaded = True
@@ -232,7 +236,7 @@ class View(Screen[None], inherit_bindings=False):
         if row is None:
             self.workers.cancel_group(self, "details")
         elif row.key != self._watched:
-            self.read_in_background("details", partial(self._keep_current, row))
+            self.read_after_drawing("details", partial(self._keep_current, row))
         self._watched = row.key if row else None
 
     async def _keep_current(self, row: Row) -> None:
