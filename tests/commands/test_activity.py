@@ -31,7 +31,7 @@ def test_holds_are_counted_by_week(memory, fire):
     fire(lesson, "held", weeks_ago=2)
     fire(lesson, "held", weeks_ago=20)
     weeks = memory.activity().weeks
-    assert [week.held for week in weeks] == [0, 0, 0, 0, 0, 1, 0, 2]
+    assert [week.held_calls for week in weeks] == [0, 0, 0, 0, 0, 1, 0, 2]
     assert (weeks[-1].heeded, weeks[-1].overridden, weeks[-1].told) == (1, 1, 1)
 
 

@@ -27,7 +27,7 @@ class Week:
     """What the triggers did in the week from the Monday `start`. A hold may be heeded or overridden."""
 
     start: str
-    held: int
+    held_calls: int
     heeded: int
     overridden: int
     told: int
@@ -67,7 +67,7 @@ class ActivityReport(Recalled):
         yield Table(
             columns=("week of", "held", "heeded", "overridden", "told"),
             rows=[
-                (week.start, str(week.held), str(week.heeded), str(week.overridden), str(week.told))
+                (week.start, str(week.held_calls), str(week.heeded), str(week.overridden), str(week.told))
                 for week in self.weeks
             ],
         )
@@ -130,7 +130,7 @@ def _count_by_week(events: list[TriggerEvent]) -> list[Week]:
     return [
         Week(
             start=monday.isoformat(),
-            held=totals[monday, counts.HELD],
+            held_calls=totals[monday, counts.HELD],
             heeded=totals[monday, counts.HEEDED],
             overridden=totals[monday, counts.OVERRIDDEN],
             told=totals[monday, counts.TOLD],

@@ -172,7 +172,7 @@ _ROWS = (
     # The inbox
     Command("inbox", "R", "List or show the candidates that wait for a yes",
             "inbox:inbox", EVERYWHERE),
-    Command("review", "P", "Go through the inbox on one screen, a key for each decision",
+    Command("review", "P", "Go through the inbox on one screen",
             "review.overview:overview", INTERACTIVE),
     Command("review accept", "P", "Make candidates guidance",
             "review.accept:accept", EVERYWHERE, strict="refuses", question="review.accept:confirm_accept"),
@@ -240,7 +240,7 @@ _ROWS = (
     # Where things stand
     Command("status", "R", "Show where things stand",
             "status:status", EVERYWHERE, aliases=("stats",)),
-    Command("activity", "R", "Show what the lessons did lately, and which did nothing",
+    Command("activity", "R", "Show which lessons helped, and which never did",
             "activity:activity", SCRIPTABLE),
     Command("doctor", "R", "Look for problems; exits 1 if there is one",
             "doctor:doctor", SCRIPTABLE),

@@ -21,8 +21,8 @@ def test_a_candidate_is_edited_and_accepted_without_colour(memory, home):
     editor = script(home / "editor", 'mkdir "$HOME/tried" && exit 3; echo "And on Fridays." >> "$1"')
     with Terminal("review", VISUAL=str(editor), NO_COLOR="1", COLORTERM="truecolor") as terminal:
         terminal.wait_for("a accept")
-        colours = re.findall(rb"[34]8;2;(\d+);(\d+);(\d+)", terminal.output)
-        assert all(red == green == blue for red, green, blue in colours)
+        colours = re.findall(rb"[34]8;2;(\d+);(\d+);(\d+)[;m]", terminal.output)
+        assert {red == green == blue for red, green, blue in colours} == {True}
         terminal.type("e")
         terminal.wait_for("The editor ended with code 3")
         terminal.type("e")

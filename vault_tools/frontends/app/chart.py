@@ -16,16 +16,16 @@ _BAR_CELLS = 12
 
 def draw(weeks: list[Week]) -> Text:
     """Return a line for each week, under a line that names the columns."""
-    most = max(_BAR_CELLS, *(max(week.held, week.heeded + week.overridden) for week in weeks))
+    most = max(_BAR_CELLS, *(max(week.held_calls, week.heeded + week.overridden) for week in weeks))
     head = Text.assemble(
         " " * (len("Dec 28 ") + _BAR_CELLS), "held ", _HEEDED, "heeded ", _OVERRIDDEN, "overridden"
     )
     lines = [head]
     for week in weeks:
-        numbers = f"{week.held:>4}{week.heeded:>8}{week.overridden:>12}"
+        numbers = f"{week.held_calls:>4}{week.heeded:>8}{week.overridden:>12}"
         start = f"{date.fromisoformat(week.start):%b %d} "
         lines.append(
-            Text.assemble((start, "dim"), _draw_bar(week, most), (numbers, "" if week.held else "dim"))
+            Text.assemble((start, "dim"), _draw_bar(week, most), (numbers, "" if week.held_calls else "dim"))
         )
     return Text("\n", no_wrap=True).join(lines)
 
@@ -33,7 +33,7 @@ def draw(weeks: list[Week]) -> Text:
 def _draw_bar(week: Week, most: int) -> Text:
     """Return a week's bar, on a scale where `most` fills it. Any count above 0 shows."""
     bar = Text()
-    unknown = week.held - week.heeded - week.overridden
+    unknown = week.held_calls - week.heeded - week.overridden
     for count, (character, style) in (
         (week.heeded, _HEEDED),
         (week.overridden, _OVERRIDDEN),

@@ -14,7 +14,7 @@ from vault_tools.frontends.app.application import MemoryApp
 from verify.accuracy.temporary_home import temporary_home
 
 PICTURE = Path(__file__).resolve().parents[3] / "docs" / "review.svg"
-_SIZE = (100, 24)
+_SIZE = (104, 20)
 _TIMEOUT_SECONDS = 60
 _POLL_SECONDS = 0.2
 _RULES = """\
@@ -69,7 +69,7 @@ async def _draw_inbox() -> str:
         await pilot.press("/", *"pnpm", "enter", "escape")
         while "contradicts" not in app.export_screenshot():
             await pilot.pause(_POLL_SECONDS)
-        return app.export_screenshot(title="memory review", simplify=True)
+        return app.export_screenshot(title="memory review")
 
 
 if __name__ == "__main__":
