@@ -81,7 +81,9 @@ def test_stored_text_cannot_close_the_pack(memory, write):
 
 def test_in_an_unbound_folder_it_gives_what_is_global(cli, memory, write, home, monkeypatch):
     memory.remember("Answer briefly.", key="style", global_=True)
+    memory.remember("Orders are kept for a year.")
     monkeypatch.chdir(home)
     out = cli("context", "--here", scoped=False).out
+    assert "Orders" not in out
     assert "Answer briefly." in out
     assert "if this is it (shop)" in out

@@ -152,6 +152,9 @@ def test_observing_prints_nothing_and_keeps_the_command(hook, memory, home):
 
 
 @pytest.mark.parametrize("event", ["session-start", "prompt"])
-def test_a_hook_lists_no_option_since_it_reads_none(cli, event):
+def test_a_hook_lists_only_the_option_that_it_reads(cli, event):
     page = cli("hook", event, "--help", scoped=False).out
-    assert (re.findall(r"--[a-z]+", page), "standard input" in " ".join(page.split())) == (["--help"], True)
+    assert (re.findall(r"--[a-z]+", page), "standard input" in " ".join(page.split())) == (
+        ["--client", "--help"],
+        True,
+    )

@@ -84,7 +84,7 @@ def project_instructions(session: Session) -> str:
     if session.slug in (*known, session.checkout.root.name.lower()):
         return f"This is the project {session.slug}. Pass `{flags} {session.slug}` to `memory`."
     if session.slug:
-        return "This folder has a project. Run commands as `memory COMMAND --here`."
+        return "This folder has a project. Name it as in `memory read --here`, in every command."
     found = recognition.by_remote(session.vault, session.checkout)
     if candidates := tuple(slug for slug in found.candidates if slug in known):
         return f"This folder has no project yet. {found._replace(candidates=candidates).question}"

@@ -24,7 +24,7 @@ _PROJECT_COMMANDS = frozenset({
     "activity", "ask", "browse", "capture", "check", "checkpoint", "context", "diff", "edit", "export",
     "handoff", "history", "import", "index", "learn", "log", "move", "observe", "prefs", "procedure",
     "propose", "read", "reflect", "remember", "retire", "rollback", "run-checks", "save", "scratch", "search",
-    "set", "team", "triggers",
+    "set", "share", "team", "triggers",
 })
 # fmt: on
 
