@@ -54,7 +54,7 @@ def fence_if_needed(value: str) -> str:
 
 def with_fields(text: str, fields: Mapping[str, FieldValue]) -> str:
     """Return `text` with these front matter fields set, or with None removed."""
-    front = front_matter.read(text)
+    front = front_matter.locate(text)
     is_unclosed = front.end and not front.body_start
     if is_unclosed and fields:
         raise VaultError("bad_input", "The front matter has no closing ---.", "Add that line by hand.")
@@ -68,7 +68,7 @@ def with_fields(text: str, fields: Mapping[str, FieldValue]) -> str:
         edited = text[: front.start] + block + text[front.end :]
     else:
         edited = text[front.body_start :]
-    if front_matter.read(edited).problem and not front.problem:
+    if front_matter.read(edited).problem and not front_matter.read(text).problem:
         hint = "Write it as one `key: value` a line, or change the field by hand."
         raise VaultError("bad_input", "The front matter is in a form that cannot be edited safely.", hint)
     return edited

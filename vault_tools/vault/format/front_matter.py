@@ -79,6 +79,20 @@ _HANDLER = _TextHandler()
 
 def read(text: str) -> FrontMatter:
     """Return the front matter of a file. It never raises: a broken block has a `problem`."""
+    located = locate(text)
+    block = text[located.start : located.end]
+    if located.problem or not block.strip():
+        return located
+    try:
+        return located._replace(fields=load(block))
+    except yaml.YAMLError as error:
+        line, reason = explain(error)
+        problem = SyntaxProblem(line=text.count("\n", 0, located.start) + line, reason=reason)
+        return located._replace(fields=_salvage(block), problem=problem)
+
+
+def locate(text: str) -> FrontMatter:
+    """Return where the front matter is, without the slow step of parsing its YAML."""
     opening = _OPENING.match(text, 0, _OPENING_WITHIN_CHARS)
     if opening is None:
         return FrontMatter({})
@@ -87,17 +101,9 @@ def read(text: str) -> FrontMatter:
         block, body = _HANDLER.split(text)
     except ValueError:
         return _read_unclosed(text, start)
-    located = FrontMatter({}, start=start, end=start + len(block), body_start=len(text) - len(body))
-    if not block.strip():
-        return located
-    if not _FIRST_KEY.match(text, start):
+    if block.strip() and not _FIRST_KEY.match(text, start):
         return FrontMatter({})
-    try:
-        return located._replace(fields=load(block))
-    except yaml.YAMLError as error:
-        line, reason = explain(error)
-        problem = SyntaxProblem(line=text.count("\n", 0, start) + line, reason=reason)
-        return located._replace(fields=_salvage(block), problem=problem)
+    return FrontMatter({}, start=start, end=start + len(block), body_start=len(text) - len(body))
 
 
 def load(block: str) -> dict[str, Value]:
