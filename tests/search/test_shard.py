@@ -88,8 +88,8 @@ def test_where_the_cache_cannot_be_written_the_answer_comes_from_memory(hybrid):
 def test_searches_that_race_each_see_their_own_write_once(keyword):
     def write_and_find(worker):
         for turn in range(8):
-            keyword.put(f"w{worker}t{turn}", f"shared {'x' * worker}y{'z' * turn}")
-            assert keyword.names(f"{'x' * worker}y{'z' * turn}") == [f"w{worker}t{turn}"]
+            keyword.put(f"w{worker}t{turn}", f"shared {'x' * worker}y{'z' * turn}q")
+            assert keyword.names(f"{'x' * worker}y{'z' * turn}q") == [f"w{worker}t{turn}"]
 
     with ThreadPoolExecutor(6) as pool:
         list(pool.map(write_and_find, range(6)))
