@@ -57,7 +57,7 @@ def test_killed_at_any_step_it_hides_its_targets_and_resumes_to_the_same_state(
             sorted(
                 re.sub(r"/\w{10}\.json$", "/ID.json", name)
                 for name in names
-                if not re.search(r"\.cache|uses|busy", name)
+                if not re.search(r"\.cache|uses|lookups|busy", name)
             ),
             git(vault, "log", "--format=%H", "HEAD~", "refs/stash"),
             git(vault, "status", "--short") + git(vault, "diff", "--stat", "HEAD~", ":!records"),

@@ -7,7 +7,7 @@ from itertools import islice
 from typing import Annotated
 
 from vault_tools.core.blocks import Block, Line, Table
-from vault_tools.core.requests import AllProjects, Arg, AsOf, Budget, Request
+from vault_tools.core.requests import PATH_CHARS, AllProjects, Arg, AsOf, Budget, Request
 from vault_tools.core.results import Recalled, capped
 from vault_tools.core.session import Session
 from vault_tools.services import timeline
@@ -95,7 +95,9 @@ class Versions(Recalled):
 class History(Request[Versions]):
     """The entry whose versions are listed, or none for the timeline."""
 
-    path: Annotated[str | None, Arg("a path, id or key; without one, the latest changes", "PATH")] = None
+    path: Annotated[
+        str | None, Arg("a path, id or key; without one, the latest changes", "PATH", limit=PATH_CHARS)
+    ] = None
     _: KW_ONLY
     limit: Annotated[int, Arg("how many of the latest changes at most", "N")] = _TIMELINE_CHANGES
     all: AllProjects = False

@@ -19,7 +19,7 @@ REPEATABLE = "may be repeated"
 
 _ID_CHARS = 500
 # The longest path that Linux takes.
-_PATH_CHARS = 4096
+PATH_CHARS = 4096
 
 
 class Request(Generic[R]):
@@ -82,7 +82,7 @@ class Parameter(NamedTuple):
 
 
 Conversation = Annotated[str, Arg("the conversation's id", "ID", limit=_ID_CHARS)]
-Entry = Annotated[str, Arg("an entry's path or id, or a preference's key", "PATH", limit=_PATH_CHARS)]
+Entry = Annotated[str, Arg("an entry's path or id, or a preference's key", "PATH", limit=PATH_CHARS)]
 SectionName = Annotated[str | None, Arg("one section of a long or many-lesson file", "NAME")]
 Base = Annotated[str | None, Arg("the revision you last read, or `new`; optional at a terminal", "REVISION")]
 OptionalBase = Annotated[str | None, Arg("only if it still has this revision", "REVISION")]

@@ -59,7 +59,7 @@ class Sides:
         pairs: dict[tuple[str, str], Pair] = {}
         is_located = False
         for base in map(self._objects.commit, last_shared):
-            on_remote = [commit for commit in same_shape[base.id] if commit.id in self.theirs]
+            on_remote = [commit for commit in same_shape[base.id] if self._may_stand_for(base, commit)]
             if on_remote:
                 is_located = True
                 if base.id not in self.theirs:
@@ -87,6 +87,18 @@ class Sides:
             shapes[commit.id] = hash((commit.stamp, *(shapes[parent] for parent in commit.parents)))
             groups[shapes[commit.id]].append(commit)
         return {commit_id: groups[shape] for commit_id, shape in shapes.items()}
+
+    def _may_stand_for(self, base: Commit, other: Commit) -> bool:
+        """Return whether `other`, which has the shape of `base`, could be the remote's form of it.
+
+        The remote's branch may never have had `base`, and only another clone's commit of the same second.
+        """
+        if other.id not in self.theirs:
+            return False
+        has_own_erasure = not self._their_tombstones.keys() <= self._our_tombstones.keys()
+        if other.id == base.id or has_own_erasure or self._remote.may_have_been(other.id):
+            return True
+        return self._could_be_rewrite(other, base) or self._could_be_rewrite(base, other)
 
     def _likeliest(self, base: Commit, on_remote: list[Commit]) -> Commit:
         """Return which of the remote's commits of the same shape is `base`.

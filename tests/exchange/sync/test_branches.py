@@ -1,6 +1,8 @@
 """Machines meet whatever their branches are called, and a broken reference is named."""
 
+import pygit2
 import pytest
+from pygit2 import Signature
 
 from vault_tools import VaultError
 
@@ -58,6 +60,19 @@ def test_joining_a_split_vault_undoes_no_erasure(machine, remote, git):
     assert two.sync(yes=True).exit_code == 0
     assert "zanzibarite" not in git(remote, "log", "--all", "-p")
     assert "Tea is at four." in one.text()
+
+
+def test_a_commit_of_the_same_second_on_the_other_branch_is_not_taken_for_the_erased_one(
+    machine, remote, git, monkeypatch
+):
+    with monkeypatch.context() as patch:
+        patch.setattr(pygit2, "Signature", lambda name, email, *_: Signature(name, email, 1_700_000_000, 0))
+        one, _ = split(machine, remote, "master")
+    assert git(remote, "rev-parse", "main~") == git(remote, "rev-parse", "master~")
+    one.erase("zanzibarite")
+    one.sync(rewrite_remote=True)
+    assert "Tea is at four." in one.text()
+    assert "zanzibarite" not in git(remote, "log", "--all", "-p")
 
 
 def test_a_side_branch_stays_apart(machine, remote, git):
