@@ -49,10 +49,11 @@ def main() -> int:
     """Write or check the page, and record the released surface if asked to."""
     parser = argparse.ArgumentParser(prog="python3 verify reference", description=__doc__)
     parser.add_argument("--check", action="store_true")
-    parser.add_argument("--release", action="store_true", help="also record the present surface as released")
+    parser.add_argument("--release", action="store_true", help="also add the present surface to the released")
     options = parser.parse_args()
     if options.release:
-        surface.RELEASED.write_text(surface.render(surface.current()), encoding="utf-8")
+        released = surface.parse(surface.RELEASED.read_text(encoding="utf-8"))
+        surface.RELEASED.write_text(surface.render(released | surface.current()), encoding="utf-8")
     if not options.check:
         PAGE.write_text(render_page(), encoding="utf-8")
     elif PAGE.read_text(encoding="utf-8") != render_page():
