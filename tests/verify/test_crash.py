@@ -10,11 +10,27 @@ from vault_tools.commands.table import COMMANDS
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="forks, and mounts where it may")
 
 # They need a person, and write nothing to a vault; or nothing but what a listed operation writes.
-READS = ("review", "ask", "project list", "workspace list", "config get", "model status", "verify")
+READS = (
+    "review",
+    "ask",
+    "project list",
+    "workspace list",
+    "config get",
+    "model status",
+    "verify",
+    "team list",
+)
 OPENS = ("restricted list", "restricted read", "restricted search", "reflect prepare", "replay")
-WAYS_IN = ("task", "mcp", "serve", "reflect run", *(name for name, row in COMMANDS.items() if row.is_hook))
+WAYS_IN = (
+    "browse",
+    "task",
+    "mcp",
+    "serve",
+    "reflect run",
+    *(name for name, row in COMMANDS.items() if row.is_hook),
+)
 ELSEWHERE = ("export", "procedure export", "restricted key export", "run-checks", "model fetch")
-SET_UP = ("install", "uninstall")
+SET_UP = ("install", "uninstall", "team trust", "team untrust", "team mute")
 
 
 def test_every_write_has_a_case():

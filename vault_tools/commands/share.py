@@ -56,15 +56,12 @@ def share(session: Session, request: Share) -> Shared:
     team_review.record_acceptance(session, [entry])
     commit = ""
     if not request.keep:
+        _keep_project_named(session, found.path)
         removal = entry_changes.removal(found)
         commit = session.write(
             [removal], f"share: {entry.title}", session.guidance_folders, f"Now {entry.path}."
         )
-        if slug := layout.slug_of(found.path):
-            # Its last entry may have gone, and hooks name only a project that a person is known to have seen.
-            with bindings.editing_bindings(session.vault) as bound:
-                bound.named.append(slug)
-        else:
+        if not layout.slug_of(found.path):
             session.warn("Your other projects no longer have it. `memory rollback` brings it back.")
     if project_repository.is_ignored(root, entry.path):
         session.warn(f"Git ignores {entry.path} here. Mend .gitignore, or the team will not get it.")
@@ -78,6 +75,14 @@ def share(session: Session, request: Share) -> Shared:
         conflicts=[],
         shared_from=found.path,
     )
+
+
+def _keep_project_named(session: Session, path: str) -> None:
+    """Record that a person has seen the entry's slug, which hooks need once its last entry has gone."""
+    slug = layout.slug_of(path)
+    with bindings.editing_bindings(session.vault) as bound:
+        if slug and slug not in bound.named:
+            bound.named.append(slug)
 
 
 def _locate(session: Session, request: Share) -> Located:

@@ -108,6 +108,10 @@ def _new_machine(machine: Machine) -> None:
     _run(machine, "project bind")
 
 
+def _in_a_repository(machine: Machine) -> None:
+    machine.git("init", "-q", "--template=", "-b", "main", folder=machine.home / "shop")
+
+
 def _erased_elsewhere(machine: Machine) -> None:
     _after(f"forget --text={ERASED} --yes", "sync --rewrite-remote")(_other(machine))
 
@@ -144,6 +148,7 @@ CASES = {
     "set": Case(f"set $lesson --guidance='Use {FRESH}.'"),
     "move": Case("move $lesson --to=blog"),
     "retire": Case("retire $lesson --reason=Old"),
+    "share": Case("share $lesson", _in_a_repository),
     "rollback": Case("rollback $lesson 1"),
     "edit": Case(f"edit {_LESSON}"),
     "commit": Case("commit"),

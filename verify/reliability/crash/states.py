@@ -10,7 +10,7 @@ from verify.reliability.soak.model import words_in
 
 # Ids, digests and times differ from run to run.
 _VARYING = re.compile(r"\d+\.\d+|\d{4}-\d\d-\d\d[\dT:.Z]*|\b(?:\w{10}|(?=\w*\d)\w{7,})\b")
-_PASSING = re.compile(r"/resident/|/unsaved/|lock$|/uses\.jsonl$|/machine\.json$|/records/used/")
+_PASSING = re.compile(r"/resident/|/unsaved/|lock$|/(uses|lookups)\.jsonl$|/machine\.json$|/records/used/")
 
 Files = list[tuple[str, str]]
 
