@@ -152,18 +152,3 @@ def test_a_broken_vault_lets_the_call_go_on_and_status_says_why(aim, held, by_ha
     assert held("npm install") is None
     by_hand("vault.yaml", "format: 1\n")
     assert "format 99" in memory.status().last_hook_failure.message
-
-
-def test_copilot_is_not_given_at_its_start_what_its_first_prompt_brought(hook, memory):
-    memory.remember("Invoices hold money as integer cents.")
-    memory.remember("Tabs, always.")
-    copilot = ["--client", "copilot"]
-    first = hook("prompt", copilot, prompt="round the money on invoices to integer cents")[
-        "additionalContext"
-    ]
-    start = hook("session-start", copilot, source="new")["additionalContext"]
-    assert ("integer cents" in first, "integer cents" in start, "Tabs, always." in start) == (
-        True,
-        False,
-        True,
-    )

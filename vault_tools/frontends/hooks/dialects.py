@@ -30,8 +30,6 @@ class Claude:
     tells_before = True
     # Whether context from a session's start or a prompt does.
     takes_session_context = True
-    # The values of `source` at a session's start with which the model still has what it was given.
-    resuming_sources: tuple[str, ...] = ("resume", "fork")
     # Whether the person is shown an answer's `systemMessage`.
     shows_messages = True
     # Where it cuts the reason for a denial, if it leaves no room for a whole lesson.
@@ -65,8 +63,6 @@ class Grok(Claude):
 class Copilot(Claude):
     """GitHub Copilot CLI takes the same keys, at the top."""
 
-    # It runs the hook of the first prompt before that of the start.
-    resuming_sources = (*Claude.resuming_sources, "new", "startup")
     name = "copilot"
     shows_messages = False
 

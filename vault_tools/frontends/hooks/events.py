@@ -69,7 +69,7 @@ class HookCall:
     def _start_session(self) -> Reply:
         result = self._run(
             "hook session-start",
-            resumed=self._payload.text("source") in self._dialect.resuming_sources,
+            resumed=self._payload.text("source") in ("resume", "fork"),
             # Even a client that discards the answer has to say that its model starts afresh.
             discarded=not self._dialect.takes_session_context,
             shows_messages=self._dialect.shows_messages,
