@@ -81,6 +81,9 @@ def _alone(desk: Desk, program: Program) -> Checks:
     yield "the instructions arrive once", heard.count("## Long-term memory") == 1
     if program is GROK:
         yield "each skill is listed once", heard.count("memory-ops/SKILL.md") == 1
+    elif program is COPILOT:
+        # It runs the hooks of the start and of the first prompt side by side, so both may give the entry.
+        yield "a relevant entry arrives", heard.count("integer cents") in (1, 2)
     else:
         yield "the prompt hook gives a relevant entry", heard.count("integer cents") == 1
     if program.read:
