@@ -12,3 +12,4 @@ def test_the_list_has_what_users_install_and_every_licence(tmp_path):
     assert components.keys().isdisjoint({"pytest", "ruff"})
     assert components["rich"]["licenses"] == [{"expression": "MIT"}]
     assert {name for row in bill["dependencies"] for name in row["dependsOn"]} == components.keys()
+    assert components["chardetng-py"]["licenses"] == [{"license": {"name": "MIT License"}}]

@@ -86,7 +86,15 @@ def _read_licences(fields: metadata.PackageMetadata) -> list[dict[str, Any]]:
     try:
         return [{"expression": canonicalize_license_expression(stated)}]
     except InvalidLicenseExpression:
-        return [{"license": {"name": name}} for name in _guess_licence_names(stated, fields) if name]
+        names = [name for name in _guess_licence_names(stated, fields) if name]
+        return [{"license": {"name": name}} for name in names or _licence_file_titles(fields)]
+
+
+def _licence_file_titles(fields: metadata.PackageMetadata) -> list[str]:
+    """Return the first line of each licence file, for a package that names its licence nowhere else."""
+    distribution = metadata.distribution(fields["Name"])
+    texts = [distribution.read_text(f"licenses/{file}") for file in fields.get_all("License-File") or []]
+    return [text.strip().partition("\n")[0] for text in texts if text and text.strip()]
 
 
 def _guess_licence_names(stated: str, fields: metadata.PackageMetadata) -> list[str]:
