@@ -71,12 +71,20 @@ def build_from_this_package() -> Path:
 
 def add_extra(python: Path, name: str) -> None:
     """Install the libraries of one of this package's extras."""
+    _pip_install(python, list_extra_libraries(name))
+
+
+def list_extra_libraries(name: str) -> list[str]:
+    """Return the requirements that an extra adds on this platform, without their markers."""
+    # `python3 install` imports this module with the standard library alone.
+    from packaging.requirements import Requirement
+
     libraries = []
-    for requirement in metadata.requires(DISTRIBUTION) or ():
-        library, _, marker = requirement.partition(";")
-        if f"extra == '{name}'" in marker.replace('"', "'"):
-            libraries.append(library)
-    _pip_install(python, libraries)
+    for requirement in map(Requirement, metadata.requires(DISTRIBUTION) or ()):
+        marker = requirement.marker
+        if marker and marker.evaluate({"extra": name}) and not marker.evaluate({"extra": ""}):
+            libraries.append(f"{requirement.name}{requirement.specifier}")
+    return libraries
 
 
 def runs_from_a_cache() -> bool:
