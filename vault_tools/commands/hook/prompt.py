@@ -46,12 +46,12 @@ def prompt(session: Session, request: PromptSent) -> Injection:
 
 def _add_relevant(pack: ContextPack, session: Session, request: PromptSent, given_before: set[str]) -> None:
     """Add what bears on the prompt and was not given before. Of an entry that is too long, add the title."""
-    from vault_tools.services import prompt_relevance
+    from vault_tools.services import prompt_hits
 
     view = session.lenient_view()
     premises = PremiseTester(session)
-    relevant = prompt_relevance.find_relevant(session, view, request.prompt, request.conversation)
-    for hit in relevant.guidance:
+    hits = prompt_hits.fetch(session, view, request.prompt, request.conversation)
+    for hit in hits.guidance:
         title_only = f"{hit.title}\n(Too long to give here: `memory read` shows it.)"
         for entry in load_visible(session, view, [hit.path]):
             for piece in context_text.split_into_pieces(entry, premises, hit.section):
@@ -59,7 +59,7 @@ def _add_relevant(pack: ContextPack, session: Session, request: PromptSent, give
                     continue
                 if not pack.add_pieces([piece]):
                     pack.add_pieces([piece._replace(text=title_only)])
-    for pointer in relevant.pointers:
+    for pointer in hits.pointers:
         item = Item(heading="", text=pointer, piece=None)
         if is_new(item, given_before):
             pack.add_item(item)

@@ -6,7 +6,7 @@ import pytest
 from vault_tools.frontends.hooks import running
 from vault_tools.models.static import StaticEmbedder
 from vault_tools.search import array_file
-from vault_tools.services import prompt_relevance
+from vault_tools.services import prompt_hits
 from vault_tools.vault import app_dirs
 
 LOG = "\n".join(f"2026-03-02T09:30:{second:02} INFO worker/pool.go:88 request served" for second in range(20))
@@ -130,7 +130,7 @@ def test_out_of_time_the_hook_answers_from_what_it_has_and_keeps_its_progress(
     embedded = []
     embed = StaticEmbedder.embed
     monkeypatch.setattr(StaticEmbedder, "embed", lambda *call: embedded.extend(call[1]) or embed(*call))
-    monkeypatch.setattr(prompt_relevance, "_GUIDANCE_SECONDS", 0)
+    monkeypatch.setattr(prompt_hits, "_GUIDANCE_SECONDS", 0)
 
     def count_indexed():
         segments = app_dirs.cache_home().rglob("global-*/*.segment")
@@ -143,7 +143,7 @@ def test_out_of_time_the_hook_answers_from_what_it_has_and_keeps_its_progress(
     assert 0 < counts[0] < counts[1] < counts[2] == 200
     assert not any("Filler" in text for text in embedded)
 
-    monkeypatch.setattr(prompt_relevance, "_GUIDANCE_SECONDS", math.inf)
+    monkeypatch.setattr(prompt_hits, "_GUIDANCE_SECONDS", math.inf)
     for _ in range(2):
         assert "spotlessApply" in ask("commit this")
     assert sum("Filler" in text for text in embedded) == 200

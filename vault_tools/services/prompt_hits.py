@@ -1,4 +1,7 @@
-"""Finds what is worth bringing up unasked for a prompt: guidance, and pointers to decisions and chats."""
+"""Fetches a prompt's hits from the index, and words those on decisions and chats as pointers.
+
+Which entries count as hits, and so whether the hook stays silent, is decided in `search/prompt_relevance.py`.
+"""
 
 import re
 import shlex
@@ -19,26 +22,28 @@ _WORDLESS_ID = re.compile(r"[a-z\d]{1,16}|[\da-f-]{1,36}", re.ASCII)
 _WORDLESS_PATH = re.compile(r"\w+/[\w.-]+/[\da-f/-]+\.md", re.ASCII)
 
 
-class Relevant(NamedTuple):
-    """What bears on a prompt, best first. For most prompts that is nothing."""
+class PromptHits(NamedTuple):
+    """A prompt's hits, best first. Most prompts have none."""
 
     guidance: list[Hit]
     # One line for each decision or chat, with none of its words.
     pointers: list[str]
 
 
-def find_relevant(session: Session, view: View, prompt_text: str, conversation: str) -> Relevant:
-    """Return what clearly bears on a prompt of this conversation."""
+def fetch(session: Session, view: View, prompt_text: str, conversation: str) -> PromptHits:
+    """Return the hits for a prompt, without the checkpoints of its own conversation."""
     prompt = prompts.parse(prompt_text)
     if not prompt.questions and not prompt.error_names:
-        return Relevant(guidance=[], pointers=[])
+        return PromptHits(guidance=[], pointers=[])
     guidance = session.index.guidance_for(view, prompt, _GUIDANCE_SECONDS)
     evidence = session.index.evidence_for(view, prompt, _EVIDENCE_SECONDS)
-    pointers = [_point_to(session, file) for file in evidence if not _is_of(session, conversation, file)]
-    return Relevant(guidance=guidance, pointers=list(dict.fromkeys(pointers)))
+    pointers = [
+        _point_to(session, file) for file in evidence if not _is_checkpoint_of(session, conversation, file)
+    ]
+    return PromptHits(guidance=guidance, pointers=list(dict.fromkeys(pointers)))
 
 
-def _is_of(session: Session, conversation: str, file: IndexedFile) -> bool:
+def _is_checkpoint_of(session: Session, conversation: str, file: IndexedFile) -> bool:
     """Return whether the file is a checkpoint of this very conversation."""
     from vault_tools.services.saved_conversations import checkpoint_folder
 
