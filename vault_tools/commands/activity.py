@@ -92,7 +92,7 @@ def activity(session: Session, request: Activity) -> ActivityReport:
     if not view.all_projects:
         events = [event for event in events if event.slug in (None, session.slug)]
 
-    files = session.index.files(view, layout.GUIDANCE)
+    files = session.file_index.files(view, layout.GUIDANCE)
     lessons = [file for file in files if file.kind == "lesson" or file.when]
     lessons.sort(key=lambda file: file.created or 0)
     events_by_path = trigger_counts.by_entry(session.vault, lessons)

@@ -82,7 +82,7 @@ def _created(session: Session, file: Document | IndexedFile) -> float:
 
 
 def _list_visible(session: Session, view: View, wanted: _Filter) -> Iterator[Listed]:
-    for file in session.index.files(view, layout.areas_holding(wanted.kinds)):
+    for file in session.file_index.files(view, layout.areas_holding(wanted.kinds)):
         if wanted.accepts(session, file):
             yield Listed(
                 path=file.path,

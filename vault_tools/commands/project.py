@@ -81,7 +81,7 @@ class Rename(Request[Done]):
 def list_projects(session: Session, request: ListProjects) -> Projects:
     """List the projects, with their folders and how many entries each has."""
     bound = bindings.load(session.vault)
-    files = session.index.files(session.lenient_view(True), ["projects"])
+    files = session.file_index.files(session.lenient_view(True), ["projects"])
     counts = Counter(layout.slug_of(file.path) for file in files)
     listed = []
     for slug in projects.known_slugs(session):

@@ -18,6 +18,7 @@ from vault_tools.text import dates
 from vault_tools.text.display import counted
 from vault_tools.triggers import firing
 from vault_tools.vault import app_dirs, layout
+from vault_tools.vault.format.candidates import Candidate
 
 # A folder of notes that was copied into the vault must not flood the overview.
 _MAX_UNFILED = 50
@@ -138,14 +139,13 @@ class _VaultState:
 
 def status(session: Session, request: Status) -> Overview:
     """Return the overview of the project, or of the whole workspace if no project is named."""
-    from vault_tools.models.store import ModelStore
-
     vault = session.vault
     everywhere = request.all or not session.slug
     view = session.lenient_view(everywhere)
-    files = session.index.files(view, layout.AREAS)
+    files = session.file_index.files(view, layout.AREAS)
     paths = [file.path for file in files]
-    unfiled = session.index.files(view._replace(all_projects=True), [layout.UNFILED])
+    unfiled = session.file_index.files(view._replace(all_projects=True), [layout.UNFILED])
+    waiting = waiting_candidates(session, everywhere)
     state = _read_vault_state(session)
     if untrusted := team_notices.describe_untrusted(session):
         session.warn(untrusted)
@@ -155,11 +155,11 @@ def status(session: Session, request: Status) -> Overview:
         slug=session.slug,
         paused=session.slug in bindings.load(vault).paused,
         review=state.review,
-        model=ModelStore(app_dirs.models_folder()).describe(session.model_name).name,
+        model=_check_model(session),
         commit=state.commit,
         entries=dict(sorted(Counter(file.kind for file in files).items())),
         projects=sorted({slug for slug in map(layout.slug_of, paths) if slug}),
-        candidates=len(waiting_candidates(session, everywhere)),
+        candidates=len(waiting),
         unfiled=[file.path for file in unfiled[:_MAX_UNFILED]],
         uncommitted=state.uncommitted,
         unsaved=sorted(str(file) for file in stores.UNSAVED_TEXT.path(vault).glob("*.md")),
@@ -167,12 +167,32 @@ def status(session: Session, request: Status) -> Overview:
         last_injected=_read_last_injection(session, paths),
         last_hook_failure=_read_last_hook_failure(),
         trigger_week=_read_trigger_week(session, everywhere),
-        drifted=_find_drift(session),
+        drifted=_find_drift(session, waiting),
     )
 
 
-def _find_drift(session: Session) -> list[str]:
-    if not session.slug or not session.vault.exists:
+def _check_model(session: Session) -> str:
+    """Return the name of the embedding model, and warn if it cannot be used."""
+    from vault_tools.models.store import ModelStore
+
+    model = ModelStore(app_dirs.models_folder()).describe(session.model_name)
+    if model.problem:
+        session.warn(f"Searching by keywords only. {model.problem}")
+    return model.name
+
+
+def _has_imports(session: Session, waiting: list[Candidate]) -> bool:
+    """Return whether any guidance, expired or not, or any candidate came from an import."""
+    files = session.file_index.files(session.lenient_view(purpose="maintenance"), layout.GUIDANCE)
+    if any(file.imported for file in files):
+        return True
+    return any(candidate.file.field("imported_from") for candidate in waiting)
+
+
+def _find_drift(session: Session, waiting: list[Candidate]) -> list[str]:
+    """Return the instruction files that have changed since their rules were imported."""
+    # The comparison loads the importers and parses all guidance, so the index is asked first.
+    if not session.slug or not _has_imports(session, waiting):
         return []
     from vault_tools.services import rule_updates
 

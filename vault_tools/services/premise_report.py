@@ -55,7 +55,7 @@ class Checks(Recalled):
 
 def find_checks(session: Session, view: View) -> Iterator[tuple[Document, Section, str]]:
     """Yield each section in view that has a check, with its entry and the check."""
-    paths = [file.path for file in session.index.files(view, layout.GUIDANCE) if file.has_check]
+    paths = [file.path for file in session.file_index.files(view, layout.GUIDANCE) if file.has_check]
     for entry in load_visible(session, view, paths):
         for section in entry.sections:
             if section.check:
