@@ -28,7 +28,7 @@ class Edit(Request[Written]):
 
 
 def edit(session: Session, request: Edit) -> Written:
-    """Save what the person leaves in their editor. A new path starts as a blank lesson."""
+    """Save what the person leaves in their editor. A new or empty file starts as a blank lesson."""
     path, within = entry_changes.writable_path(session, request.path)
     old = paths.read(session.vault.root, path)
     if old:
@@ -56,8 +56,8 @@ def _run_editor(session: Session, path: str, old: bytes | None) -> bytes:
     data = editor.edit_in_editor(shown, file_name)
     if data != shown:
         return data
-    if old is None:
-        message = f"{path} was left blank, so it was not created."
+    if not old:
+        message = f"{path} was left blank, so nothing was saved."
         raise VaultError("cancelled", message, "Fill it in and save it.")
     warning = "Nothing was changed."
     if time.monotonic() - started < _TOO_QUICK_SECONDS:
