@@ -8,10 +8,8 @@ from typing import Annotated
 from vault_tools.core.requests import AllProjects, Arg, AsOf, Budget, Request
 from vault_tools.core.session import Session
 from vault_tools.core.times import parse_time_option
-from vault_tools.errors import UsageError
 from vault_tools.local import bindings
-from vault_tools.services.premise_report import Checks, evaluate_premises, make_report
-from vault_tools.text.phrases import phrase
+from vault_tools.services.premise_report import Checks, evaluate_premises, make_report, require_folder
 from vault_tools.vault import limits
 
 
@@ -40,7 +38,6 @@ def _check_team(session: Session, request: Check) -> Checks:
     from vault_tools.services import team_check
 
     root = (session.checkout or bindings.checkout_of(Path.cwd())).root
-    if not root.is_dir():
-        raise UsageError(f"{root} is not a folder, so nothing can be checked.", phrase("Correct {--pwd}."))
+    require_folder(root)
     as_of = parse_time_option(request.as_of, "--as-of") if request.as_of else time.time()
     return make_report(team_check.check_folder(root, as_of), request.budget)

@@ -12,7 +12,7 @@ from vault_tools.core.blocks import Block, Line
 from vault_tools.core.requests import Arg, Request
 from vault_tools.core.results import Result
 from vault_tools.core.session import Session
-from vault_tools.errors import UsageError
+from vault_tools.errors import ECHOED_CHARS, UsageError
 from vault_tools.local import machine_settings, workspaces
 from vault_tools.services import reminding, vault_settings
 from vault_tools.triggers import firing
@@ -28,8 +28,6 @@ _VALUE = Arg(
     "for triggers, hold, tell or off",
     "VALUE",
 )
-# How much of a wrong value an error repeats.
-_ECHOED_CHARS = 100
 
 
 @dataclass(frozen=True)
@@ -160,4 +158,4 @@ def _split_words(typed: str) -> list[str]:
 
 
 def _wrong_value_error(key: Key, typed: str, allowed: Sequence[str]) -> UsageError:
-    return UsageError(f"{key} cannot be {typed[:_ECHOED_CHARS]!r}.", f"Use {' or '.join(allowed)}.")
+    return UsageError(f"{key} cannot be {typed[:ECHOED_CHARS]!r}.", f"Use {' or '.join(allowed)}.")

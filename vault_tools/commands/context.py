@@ -9,7 +9,7 @@ from vault_tools.core.requests import Arg, AsOf, Budget, Request, Texts, texts
 from vault_tools.core.results import Result
 from vault_tools.core.session import Session
 from vault_tools.learning import usage
-from vault_tools.services import context_pack, evidence_counts, scratch
+from vault_tools.services import context_pack, evidence_counts, project_instructions, scratch
 from vault_tools.services.context_text import ContextPack, Source
 from vault_tools.text.context_markers import NOTICE
 from vault_tools.vault import limits
@@ -54,7 +54,7 @@ def context(session: Session, request: Context) -> PackedContext:
     query = texts(request.query)
     pack = ContextPack(request.budget)
     if session.scope.here:
-        pack.add_text(context_pack.project_instructions(session))
+        pack.add_text(project_instructions.describe(session))
 
     def add_notes() -> None:
         scratch.add_conversation_notes(pack, session, request.conversation)

@@ -4,7 +4,7 @@ from dataclasses import KW_ONLY, dataclass
 from typing import Annotated
 
 from vault_tools.core.fields import Fields
-from vault_tools.core.requests import AllowSecret, Arg, Base, Content, Reason, Request
+from vault_tools.core.requests import PATH_CHARS, AllowSecret, Arg, Base, Content, Reason, Request
 from vault_tools.core.results import Written
 from vault_tools.core.session import Session
 from vault_tools.services import entry_changes, lookup, storing
@@ -18,7 +18,7 @@ class Save(Fields, Request[Written]):
     """The arguments of `memory save`."""
 
     path: Annotated[
-        str, Arg("where, such as projects/shop/testing.md", "PATH", flags=("--path",), limit=4096)
+        str, Arg("where, such as projects/shop/testing.md", "PATH", flags=("--path",), limit=PATH_CHARS)
     ]
     _: KW_ONLY
     base: Base = None

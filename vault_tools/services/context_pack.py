@@ -1,11 +1,8 @@
 """Chooses what goes into a context pack: what always applies, what bears on the query, then the rest."""
 
-import shlex
 from collections.abc import Callable
 
-from vault_tools.core import recognition
 from vault_tools.core.session import Session
-from vault_tools.local import bindings
 from vault_tools.search.results import IndexedFile
 from vault_tools.services import context_text, pack_contradictions
 from vault_tools.services.context_text import PATH_CHARS, ContextPack, Piece
@@ -35,8 +32,6 @@ _MAX_RELEVANT = 8
 _HITS_FETCHED = 5 * _MAX_RELEVANT
 # How many entries are taken from the guidance alone, if imported notes still crowd it out.
 _MAX_NEIGHBOURS = _MAX_RELEVANT // 2
-# How many existing projects are offered to a folder that has none.
-_MAX_LISTED_SLUGS = 30
 
 _TEAM_HEADING = "The team's (where one differs from the person's own entries, the person's win)"
 _TRIGGERED_HEADING = "Given in full when a tool call needs them"
@@ -58,8 +53,9 @@ def fill(
 
     `add_notes` has its turn after the hits for the query. `client` is the one whose hook asks, if any.
     """
-    filler = _Filler(pack, session, view, Selection(session, view, client))
-    total = len(filler.files)
+    selection = Selection(session, view, client)
+    filler = _Filler(pack, session, view, selection)
+    total = len(selection.files)
     longest_last_line = _LAST_LINE.format(omitted=total, unlisted=total)
     with pack.reserve(len(longest_last_line) + len("\n")):
         filler.add_standing_part()
@@ -70,31 +66,9 @@ def fill(
         pack_contradictions.mark(pack, session, view)
         filler.add_titles()
     omitted = total - len(pack.sources)
-    unlisted = filler.count_unlisted()
     if omitted:
-        pack.add_text(_LAST_LINE.format(omitted=omitted, unlisted=unlisted))
+        pack.add_text(_LAST_LINE.format(omitted=omitted, unlisted=filler.count_unlisted()))
     return omitted
-
-
-def project_instructions(session: Session) -> str:
-    """Return the sentences that tell an agent in this folder which flags to pass."""
-    assert session.checkout
-    flags = f"--pwd {shlex.quote(str(session.checkout.root))} --slug"
-    known = bindings.approved_slugs(session.vault)
-    if session.slug in (*known, session.checkout.root.name.lower()):
-        return f"This is the project {session.slug}. Pass `{flags} {session.slug}` to `memory`."
-    if session.slug:
-        return "This folder has a project. Name it as in `memory read --here`, in every command."
-    found = recognition.by_remote(session.vault, session.checkout)
-    if candidates := tuple(slug for slug in found.candidates if slug in known):
-        return f"This folder has no project yet. {found._replace(candidates=candidates).question}"
-    choice = "a new name"
-    if known:
-        listed = ", ".join(known[:_MAX_LISTED_SLUGS])
-        if len(known) > _MAX_LISTED_SLUGS:
-            listed += ", ..."
-        choice = f"one of the existing projects if this is it ({listed}), else a new name"
-    return f"This folder has no project yet. Pass `{flags} NAME` to `memory`, with {choice}."
 
 
 class _Filler:
@@ -111,7 +85,6 @@ class _Filler:
         self._titles_room = int(pack.room * _TITLES_SHARE)
         self._team_room = int(pack.room * _TEAM_SHARE)
         self._own_by_title = [file for file in selection.by_title if not is_team(file)]
-        self.files = selection.files
 
     def add_standing_part(self) -> None:
         """Add the preferences and the pinned entries, and then the others, each up to a share of the room."""
@@ -139,8 +112,11 @@ class _Filler:
 
     def _add_team_files(self) -> None:
         """Add the team's lessons. Pinning one puts it first among them, and not before the person's own."""
-        remaining = [file for file in self._selection.in_full if file.path not in self._complete]
-        self._add_files([file for file in remaining if is_team(file)], _TEAM_HEADING)
+        self._add_files([file for file in self._list_remaining() if is_team(file)], _TEAM_HEADING)
+
+    def _list_remaining(self) -> list[IndexedFile]:
+        """Return the files that are to be given in full, and are not here yet."""
+        return [file for file in self._selection.in_full if file.path not in self._complete]
 
     def add_relevant(self, query: list[str]) -> None:
         """Add the best hits for the query among the entries that are not here yet."""
@@ -148,7 +124,7 @@ class _Filler:
         if not terms:
             return
         index = self._session.index
-        in_force = {file.path for file in self.files}
+        in_force = {file.path for file in self._selection.files}
         limit = len(self._complete) + _HITS_FETCHED
         found = index.search(self._view, terms, kinds=layout.GUIDANCE_KINDS, limit=limit)
         hits = [hit for hit in found.hits if hit.path in in_force]
@@ -162,8 +138,7 @@ class _Filler:
 
     def add_more_in_full(self) -> None:
         """Give the room that the query and the notes have left to the entries that did not fit before."""
-        remaining = [file for file in self._selection.in_full if file.path not in self._complete]
-        own = [file for file in remaining if not is_team(file)]
+        own = [file for file in self._list_remaining() if not is_team(file)]
         with self._pack.reserve(self._titles_room):
             if self._add_files([file for file in own if not file.imported], _REST_HEADING):
                 self._add_titles(self._own_by_title, _TRIGGERED_HEADING)
@@ -177,7 +152,7 @@ class _Filler:
 
     def count_unlisted(self) -> int:
         """Return how many entries are not even named."""
-        return len(self.files) - len(self._complete | self._titled)
+        return len(self._selection.files) - len(self._complete | self._titled)
 
     def _add_files(self, files: list[IndexedFile], heading: str) -> bool:
         """Add each file that fits, and return whether all did."""

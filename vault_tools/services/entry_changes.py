@@ -10,9 +10,6 @@ from vault_tools.vault import layout, paths
 from vault_tools.vault.change import Change
 from vault_tools.vault.format import documents, editing
 
-# How much of a refused path an error repeats.
-_ECHOED_CHARS = 200
-
 
 def locate_changeable(
     session: Session, typed: str, section: str | None, base: str | None, unfiled: bool = False
@@ -61,7 +58,9 @@ def writable_path(session: Session, typed: str) -> tuple[str, list[str]]:
     is_whitelisted = path == layout.README or path.startswith(prefixes)
     if not is_whitelisted or not path.lower().endswith(".md") or layout.is_ignored(path):
         command = CommandName(session.command.name)
-        message = phrase("{command} may not write {path!r}.", command=command, path=typed[:_ECHOED_CHARS])
+        message = phrase(
+            "{command} may not write {path!r}.", command=command, path=typed[: lookup.ECHOED_CHARS]
+        )
         hint = f"Name a .md file under {' or '.join(prefixes)}, or README.md."
         raise VaultError("bad_path", message, hint)
     return path, [*session.guidance_folders, layout.README]

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from vault_tools.core.blocks import Block, Line, Quote, Revision, place
 from vault_tools.core.results import capped
 from vault_tools.core.session import Session
-from vault_tools.errors import NotFoundError, UsageError, VaultError
+from vault_tools.errors import ECHOED_CHARS, NotFoundError, UsageError, VaultError
 from vault_tools.services.loading import load_unfiltered
 from vault_tools.vault.format import candidates
 from vault_tools.vault.format.candidates import Candidate
@@ -19,9 +19,6 @@ RELATIONS = {
     "contradicts": "it contradicts",
     "refines": "it refines",
 }
-
-# How much of an unknown name an error repeats.
-_ECHOED_CHARS = 200
 
 
 @dataclass(frozen=True)
@@ -149,7 +146,7 @@ def _find_by_name(session: Session, waiting: Sequence[Candidate], name: str) -> 
     wanted = name.removeprefix("./")
     matches = [candidate for candidate in waiting if wanted in (candidate.id, candidate.file.path)]
     if not matches:
-        message = f"No candidate {name[:_ECHOED_CHARS]!r} waits in the workspace {session.vault.workspace}."
+        message = f"No candidate {name[:ECHOED_CHARS]!r} waits in the workspace {session.vault.workspace}."
         raise NotFoundError(message, "`memory inbox` lists those that do.")
     if len(matches) > 1:
         raise UsageError(f"Several candidates have the id {name}.", "Name one by its path.")

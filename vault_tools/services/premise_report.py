@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from pathlib import Path
 
 from vault_tools.core.blocks import Block, Line, Table, place
 from vault_tools.core.results import CheckState, Recalled, capped
@@ -62,11 +63,16 @@ def find_checks(session: Session, view: View) -> Iterator[tuple[Document, Sectio
                 yield entry, section, section.check
 
 
+def require_folder(root: Path) -> None:
+    """Refuse a checkout that does not exist, in which every check would seem to fail."""
+    if not root.is_dir():
+        raise UsageError(f"{root} is not a folder, so nothing can be checked.", phrase("Correct {--pwd}."))
+
+
 def evaluate_premises(session: Session, view: View) -> list[Checked]:
     """Test every check in view against the caller's checkout, and run no command."""
-    if session.checkout and not session.checkout.root.is_dir():
-        message = f"{session.checkout.root} is not a folder, so nothing can be checked."
-        raise UsageError(message, phrase("Correct {--pwd}."))
+    if session.checkout:
+        require_folder(session.checkout.root)
     tester = PremiseTester(session)
     outcomes = []
     for entry, section, check in find_checks(session, view):

@@ -8,7 +8,7 @@ from vault_tools.core.blocks import Block, Line
 from vault_tools.core.requests import AllowSecret, Arg, Reason, Request, SectionName, Texts, texts
 from vault_tools.core.results import Conflict, Status, Written, outcome_line
 from vault_tools.core.session import Session
-from vault_tools.errors import NotFoundError, StaleError, UsageError
+from vault_tools.errors import ECHOED_CHARS, NotFoundError, StaleError, UsageError
 from vault_tools.services import lookup, storing
 from vault_tools.services.conflicts import find_conflicts
 from vault_tools.services.inbox import named_candidates, waiting_candidates
@@ -26,8 +26,6 @@ WRITABLE_AREAS = (*layout.GUIDANCE, "logs", layout.INBOX, layout.RECORDS)
 
 # Enough of a commit's id to stay unique in a large vault.
 _SHORT_COMMIT_CHARS = 12
-# How much of an unknown batch's id an error repeats.
-_ECHOED_CHARS = 100
 
 
 @dataclass(frozen=True)
@@ -190,7 +188,7 @@ def _decide(
 def _batch_candidates(session: Session, batch: str) -> list[Candidate]:
     found = [candidate for candidate in waiting_candidates(session) if candidate.proposal.batch == batch]
     if not found:
-        message = f"No candidate of the batch {batch[:_ECHOED_CHARS]!r} waits here."
+        message = f"No candidate of the batch {batch[:ECHOED_CHARS]!r} waits here."
         raise NotFoundError(message, "`memory inbox` shows each imported candidate's batch.")
     return found
 

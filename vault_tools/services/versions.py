@@ -6,7 +6,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from vault_tools.core.session import Session
-from vault_tools.errors import NotFoundError, VaultError
+from vault_tools.errors import ECHOED_CHARS, NotFoundError, VaultError
 from vault_tools.services import entry_names, lookup
 from vault_tools.services.sealed_history import SealedHistory
 from vault_tools.vault import paths
@@ -24,8 +24,6 @@ VERSION_HELP = "a number from `history` (1 is the oldest), a commit, or `now`"
 # Seven digits or more are taken for an abbreviated commit.
 _VERSION_NUMBER = re.compile(r"\d{1,6}")
 _COMMIT_OR_REVISION = re.compile(r"[0-9a-f]{4,40}|head[~^0-9]*")
-# How much of an unknown version an error repeats.
-_ECHOED_CHARS = 100
 
 
 class EntryVersion(NamedTuple):
@@ -62,7 +60,7 @@ class EntryHistory:
             if self._may_open(entry, self._view._replace(purpose="maintenance")):
                 return EntryVersion(entry=entry, data=data)
         raise NotFoundError(
-            f"{self.path} has no readable version {typed[:_ECHOED_CHARS]}.",
+            f"{self.path} has no readable version {typed[:ECHOED_CHARS]}.",
             f"`memory history {self.path}` lists its versions.",
         )
 

@@ -25,8 +25,8 @@ from vault_tools.services import (
     trigger_counts,
 )
 from vault_tools.services.context_text import ContextPack
-from vault_tools.services.loading import load_visible
 from vault_tools.text.display import counted
+from vault_tools.vault.visibility import View
 
 # Claude Code cuts a hook's text at 10,000 characters, and Codex at about as many bytes.
 _START_BYTES = 9_000
@@ -38,7 +38,7 @@ _CONVERSATION_ID_CHARS = 100
 
 @dataclass(frozen=True)
 class Opening(Injection):
-    """`message` is for the person, and not for the model."""
+    """What the model is told at a session's start, and a `message` that only the person sees."""
 
     message: str = ""
 
@@ -89,34 +89,35 @@ def _keep_new(pack: ContextPack, given_before: set[str]) -> ContextPack:
 
 def opening_pack(session: Session, conversation: str, client: str) -> ContextPack:
     """Return the context pack with which an agent starts."""
-    from vault_tools.services import context_pack, scratch
+    from vault_tools.services import context_pack, project_instructions, scratch
 
+    view = session.lenient_view()
     pack = ContextPack(_START_BYTES, context_text.count_bytes)
-    pack.add_text(context_pack.project_instructions(session))
+    pack.add_text(project_instructions.describe(session))
 
     def add_notes() -> None:
         scratch.add_conversation_notes(pack, session, conversation)
 
     # What changes from session to session comes last, in room that is the same whatever it says.
     with pack.reserve(_CLOSING_BYTES):
-        context_pack.fill(pack, session, session.lenient_view(), query=[], add_notes=add_notes, client=client)
-    for line in _closing_lines(session, conversation):
+        context_pack.fill(pack, session, view, query=[], add_notes=add_notes, client=client)
+    for line in _closing_lines(session, view, conversation):
         pack.add_text(line)
     return pack
 
 
-def _closing_lines(session: Session, conversation: str) -> Iterator[str]:
+def _closing_lines(session: Session, view: View, conversation: str) -> Iterator[str]:
     """Yield the lines about the state of the vault and the conversation that end a session's context."""
     from vault_tools.exchange.sync import sync_status
     from vault_tools.vault import pending_erasure
 
     if erasure := pending_erasure.find(session.vault.root):
         yield f"Tell the person: {erasure.notice}"
-    if waiting := _count_waiting(session):
+    if waiting := _count_waiting(session, view):
         yield f"Waiting, to be opened only when the person asks: {', '.join(waiting)}."
     if untrusted := team_notices.describe_untrusted(session):
         yield untrusted
-    if counts := evidence_counts.describe(session, session.lenient_view()):
+    if counts := evidence_counts.describe(session, view):
         yield counts
     sync = sync_status.read(session.vault)
     if sync and (sync.unsynced or sync.must_rewrite):
@@ -125,7 +126,7 @@ def _closing_lines(session: Session, conversation: str) -> Iterator[str]:
         yield f"This conversation, for `--conversation`: {conversation[:_CONVERSATION_ID_CHARS]}"
 
 
-def _count_waiting(session: Session) -> list[str]:
+def _count_waiting(session: Session, view: View) -> list[str]:
     """Return the counts of handoffs, candidates and scratch notes, each with the command that shows them.
 
     Nobody has said yes to their text, so none of it is given.
@@ -133,8 +134,7 @@ def _count_waiting(session: Session) -> list[str]:
     from vault_tools.services import scratch
     from vault_tools.vault.format import candidates
 
-    view = session.lenient_view()
-    handoffs = list(load_visible(session, view, loading.paths_in(session, view, ["handoffs"])))
+    handoffs = list(loading.load_visible(session, view, loading.paths_in(session, view, ["handoffs"])))
     proposed = [
         candidate
         for candidate in candidates.waiting(session.vault.root)

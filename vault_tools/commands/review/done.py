@@ -6,13 +6,10 @@ from typing import Annotated
 from vault_tools.core.requests import Arg, Request
 from vault_tools.core.results import Done
 from vault_tools.core.session import Session
-from vault_tools.errors import NotFoundError
+from vault_tools.errors import ECHOED_CHARS, NotFoundError
 from vault_tools.local import review_marker
 from vault_tools.vault.git import history
 from vault_tools.vault.git.repository import Repository
-
-# How much of an unknown commit's name an error repeats.
-_ECHOED_CHARS = 100
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -34,5 +31,5 @@ def _full_id(repository: Repository, typed: str) -> str:
     steps = history.steps_of(repository, typed)
     if not steps:
         hint = "Pass the `commit` of `memory review --json`, or leave it out to mark everything."
-        raise NotFoundError(f"The vault has no commit {typed[:_ECHOED_CHARS]!r}.", hint)
+        raise NotFoundError(f"The vault has no commit {typed[:ECHOED_CHARS]!r}.", hint)
     return steps[0].commit

@@ -46,7 +46,7 @@ class ReviewOverview(Recalled):
             yield Line("`memory review accept PATH --base REVISION --here` puts one in force for you.", "dim")
         if self.captured:
             yield Line("Changed directly since the last review (`memory review done` marks these as seen):")
-            yield direct_changes_table(self.captured)
+            yield Table(("what", "path"), [(change.subject, change.path) for change in self.captured])
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -86,11 +86,6 @@ def overview(session: Session, request: Review) -> ReviewOverview:
         team=shown_versions,
         omitted=omitted + len(waiting) - len(shown_candidates) + len(changes) - len(shown_changes),
     )
-
-
-def direct_changes_table(changes: list[DirectChange]) -> Table:
-    """Return the table in which direct changes are shown."""
-    return Table(("what", "path"), [(change.subject, change.path) for change in changes])
 
 
 def _direct_changes(vault: Vault, repository: Repository) -> list[DirectChange]:

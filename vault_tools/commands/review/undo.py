@@ -6,16 +6,13 @@ from typing import Annotated
 from vault_tools.core.requests import Arg, Request
 from vault_tools.core.results import Done
 from vault_tools.core.session import Session
-from vault_tools.errors import NotFoundError, StaleError
+from vault_tools.errors import ECHOED_CHARS, NotFoundError, StaleError
 from vault_tools.services.review import WRITABLE_AREAS
 from vault_tools.vault import layout
 from vault_tools.vault.change import Change
 from vault_tools.vault.commit_message import REVIEW_DECISIONS, REVIEW_UNDO
 from vault_tools.vault.format import candidates, documents
 from vault_tools.vault.git import history
-
-# How much of an unknown commit's name an error repeats.
-_ECHOED_CHARS = 100
 
 
 @dataclass(frozen=True)
@@ -31,7 +28,7 @@ def undo(session: Session, request: Undo) -> Done:
         steps = history.steps_of(repository, request.commit)
         if not steps or steps[0].message.review not in REVIEW_DECISIONS:
             raise NotFoundError(
-                f"{request.commit[:_ECHOED_CHARS]} is not a review decision.",
+                f"{request.commit[:ECHOED_CHARS]} is not a review decision.",
                 "Pass the commit that the decision printed; `git log` in the vault has it too.",
             )
         decision = steps[0].message
