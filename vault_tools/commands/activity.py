@@ -98,11 +98,11 @@ def activity(session: Session, request: Activity) -> ActivityReport:
     events_by_path = trigger_counts.by_entry(session.vault, lessons)
     lookups = usage.last_lookups(session.vault)
     uses = [_describe(file, events_by_path[file.path], lookups.get(file.path)) for file in lessons]
-    used = sorted((use for use in uses if use.fired or use.looked_up), key=_helpfulness, reverse=True)
+    used = sorted((use for use in uses if use.fired or use.looked_up), key=_rank_by_help, reverse=True)
     unused = [use for use in uses if not use.fired and not use.looked_up]
 
-    shown_used = capped(used, _size, request.budget // 2)
-    shown_unused = capped(unused, _size, request.budget // 2)
+    shown_used = capped(used, _measure, request.budget // 2)
+    shown_unused = capped(unused, _measure, request.budget // 2)
     omitted = len(uses) - len(shown_used) - len(shown_unused)
     return ActivityReport(_count_by_week(events), shown_used, shown_unused, omitted=omitted)
 
@@ -118,14 +118,14 @@ def _describe(file: IndexedFile, events: list[TriggerEvent], looked_up: str | No
     )
 
 
-def _helpfulness(use: LessonUse) -> tuple[int, int, str]:
-    """Rank by mistakes prevented, then by firings that were not overridden, then by the latest lookup."""
+def _rank_by_help(use: LessonUse) -> tuple[int, int, str]:
+    """Return the sort key: mistakes prevented, then firings not overridden, then the latest lookup."""
     return (use.heeded, use.fired - use.overridden, use.looked_up or "")
 
 
 def _count_by_week(events: list[TriggerEvent]) -> list[Week]:
-    totals = Counter((_monday(event.time), event.outcome) for event in events)
-    this_week = _monday(time.time())
+    totals = Counter((_find_monday(event.time), event.outcome) for event in events)
+    this_week = _find_monday(time.time())
     mondays = [this_week - timedelta(weeks=back) for back in reversed(range(_WEEKS))]
     return [
         Week(
@@ -139,10 +139,10 @@ def _count_by_week(events: list[TriggerEvent]) -> list[Week]:
     ]
 
 
-def _monday(moment: float) -> date:
+def _find_monday(moment: float) -> date:
     day = datetime.fromtimestamp(moment, UTC).date()
     return day - timedelta(days=day.weekday())
 
 
-def _size(use: LessonUse) -> int:
+def _measure(use: LessonUse) -> int:
     return _FIXED_ROW_CHARS + len(use.path) + len(use.title)

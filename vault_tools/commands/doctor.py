@@ -45,7 +45,7 @@ class Finding:
 
 @dataclass(frozen=True)
 class Diagnosis(Recalled):
-    """`problems` need mending; `notes` are advice."""
+    """What `doctor` found: `problems` that need mending, and `notes` that are advice."""
 
     problems: list[Finding]
     notes: list[Finding]
@@ -56,9 +56,9 @@ class Diagnosis(Recalled):
 
     def blocks(self) -> Iterator[Block]:
         for problem in self.problems:
-            yield from _finding_lines(problem, "Problem", "red")
+            yield from _format_finding(problem, "Problem", "red")
         for note in self.notes:
-            yield from _finding_lines(note, "Note", "yellow")
+            yield from _format_finding(note, "Note", "yellow")
         if not self.problems:
             yield Line("No problems found.", "green")
 
@@ -97,7 +97,7 @@ def doctor(session: Session, request: Doctor) -> Diagnosis:
         except VaultError as error:
             reports.append(_problem_from(error))
     distinct = sorted(dict.fromkeys(reports), key=lambda report: report.is_problem, reverse=True)
-    shown = capped(distinct, _size, request.budget)
+    shown = capped(distinct, _measure, request.budget)
     return Diagnosis(
         problems=[report.finding for report in shown if report.is_problem],
         notes=[report.finding for report in shown if not report.is_problem],
@@ -191,14 +191,14 @@ def _check_confidentiality(vault: Vault, keys: sealing.Keys, entry: Document) ->
     elif entry.restricted and not entry.doubt:
         yield _problem_from(commit_policy.unsealed_error(entry), entry.path)
     elif secrets := find_secrets(entry.text):
-        allowed = _text_allowed_to_hold_secrets(vault, entry.path)
+        allowed = _read_allowed_versions(vault, entry.path)
         hint = f"Take it out and replace it at its issuer, or run `memory restricted seal {entry.path}`."
         for secret in secrets:
             if entry.text[secret.start : secret.end] not in allowed:
                 yield _problem(f"It seems to hold a secret: {secret.kind}.", hint, entry.path, secret.line)
 
 
-def _text_allowed_to_hold_secrets(vault: Vault, path: str) -> str:
+def _read_allowed_versions(vault: Vault, path: str) -> str:
     """Return, joined, the versions of a file that were written with `--allow-secret`."""
     if not vault.has_history:
         return ""
@@ -274,11 +274,11 @@ def _note(message: str, hint: str, path: str | None = None, line: int | None = N
     return _Report(Finding(path=path, line=line, message=message, hint=hint), is_problem=False)
 
 
-def _size(report: _Report) -> int:
+def _measure(report: _Report) -> int:
     return _LABEL_CHARS + len(report.finding.message) + len(report.finding.hint)
 
 
-def _finding_lines(finding: Finding, label: str, style: str) -> Iterator[Block]:
+def _format_finding(finding: Finding, label: str, style: str) -> Iterator[Block]:
     """Yield a finding and its hint. Its path is not repeated if the message has it."""
     place = ""
     if finding.path and finding.line:

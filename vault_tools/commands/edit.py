@@ -51,7 +51,7 @@ def edit(session: Session, request: Edit) -> Written:
 def _run_editor(session: Session, path: str, old: bytes | None) -> bytes:
     """Return what the person leaves in the editor, and tell them if that is what they were shown."""
     file_name = path.rpartition("/")[2]
-    shown = old or _blank_lesson(file_name)
+    shown = old or _compose_blank_lesson(file_name)
     started = time.monotonic()
     data = editor.edit_in_editor(shown, file_name)
     if data != shown:
@@ -66,7 +66,7 @@ def _run_editor(session: Session, path: str, old: bytes | None) -> bytes:
     return data
 
 
-def _blank_lesson(file_name: str) -> bytes:
+def _compose_blank_lesson(file_name: str) -> bytes:
     title = file_name[: -len(".md")].replace("-", " ").capitalize()
     parts = {"premise": "", "guidance": "", "why": ""}
     return editing.compose("lesson", title, parts, {}).encode()

@@ -51,16 +51,16 @@ def inbox(session: Session, request: Inbox) -> Candidates:
     """Return the waiting candidates, or the named one with its related entries."""
     if request.id:
         [candidate] = named_candidates(session, [request.id], request.all)
-        described = describe_candidate(candidate, _related_entries(session, candidate))
+        described = describe_candidate(candidate, _find_related(session, candidate))
         if any(entry.relation == "target" for entry in described.related):
-            described = replace(described, diff=_diff_of_target(session, candidate))
+            described = replace(described, diff=_diff_target(session, candidate))
         return Candidates([described])
     waiting = waiting_candidates(session, request.all)
     shown = describe_within_budget(waiting, request.budget)
     return Candidates(shown, omitted=len(waiting) - len(shown))
 
 
-def _diff_of_target(session: Session, candidate: Candidate) -> str | None:
+def _diff_target(session: Session, candidate: Candidate) -> str | None:
     """Return what accepting a candidate would do to its target, or None if it cannot be accepted now."""
     import difflib
 
@@ -76,7 +76,7 @@ def _diff_of_target(session: Session, candidate: Candidate) -> str | None:
     return "\n".join(difflib.unified_diff(before, after, target, target, lineterm=""))
 
 
-def _related_entries(session: Session, candidate: Candidate) -> list[Related]:
+def _find_related(session: Session, candidate: Candidate) -> list[Related]:
     """Return the candidate's target and the entries that it conflicts with, or else one that it resembles."""
     from vault_tools.services.conflicts import find_conflicts
 
@@ -89,10 +89,10 @@ def _related_entries(session: Session, candidate: Candidate) -> list[Related]:
     if proposal.action in ("add", "replace"):
         for conflict in find_conflicts(session, candidate.file._replace(path=proposal.target)):
             related += _load_related(session, view, conflict.path, conflict.section, conflict.relation)
-    return related or list(_closest_entry(session, view, candidate))
+    return related or list(_find_closest(session, view, candidate))
 
 
-def _closest_entry(session: Session, view: View, candidate: Candidate) -> Iterator[Related]:
+def _find_closest(session: Session, view: View, candidate: Candidate) -> Iterator[Related]:
     """Yield the entry most like the candidate, if alike at all: the likeliest to merge with or supersede."""
     from vault_tools.guards.similar_pairs import resemble
 

@@ -70,10 +70,10 @@ class _Filter(NamedTuple):
     def accepts(self, session: Session, file: Document | IndexedFile) -> bool:
         if file.kind not in self.kinds or not has_any_tag(self.tags, file.tags):
             return False
-        return self.since is None or _created(session, file) >= self.since
+        return self.since is None or _find_creation_time(session, file) >= self.since
 
 
-def _created(session: Session, file: Document | IndexedFile) -> float:
+def _find_creation_time(session: Session, file: Document | IndexedFile) -> float:
     """Return when the file says that it was created, or failing that, when it was last saved."""
     if file.created:
         return file.created
@@ -108,12 +108,12 @@ def _list_retired(session: Session, view: View, wanted: _Filter) -> Iterator[Lis
 def _list_hidden(session: Session, view: View, wanted: _Filter) -> Iterator[Listed]:
     paths = loading.paths_in(session, view, layout.areas_holding(wanted.kinds))
     for entry in loading.load_unfiltered(session, paths):
-        reason = _why_hidden(entry, view)
+        reason = _explain_hidden(entry, view)
         if reason and wanted.accepts(session, entry):
             yield _list_with_note(entry, reason)
 
 
-def _why_hidden(entry: Document, view: View) -> str | None:
+def _explain_hidden(entry: Document, view: View) -> str | None:
     """Return why `view` cannot see the entry. None if it can."""
     if entry.restricted:
         if entry.doubt:

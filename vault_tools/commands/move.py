@@ -34,12 +34,12 @@ class Move(Request[Written]):
 
 def move(session: Session, request: Move) -> Written:
     """Move an entry, or one section of it, into a project's guidance or the global one, in one commit."""
-    folder = _destination_folder(session, request)
+    folder = _choose_folder(session, request)
     is_unfiled = request.path.lower().endswith(".md") and layout.area_of(request.path) == layout.UNFILED
     found = entry_changes.locate_changeable(session, request.path, request.section, request.base, is_unfiled)
     if found.section:
         path = f"{folder}/{naming.stem(found.title)}.md"
-        data = _section_as_file(found.document, found.section)
+        data = _extract_section(found.document, found.section)
     else:
         path = f"{folder}/{layout.below_folder(found.path)}"
         data = found.data
@@ -60,7 +60,7 @@ def move(session: Session, request: Move) -> Written:
     )
 
 
-def _destination_folder(session: Session, request: Move) -> str:
+def _choose_folder(session: Session, request: Move) -> str:
     if bool(request.to) == request.global_:
         message = phrase("{command} needs one destination.", command=CommandName("move"))
         raise UsageError(message, phrase("Pass {--to} SLUG or {--global}."))
@@ -71,7 +71,7 @@ def _destination_folder(session: Session, request: Move) -> str:
     return layout.guidance_folder(slug)
 
 
-def _section_as_file(document: Document, section: Section) -> bytes:
+def _extract_section(document: Document, section: Section) -> bytes:
     """Return a section as a file of its own. It keeps what its old file said about its audience."""
     inherited = {
         name: value

@@ -85,7 +85,7 @@ def list_projects(session: Session, request: ListProjects) -> Projects:
     counts = Counter(layout.slug_of(file.path) for file in files)
     listed = []
     for slug in projects.known_slugs(session):
-        folders = sorted(_folders_of(bound, slug))
+        folders = sorted(_list_folders(bound, slug))
         listed.append(Project(slug=slug, entries=counts[slug], folders=folders, paused=slug in bound.paused))
     return Projects(listed)
 
@@ -125,12 +125,12 @@ def unbind(session: Session, request: Binding) -> Done:
     if not named:
         message = phrase("{command} needs a folder or a project.", command=CommandName("project unbind"))
         raise UsageError(message, phrase("Pass {--here}, {--pwd} or {--slug}."))
-    records = _remote_records(session, named)
+    records = _find_remote_records(session, named)
     with bindings.editing_bindings(session.vault) as bound:
         if session.checkout:
             folders = [folder for folder in bound.folders if folder == named]
         else:
-            folders = _folders_of(bound, named)
+            folders = _list_folders(bound, named)
         if not folders and not records:
             raise NotFoundError(f"{named} has no binding.", "`memory project list` shows them.")
         for folder in folders:
@@ -139,7 +139,7 @@ def unbind(session: Session, request: Binding) -> Done:
     return Done(f"Unbound {', '.join(folders) or named}. The entries stay.")
 
 
-def _remote_records(session: Session, named: str) -> list[str]:
+def _find_remote_records(session: Session, named: str) -> list[str]:
     """Return the records by which what is unbound would still be recognised."""
     if session.checkout is None:
         return remote_records.paths_of_project(session.vault.root, named)
@@ -178,5 +178,5 @@ def rename(session: Session, request: Rename) -> Done:
     return Done(f"{old} is now {outcome}. Files moved: {len(planned.moved)}.")
 
 
-def _folders_of(bound: bindings.Bindings, slug: str) -> list[str]:
+def _list_folders(bound: bindings.Bindings, slug: str) -> list[str]:
     return [folder for folder, bound_slug in bound.folders.items() if bound_slug == slug]

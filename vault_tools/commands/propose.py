@@ -35,10 +35,10 @@ def propose(session: Session, request: Propose) -> Written:
         return _propose_aim(session, request, request.target)
     if request.steps:
         kind = "procedure"
-        parts = _procedure_parts(request)
+        parts = _collect_procedure(request)
     else:
         kind = None
-        parts = _lesson_or_fact_parts(request)
+        parts = _collect_lesson_or_fact(request)
     queue.require_not_paused(session)
     entry = compose_entry(session, request, parts, request.key, kind)
     return add_entry(session, entry, as_candidate=True)
@@ -67,7 +67,7 @@ def _propose_aim(session: Session, request: Propose, target: str) -> Written:
     return aiming.propose_aim(session, target, request)
 
 
-def _lesson_or_fact_parts(request: Propose) -> dict[str, str]:
+def _collect_lesson_or_fact(request: Propose) -> dict[str, str]:
     """Return the three parts of a lesson, or the text of a fact. Refuse a mixture, or half a lesson."""
     lesson = {"premise": request.premise, "guidance": request.guidance, "why": request.why}
     missing = [f"--{name}" for name, value in lesson.items() if not value.strip()]
@@ -84,7 +84,7 @@ def _lesson_or_fact_parts(request: Propose) -> dict[str, str]:
     raise UsageError(message, phrase("Pass {--premise}, {--guidance} and {--why}, or only {--text}."))
 
 
-def _procedure_parts(request: Propose) -> dict[str, str]:
+def _collect_procedure(request: Propose) -> dict[str, str]:
     """Return the text of a procedure, made from its steps."""
     from vault_tools.learning import procedures
 

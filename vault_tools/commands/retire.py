@@ -59,7 +59,9 @@ def retire(session: Session, request: Retire) -> Retired:
     changes = [entry_changes.removal(found) for found in entries]
     # Nothing in the clear may say what a restricted entry was about.
     reason = "" if any(found.document.restricted for found in entries) else request.reason
-    commit = session.write(changes, _subject(entries), entry_changes.changeable_folders(session), reason)
+    commit = session.write(
+        changes, _compose_subject(entries), entry_changes.changeable_folders(session), reason
+    )
     return Retired(
         workspace=session.vault.workspace,
         path=entries[0].path,
@@ -102,7 +104,7 @@ def _pair_with_bases(session: Session, request: Retire) -> list[tuple[str, str |
     )
 
 
-def _subject(entries: list[Located]) -> str:
+def _compose_subject(entries: list[Located]) -> str:
     if len(entries) > 1:
         return f"retire: {len(entries)} entries"
     if entries[0].document.restricted:

@@ -33,16 +33,16 @@ def run_checks(session: Session, request: RunChecks) -> Checks:
     slug = session.project()
     outcomes = evaluate_premises(session, session.view())
     assert session.checkout
-    commands = _commands_of(outcomes)
+    commands = _list_commands(outcomes)
     approved = _update_approvals(session, slug, request, commands)
     results = {
         command: _run_if_approved(command, approved, session.checkout.root, request.timeout)
         for command in commands
     }
-    return make_report([_with_result(checked, results) for checked in outcomes], request.budget)
+    return make_report([_apply_result(checked, results) for checked in outcomes], request.budget)
 
 
-def _commands_of(outcomes: list[Checked]) -> list[str]:
+def _list_commands(outcomes: list[Checked]) -> list[str]:
     """Return the command of each `cmd:` check, once."""
     commands = (parse_check(checked.test).command for checked in outcomes)
     return list(dict.fromkeys(filter(None, commands)))
@@ -77,7 +77,7 @@ def _run_if_approved(command: str, approved: set[str], root: Path, seconds: int)
     return CheckResult("unchecked", detail)
 
 
-def _with_result(checked: Checked, results: dict[str, CheckResult]) -> Checked:
+def _apply_result(checked: Checked, results: dict[str, CheckResult]) -> Checked:
     command = parse_check(checked.test).command
     if not command:
         return checked

@@ -40,7 +40,7 @@ def set_parts(session: Session, request: Set) -> Written:
     found = entry_changes.locate_changeable(session, request.path, request.section, request.base)
     entry_changes.require_unsealed(found.path, found.data)
     fields = {**check_field(request.check), **request.front_matter()}
-    given = (*_lesson_parts(request).values(), request.text, request.title)
+    given = (*_collect_lesson_parts(request).values(), request.text, request.title)
     new_words = [value for value in given if value is not None]
     has_blank = any(not value.strip() for value in new_words)
     if has_blank or not (new_words or fields):
@@ -67,7 +67,7 @@ def set_parts(session: Session, request: Set) -> Written:
     )
 
 
-def _lesson_parts(request: Set) -> dict[str, str]:
+def _collect_lesson_parts(request: Set) -> dict[str, str]:
     """Return those of a lesson's three parts that the request gives."""
     parts = {"premise": request.premise, "guidance": request.guidance, "why": request.why}
     return {name: value for name, value in parts.items() if value is not None}
@@ -75,7 +75,7 @@ def _lesson_parts(request: Set) -> dict[str, str]:
 
 def _reword(document: Document, section: Section, request: Set) -> str:
     """Return the file's text with the request's parts, text and title in one section."""
-    parts = _lesson_parts(request)
+    parts = _collect_lesson_parts(request)
     if request.text and (parts or "guidance" in section.parts):
         hint = phrase(
             "Change a lesson with {--premise}, {--guidance} and {--why}, "
@@ -88,7 +88,7 @@ def _reword(document: Document, section: Section, request: Set) -> str:
     elif request.text:
         text = editing.with_body(document, section, request.text)
 
-    title = request.title or _title_for_new_words(document, section, request.guidance or request.text)
+    title = request.title or _choose_new_title(document, section, request.guidance or request.text)
     if not title:
         return text
     edited = documents.parse(document.path, text.encode())
@@ -97,7 +97,7 @@ def _reword(document: Document, section: Section, request: Set) -> str:
     return editing.with_title(edited, edited.sections[position], title)
 
 
-def _title_for_new_words(document: Document, section: Section, new_words: str | None) -> str | None:
+def _choose_new_title(document: Document, section: Section, new_words: str | None) -> str | None:
     """Return a new title if the old one was made from the old words, and would go on giving their advice.
 
     A named section keeps its title, since that is how it is found.

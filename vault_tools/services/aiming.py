@@ -22,14 +22,14 @@ def propose_aim(session: Session, target: str, given: Fields) -> Written:
     _locate(session, target)
     with session.writer.locked() as repository:
         entry = _locate(session, target)
-        earlier = _waiting_for(session, entry)
-        aim = _new_aim(entry, earlier, given)
+        earlier = _find_waiting(session, entry)
+        aim = _combine_aims(entry, earlier, given)
         if aim == aims.aim_of(entry):
             return new_entries.report_duplicate(session, entry, repository.head_id())
         aimed = documents.parse(entry.path, aims.applied(entry, aim).encode())
         trigger_advice.warn_of_faults(session, aimed)
         source = given.source or session.caller.source
-        offer = aims.offer(entry, aim, source=source, note=_note_on_losses(entry, aim), batch=BATCH)
+        offer = aims.offer(entry, aim, source=source, note=_describe_losses(entry, aim), batch=BATCH)
         outdated = [] if queue.was_rejected(session, offer) else earlier
         [queued], commit = queue.enqueue(session, [offer], outdated)
     if queued.is_new and outdated:
@@ -52,7 +52,7 @@ def _locate(session: Session, target: str) -> Document:
     return found.document
 
 
-def _waiting_for(session: Session, entry: Document) -> list[Candidate]:
+def _find_waiting(session: Session, entry: Document) -> list[Candidate]:
     """Return the proposals for this entry that wait, and that nobody has reworded."""
     return [
         candidate
@@ -63,7 +63,7 @@ def _waiting_for(session: Session, entry: Document) -> list[Candidate]:
     ]
 
 
-def _new_aim(entry: Document, earlier: list[Candidate], given: Fields) -> Aim:
+def _combine_aims(entry: Document, earlier: list[Candidate], given: Fields) -> Aim:
     """Return the given fields, on top of what already waits for this revision of the entry."""
     current = [candidate.file for candidate in earlier if candidate.proposal.base == entry.revision]
     start = current[-1] if current else entry
@@ -71,7 +71,7 @@ def _new_aim(entry: Document, earlier: list[Candidate], given: Fields) -> Aim:
     return aims.aim_of(documents.parse(entry.path, text.encode()))
 
 
-def _note_on_losses(entry: Document, aim: Aim) -> str | None:
+def _describe_losses(entry: Document, aim: Aim) -> str | None:
     lost = [trigger for trigger in entry.when if trigger not in aim.when]
     lost += [alias for alias in entry.aliases if alias not in aim.aliases]
     if not lost:

@@ -23,14 +23,15 @@ def warn_if_failing(session: Session, entry: Document) -> None:
         if state != "fails":
             continue
         warning = f"Its check fails already ({detail}), so the entry counts as stale and will not fire."
-        for other in _in_other_folders(session, check):
-            if tester.test(entry.path, other)[0] == "holds":
+        for other in _reword_for_other_folders(session, check):
+            other_state, _ = tester.test(entry.path, other)
+            if other_state == "holds":
                 warning += f" A check starts at the repository's root, where `{other}` would hold."
                 break
         session.warn(warning)
 
 
-def _in_other_folders(session: Session, check: str) -> Iterator[str]:
+def _reword_for_other_folders(session: Session, check: str) -> Iterator[str]:
     """Yield a `file:` check as it would read from the caller's folder, and for other files of that name."""
     from vault_tools.guards.premises.project_files import FolderTree
     from vault_tools.guards.premises.syntax import parse_check

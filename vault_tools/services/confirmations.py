@@ -1,4 +1,4 @@
-"""What a person is shown before they say yes, where no command line shows it."""
+"""Words the question that a person confirms, where no command line shows them what a call would do."""
 
 from typing import Any, NamedTuple
 

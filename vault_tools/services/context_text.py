@@ -65,7 +65,7 @@ class Item(NamedTuple):
 
 
 class ContextPack:
-    """Takes lines for as long as the whole, markers included, measures no more than `budget`."""
+    """Text for a model that takes items while it fits `budget`, markers included. `room` is the rest."""
 
     def __init__(self, budget: int, measure: Callable[[str], int] = len) -> None:
         self._lines = [OPEN, NOTICE]

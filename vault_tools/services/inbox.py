@@ -58,7 +58,7 @@ class Waiting:
 
 def waiting_candidates(session: Session, everywhere: bool = False) -> list[Candidate]:
     """Return the project's candidates and the global ones. With no project named, return all."""
-    waiting = _without_withheld(session, candidates.waiting(session.vault.root))
+    waiting = _drop_withheld(session, candidates.waiting(session.vault.root))
     return [candidate for candidate in waiting if everywhere or _is_in_scope(session, candidate)]
 
 
@@ -128,12 +128,12 @@ def candidate_blocks(listed: list[Waiting]) -> Iterator[Block]:
         yield Quote(waiting.path, facts, waiting.text, alert=waiting.note or "")
         for sentence in waiting.triggers:
             yield Line(f"Trigger: {sentence}")
-        yield from map(_related_quote, waiting.related)
+        yield from map(_quote_related, waiting.related)
     if not listed:
         yield Line("The inbox is empty.")
 
 
-def _related_quote(entry: Related) -> Quote:
+def _quote_related(entry: Related) -> Quote:
     facts = (f"{RELATIONS[entry.relation]} this entry", Revision(entry.revision))
     return Quote(place(entry.path, entry.section), facts, entry.text)
 
@@ -153,7 +153,7 @@ def _find_by_name(session: Session, waiting: Sequence[Candidate], name: str) -> 
     return matches[0]
 
 
-def _without_withheld(session: Session, waiting: Sequence[Candidate]) -> list[Candidate]:
+def _drop_withheld(session: Session, waiting: Sequence[Candidate]) -> list[Candidate]:
     """Leave out each candidate that repeats, in plain text, an entry that is now marked restricted."""
     quoted = {
         candidate.file.path: candidate.proposal.target

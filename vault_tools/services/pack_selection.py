@@ -43,8 +43,8 @@ class Selection:
         # A malformed trigger is left out here, as it is when a call is matched.
         matcher = compile_triggers([file.when])
         kinds = {kind for kind, keywords in matcher.keywords.items() if keywords}
-        start = ToolCall(reads=[str(self._cwd / _ANY_FILE)]).from_root(str(self._root))
-        if not kinds or not self._session.checkout or matcher.matches(start, ["path"]):
+        read_in_cwd = ToolCall(reads=[str(self._cwd / _ANY_FILE)]).from_root(str(self._root))
+        if not kinds or not self._session.checkout or matcher.matches(read_in_cwd, ["path"]):
             self.in_full.append(file)
         elif kinds == {"path"}:
             return
@@ -103,7 +103,7 @@ def _list_in_force(session: Session, view: View) -> list[IndexedFile]:
 
 
 def _priority(file: IndexedFile) -> tuple[float, ...]:
-    """Sort the person's own first; then pinned, written, the project's, all but notes, and the newest."""
+    """Return the sort key: own before the team's, then pinned, written, the project's, no note, newest."""
     return (
         is_team(file),
         not file.pinned,

@@ -33,7 +33,7 @@ class ProjectRename:
         for area in (*layout.PROJECT_AREAS, rejections, remote_records.FOLDER):
             for folder in (self._root / area).glob("*"):
                 if folder.name.lower() == self._old:
-                    for name in _files_below(folder):
+                    for name in _list_files(folder):
                         self._move(f"{area}/{folder.name}/{name}", f"{area}/{self._new}/{name}", name)
 
     def _move(self, source: str, target: str, name: str) -> None:
@@ -65,10 +65,10 @@ class ProjectRename:
         self._taken.update(candidate.proposal.target for candidate in waiting)
         for candidate in waiting:
             if candidate.proposal.slug == self._old:
-                data = candidates.retargeted(candidate, self._new_target(candidate.proposal))
+                data = candidates.retargeted(candidate, self._choose_target(candidate.proposal))
                 self.changes.append(Change(candidate.file.path, candidate.file.revision, data))
 
-    def _new_target(self, proposal: Proposal) -> str:
+    def _choose_target(self, proposal: Proposal) -> str:
         target = self.moved.get(proposal.target)
         if target is None:
             target = f"{layout.area_of(proposal.target)}/{self._new}/{layout.below_folder(proposal.target)}"
@@ -78,7 +78,7 @@ class ProjectRename:
         return target
 
 
-def _files_below(folder: Path) -> Iterator[str]:
+def _list_files(folder: Path) -> Iterator[str]:
     for file in sorted(folder.rglob("*")):
         name = file.relative_to(folder).as_posix()
         if file.is_file() and not layout.is_ignored(name):

@@ -94,11 +94,11 @@ def enqueue(
         offered = {queued.candidate.file.path for queued in planned}
         leaving = [old.file for old in outdated if old.is_as_proposed and old.file.path not in offered]
         changes = [queued.change for queued in planned if queued.change]
-        changes += map(_removal, leaving)
+        changes += map(_plan_removal, leaving)
         if not changes:
             return planned, repository.head_id()
         arriving = [queued.entry for queued in planned if queued.is_new]
-        subject = _subject("propose", arriving) if arriving else _subject("withdraw", leaving)
+        subject = _compose_subject("propose", arriving) if arriving else _compose_subject("withdraw", leaving)
         return planned, session.write(changes, subject, [layout.INBOX], proposes=True)
 
 
@@ -122,13 +122,13 @@ def offer(session: Session, offers: Sequence[Offer], outdated: Sequence[Candidat
 
 def withdraw(session: Session, outdated: Sequence[Candidate], description: str) -> None:
     """Take candidates out of the inbox, reworded or not, and record no rejection."""
-    changes = [_removal(candidate.file) for candidate in outdated]
+    changes = [_plan_removal(candidate.file) for candidate in outdated]
     session.write(changes, f"withdraw: {description}", [layout.INBOX])
 
 
 def is_held(session: Session) -> bool:
     """Return whether nothing may be learned now: the project is paused, or evidence is being erased."""
-    if notice := _pause_notice(session):
+    if notice := _describe_pause(session):
         session.warn(notice)
         return True
     return pending_erasure.find(session.vault.root) is not None
@@ -136,7 +136,7 @@ def is_held(session: Session) -> bool:
 
 def require_not_paused(session: Session) -> None:
     """Refuse an agent's own proposal in a project that the person has paused."""
-    if notice := _pause_notice(session):
+    if notice := _describe_pause(session):
         hint = f"Carry on without it. The person can run `memory project pause {session.slug} --off`."
         raise VaultError("paused", notice, hint)
 
@@ -166,7 +166,7 @@ def proposed_lines(proposed: list[Proposed]) -> Iterator[Block]:
         yield Line("Nothing is guidance until a person accepts it in `memory review`.", "dim")
 
 
-def _pause_notice(session: Session) -> str | None:
+def _describe_pause(session: Session) -> str | None:
     """Return the sentence that says that the project is paused, if it is."""
     if session.slug in bindings.load(session.vault).paused:
         return f"The project {session.slug} is paused, so nothing is proposed."
@@ -193,11 +193,11 @@ def _premises_differ(one: Candidate, other: Candidate) -> bool:
     return bool(first and second and parsed_claim.premises_differ(first.reading, second.reading))
 
 
-def _removal(file: Document) -> Change:
+def _plan_removal(file: Document) -> Change:
     return Change(file.path, file.revision, None)
 
 
-def _subject(verb: str, files: Sequence[Document]) -> str:
+def _compose_subject(verb: str, files: Sequence[Document]) -> str:
     if len(files) > 1:
         return f"{verb}: {len(files)} candidates"
     return f"{verb}: {'a sealed entry' if files[0].sealed else files[0].title}"

@@ -22,14 +22,14 @@ def offer_failed_premises(session: Session) -> None:
     One no longer applies if its premise holds again, or if its entry has changed.
     """
     offers = list(failed_premises(session))
-    tested_projects = _folders_by_project(session)
-    still_due = {_without_note(proposal) for _, proposal in offers}
+    tested_projects = _group_folders_by_project(session)
+    still_due = {_drop_note(proposal) for _, proposal in offers}
     outdated = [
         candidate
         for candidate in candidates.waiting(session.vault.root)
         if candidate.proposal.cause == FAILED_PREMISE
         and candidate.proposal.slug in tested_projects
-        and _without_note(candidate.proposal) not in still_due
+        and _drop_note(candidate.proposal) not in still_due
     ]
     if outdated:
         queue.withdraw(session, outdated, "retirements that no longer apply")
@@ -39,11 +39,11 @@ def offer_failed_premises(session: Session) -> None:
 
 def failed_premises(session: Session) -> Iterator[Offer]:
     """Yield a retirement for each entry whose premise fails on the default branch of all its checkouts."""
-    for slug, folders in _folders_by_project(session).items():
-        yield from _failed_in_project(session, slug, folders)
+    for slug, folders in _group_folders_by_project(session).items():
+        yield from _find_failed_in_project(session, slug, folders)
 
 
-def _failed_in_project(session: Session, slug: str, folders: list[Path]) -> Iterator[Offer]:
+def _find_failed_in_project(session: Session, slug: str, folders: list[Path]) -> Iterator[Offer]:
     view = session.lenient_view()._replace(slug=slug)
     branches = [tree for tree in map(default_branch.settled_tree, folders) if tree]
     if not branches:
@@ -52,7 +52,7 @@ def _failed_in_project(session: Session, slug: str, folders: list[Path]) -> Iter
         # That a global lesson fails in one project says nothing about the others.
         if not layout.slug_of(entry.path):
             continue
-        results = [evaluate(check, tree) for tree in (*branches, *_folders_that_ignore(check, folders))]
+        results = [evaluate(check, tree) for tree in (*branches, *_find_ignoring_folders(check, folders))]
         if all(result.state == "fails" for result in results):
             note = f"Its premise fails on the default branch: {results[0].detail}."
             yield candidates.retirement(
@@ -60,7 +60,7 @@ def _failed_in_project(session: Session, slug: str, folders: list[Path]) -> Iter
             )
 
 
-def _folders_by_project(session: Session) -> dict[str, list[Path]]:
+def _group_folders_by_project(session: Session) -> dict[str, list[Path]]:
     """Return the folders of each project on this machine: the bound ones, and the call's own."""
     slugs: dict[str, str] = {}
     if session.checkout and session.slug:
@@ -73,7 +73,7 @@ def _folders_by_project(session: Session) -> dict[str, list[Path]]:
     return folders
 
 
-def _folders_that_ignore(check: str, folders: list[Path]) -> list[FolderTree]:
+def _find_ignoring_folders(check: str, folders: list[Path]) -> list[FolderTree]:
     """Return the folders where Git ignores the checked file: a .env is on no branch, and yet exists."""
     path = parse_check(check).file
     if path is None:
@@ -81,6 +81,6 @@ def _folders_that_ignore(check: str, folders: list[Path]) -> list[FolderTree]:
     return [FolderTree(folder) for folder in folders if project_repository.is_ignored(folder, path)]
 
 
-def _without_note(proposal: Proposal) -> Proposal:
+def _drop_note(proposal: Proposal) -> Proposal:
     """Return what a proposal asks for, whatever words it gives as the reason."""
     return proposal._replace(note=None)

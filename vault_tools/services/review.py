@@ -40,7 +40,7 @@ class Outcome:
 
 @dataclass(frozen=True)
 class Decided(Written):
-    """The fields of a write describe the first of `outcomes`."""
+    """The `outcomes` of one review decision. The other fields describe the first."""
 
     outcomes: list[Outcome]
 
@@ -109,7 +109,7 @@ def merge(session: Session, request: Combine) -> Decided:
     """Add what the candidates say to an existing entry."""
 
     def apply(changes: ReviewChanges, candidate: Candidate) -> str:
-        return changes.merge(candidate, _existing_entry(session, request, candidate))
+        return changes.merge(candidate, _locate_existing(session, request, candidate))
 
     return _decide(session, "merge", request, apply, request.allow_secret)
 
@@ -118,7 +118,7 @@ def supersede(session: Session, request: Combine) -> Decided:
     """Put the candidates in the place of an existing entry."""
 
     def apply(changes: ReviewChanges, candidate: Candidate) -> str:
-        return changes.supersede(candidate, _existing_entry(session, request, candidate))
+        return changes.supersede(candidate, _locate_existing(session, request, candidate))
 
     return _decide(session, "supersede", request, apply, request.allow_secret)
 
@@ -134,7 +134,7 @@ def chosen_candidates(session: Session, request: ReviewRequest) -> list[Candidat
     if bases and len(bases) != len(names):
         hint = phrase("Pass one {--base} for each.")
         raise UsageError("The candidates and their revisions differ in number.", hint)
-    chosen = _batch_candidates(session, request.batch) if request.batch else named_candidates(session, names)
+    chosen = _find_batch(session, request.batch) if request.batch else named_candidates(session, names)
     if len({candidate.file.path for candidate in chosen}) < len(chosen):
         raise UsageError("A candidate is named twice.", "Name each once.")
     for position, candidate in enumerate(chosen):
@@ -156,21 +156,22 @@ def _decide(
         chosen = chosen_candidates(session, request)
         changes = ReviewChanges(session)
         paths = [apply(changes, candidate) for candidate in chosen]
-        entry = _written_entry(changes, paths[0])
+        entry = _parse_written(changes, paths[0])
         conflicts: list[Conflict] = []
         if entry:
             storing.warn_if_expired(session, entry)
             conflicts = find_conflicts(session, entry, ignoring=changes.by_path)
         commit = session.write(
             list(changes.by_path.values()),
-            _subject(verb, chosen),
+            _compose_subject(verb, chosen),
             WRITABLE_AREAS,
-            reason="\n".join([request.reason, *_audit_lines(verb, chosen, paths)]),
+            reason="\n".join([request.reason, *_compose_audit_lines(verb, chosen, paths)]),
             allow_secret=allow_secret,
             review=verb,
         )
     outcomes = [
-        _outcome(verb, candidate, path, changes) for candidate, path in zip(chosen, paths, strict=True)
+        _describe_outcome(verb, candidate, path, changes)
+        for candidate, path in zip(chosen, paths, strict=True)
     ]
     first = outcomes[0]
     return Decided(
@@ -185,7 +186,7 @@ def _decide(
     )
 
 
-def _batch_candidates(session: Session, batch: str) -> list[Candidate]:
+def _find_batch(session: Session, batch: str) -> list[Candidate]:
     found = [candidate for candidate in waiting_candidates(session) if candidate.proposal.batch == batch]
     if not found:
         message = f"No candidate of the batch {batch[:ECHOED_CHARS]!r} waits here."
@@ -212,7 +213,7 @@ def _require_unchanged(candidate: Candidate, base: str | None) -> None:
         raise StaleError(f"{path} has changed since it was {since}.", hint, revision)
 
 
-def _existing_entry(session: Session, request: Combine, candidate: Candidate) -> Located:
+def _locate_existing(session: Session, request: Combine, candidate: Candidate) -> Located:
     """Return the entry to merge into or supersede: the request's target, or else the candidate's own."""
     proposal = candidate.proposal
     if not request.target and proposal.action == "add":
@@ -227,27 +228,27 @@ def _existing_entry(session: Session, request: Combine, candidate: Candidate) ->
     return existing
 
 
-def _written_entry(changes: ReviewChanges, path: str) -> Document | None:
+def _parse_written(changes: ReviewChanges, path: str) -> Document | None:
     """Return what the changes write to `path`, if they write anything."""
     change = changes.by_path.get(path)
     return documents.parse(path, change.data) if change and change.data else None
 
 
-def _subject(verb: str, chosen: Sequence[Candidate]) -> str:
+def _compose_subject(verb: str, chosen: Sequence[Candidate]) -> str:
     if len(chosen) > 1:
         return f"{verb}: {len(chosen)} candidates"
     file = chosen[0].file
     return f"{verb}: {'a sealed entry' if file.restricted else file.title}"
 
 
-def _audit_lines(verb: str, chosen: Sequence[Candidate], paths: Sequence[str]) -> Iterator[str]:
+def _compose_audit_lines(verb: str, chosen: Sequence[Candidate], paths: Sequence[str]) -> Iterator[str]:
     """Yield a line for each candidate, which tells a reader of `git log` what exactly was decided."""
     for candidate, path in zip(chosen, paths, strict=True):
         file = candidate.file
         yield f"{verb} {file.path} at {file.revision} ({candidate.proposal.action}): {path}"
 
 
-def _outcome(verb: str, candidate: Candidate, path: str, changes: ReviewChanges) -> Outcome:
+def _describe_outcome(verb: str, candidate: Candidate, path: str, changes: ReviewChanges) -> Outcome:
     status: Status = "active"
     if verb == "reject":
         status = "rejected"

@@ -31,7 +31,7 @@ class ReviewChanges:
     def accept(self, candidate: Candidate, elsewhere: str | None = None) -> str:
         """Do what the candidate proposes. A new entry may be written `elsewhere` than proposed."""
         proposal = candidate.proposal
-        target = self._checked_target(candidate, elsewhere, may_be_in_log=proposal.action == "add")
+        target = self._resolve_target(candidate, elsewhere, may_be_in_log=proposal.action == "add")
         expected = NEW if elsewhere else proposal.base
         current = revision_of(self._read(target))
         if current != expected:
@@ -83,7 +83,7 @@ class ReviewChanges:
         entry_changes.require_one_lesson(existing)
         if existing.path not in self.by_path:
             self._put(existing.path, entry_changes.removal(existing).data)
-        target = self._checked_target(candidate)
+        target = self._resolve_target(candidate)
         self._warn_if_less_confidential(candidate, existing)
         if self._read(target) is not None:
             if layout.preference_key(target):
@@ -97,7 +97,7 @@ class ReviewChanges:
         self._take_out(candidate)
         return target
 
-    def _checked_target(
+    def _resolve_target(
         self, candidate: Candidate, elsewhere: str | None = None, may_be_in_log: bool = False
     ) -> str:
         """Return the real path that the candidate would change, if it may.
@@ -108,7 +108,9 @@ class ReviewChanges:
         if proposal.action not in candidates.ACTIONS or (elsewhere and proposal.action != "add"):
             hint = phrase("Reject it, or leave out {--target}.")
             raise UsageError(f"{candidate.file.path} cannot be accepted that way.", hint)
-        target = paths.resolve(self._root, elsewhere or proposal.target or self._default_target(candidate))
+        target = paths.resolve(
+            self._root, elsewhere or proposal.target or self._choose_default_target(candidate)
+        )
         is_log_entry = layout.area_of(target) == "logs" and candidate.file.field("kind") == "decision"
         is_in_allowed_area = layout.is_guidance(target) or (may_be_in_log and is_log_entry)
         is_visible_markdown = target.lower().endswith(".md") and "/." not in target
@@ -118,7 +120,7 @@ class ReviewChanges:
             raise VaultError("bad_path", f"{candidate.file.path} may not be written to {target}.", hint)
         return target
 
-    def _default_target(self, candidate: Candidate) -> str:
+    def _choose_default_target(self, candidate: Candidate) -> str:
         """Return a free path in the project, for a file that was dropped into the inbox without a target."""
         folder = layout.guidance_folder(self._session.project())
         return naming.free_path(self._root, f"{folder}/{naming.stem(candidate.file.title)}.md", self.by_path)

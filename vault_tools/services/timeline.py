@@ -1,4 +1,4 @@
-"""Reads the vault's commits as a timeline that holds nothing of an entry that is out of view."""
+"""Lists the vault's commits, leaving out whatever concerns an entry that is out of view."""
 
 from collections.abc import Iterator
 from typing import NamedTuple

@@ -33,13 +33,14 @@ class HookEvent(Request[Injection]):
 
 
 def is_paused(session: Session) -> bool:
+    """Return whether the person has paused the project on this machine."""
     return session.slug in bindings.load(session.vault).paused
 
 
 def was_given(piece: Piece, given: set[str]) -> bool:
     """Return whether a piece was given before, by itself or as part of its whole file."""
     whole_file = piece._replace(section=None)
-    return digest_piece(piece) in given or digest_piece(whole_file) in given
+    return _digest_piece(piece) in given or _digest_piece(whole_file) in given
 
 
 def is_new(item: Item, given: set[str]) -> bool:
@@ -60,9 +61,9 @@ def record_injection(session: Session, conversation: str, pack: ContextPack, giv
 
 
 def _digest_item(item: Item) -> str:
-    return digest_piece(item.piece) if item.piece else hook_state.digest(item.text)
+    return _digest_piece(item.piece) if item.piece else hook_state.digest(item.text)
 
 
-def digest_piece(piece: Piece) -> str:
+def _digest_piece(piece: Piece) -> str:
     """Return what is remembered of a piece. It changes with the text and with the state of the premise."""
     return hook_state.digest(piece.place, piece.source.revision, piece.failure)

@@ -101,12 +101,12 @@ def opening_pack(session: Session, conversation: str, client: str) -> ContextPac
     # What changes from session to session comes last, in room that is the same whatever it says.
     with pack.reserve(_CLOSING_BYTES):
         context_pack.fill(pack, session, view, query=[], add_notes=add_notes, client=client)
-    for line in _closing_lines(session, view, conversation):
+    for line in _list_closing_lines(session, view, conversation):
         pack.add_text(line)
     return pack
 
 
-def _closing_lines(session: Session, view: View, conversation: str) -> Iterator[str]:
+def _list_closing_lines(session: Session, view: View, conversation: str) -> Iterator[str]:
     """Yield the lines about the state of the vault and the conversation that end a session's context."""
     from vault_tools.exchange.sync import sync_status
     from vault_tools.vault import pending_erasure

@@ -22,12 +22,12 @@ class MarkSeen(Request[Done]):
 def done(session: Session, request: MarkSeen) -> Done:
     """Mark everything up to the given commit, or else the last one, as seen."""
     with session.writer.locked() as repository:
-        commit = _full_id(repository, request.commit) if request.commit else repository.head_id()
+        commit = _resolve_commit(repository, request.commit) if request.commit else repository.head_id()
         review_marker.mark_seen(session.vault, commit)
     return Done("Marked as seen. The next review lists only what is captured from now on.")
 
 
-def _full_id(repository: Repository, typed: str) -> str:
+def _resolve_commit(repository: Repository, typed: str) -> str:
     steps = history.steps_of(repository, typed)
     if not steps:
         hint = "Pass the `commit` of `memory review --json`, or leave it out to mark everything."

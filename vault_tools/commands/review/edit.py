@@ -52,7 +52,7 @@ def _reword(session: Session, candidate: Candidate, text: str) -> Written:
             return _replace_with_sealed(session, candidate.file, entry, text)
         change = Change(candidate.file.path, candidate.file.revision, candidate.reworded(text))
         commit = session.write([change], f"reword: {entry.title}", [layout.INBOX])
-    return _still_waiting(session, candidate, change, commit)
+    return _report_waiting(session, candidate, change, commit)
 
 
 def _replace_with_sealed(session: Session, old_file: Document, entry: Document, text: str) -> Written:
@@ -62,10 +62,10 @@ def _replace_with_sealed(session: Session, old_file: Document, entry: Document, 
     removal = Change(old_file.path, old_file.revision, None, sealing=True)
     session.warn(f"Git history still holds the plain text of {old_file.path}.")
     commit = session.write([addition, removal], "reword: a sealed entry", [layout.INBOX])
-    return _still_waiting(session, candidate, addition, commit)
+    return _report_waiting(session, candidate, addition, commit)
 
 
-def _still_waiting(session: Session, candidate: Candidate, change: Change, commit: str) -> Written:
+def _report_waiting(session: Session, candidate: Candidate, change: Change, commit: str) -> Written:
     """Return the result for a candidate that `change` has written."""
     return Written(
         workspace=session.vault.workspace,

@@ -75,7 +75,7 @@ def overview(session: Session, request: Review) -> ReviewOverview:
     repository = Repository(vault.root)
     head = repository.head_id()
     waiting = inbox.waiting_candidates(session, everywhere=True)
-    changes = _direct_changes(vault, repository)
+    changes = _find_direct_changes(vault, repository)
     shown_candidates = inbox.describe_within_budget(waiting, request.budget)
     shown_changes = capped(changes, lambda change: len(change.path + change.subject), request.budget)
     return ReviewOverview(
@@ -88,7 +88,7 @@ def overview(session: Session, request: Review) -> ReviewOverview:
     )
 
 
-def _direct_changes(vault: Vault, repository: Repository) -> list[DirectChange]:
+def _find_direct_changes(vault: Vault, repository: Repository) -> list[DirectChange]:
     """Return the latest direct change to each entry since the last `review done`, newest first."""
     being_erased = pending_erasure.withheld_paths(vault.root)
     latest: dict[str, DirectChange] = {}
