@@ -65,7 +65,7 @@ class Item(NamedTuple):
 
 
 class ContextPack:
-    """Text for a model that takes items while it fits `budget`, markers included. `room` is the rest."""
+    """Collects items for a model while the whole text, markers included, fits `budget`."""
 
     def __init__(self, budget: int, measure: Callable[[str], int] = len) -> None:
         self._lines = [OPEN, NOTICE]
