@@ -8,6 +8,7 @@ Each step is on disk before the next begins, so the same holds for a power cut.
 
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, contextmanager, suppress
+from typing import TYPE_CHECKING
 
 from filelock import FileLock, Timeout
 
@@ -18,11 +19,13 @@ from vault_tools.vault.commit_message import Message
 from vault_tools.vault.creation import INITIAL_FILES
 from vault_tools.vault.git import committing, failures, locks
 from vault_tools.vault.git.repository import Repository
-from vault_tools.vault.git.spool import Spool
 from vault_tools.vault.journal import Intent, Move
 from vault_tools.vault.revisions import NEW, revision_of
 from vault_tools.vault.vault import Vault
 from vault_tools.vault.write_checks import ANYWHERE
+
+if TYPE_CHECKING:
+    from vault_tools.vault.git.spool import Spool
 
 # How long a command waits for another writer, which may be a large import.
 LOCK_SECONDS = 60.0
@@ -78,7 +81,7 @@ class Writer:
             self._lock.acquire(LOCK_SECONDS)
         self._recover(self._repository)
 
-    def spool_change(self, spool: Spool, path: str, base: str, data: bytes) -> Change:
+    def spool_change(self, spool: "Spool", path: str, base: str, data: bytes) -> Change:
         """Return a change whose `data` waits in the spool, not in memory. This needs no lock."""
         commit_policy.require_fit(path, data)
         self._vault.prepare_work_folder()
