@@ -120,7 +120,7 @@ def _stale_entries(session: Session, view: View, files: Iterable[IndexedFile]) -
     last_used = _last_used(session)
     # An older change cannot keep an entry from being retired, so the history is read no further.
     since = view.as_of - curation.RETIRE_DAYS * curation.DAY_SECONDS
-    last_written = _last_written(session.vault, {entry.path for entry in in_force}, since)
+    last_written = _last_written(session.vault, in_force, since)
     stale = []
     for entry in in_force:
         days = curation.days_unused(entry, last_used, last_written.get(entry.path), view.as_of)
@@ -139,17 +139,27 @@ def _last_used(session: Session) -> dict[str, str]:
     return dict(sorted(uses))
 
 
-def _last_written(vault: Vault, paths: set[str], since: float) -> dict[str, float]:
-    """Return when files were last written: by a commit after `since`, or, of `paths`, by a hand edit."""
+def _last_written(vault: Vault, files: list[IndexedFile], since: float) -> dict[str, float]:
+    """Return when files were last written: by a commit after `since`, or, of `files`, by a hand edit."""
     times: dict[str, float] = {}
-    uncommitted = paths
+    uncommitted = {file.path for file in files}
     if vault.has_history:
         repository = Repository(vault.root)
         times.update(history.last_changes(repository, since))
-        uncommitted = paths.intersection(repository.differing())
+        uncommitted = _find_uncommitted(repository, files)
     for path in uncommitted:
         times[path] = (vault.root / path).stat().st_mtime
     return times
+
+
+def _find_uncommitted(repository: Repository, files: list[IndexedFile]) -> set[str]:
+    """Return the paths of the files that were changed by hand since the last commit."""
+    committed = repository.committed([file.path for file in files])
+    changed = {file.path for file in files if file.revision != committed[file.path]}
+    if not changed:
+        return changed
+    # The revision of a link differs too. Git can tell the two apart, but it reads every file to do so.
+    return changed.intersection(repository.differing())
 
 
 def _findings(

@@ -33,7 +33,14 @@ class Claim:
     @cached_property
     def may_be_inverted(self) -> bool:
         """Whether its context has a negation, so that the text alone may say the opposite of the rule."""
+        if not self.context:
+            return False
         return any(token.kind == "not" for token in tokenize(self.context[:READ_CHARS]))
+
+    @cached_property
+    def words(self) -> list[str]:
+        """Its text, split at white space."""
+        return self.text.split()
 
     @cached_property
     def reading(self) -> ParsedClaim:
@@ -48,11 +55,14 @@ def relate(new: Claim, old: Claim, embedder: Embedder | None) -> Relation | None
     """
     if new.may_be_inverted or old.may_be_inverted:
         return "duplicate" if new == old else None
-    if _apply_to_other_files(new, old) or premises_differ(new.reading, old.reading):
+    if _apply_to_other_files(new, old):
         return None
     relation = _relate_by_rules(new, old)
     if relation is None and embedder is not None:
-        return _relate_with_synonyms(new, old, embedder)
+        relation = _relate_with_synonyms(new, old, embedder)
+    # Few pairs are related at all, and that is quicker to see than whether their premises differ.
+    if relation and premises_differ(new.reading, old.reading):
+        return None
     return relation
 
 
@@ -62,7 +72,7 @@ def _apply_to_other_files(new: Claim, old: Claim) -> bool:
 
 
 def _relate_by_rules(new: Claim, old: Claim) -> Relation | None:
-    if new.text.strip() and new.text.split() == old.text.split():
+    if new.words and new.words == old.words:
         return "duplicate"
     if are_opposed(new.reading, old.reading):
         return "contradicts"

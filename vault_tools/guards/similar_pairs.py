@@ -9,7 +9,7 @@ from itertools import islice
 import numpy as np
 
 from vault_tools.models.embedder import Embedder
-from vault_tools.search.analysis import terms_of
+from vault_tools.search.analysis import count_terms
 
 NEIGHBOURS = 6
 
@@ -41,12 +41,12 @@ def resemble(one: str, other: str) -> bool:
 
 
 def _body_terms(text: str) -> set[str]:
-    return set(terms_of(re.sub("(?m)^##.*", "", text)))
+    return set(count_terms(re.sub("(?m)^##.*", "", text)))
 
 
 def _pair_by_words(texts: Sequence[str]) -> Iterator[tuple[int, int]]:
     """Pair each text with those that share most terms with it. A rare term counts for more."""
-    terms_by_text = [set(terms_of(text)) for text in texts]
+    terms_by_text = [count_terms(text) for text in texts]
     texts_by_term = defaultdict(list)
     for position, terms in enumerate(terms_by_text):
         for term in terms:

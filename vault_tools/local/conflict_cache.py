@@ -17,13 +17,13 @@ from vault_tools.vault.visibility import View
 
 
 class FoundPair(NamedTuple):
-    """Two sections that conflict, each as the position of its file, and its own position in that file."""
+    """Two claims that conflict, each as the position of its file, and its own among that file's claims."""
 
     relation: Literal["duplicate", "contradicts", "refines"]
     newer_file: int
-    newer_section: int
+    newer_claim: int
     older_file: int
-    older_section: int
+    older_claim: int
 
 
 class ConflictCache:

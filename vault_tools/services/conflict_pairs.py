@@ -9,9 +9,9 @@ from vault_tools.guards.relations import Claim, Relation, relate
 from vault_tools.local.conflict_cache import ConflictCache, FoundPair
 from vault_tools.models.embedder import Embedder
 from vault_tools.services import loading
-from vault_tools.services.conflicts import GRAVEST_FIRST, claim_of, local_embedder
+from vault_tools.services.conflict_claims import SectionClaim, read_claims
+from vault_tools.services.conflicts import GRAVEST_FIRST, local_embedder
 from vault_tools.vault import layout
-from vault_tools.vault.format.documents import Document
 from vault_tools.vault.visibility import View
 
 
@@ -37,9 +37,9 @@ class Pair:
 class _StoredClaim(NamedTuple):
     claim: Claim
     path: str
-    # The positions of its file among those compared, and of its section in the file.
+    # The positions of its file among those compared, and of the claim among those of the file.
     file: int
-    section: int
+    position: int
 
 
 class ConflictingPairs:
@@ -52,7 +52,7 @@ class ConflictingPairs:
         self._session = session
         self._view = view
         self._files = loading.guidance_files(session, view)
-        self._entries: dict[int, Document | None] = {}
+        self._claims: dict[int, list[SectionClaim] | None] = {}
         self._found = self._recall_or_compare()
 
     def __len__(self) -> int:
@@ -63,8 +63,8 @@ class ConflictingPairs:
         for found in self._found:
             if relation not in (None, found.relation):
                 continue
-            newer = self._load_side(found.newer_file, found.newer_section)
-            older = self._load_side(found.older_file, found.older_section)
+            newer = self._load_side(found.newer_file, found.newer_claim)
+            older = self._load_side(found.older_file, found.older_claim)
             if newer and older:
                 yield Pair(relation=found.relation, a=newer, b=older)
 
@@ -76,7 +76,7 @@ class ConflictingPairs:
         found = cache.read()
         if found is None:
             found = _compare(list(self._find_claims()), embedder)
-            if all(self._entries.values()):
+            if None not in self._claims.values():
                 cache.write(found)
         return found
 
@@ -84,28 +84,23 @@ class ConflictingPairs:
         """Yield the claims of all entries, the newest first."""
         ages = [-(file.created or 0) for file in self._files]
         for number in sorted(range(len(ages)), key=ages.__getitem__):
-            if entry := self._load_entry(number):
-                for position, section in enumerate(entry.sections):
-                    if claim := claim_of(entry, section):
-                        yield _StoredClaim(claim=claim, path=entry.path, file=number, section=position)
+            path = self._files[number].path
+            for position, found in enumerate(self._read_claims(number) or []):
+                yield _StoredClaim(claim=found.claim, path=path, file=number, position=position)
 
     def _load_side(self, number: int, position: int) -> Side | None:
-        entry = self._load_entry(number)
-        if entry is None:
+        claims = self._read_claims(number)
+        if claims is None:
             return None
-        section = entry.sections[position]
-        claim = claim_of(entry, section)
-        if claim is None:
-            return None
-        return Side(path=entry.path, section=section.name, revision=entry.revision, text=claim.text)
+        file = self._files[number]
+        section, claim = claims[position]
+        return Side(path=file.path, section=section, revision=file.revision, text=claim.text)
 
-    def _load_entry(self, number: int) -> Document | None:
-        """Return the file at this position, or None if it has changed since it was listed."""
-        if number not in self._entries:
-            file = self._files[number]
-            loaded = loading.load_visible(self._session, self._view, [file.path])
-            self._entries[number] = next((entry for entry in loaded if entry.revision == file.revision), None)
-        return self._entries[number]
+    def _read_claims(self, number: int) -> list[SectionClaim] | None:
+        """Return the claims of the file at this position, or None if it has changed since it was listed."""
+        if number not in self._claims:
+            self._claims[number] = read_claims(self._session, self._files[number])
+        return self._claims[number]
 
 
 def _compare(newest_first: list[_StoredClaim], embedder: Embedder | None) -> list[FoundPair]:
@@ -124,7 +119,7 @@ def _compare(newest_first: list[_StoredClaim], embedder: Embedder | None) -> lis
         for first, second in close_pairs([stored.claim.text for stored in together], embedder):
             newer = together[first]
             older = together[second]
-            positions = (newer.file, newer.section, older.file, older.section)
+            positions = (newer.file, newer.position, older.file, older.position)
             if positions in compared:
                 continue
             compared.add(positions)

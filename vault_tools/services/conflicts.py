@@ -12,7 +12,7 @@ from vault_tools.services.loading import load_visible
 from vault_tools.vault import layout
 from vault_tools.vault.format import imported_rules, markdown
 from vault_tools.vault.format.documents import Document
-from vault_tools.vault.format.sections import Section
+from vault_tools.vault.format.sections import Part, Section
 from vault_tools.vault.visibility import View
 
 GRAVEST_FIRST = ("contradicts", "duplicate", "refines")
@@ -89,10 +89,8 @@ def find_conflicts_before_writing(session: Session, entry: Document) -> list[Con
 
 def claim_of(entry: Document, section: Section) -> Claim | None:
     """Return what a section claims, or None if it does not read as a rule."""
-    parts = section.parts
-    if "guidance" in parts:
-        premise = parts["premise"].value if "premise" in parts else ""
-        return Claim(text=parts["guidance"].value[:_CLAIM_CHARS], premise=premise[:_CLAIM_CHARS])
+    if "guidance" in section.parts:
+        return claim_of_lesson(section.parts)
     text = entry.text[section.start : section.end].strip()
     first_line, _, rest = text.partition("\n")
     if markdown.heading(first_line):
@@ -106,6 +104,12 @@ def claim_of(entry: Document, section: Section) -> Claim | None:
     if section.kind == "note" and _REFERENCE_MATTER.search(text):
         return None
     return claim
+
+
+def claim_of_lesson(parts: dict[str, Part]) -> Claim:
+    """Return the claim of a lesson's parts, among which is its guidance."""
+    premise = parts["premise"].value if "premise" in parts else ""
+    return Claim(text=parts["guidance"].value[:_CLAIM_CHARS], premise=premise[:_CLAIM_CHARS])
 
 
 def local_embedder(session: Session) -> Embedder | None:

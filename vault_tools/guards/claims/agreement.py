@@ -11,7 +11,9 @@ from vault_tools.guards.claims.overlap import (
     drop_light,
     find_rivals,
     have_rivals,
+    implied_keys,
     mass,
+    mass_outside,
     orders_differ,
     overlap,
     scopes_differ,
@@ -32,6 +34,8 @@ _COMMON_FOR_SPARE_WORD = 1.5
 
 def find_agreement(new: ParsedClaim, old: ParsedClaim) -> Literal["duplicate", "refines"] | None:
     """Return how two claims agree, or None if each says something that the other does not."""
+    if _are_far_apart(new, old):
+        return None
     found = _compare(new, old)
     if found is None:
         return None
@@ -50,6 +54,18 @@ def find_agreement(new: ParsedClaim, old: ParsedClaim) -> Literal["duplicate", "
     return None
 
 
+def _are_far_apart(new: ParsedClaim, old: ParsedClaim) -> bool:
+    """Return whether each claim would have more than wording of its own, even if all statements agreed.
+
+    This changes no answer. It spares most pairs the comparison of their statements.
+    """
+    most_agreed = new.masses.keys() & old.known | old.masses.keys() & new.known
+    most_agreed.update(new.opposites, old.opposites)
+    most_wording = len(most_agreed) * ONE_WORD * _WORDING_SHARE
+    explained = most_agreed.union(new.implied, old.implied)
+    return all(mass_outside(claim.telling_masses, explained) > most_wording for claim in (new, old))
+
+
 def _compare(new: ParsedClaim, old: ParsedClaim) -> Overlap | None:
     """Return what two claims share and what only one says, or None if they agree on nothing telling."""
     if not (new.whole and old.whole):
@@ -61,7 +77,7 @@ def _compare(new: ParsedClaim, old: ParsedClaim) -> Overlap | None:
     left = [term for term in new.main_terms if term.key not in agreed]
     right = [term for term in old.main_terms if term.key not in agreed]
     # `Use pnpm` implies `dependencies`, so saying it adds nothing, unless each names a different use.
-    implied = _implied_keys(shared)
+    implied = implied_keys(shared)
     if not (_names_any(left, implied) and _names_any(right, implied)):
         left = [term for term in left if term.key not in implied]
         right = [term for term in right if term.key not in implied]
@@ -79,11 +95,6 @@ def _agreed_keys(new: ParsedClaim, old: ParsedClaim) -> set[str]:
             agreed |= one.keys & other.known
             agreed |= other.keys & one.known
     return agreed
-
-
-def _implied_keys(terms: list[Term]) -> set[str]:
-    families = {family for term in terms for family in term.families if family.kind != "settings"}
-    return {key for family in families for key in family.about}
 
 
 def _names_any(terms: list[Term], keys: set[str]) -> bool:
@@ -145,7 +156,7 @@ def _share_instruction(new: ParsedClaim, old: ParsedClaim) -> bool:
 
 def _asks_for_part_of(claim: ParsedClaim, other: ParsedClaim) -> bool:
     asked = [term for term in claim.terms if term.role not in ("subject", *LIMITING)]
-    return any(term.key in other.premise.known for term in asked)
+    return any(term.key in other.known for term in asked)
 
 
 def _share_only_topic(found: Overlap) -> bool:

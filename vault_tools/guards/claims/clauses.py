@@ -14,6 +14,9 @@ VERBS = FORCES | {"verb", "use"}
 # English starts a condition with one of the first, and Chinese ends one with one of the second.
 _OPENS_CONDITION = frozenset({"if", "for", "in", "before", "after", "except", "because"})
 _CLOSES_CONDITION = frozenset({"then", "earlier", "later"})
+# Only a token of these kinds, or with this text, can end a clause or start a rejected alternative.
+_DIVIDING_KINDS = frozenset({"comma", "and", "colon", "but", "instead", "over"})
+_DIVIDING_WORDS = frozenset({"to", "not", "never"})
 
 _LOOKAHEAD_TOKENS = 11
 # The most tokens of the B in `Prefer A to B`. After more, the `to` starts a purpose.
@@ -68,6 +71,9 @@ def _starts_instruction(tokens: list[Token]) -> bool:
 def _split_sentence(sentence: list[Token]) -> Iterator[list[Token]]:
     clause: list[Token] = []
     for at, token in enumerate(sentence):
+        if token.kind not in _DIVIDING_KINDS and token.text not in _DIVIDING_WORDS:
+            clause.append(token)
+            continue
         window = sentence[at + 1 : at + 1 + _LOOKAHEAD_TOKENS]
         ahead = [later for later in window if later.kind != "filler"]
         if _starts_rejection(token, clause, ahead):

@@ -8,6 +8,7 @@ from vault_tools.guards.claims.overlap import (
     TELLING,
     drop_light,
     mass,
+    mass_outside,
     overlap,
     scopes_differ,
 )
@@ -34,17 +35,16 @@ _POSITIVE = ("must", "may")
 
 def are_opposed(new: ParsedClaim, old: ParsedClaim) -> bool:
     """Return whether two claims are about one thing, and a statement of one contradicts one of the other."""
-    if min(_mass_apart(new, old), _mass_apart(old, new)) >= _OWN_SUBJECT:
+    if _has_own_subject(new, old) and _has_own_subject(old, new):
         return False
     pairs = product(_own_statements(new, old), _own_statements(old, new))
     # A claim's later clauses explain its first, so two of those are no disagreement.
     return any(_contradict(one, other) for one, other in pairs if one.leading or other.leading)
 
 
-def _mass_apart(claim: ParsedClaim, other: ParsedClaim) -> float:
-    """Return how much a claim says in words that the other does not have."""
-    known = {term.key for term in other.terms}
-    return mass(term for term in claim.terms if term.key not in known)
+def _has_own_subject(claim: ParsedClaim, other: ParsedClaim) -> bool:
+    """Return whether a claim says much in words that the other does not have."""
+    return mass_outside(claim.masses, other.masses) >= _OWN_SUBJECT
 
 
 def _own_statements(claim: ParsedClaim, other: ParsedClaim) -> list[Statement]:

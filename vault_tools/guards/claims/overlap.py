@@ -1,6 +1,6 @@
 """Measures how much two statements share, and whether what they do not share sets them apart."""
 
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Container, Iterable, Iterator
 from itertools import product
 from typing import NamedTuple
 
@@ -106,8 +106,17 @@ def overlap(one: Statement, other: Statement, ignored: Collection[str] = ()) -> 
 
 def mass(terms: Iterable[Term]) -> float:
     """Return how much the terms say, whatever their roles. A key counts once."""
-    by_key = {term.key: _MASS_BY_KIND.get(term.kind, ONE_WORD) for term in terms}
-    return sum(by_key.values())
+    return sum(masses(terms).values())
+
+
+def masses(terms: Iterable[Term]) -> dict[str, float]:
+    """Return the mass of each term, by its key."""
+    return {term.key: _MASS_BY_KIND.get(term.kind, ONE_WORD) for term in terms}
+
+
+def mass_outside(by_key: dict[str, float], keys: Container[str]) -> float:
+    """Return the sum of the masses whose key is not among `keys`."""
+    return sum([amount for key, amount in by_key.items() if key not in keys])
 
 
 def weight(terms: Iterable[Term]) -> float:
@@ -127,6 +136,12 @@ def drop_light(terms: Iterable[Term]) -> list[Term]:
 def has_action(terms: Iterable[Term]) -> bool:
     """Return whether the terms include a verb that is not a light one."""
     return any(term.role == "verb" and not term.is_light for term in terms)
+
+
+def implied_keys(terms: Iterable[Term]) -> set[str]:
+    """Return the keys that go without saying beside these terms: `pnpm` implies `dependency`."""
+    families = {family for term in terms for family in term.families if family.kind != "settings"}
+    return {key for family in families for key in family.about}
 
 
 def find_rivals(left: list[Term], right: list[Term]) -> Iterator[Rivals]:

@@ -1,11 +1,20 @@
 """Parses a whole claim, and says whether two claims rest on plainly different premises."""
 
 import re
-from functools import lru_cache
-from typing import NamedTuple
+from dataclasses import dataclass
+from functools import cached_property, lru_cache
 
 from vault_tools.guards.claims.lexicon import lexicon
-from vault_tools.guards.claims.overlap import TELLING, Overlap, drop_light, have_rivals, mass, overlap
+from vault_tools.guards.claims.overlap import (
+    TELLING,
+    Overlap,
+    drop_light,
+    have_rivals,
+    implied_keys,
+    mass,
+    masses,
+    overlap,
+)
 from vault_tools.guards.claims.statements import Statement, parse_statements
 from vault_tools.guards.claims.terms import Term
 
@@ -29,11 +38,12 @@ _NAMES_SITUATION = re.compile(
 _SITUATION = "when"
 
 
-class ParsedClaim(NamedTuple):
-    """The statements of a claim, and its premise."""
+@dataclass(eq=False, kw_only=True)
+class ParsedClaim:
+    """The statements of a claim, and its premise. It is compared with many others, so it keeps its totals."""
 
     statements: list[Statement]
-    # Its context is the whole claim, so `premise.known` has every key of the claim.
+    # Its context is the whole claim.
     premise: Statement
     # How the premise begins: alike for two that name a situation, or that speak of the same thing.
     opening: str
@@ -43,12 +53,43 @@ class ParsedClaim(NamedTuple):
     @property
     def terms(self) -> list[Term]:
         """The terms of all its statements."""
-        return _all_terms(self.statements)
+        return self.premise.context
 
     @property
+    def known(self) -> frozenset[str]:
+        """The keys of its terms and of its premise."""
+        return self.premise.known
+
+    @cached_property
+    def masses(self) -> dict[str, float]:
+        """The mass of each of its terms, by key."""
+        return masses(self.terms)
+
+    @cached_property
     def main_terms(self) -> list[Term]:
         """Its terms, without those of rejected alternatives."""
         return _main_terms(self.statements)
+
+    @cached_property
+    def telling_masses(self) -> dict[str, float]:
+        """The mass of each of its main terms that is not a light word, by key."""
+        return masses(drop_light(self.main_terms))
+
+    @cached_property
+    def opposites(self) -> set[str]:
+        """The keys of its terms that have an opposite."""
+        return {term.key for term in self.terms for family in term.families if family.kind == "opposites"}
+
+    @cached_property
+    def implied(self) -> set[str]:
+        """The keys that its terms imply."""
+        return implied_keys(self.terms)
+
+    @cached_property
+    def ordinary_terms(self) -> list[Term]:
+        """Its terms that are one plain word, and no listed alternative."""
+        plain = [term for term in self.terms if term.kind == "plain" and term.text.isalpha()]
+        return [term for term in plain if not term.code and not term.families]
 
 
 @lru_cache(maxsize=_CACHED_CLAIMS)

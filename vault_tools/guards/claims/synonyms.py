@@ -26,9 +26,11 @@ def replace_synonyms(text: str, new: ParsedClaim, old: ParsedClaim, embedder: Em
     """Return the new claim's text, with each word that has a synonym in the old claim replaced by that."""
     ours = _unmatched_words(new, old)
     theirs = _unmatched_words(old, new)
-    shared = mass(term for term in new.terms if term.key in old.premise.known)
-    most = min(_MAX_UNMATCHED, shared * _MAX_UNMATCHED_PER_SHARED_WORD)
-    if not ours or not theirs or max(len(ours), len(theirs)) > most:
+    unmatched = max(len(ours), len(theirs))
+    if not ours or not theirs or unmatched > _MAX_UNMATCHED:
+        return text
+    shared = mass(term for term in new.terms if term.key in old.known)
+    if unmatched > shared * _MAX_UNMATCHED_PER_SHARED_WORD:
         return text
 
     words = [*ours, *theirs, *(word for pair in _NEAR_MISSES for word in pair)]
@@ -42,10 +44,6 @@ def replace_synonyms(text: str, new: ParsedClaim, old: ParsedClaim, embedder: Em
 
 
 def _unmatched_words(claim: ParsedClaim, other: ParsedClaim) -> list[str]:
-    """Return the ordinary words of `claim` that `other` lacks, and that are no listed alternative."""
-    words = set()
-    for term in claim.terms:
-        is_ordinary = term.kind == "plain" and term.text.isalpha() and not term.code and not term.families
-        if is_ordinary and term.key not in other.premise.known:
-            words.add(term.text)
-    return sorted(words)
+    """Return the ordinary words of `claim` that `other` lacks."""
+    known = other.known
+    return sorted({term.text for term in claim.ordinary_terms if term.key not in known})

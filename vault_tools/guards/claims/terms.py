@@ -26,7 +26,7 @@ UNORDERED = 0
 LATER = 1
 
 
-@dataclass(eq=False, kw_only=True)
+@dataclass(eq=False, kw_only=True, slots=True)
 class Term:
     """A content token in its clause. `key`, `kind`, `text`, `quantity` and `code` are the token's."""
 

@@ -56,6 +56,8 @@ def split_at_dashes(text: str) -> str:
             return run[0]
         return re.sub(_INNER_DASH, " ", run[0])
 
+    if "-" not in text and "_" not in text:
+        return text
     return re.sub(r"[!-~]+", split, text)
 
 
@@ -69,10 +71,12 @@ def _is_form_of(word: str, base: str) -> bool:
 
     So `product` is no form of `production`, though their stem is the same.
     """
+    if not word.startswith(base[:-1]):
+        return False
     if word == f"{base}s" and not re.search("[aeiou]", base):
         # The stemmer does not know the plural of an abbreviation, such as `PRs`.
         return True
-    return len(word) > len(base) and word.startswith(base[:-1]) and stem(word) == stem(base)
+    return len(word) > len(base) and stem(word) == stem(base)
 
 
 @cache
