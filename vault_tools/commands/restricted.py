@@ -22,7 +22,7 @@ from vault_tools.core.results import Done, Written, capped
 from vault_tools.core.session import Session
 from vault_tools.errors import NotFoundError, UsageError, VaultError
 from vault_tools.local import workspaces
-from vault_tools.services import editor, loading, lookup, storing
+from vault_tools.services import editor, loading, lookup, sealed_entries
 from vault_tools.services.inbox import waiting_candidates
 from vault_tools.services.premise_tester import PremiseTester
 from vault_tools.text.decoding import decode
@@ -163,7 +163,7 @@ def seal(session: Session, request: Seal) -> Written:
     data = found.data
     if not entry.restricted:
         data = editing.with_fields(entry.text, {"confidentiality": "restricted"}).encode()
-    return storing.store_sealed(session, entry, data, base, [entry.path, *layout.AREAS], "seal")
+    return sealed_entries.store_sealed(session, entry, data, base, [entry.path, *layout.AREAS], "seal")
 
 
 def export_key(session: Session, request: KeyFile) -> Done:

@@ -4,7 +4,7 @@ from vault_tools.core.fields import Fields
 from vault_tools.core.results import Written
 from vault_tools.core.session import Session
 from vault_tools.errors import UsageError, VaultError
-from vault_tools.services import lookup, new_entries, queue, trigger_advice
+from vault_tools.services import lookup, new_candidates, new_entries, queue, trigger_advice
 from vault_tools.services.inbox import waiting_candidates
 from vault_tools.vault import layout
 from vault_tools.vault.format import aims, documents, editing
@@ -34,7 +34,7 @@ def propose_aim(session: Session, target: str, given: Fields) -> Written:
         [queued], commit = queue.enqueue(session, [offer], outdated)
     if queued.is_new and outdated:
         session.warn("It takes the place of the earlier proposal for this entry.")
-    written = new_entries.report_queued(session, queued, commit, conflicts=[])
+    written = new_candidates.report_queued(session, queued, commit, conflicts=[])
     if not queued.was_rejected:
         session.warn(f"The person accepts all such proposals with `memory review accept --batch {BATCH}`.")
     return written

@@ -1,19 +1,17 @@
 """Composes a new entry, and saves it or queues it as a candidate."""
 
 import os
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Annotated
 
 from vault_tools.core.fields import Check, Fields, Title, check_field
 from vault_tools.core.requests import Arg, Request
 from vault_tools.core.results import Conflict, Written
 from vault_tools.core.session import Session
-from vault_tools.services import check_advice, queue, storing, trigger_advice
-from vault_tools.services.conflicts import judge_neighbours
+from vault_tools.services import storing, trigger_advice
 from vault_tools.services.loading import load_unfiltered
 from vault_tools.vault import layout, naming, paths
 from vault_tools.vault.format import documents, editing
-from vault_tools.vault.format.candidates import Proposal
 from vault_tools.vault.format.documents import Document
 from vault_tools.vault.revisions import NEW, revision_of
 from vault_tools.vault.visibility import visible
@@ -90,7 +88,9 @@ def add_entry(
         if as_candidate or session.only_proposes:
             if allow_secret:
                 session.require_a_yes()
-            return _propose(session, entry, base)
+            from vault_tools.services import new_candidates
+
+            return new_candidates.propose(session, entry, base)
         data = entry.text.encode()
         return storing.store(
             session, entry.path, base, data, session.guidance_folders, allow_secret=allow_secret
@@ -104,9 +104,10 @@ def _default_kind(parts: dict[str, str], key: str | None) -> str:
 
 
 def _load_index(session: Session, entry: Document) -> None:
-    """Load the index, and build it if it is missing, so that no other writer waits for that."""
-    if session.index and not os.path.isdir(session.vault.cache):
-        # The first lookup builds it.
+    """Load the model and the index before the lock is taken, so that no other writer waits for that."""
+    _ = session.index
+    if not os.path.isdir(session.vault.cache):
+        # The index is missing, and the first lookup builds it.
         _find_duplicate(session, entry)
 
 
@@ -141,46 +142,3 @@ def report_duplicate(session: Session, duplicate: Document, commit: str) -> Writ
         status="duplicate",
         conflicts=[Conflict(duplicate.path, "duplicate")],
     )
-
-
-def _propose(session: Session, entry: Document, base: str) -> Written:
-    """Queue one new entry, or a new value of a preference. A restricted one waits sealed."""
-    neighbours = judge_neighbours(session, entry)
-    trigger_advice.warn_of_faults(session, entry)
-    check_advice.warn_if_failing(session, entry)
-    if entry.restricted:
-        sealed = storing.encrypt_entry(session, entry, entry.text.encode())
-        entry = documents.parse(sealed.path, sealed.data)
-        base = NEW
-    proposal = Proposal("add" if base == NEW else "replace", entry.path, base)
-    [queued], commit = queue.enqueue(session, [(entry, proposal)])
-    written = report_queued(session, queued, commit, neighbours.conflicts)
-    return replace(written, related=neighbours.related)
-
-
-def report_queued(session: Session, queued: queue.Queued, commit: str, conflicts: list[Conflict]) -> Written:
-    """Return the result of offering one candidate."""
-    _explain_queuing(session, queued)
-    return Written(
-        workspace=session.vault.workspace,
-        path=queued.candidate.file.path,
-        revision=queued.candidate.file.revision,
-        commit=commit,
-        id=queued.candidate.id,
-        status="candidate" if queued.is_new else "duplicate",
-        conflicts=conflicts,
-    )
-
-
-def _explain_queuing(session: Session, queued: queue.Queued) -> None:
-    """Say why nothing was queued, and why a command that would have saved the entry did not."""
-    if queued.was_rejected:
-        session.warn("It was rejected before, so it is not queued again.")
-    elif not queued.is_new:
-        session.warn("It is already waiting.")
-    if session.command.level != "P":
-        return
-    if queued.was_rejected:
-        session.warn(f"{session.why_unconfirmed}. The person can save it from their own terminal.")
-    else:
-        session.warn(f"{session.why_unconfirmed}, so the entry waits for `memory review`.")

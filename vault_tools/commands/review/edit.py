@@ -7,7 +7,7 @@ from vault_tools.core.requests import Arg, NewText, Request
 from vault_tools.core.results import Written
 from vault_tools.core.session import Session
 from vault_tools.errors import VaultError
-from vault_tools.services import editor, entry_changes, storing, unsaved_text
+from vault_tools.services import editor, entry_changes, sealed_entries, unsaved_text
 from vault_tools.services.inbox import named_candidates
 from vault_tools.text.decoding import decode
 from vault_tools.vault import layout
@@ -56,7 +56,7 @@ def _reword(session: Session, candidate: Candidate, text: str) -> Written:
 
 
 def _replace_with_sealed(session: Session, old_file: Document, entry: Document, text: str) -> Written:
-    sealed = storing.encrypt_entry(session, entry, text.encode())
+    sealed = sealed_entries.encrypt_entry(session, entry, text.encode())
     candidate, data = candidates.make(documents.parse(sealed.path, sealed.data), Proposal("add", sealed.path))
     addition = Change(candidate.file.path, NEW, data)
     removal = Change(old_file.path, old_file.revision, None, sealing=True)
