@@ -78,9 +78,32 @@ def test_the_commands_run(page, stage, shop, home):
                 assert "premise holds" in printed
 
 
-def run(command, folder):
+@pytest.mark.parametrize("page", [ROOT / "README.md", ROOT / "docs" / "README.zh.md"], ids=lambda p: p.name)
+def test_the_readme_shows_what_is_printed(page, stage, shop):
+    def before_tool(command):
+        call = {
+            "session_id": "one",
+            "cwd": str(shop),
+            "tool_name": "Bash",
+            "tool_input": {"command": command},
+        }
+        return run("memory hook before-tool", shop, stdin=json.dumps(call))
+
+    text = page.read_text(encoding="utf-8")
+    capture = next(command for command in commands(page) if command.startswith("memory capture"))
+    saved = run(capture, shop).splitlines()[0]
+    assert f"{capture}\n{saved}\n" in text
+
+    reason = json.loads(before_tool("npm install"))["hookSpecificOutput"]["permissionDecisionReason"]
+    assert f"````text\n{reason}\n````" in text
+    assert before_tool("pnpm install") == ""
+    (counts,) = blocks(page, "text")
+    assert counts in run("memory triggers --here", shop)
+
+
+def run(command, folder, stdin=""):
     done = subprocess.run(
-        ["sh", "-c", command], cwd=folder, stdin=subprocess.DEVNULL, capture_output=True, encoding="utf-8"
+        ["sh", "-c", command], cwd=folder, input=stdin, capture_output=True, encoding="utf-8"
     )
     assert done.returncode == 0, f"{command}\n{done.stdout}{done.stderr}"
     return done.stdout
