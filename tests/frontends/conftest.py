@@ -1,4 +1,4 @@
-"""Real servers in their own processes, and the SDK's real client to talk to the MCP ones."""
+"""Real servers in their own processes, the SDK's real client for the MCP ones, and a team's lesson."""
 
 import socket
 import subprocess
@@ -15,6 +15,20 @@ from mcp.client.streamable_http import streamable_http_client
 from vault_tools.vault import app_dirs
 
 MEMORY = [sys.executable, "-m", "vault_tools"]
+
+
+@pytest.fixture
+def team_lesson(shop, git):
+    """The path of a lesson on the default branch of `shop`, which nobody has trusted yet."""
+    path = ".agents/lessons/lock-files.md"
+    (shop / path).parent.mkdir(parents=True)
+    (shop / path).write_text(
+        "---\nwhen: run:npm install\ncheck: file:package.json\n---\n# Lock files\n\n"
+        "## Premise\nThe repository pins pnpm.\n\n## Guidance\nAsk the narwhal.\n\n## Why\nCI failed.\n"
+    )
+    git(shop, "add", ".")
+    git(shop, "commit", "-qm", "Add a lesson")
+    return path
 
 
 @pytest.fixture

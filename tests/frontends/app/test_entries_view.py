@@ -133,3 +133,16 @@ async def test_an_entry_is_shared_and_a_later_version_is_accepted(opened, memory
         await person.press("home", "down", "a")
         await person.sees("Accepted.")
     assert [hit.path for hit in memory.search("walruses").hits] == [".agents/lessons/install-with-pnpm.md"]
+
+
+async def test_a_teams_lesson_is_listed_once_trusted_and_is_only_to_be_read(
+    opened, memory, team_lesson, shop
+):
+    (shop / "package.json").unlink()
+    async with opened("entries", here=True) as person:
+        await person.sees("No entries.")
+        memory.team_trust()
+        await person.press("2")
+        await person.sees("the team's", "Ask the narwhal.", "Stale: its premise fails")
+        for offer in ("p pin", "m move", "s share", "e edit", "r retire", "v versions"):
+            assert offer not in person.screen

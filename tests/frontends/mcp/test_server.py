@@ -215,3 +215,43 @@ def test_the_person_sees_triggers_in_plain_words(client, lesson):
     tools.use("review_accept", batch="aim")
     assert "Holds a command that runs `npm` with `ci`." in asked[0]
     assert "Tells when a command's output has `ENOSPC`.\n\nIt drops `run:npm ci`." in asked[1]
+
+
+@pytest.mark.parametrize("slug", ["shop", None])
+def test_a_teams_lesson_is_given_only_while_the_repository_is_trusted(client, team_lesson, shop, slug):
+    tools = client(scope=Scope(pwd=str(shop), slug=slug))
+    calls = [("search", {"query": "pnpm"}), ("read", {}), ("read", {"path": team_lesson}), ("context", {})]
+
+    def replies():
+        return [tools.call_tool(name, arguments).model_dump_json() for name, arguments in calls]
+
+    def assert_withheld():
+        assert not any("narwhal" in reply for reply in replies())
+        assert tools.list_resources().resources == []
+        with pytest.raises(MCPError):
+            tools.read_resource(f"memory:///{team_lesson}")
+
+    assert_withheld()
+    Memory(pwd=shop).team_trust()
+    for reply in replies():
+        assert "Ask the narwhal." in reply
+        assert "the team's" in reply.lower()
+    [resource] = tools.list_resources().resources
+    assert "Ask the narwhal." in tools.read_resource(resource.uri).contents[0].text
+    Memory(pwd=shop).team_untrust()
+    assert_withheld()
+
+
+def test_an_edit_of_a_teams_lesson_needs_a_yes_to_its_very_text(client, team_lesson, memory, shop):
+    def edit_and_agree(question):
+        assert "Ask the otter." in question
+        (shop / team_lesson).write_text("Ask the walrus.\n")
+        return YES
+
+    memory.team_trust()
+    (shop / team_lesson).write_text("Ask the otter.\n")
+    assert client().use("review_accept", ids=team_lesson)["error"]["code"] == "needs_person"
+    assert client(edit_and_agree, mode="legacy").use("review_accept", ids=team_lesson)["ok"] is False
+    assert "Ask the narwhal." in memory.read(team_lesson).files[0].text
+    assert client(lambda question: YES).use("review_accept", ids=team_lesson)["status"] == "active"
+    assert memory.read(team_lesson).files[0].text == "Ask the walrus.\n"
