@@ -1,6 +1,10 @@
+from pathlib import Path
+
 import pytest
 
 from vault_tools import VaultError
+from vault_tools.team import sharing
+from vault_tools.vault.format import documents
 
 SHARED = ".agents/lessons/install-with-pnpm.md"
 
@@ -28,6 +32,22 @@ def test_a_shared_file_is_tidy_and_git_is_left_alone(mine, lesson, home, vault):
     assert mine.held()
     assert "This is the project shop" in mine.hook("session-start")
     assert git_files(mine) == before
+
+
+@pytest.mark.parametrize(
+    ("typed", "shared"),
+    [
+        ("/app/main.py in /app.", "main.py in .."),
+        ("cc -I/app/include file:///app/a.md", "cc -Iinclude a.md"),
+        ("cd `/app/`", "cd `./`"),
+        ("运行/app/main.py", "运行main.py"),
+        ("src/app/main.py ./app/a **/app/b $(pwd)/app/c", None),
+        ("http://app/health /app.old/a /application/b", None),
+    ],
+)
+def test_only_a_path_that_starts_with_the_repository_is_shortened(typed, shared):
+    entry = documents.parse("global/paths.md", f"Mind {typed}\n".encode())
+    assert sharing.shared_text(entry, Path("/app")) == f"Mind {shared or typed}\n"
 
 
 def test_sharing_trusts_nobody_else(mine, lesson):

@@ -23,6 +23,9 @@ _SHARED_FIELDS = (
     "valid_from",
     "valid_until",
 )
+# An absolute path starts after `file://`, after an option such as `-I`, or where no other path goes on.
+_PATH_START = r"(?a:file://|(?<=\s-\w)|(?<![\w./*~)}]))"
+_NAME_END = r"(?![\w-]|\.\w)"
 
 
 def require_shareable(entry: Document) -> None:
@@ -31,7 +34,8 @@ def require_shareable(entry: Document) -> None:
     if confidentiality in ("internal", "restricted"):
         message = f"{entry.path} is {confidentiality}, so it may not be shared."
         raise VaultError("restricted", message, "Capture what the team may know as an entry of its own.")
-    for problem in entry.problems:
+    if entry.problems:
+        problem = entry.problems[0]
         message = f"{entry.path}, line {problem.line}: {problem.message}"
         raise VaultError("bad_input", message, "Mend it with `memory edit`, and share it again.")
 
@@ -40,9 +44,7 @@ def shared_text(entry: Document, root: Path) -> str:
     """Return the entry without its private fields, and with no path that is only true on this machine."""
     private = {name: None for name in entry.fields if name not in _SHARED_FIELDS}
     text = editing.with_fields(entry.text, private).replace("\r\n", "\n")
-    text = text.replace(f"{root}/", "")
-    for folder, short in ((root, "."), (app_dirs.real_home(), "~")):
-        text = re.sub(rf"(?<![\w/]){re.escape(str(folder))}(?![\w-])", short, text)
+    text = _shorten_paths(text, root)
     for secret in detection.find_secrets(text):
         message = f"{entry.path} seems to hold a secret ({secret.kind}), so it may not be shared."
         raise VaultError("secret", message, "Take it out with `memory edit`, and share the entry again.")
@@ -59,3 +61,12 @@ def place(root: Path, path: str, data: bytes) -> None:
     readme = root / versions.README
     if is_first and not readme.exists() and not readme.is_symlink():
         disk.replace(readme, bundled_files.template("team/README.md").encode(), by_file=True)
+
+
+def _shorten_paths(text: str, root: Path) -> str:
+    """Return the text with paths into the repository made relative, and with `~` for the home folder."""
+    repository = _PATH_START + re.escape(str(root))
+    home = _PATH_START + re.escape(str(app_dirs.real_home()))
+    text = re.sub(repository + r"/(?=[\w.*])", "", text)
+    text = re.sub(repository + _NAME_END, ".", text)
+    return re.sub(home + _NAME_END, "~", text)
