@@ -178,3 +178,13 @@ def test_a_search_with_a_current_copy_imports_no_git(trusted):
     )
     trusted.found()
     assert subprocess.check_output([sys.executable, "-c", script, trusted.folder], text=True) == "1 False\n"
+
+
+def test_a_teams_lesson_is_not_listed_to_be_aimed_since_no_proposal_can_change_it(mine, lesson):
+    mine.write("unaimed", fields="tags: npm\n")
+    mine.push()
+    mine.memory.team_trust()
+    own = mine.memory.capture(**lesson)
+    missing = mine.memory.triggers(missing=True)
+    assert [file.path for file in missing.files] == [own.path]
+    assert "1 team lesson" in missing.warnings[0]

@@ -12,13 +12,14 @@ from vault_tools.errors import UsageError
 from vault_tools.services import trigger_counts
 from vault_tools.services.dry_firing import DryFiring, guidance_in_force
 from vault_tools.services.inbox import waiting_candidates
+from vault_tools.text.display import counted
 from vault_tools.text.phrases import phrase
 from vault_tools.text.trigger_kinds import kind_of
 from vault_tools.triggers import counts, explaining
 from vault_tools.triggers.calls import ToolCall
 from vault_tools.triggers.counts import TriggerEvent
 from vault_tools.triggers.syntax import subject_of
-from vault_tools.vault import limits
+from vault_tools.vault import layout, limits
 from vault_tools.vault.format.candidates import AIM
 from vault_tools.vault.format.documents import Document
 
@@ -74,7 +75,7 @@ class Aimed:
 
 @dataclass(frozen=True)
 class TriggerList(Recalled):
-    """`mode` is `list`, `missing` or `try`."""
+    """The entries that were asked for. `mode` is `list`, `missing` or `try`."""
 
     files: list[Aimed]
     mode: str
@@ -148,13 +149,17 @@ def _to_call(kind: str, subject: str) -> ToolCall:
 
 
 def _without_triggers(session: Session, entries: list[Document]) -> list[Aimed]:
-    """Return the lessons with no triggers. One whose proposal waits is left out, so that a long list ends."""
+    """Return the lessons with no triggers that still need a proposal and can take one."""
     proposals = [candidate.proposal for candidate in waiting_candidates(session)]
     proposed = {(proposal.target, proposal.base) for proposal in proposals if proposal.action == AIM}
     lessons = [entry for entry in entries if entry.kind == "lesson" and not entry.when]
-    left = [entry for entry in lessons if (entry.path, entry.revision) not in proposed]
-    if len(left) < len(lessons):
-        session.warn(f"Left out, since a proposal waits in `memory review`: {len(lessons) - len(left)}.")
+    own = [entry for entry in lessons if not layout.is_team(entry.path)]
+    if len(own) < len(lessons):
+        teams = counted(len(lessons) - len(own), "team lesson")
+        session.warn(f"Left out, since `when` has to be added in the project's {layout.TEAM}/: {teams}.")
+    left = [entry for entry in own if (entry.path, entry.revision) not in proposed]
+    if len(left) < len(own):
+        session.warn(f"Left out, since a proposal waits in `memory review`: {len(own) - len(left)}.")
     return [replace(_describe(entry, (), ()), text=entry.body.strip()) for entry in left]
 
 
