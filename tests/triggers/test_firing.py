@@ -210,7 +210,7 @@ def test_a_cold_cache_answers_from_what_it_has_and_goes_on_next_time(aim, held, 
     assert held("npm install")
 
 
-@pytest.mark.parametrize("damage", [b"", b"{", b"[]\n", b'{"size": 0}\n'])
+@pytest.mark.parametrize("damage", [b"", b"{", b"[]\n", b'{"size": 0}\n', b"900\ncut short"])
 def test_a_damaged_cache_is_made_anew(aim, held, vault, settled, damage):
     aim("run:npm install")
     settled()

@@ -1,11 +1,15 @@
 """All that a tool hook needs for one checkout, in one file, so that it need not open the vault.
 
 It lists every path that it was made from, with a stamp, and is used only while each stamp is
-unchanged, so a hand edit shows in the next call. The format is `marshal`, which needs no import.
-A hook finds the file through a pointer that is named after its folder and environment.
+unchanged, so a hand edit shows in the next call. A hook finds the file through a pointer that is
+named after its folder and environment.
+
+The file has a line with the size of the lessons, the lessons, and then the rest in `marshal`, which
+needs no import. The lessons are most of it, so it is mapped: they are read only when one matches.
 """
 
 import marshal
+import mmap
 import os
 import sys
 import time
@@ -45,7 +49,9 @@ class Target:
 class TriggerCache:
     """The triggers of one checkout, and their lessons as lines of JSON."""
 
-    def __init__(self, target: Target, stamps: dict[str, int], matcher: Matcher, lessons: bytes) -> None:
+    def __init__(
+        self, target: Target, stamps: dict[str, int], matcher: Matcher, lessons: bytes | memoryview
+    ) -> None:
         self.target = target
         self.stamps = stamps
         self.matcher = matcher
@@ -53,7 +59,7 @@ class TriggerCache:
 
     def lesson_lines(self) -> list[bytes]:
         """Return the lessons, in the order that the matcher counts them."""
-        return self._lessons.splitlines()
+        return bytes(self._lessons).splitlines()
 
     def is_current(self) -> bool:
         """Return whether nothing that it was made from has changed."""
@@ -61,9 +67,10 @@ class TriggerCache:
 
     def save(self, file: str, cwd: str) -> None:
         """Write it to `file`, and let hooks that run in `cwd` find it."""
-        stored = (vars(self.target), self.stamps, vars(self.matcher), self._lessons)
-        hook_files.replace(file, marshal.dumps(stored))
-        point_to(file, cwd)
+        rest = marshal.dumps((vars(self.target), self.stamps, vars(self.matcher)))
+        size_line = f"{len(self._lessons)}\n".encode()
+        hook_files.replace(file, b"".join([size_line, self._lessons, rest]))
+        hook_files.replace(_pointer(cwd), os.fsencode(file))
 
 
 def find_current(cwd: str) -> TriggerCache | None:
@@ -81,15 +88,13 @@ def load(file: str) -> TriggerCache | None:
     """Return the cache in a file, current or not. None if it is missing or damaged."""
     try:
         with open(file, "rb") as stream:
-            target, stamps, matcher, lessons = marshal.loads(stream.read())
-        return TriggerCache(Target(**target), stamps, Matcher(**matcher), lessons)
+            mapped = mmap.mmap(stream.fileno(), 0, access=mmap.ACCESS_READ)
+        lessons_size = int(mapped.readline())
+        body = memoryview(mapped)[mapped.tell() :]
+        target, stamps, matcher = marshal.loads(body[lessons_size:])
+        return TriggerCache(Target(**target), stamps, Matcher(**matcher), body[:lessons_size])
     except (OSError, EOFError, ValueError, TypeError):
         return None
-
-
-def point_to(file: str, cwd: str) -> None:
-    """Let hooks that run in `cwd` find the cache in `file`."""
-    hook_files.replace(_pointer(cwd), os.fsencode(file))
 
 
 def stamp_of(path: str) -> int:
