@@ -22,7 +22,7 @@ from vault_tools.vault.git import project_repository
 
 @dataclass(frozen=True)
 class Shared(Written):
-    """`path` is in the project's repository. `commit` is the vault's, and is empty if it did not change."""
+    """An entry that is now at `path` in the project's repository. `commit` is the vault's, if it changed."""
 
     shared_from: str
 
@@ -117,5 +117,6 @@ def _is_taken(lessons: TeamLessons, new: Document) -> bool:
     existing = on_disk or lessons.reviewed.get(new.path)
     if existing is None or existing.revision == new.revision:
         return False
-    is_same_lesson = not existing.find_problem() and new.id is not None and existing.parse().id == new.id
+    entry = existing.parse_if_usable()
+    is_same_lesson = entry is not None and new.id is not None and entry.id == new.id
     return not is_same_lesson or on_disk in lessons.waiting()

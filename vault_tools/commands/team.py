@@ -8,8 +8,8 @@ from vault_tools.core.blocks import Block, Line, Table
 from vault_tools.core.requests import Arg, Budget, Request
 from vault_tools.core.results import Done, Recalled, capped
 from vault_tools.core.session import Session
-from vault_tools.errors import NotFoundError
-from vault_tools.services import lookup, team_review
+from vault_tools.errors import ECHOED_CHARS, NotFoundError
+from vault_tools.services import team_review
 from vault_tools.services.conflict_pairs import ConflictingPairs
 from vault_tools.team import choices
 from vault_tools.team.lessons import Standing, TeamLessons
@@ -55,8 +55,10 @@ class Team(Recalled):
         else:
             yield Line(f"{self.repository} is not trusted, so only what you shared is in force.")
         if self.lessons:
-            rows = [(lesson.state, lesson.path, lesson.title, lesson.note) for lesson in self.lessons]
-            yield Table(("state", "path", "title", "note"), [tuple(row) for row in rows])
+            yield Table(
+                columns=("state", "path", "title", "note"),
+                rows=[(lesson.state, lesson.path, lesson.title, lesson.note) for lesson in self.lessons],
+            )
         elif self.trusted:
             yield Line("There are none yet. `memory share PATH` adds one.")
 
@@ -117,8 +119,8 @@ def mute(session: Session, request: Mute) -> Done:
 def list_lessons(session: Session, request: ListLessons) -> Team:
     """List how each of the repository's lessons stands. Those that are not trusted are only counted."""
     lessons = team_review.open_lessons(session)
-    clashes = _find_clashes(session)
-    listed = [_describe(standing, clashes) for standing in lessons.standings()]
+    contradictions = _find_contradictions(session)
+    listed = [_describe(standing, contradictions) for standing in lessons.standings()]
     untrusted = 0
     if lessons.is_trusted:
         listed += [_describe(standing, {}) for standing in lessons.waiting_standings()]
@@ -128,6 +130,7 @@ def list_lessons(session: Session, request: ListLessons) -> Team:
         untrusted = len({*lessons.reviewed, *lessons.in_working_tree} - {lesson.path for lesson in listed})
         if lessons.choices.trusted:
             session.warn(f"You trusted {lessons.choices.remote}, and this folder now has another remote.")
+    # Those that need the person's attention come first, since the budget cuts from the end.
     listed.sort(key=lambda lesson: (lesson.state == "in force" and not lesson.note, lesson.path))
     kept = capped(listed, lambda lesson: len(lesson.path + lesson.title + lesson.note), request.budget)
     return Team(
@@ -140,18 +143,19 @@ def list_lessons(session: Session, request: ListLessons) -> Team:
     )
 
 
-def _describe(standing: Standing, clashes: dict[str, str]) -> TeamLesson:
+def _describe(standing: Standing, contradictions: dict[str, str]) -> TeamLesson:
     version = standing.version
+    entry = version.parse_if_usable()
     return TeamLesson(
         path=version.path,
         revision=version.revision,
-        title="" if version.find_problem() else version.parse().title,
+        title=entry.title if entry else "",
         state=standing.state,
-        note=clashes.get(version.path, standing.note),
+        note=contradictions.get(version.path, standing.note),
     )
 
 
-def _find_clashes(session: Session) -> dict[str, str]:
+def _find_contradictions(session: Session) -> dict[str, str]:
     """Return a note for each of the team's lessons that an entry of the person's own contradicts."""
     if session.team is None:
         return {}
@@ -170,7 +174,8 @@ def _find_path(lessons: TeamLessons, typed: str) -> str:
         if path in known or path in lessons.choices.muted:
             return path
     for version in known.values():
-        if not version.find_problem() and version.parse().id == typed:
+        entry = version.parse_if_usable()
+        if entry and entry.id == typed:
             return version.path
-    message = f"The team has no lesson {typed[: lookup.ECHOED_CHARS]!r}."
+    message = f"The team has no lesson {typed[:ECHOED_CHARS]!r}."
     raise NotFoundError(message, "`memory team list --here` lists them.")

@@ -31,9 +31,13 @@ _SCHEMA_HINT = "See `memory task --schema`."
 def run(text: str, scope: Scope, caller: Caller) -> JsonObject:
     """Run the task in `text` and return its result's fields. `scope` and `caller` are the command line's."""
     task = _parse_task(text)
-    command, given = other_tools.translate_task(_find_command(task.get("type")), _read_input(task))
+    command = _find_command(task.get("type"))
+    given = _read_input(task)
+    # The other tools' scripts name a `project`, and no folder.
+    names_project = "project" in task or "project" in given
+    command, given = other_tools.translate_task(command, given)
     task_scope = _read_scope(other_tools.rename_project(task), given, scope)
-    task_scope = task_scope._replace(slug_suffices="project" in task or "project" in _read_input(task))
+    task_scope = task_scope._replace(slug_suffices=names_project)
     values = {key: value for key, value in given.items() if key not in _SCOPE_KEYS}
     source = "task" if caller.source == "cli" else caller.source
     task_caller = Caller(frontend="task", source=source, confirmed=caller.confirmed)

@@ -24,11 +24,11 @@ def describe_copies(session: Session, selection: Selection) -> list[str]:
 
 
 def _matching_paths(root: Path, selection: Selection, ids: set[str]) -> Iterator[str]:
-    branch = project_repository.reviewed_branch(root)
-    on_branch = versions.on_branch(branch.files if branch else None)
+    on_branch = versions.on_branch(project_repository.reviewed_branch(root))
     criteria = selection.criteria
     for version in (*on_branch.values(), *versions.in_working_tree(root).values()):
         text = (version.data or b"").decode(errors="replace")
-        has_id = not version.find_problem() and version.parse().id in ids
+        entry = version.parse_if_usable()
+        has_id = entry is not None and entry.id in ids
         if has_id or criteria.has_topic(text) or criteria.has_string(text):
             yield version.path

@@ -9,8 +9,10 @@ from vault_tools.text.display import counted
 def describe_untrusted(session: Session) -> str:
     """Return how many lessons wait for the person's trust, and nothing of what they say. Empty if none do."""
     checkout = session.checkout
-    count = len(versions.list_working_tree(checkout.root)) if checkout else 0
-    if not checkout or not count or not (checkout.root / ".git").exists():
+    if not checkout:
+        return ""
+    count = len(versions.list_working_tree(checkout.root))
+    if not count or not (checkout.root / ".git").exists():
         return ""
     try:
         chosen = choices.load(session.vault, checkout)

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from vault_tools.core.blocks import Block, Line, Quote, Revision
 from vault_tools.core.requests import texts
 from vault_tools.core.session import Session
-from vault_tools.errors import NotFoundError, UsageError
+from vault_tools.errors import ECHOED_CHARS, NotFoundError, UsageError
 from vault_tools.local.bindings import Checkout
 from vault_tools.services import lookup
 from vault_tools.services.review import Accept, Decided, Outcome
@@ -77,7 +77,7 @@ def chosen_entries(session: Session, request: Accept) -> list[Document]:
     waiting = {entry.path: entry for entry in _waiting_entries(session)}
     for path in texts(request.ids):
         if path not in waiting:
-            message = f"No version of {path[: lookup.ECHOED_CHARS]!r} waits in the team's folder."
+            message = f"No version of {path[:ECHOED_CHARS]!r} waits in the team's folder."
             hint = "`memory team list --here` shows how its files stand. Accept candidates by themselves."
             raise NotFoundError(message, hint)
     return [waiting[path] for path in texts(request.ids)]
@@ -115,8 +115,8 @@ def _waiting_entries(session: Session) -> list[Document]:
     if session.checkout is None or not choices.load(session.vault, session.checkout).allows_any:
         return []
     lessons = TeamLessons(session.vault, session.checkout, session.slug)
-    return [
-        version.parse()
-        for version in lessons.waiting()
-        if (lessons.is_trusted or version.path in lessons.choices.accepted) and not version.find_problem()
-    ]
+    waiting = lessons.waiting()
+    if not lessons.is_trusted:
+        waiting = [version for version in waiting if version.path in lessons.choices.accepted]
+    entries = [version.parse_if_usable() for version in waiting]
+    return [entry for entry in entries if entry is not None]

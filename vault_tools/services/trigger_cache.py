@@ -35,7 +35,7 @@ def refresh(session: Session) -> TriggerCache:
     target = _target(session)
     lessons = []
     if target.mode != firing.OFF:
-        lessons = _lessons(session, stamps, earlier=cache.load(file))
+        lessons = _load_lessons(session, stamps, earlier=cache.load(file))
     lines = b"".join(lesson.to_json() + b"\n" for lesson in lessons)
     fresh = TriggerCache(target, stamps, compile_triggers([lesson.when for lesson in lessons]), lines)
     if _may_be_saved(session):
@@ -121,26 +121,27 @@ def _may_be_saved(session: Session) -> bool:
     return (now.vault.root, now.checkout, now.slug) == (session.vault.root, session.checkout, session.slug)
 
 
-def _lessons(session: Session, stamps: dict[str, int], earlier: TriggerCache | None) -> list[Lesson]:
+def _load_lessons(session: Session, stamps: dict[str, int], earlier: TriggerCache | None) -> list[Lesson]:
     """Return the guidance that has triggers, and add a stamp for each file and folder that was looked at."""
     deadline = time.monotonic() + PARSING_SECONDS
     # Whether a lesson is within its validity is asked when it fires.
     view = session.lenient_view(purpose="maintenance")
-    earlier_stamps = earlier.stamps if earlier else {}
-    known = {
-        lesson.path: lesson for lesson in map(Lesson.from_json, earlier.lesson_lines() if earlier else [])
-    }
+    earlier_stamps: dict[str, int] = {}
+    known: dict[str, Lesson] = {}
+    if earlier:
+        earlier_stamps = earlier.stamps
+        known = {lesson.path: lesson for lesson in map(Lesson.from_json, earlier.lesson_lines())}
     paths = _stamp_guidance(session, stamps)
     overridden = _overridden_preferences(session, paths)
     paths += _stamp_team(session, stamps)
 
     lessons = []
     for path in paths:
-        file = os.path.join(session.root_of(path), path)
-        # A preference may have been left out last time only because another overrode it.
-        is_unchanged = stamps[file] == earlier_stamps.get(file) != cache.UNSETTLED
         if path in overridden:
             continue
+        file = os.path.join(session.root_of(path), path)
+        is_unchanged = stamps[file] != cache.UNSETTLED and stamps[file] == earlier_stamps.get(file)
+        # A preference may have been left out last time only because another overrode it.
         if is_unchanged and not layout.preference_key(path):
             if path in known:
                 lessons.append(known[path])
@@ -154,15 +155,20 @@ def _lessons(session: Session, stamps: dict[str, int], earlier: TriggerCache | N
 def _stamp_guidance(session: Session, stamps: dict[str, int]) -> list[str]:
     """Stamp every folder and file of the guidance in scope, and return the files, the project's first."""
     root = session.vault.root
+
+    def stamp(path: str) -> None:
+        absolute = os.path.join(root, path)
+        stamps[absolute] = cache.settled_stamp(absolute)
+
     for area in layout.GUIDANCE:
-        stamps[os.path.join(root, area)] = cache.settled_stamp(os.path.join(root, area))
+        stamp(area)
     paths = []
     for top in reversed(scan.folders(root, session.lenient_view(), layout.GUIDANCE)):
         for folder, _, _ in os.walk(os.path.join(root, top)):
-            stamps[folder] = cache.settled_stamp(folder)
+            stamp(folder)
         paths += sorted(path for path, _ in scan.markdown(root, top))
     for path in paths:
-        stamps[os.path.join(root, path)] = cache.settled_stamp(os.path.join(root, path))
+        stamp(path)
     return paths
 
 

@@ -77,11 +77,9 @@ def _refresh(root: Path, vault: Vault, checkout: Checkout, slug: str | None) -> 
     if not lessons.branch or not lessons.branch.is_remote:
         stamps |= local_branches
     stamps |= _stamp([checkout.root / path for path in lessons.choices.accepted])
-    own_paths = [
-        own for path in {*lessons.reviewed, *lessons.choices.accepted} for own in lessons.own_paths(path)
-    ]
+    team_paths = {*lessons.reviewed, *lessons.choices.accepted}
+    own_files = [vault.root / own for path in team_paths for own in lessons.own_paths(path)]
     # A file that is not there yet changes its folder's stamp when it arrives.
-    own_files = [vault.root / path for path in own_paths]
     stamps |= _stamp([file if file.exists() else file.parent for file in own_files])
 
     in_force = {

@@ -16,6 +16,8 @@ from vault_tools.vault.visibility import Access
 
 State = Literal["in force", "muted", "overridden", "unusable", "waiting"]
 
+_WAITING_NOTE = "Your working tree's version: see `memory review`."
+
 
 class Standing(NamedTuple):
     """How one file stands. `note` says why it is not in force, or where its version comes from."""
@@ -45,7 +47,7 @@ class TeamLessons:
     @cached_property
     def reviewed(self) -> dict[str, Version]:
         """The files on the default branch, trusted or not."""
-        return versions.on_branch(self.branch.files if self.branch else None)
+        return versions.on_branch(self.branch)
 
     @cached_property
     def in_working_tree(self) -> dict[str, Version]:
@@ -61,11 +63,11 @@ class TeamLessons:
 
     def waiting(self) -> list[Version]:
         """Return the working-tree versions that are neither on the default branch nor accepted."""
-        known = [self.reviewed, self._accepted()]
+        accepted = self._accepted()
         return [
             version
             for path, version in self.in_working_tree.items()
-            if path not in self.choices.muted and all(version != files.get(path) for files in known)
+            if path not in self.choices.muted and version not in (self.reviewed.get(path), accepted.get(path))
         ]
 
     def waiting_standings(self) -> list[Standing]:
@@ -75,9 +77,7 @@ class TeamLessons:
             if problem := version.find_problem():
                 standings.append(Standing(version, "unusable", problem))
             else:
-                standings.append(
-                    Standing(version, "waiting", "Your working tree's version: see `memory review`.")
-                )
+                standings.append(Standing(version, "waiting", _WAITING_NOTE))
         return standings
 
     def own_paths(self, path: str) -> list[str]:

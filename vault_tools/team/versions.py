@@ -11,7 +11,7 @@ from vault_tools.vault.format.documents import Document
 from vault_tools.vault.revisions import NEW, revision_of
 
 if TYPE_CHECKING:
-    from vault_tools.vault.git.project_repository import Snapshot
+    from vault_tools.vault.git.project_repository import Branch
 
 README = f"{layout.TEAM}/README.md"
 # A lesson is a page, and a hook has to read all of them within its deadline.
@@ -43,11 +43,19 @@ class Version(NamedTuple):
         if self.data is None:
             raise VaultError("bad_input", self.problem or "It is missing.", hint)
         entry = documents.parse(self.path, self.data)
-        for problem in entry.problems:
+        if entry.problems:
+            problem = entry.problems[0]
             raise VaultError("bad_input", f"Line {problem.line}: {problem.message}", hint)
         if entry.restricted:
             raise VaultError("bad_input", "It is marked restricted.", hint)
         return entry
+
+    def parse_if_usable(self) -> Document | None:
+        """Return the entry, or None if it cannot be guidance."""
+        try:
+            return self.parse()
+        except VaultError:
+            return None
 
     def find_problem(self) -> str | None:
         """Return why it cannot be guidance, if it cannot."""
@@ -58,21 +66,21 @@ class Version(NamedTuple):
         return None
 
 
-def on_branch(branch: "Snapshot | None") -> dict[str, Version]:
-    """Return the files of the team's folder in a commit, by path."""
+def on_branch(branch: "Branch | None") -> dict[str, Version]:
+    """Return the files of the team's folder on a branch, by path."""
     if branch is None:
         return {}
-    if not branch.is_plain(layout.TEAM):
+    if not branch.files.is_plain(layout.TEAM):
         return {layout.TEAM: Version(layout.TEAM, problem=_LINK)}
     found: dict[str, Version] = {}
-    for path in filter(is_lesson_path, branch.paths_below(layout.TEAM)):
+    for path in filter(is_lesson_path, branch.files.paths_below(layout.TEAM)):
         if len(found) >= MOST_FILES:
             found[layout.TEAM] = Version(layout.TEAM, problem=_TOO_MANY)
             break
-        if not branch.is_plain(path):
+        if not branch.files.is_plain(path):
             found[path] = Version(path, problem=_LINK)
         else:
-            found[path] = _version(path, branch.read(path, FILE_BYTES))
+            found[path] = _version(path, branch.files.read(path, FILE_BYTES))
     return found
 
 

@@ -23,10 +23,14 @@ class ToolCall:
         """Return the call with its paths from `root`, and without those that lie outside it."""
         writes = {}
         for path, text in self.writes.items():
-            inside = path_from_root(path, root)
+            inside = _path_from_root(path, root)
             if inside:
                 writes[inside] = text
-        reads = [inside for path in self.reads if (inside := path_from_root(path, root))]
+        reads = []
+        for path in self.reads:
+            inside = _path_from_root(path, root)
+            if inside:
+                reads.append(inside)
         return ToolCall(self.command, self.output, writes, reads)
 
 
@@ -56,16 +60,6 @@ class ToolEvent:
         self.reason_chars = reason_chars
 
 
-def path_from_root(path: str, root: str) -> str | None:
-    """Return a path as a glob sees it, or None if it is outside `root`, which has no links in it."""
-    typed = os.path.normpath(os.path.join(root, path))
-    prefix = os.path.join(root, "")
-    for spelling in (typed, os.path.realpath(typed)):
-        if spelling.startswith(prefix):
-            return spelling.removeprefix(prefix).replace(os.sep, "/")
-    return None
-
-
 class Reply:
     """What the model is told, and whether the call is denied. `text` is empty if there is nothing to say."""
 
@@ -74,3 +68,13 @@ class Reply:
         self.holds = holds
         # What the person is told.
         self.message = message
+
+
+def _path_from_root(path: str, root: str) -> str | None:
+    """Return a path as a glob sees it, or None if it is outside `root`, which has no links in it."""
+    typed = os.path.normpath(os.path.join(root, path))
+    prefix = os.path.join(root, "")
+    for spelling in (typed, os.path.realpath(typed)):
+        if spelling.startswith(prefix):
+            return spelling.removeprefix(prefix).replace(os.sep, "/")
+    return None

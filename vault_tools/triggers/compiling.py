@@ -46,7 +46,7 @@ def _regexes(trigger: Trigger) -> dict[str, str]:
 
 
 def _keywords(trigger: Trigger) -> list[str]:
-    """Return texts of which every match holds one. Of several such lists, the longest are the rarest."""
+    """Return texts of which every match holds one. Of several such lists it takes the longest texts."""
     if isinstance(trigger, RunTrigger):
         choices = [word.keywords for word in (trigger.program, *trigger.required)]
     elif isinstance(trigger, ErrorTrigger):
@@ -55,4 +55,5 @@ def _keywords(trigger: Trigger) -> list[str]:
         choices = [[globs.keyword_of(glob) for glob in trigger.globs]]
         if isinstance(trigger, EditTrigger) and trigger.content:
             choices.append(trigger.content.keywords)
+    # A longer text stands in fewer calls.
     return max(choices, key=lambda keywords: min(map(len, keywords)))

@@ -33,7 +33,7 @@ class TriggerEvent(NamedTuple):
 
 
 class Counts(NamedTuple):
-    """`fired` counts holds and tellings. A hold with no call after it is neither heeded nor overridden."""
+    """How often a lesson was held or told, and what came of the holds that another call followed."""
 
     fired: int = 0
     heeded: int = 0
@@ -61,8 +61,10 @@ def record(ledger_file: str, events: Iterable[TriggerEvent]) -> None:
 
 def add_up(events: Iterable[TriggerEvent], trigger: str | None = None) -> Counts:
     """Return the totals of these events, or of those among them that came from one trigger."""
-    wanted = trigger and checksum(trigger)
-    outcomes = Counter(event.outcome for event in events if wanted in (None, event.trigger))
+    if trigger is not None:
+        wanted = checksum(trigger)
+        events = [event for event in events if event.trigger == wanted]
+    outcomes = Counter(event.outcome for event in events)
     return Counts(
         fired=outcomes[HELD] + outcomes[TOLD], heeded=outcomes[HEEDED], overridden=outcomes[OVERRIDDEN]
     )

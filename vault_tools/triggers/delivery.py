@@ -10,7 +10,7 @@ from vault_tools.triggers import counts
 from vault_tools.triggers.cache import TriggerCache
 from vault_tools.triggers.calls import ToolEvent
 from vault_tools.triggers.counts import TriggerEvent
-from vault_tools.triggers.lessons import Lesson, word_message, word_short_hold
+from vault_tools.triggers.lessons import Lesson, render_message, render_short_hold
 from vault_tools.triggers.matcher import Match
 
 
@@ -63,8 +63,8 @@ class Delivery:
                 self._marks.note_hold(hold)
         lessons = [lesson for lesson, _ in claimed]
         if holds and self._event.reason_chars:
-            return word_short_hold(lessons, self._event.reason_chars)
-        return word_message(lessons, holds)
+            return render_short_hold(lessons, self._event.reason_chars)
+        return render_message(lessons, holds)
 
     def settle_last_hold(self) -> None:
         """Count the last hold as overridden if this call is the same one, and else as heeded."""

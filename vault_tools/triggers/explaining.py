@@ -1,5 +1,6 @@
 """Puts a trigger into plain words, and says when it is malformed or would fire on nearly everything."""
 
+from vault_tools.errors import ECHOED_CHARS
 from vault_tools.triggers.compiling import parse_fully
 from vault_tools.triggers.patterns import Pattern
 from vault_tools.triggers.syntax import (
@@ -40,7 +41,9 @@ def problem(text: str) -> str | None:
     try:
         parse_fully(text)
     except MalformedTrigger as error:
-        return f"The trigger {text[:200]!r} is malformed: {error}. An example is `{example_for(text)}`."
+        return (
+            f"The trigger {text[:ECHOED_CHARS]!r} is malformed: {error}. An example is `{example_for(text)}`."
+        )
     return None
 
 

@@ -63,11 +63,11 @@ class Lesson(NamedTuple):
         """Return the lesson without the parts whose premise fails at `root`. None if it may not fire."""
         if not visible(View(slug=slug, all_projects=False, as_of=time.time()), self.path, self.access):
             return None
-        sound = [part for part in self.parts if not _fails(part.check, root)]
+        sound = [part for part in self.parts if not _premise_fails(part.check, root)]
         return self._replace(parts=sound) if sound else None
 
 
-def word_message(lessons: Sequence[Lesson], holds: bool) -> str:
+def render_message(lessons: Sequence[Lesson], holds: bool) -> str:
     """Return what the model reads: each lesson whole while there is room, and else its title."""
     opening = _HELD if holds else _TOLD
     is_teams = [layout.is_team(lesson.path) for lesson in lessons]
@@ -88,7 +88,7 @@ def word_message(lessons: Sequence[Lesson], holds: bool) -> str:
     return "\n".join([*lines, CLOSE])
 
 
-def word_short_hold(lessons: Sequence[Lesson], most_chars: int) -> str:
+def render_short_hold(lessons: Sequence[Lesson], most_chars: int) -> str:
     """Return a denial's reason in one short line: where to read more, then the start of each guidance."""
     command = f"memory read {lessons[0].path}"
     if len(lessons) > 1 or len(command) > _LONGEST_COMMAND_CHARS:
@@ -98,8 +98,8 @@ def word_short_hold(lessons: Sequence[Lesson], most_chars: int) -> str:
         make_inert(one_line(part.guidance, most_chars)) for lesson in lessons for part in lesson.parts
     ]
     room = most_chars - len(opening)
-    share = max(room // len(guidances) - len(_SEPARATOR), _SHORTEST_GUIDANCE_CHARS)
-    return opening + one_line(_SEPARATOR.join(one_line(text, share) for text in guidances), room)
+    chars_each = max(room // len(guidances) - len(_SEPARATOR), _SHORTEST_GUIDANCE_CHARS)
+    return opening + one_line(_SEPARATOR.join(one_line(text, chars_each) for text in guidances), room)
 
 
 def _in_full(lesson: Lesson) -> str:
@@ -116,7 +116,7 @@ def _size(text: str) -> int:
     return len(text.encode(errors="replace"))
 
 
-def _fails(check: str | None, root: str) -> bool:
+def _premise_fails(check: str | None, root: str) -> bool:
     if not check:
         return False
     from pathlib import Path

@@ -21,6 +21,8 @@ _REDIRECT_TYPES = ("file_redirect", "heredoc_redirect", "herestring_redirect")
 
 
 class SimpleCommand(NamedTuple):
+    """A program's name, and its arguments without their quotes."""
+
     program: str
     arguments: list[str]
 
@@ -34,7 +36,7 @@ class ShellLine(NamedTuple):
 
 
 def parse_line(line: str, nesting: int = 0) -> ShellLine:
-    """Parse a shell line."""
+    """Parse a shell line that stands inside `nesting` other commands."""
     root = _PARSER.parse(line[:MOST_CHARS].encode(errors="replace")).root_node
     commands: list[SimpleCommand] = []
     for node in _command_nodes(root):

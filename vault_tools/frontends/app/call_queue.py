@@ -9,7 +9,7 @@ from typing import Any
 
 
 class CallQueue:
-    """Unlike an executor's, its thread is a daemon, so that quitting never waits for a long read."""
+    """Calls that wait for one thread. Unlike an executor's it is a daemon, so quitting waits for no read."""
 
     def __init__(self) -> None:
         self._waiting: SimpleQueue[tuple[Callable[[], Any], Future[Any]] | None] = SimpleQueue()

@@ -16,7 +16,8 @@ _BAR_CELLS = 12
 
 def draw(weeks: list[Week]) -> Text:
     """Return a line for each week, under a line that names the columns."""
-    most = max(_BAR_CELLS, *(max(week.held_calls, week.heeded + week.overridden) for week in weeks))
+    totals = [max(week.held_calls, week.heeded + week.overridden) for week in weeks]
+    most = max([_BAR_CELLS, *totals])
     head = Text.assemble(
         " " * (len("Dec 28 ") + _BAR_CELLS), "held ", _HEEDED, "heeded ", _OVERRIDDEN, "overridden"
     )
@@ -24,9 +25,8 @@ def draw(weeks: list[Week]) -> Text:
     for week in weeks:
         numbers = f"{week.held_calls:>4}{week.heeded:>8}{week.overridden:>12}"
         start = f"{date.fromisoformat(week.start):%b %d} "
-        lines.append(
-            Text.assemble((start, "dim"), _draw_bar(week, most), (numbers, "" if week.held_calls else "dim"))
-        )
+        numbers_style = "" if week.held_calls else "dim"
+        lines.append(Text.assemble((start, "dim"), _draw_bar(week, most), (numbers, numbers_style)))
     return Text("\n", no_wrap=True).join(lines)
 
 

@@ -191,15 +191,17 @@ class EntriesView(EntryListView, inherit_bindings=False):
         """Pin the chosen entries, or unpin them if all are pinned."""
         rows = self.chosen_as_shown()
         unpinned = [row for row in rows if not self._listed[row.key].pinned]
-        verb = "Pin" if unpinned else "Unpin"
-        rows = unpinned or rows
-        change = partial(
-            self.change_each, "set", "Pinned" if unpinned else "Unpinned", rows, pinned=bool(unpinned)
-        )
+        if unpinned:
+            rows = unpinned
+            question = f"Pin {name_entries(rows)}?"
+            change = partial(self.change_each, "set", "Pinned", rows, pinned=True)
+        else:
+            question = f"Unpin {name_entries(rows)}?"
+            change = partial(self.change_each, "set", "Unpinned", rows, pinned=False)
         if self.list.chosen() == [self.list.current]:
             change()
         else:
-            self.confirm(f"{verb} {name_entries(rows)}?", rows, change)
+            self.confirm(question, rows, change)
 
     def action_move_entries(self) -> None:
         rows = self.chosen_as_shown()

@@ -21,6 +21,8 @@ from vault_tools.vault import layout
 
 # Rendering more than this, as of a long conversation, would make the cursor lag.
 _RENDERED_CHARS = 8_000
+# A title of this length leaves a question or the status on one line.
+_NAMED_TITLE_CHARS = 30
 _DEFAULT_REASON = "Retired in `memory browse`."
 
 ENTRY_KEYS = [key("e", "edit", "edit"), key("r", "retire", "retire"), key("v", "versions", "versions")]
@@ -128,5 +130,5 @@ def changeable_revision(path: str, revision: str) -> str:
 def name_entries(rows: list[Row]) -> str:
     """Return the title of one entry, or the number of several."""
     if len(rows) == 1:
-        return one_line(rows[0].title, 30)
+        return one_line(rows[0].title, _NAMED_TITLE_CHARS)
     return f"{len(rows):,} entries"

@@ -154,9 +154,9 @@ class InboxView(View, inherit_bindings=False):
 
     def _show_related(self, row: Row) -> None:
         related = self._related()
-        waiting = self._detailed[row.key] if related else None
+        waiting = self._detailed.get(row.key)
         # The text of a retirement is already what would go.
-        if waiting is None or (waiting.action == "retire" and waiting.diff):
+        if not related or waiting is None or (waiting.action == "retire" and waiting.diff):
             self.lower.display = False
             return
         entry = related[0]
@@ -172,7 +172,7 @@ class InboxView(View, inherit_bindings=False):
         return self._waiting.get(line.key) if isinstance(line, Row) else None
 
     def _related(self) -> list[Related]:
-        """Return the entries beside the current candidate, as far as they are known. It may be reordered."""
+        """Return the stored list of the entries beside the current candidate, the one in sight first."""
         waiting = self._current()
         detailed = self._detailed.get(waiting.path) if waiting else None
         if waiting and detailed and detailed.revision == waiting.revision:

@@ -20,7 +20,7 @@ def key(keys: str, action: str, label: str = "", shown_as: str | None = None) ->
 
 
 class KeyBar(Widget):
-    """Unlike Textual's footer, it takes as many lines as the keys need."""
+    """The keys at the foot of the screen. Unlike Textual's footer, it takes as many lines as they need."""
 
     def __init__(self, bindings: Iterable[Binding] = ()) -> None:
         super().__init__()

@@ -15,6 +15,8 @@ from vault_tools.core.blocks import inert_line
 
 _SELECTED = "✓ "
 _UNSELECTED = "  "
+# The line above it is its heading.
+_FIRST_ROW = 1
 
 
 class Row(NamedTuple):
@@ -84,7 +86,7 @@ class RowList(ScrollView, can_focus=False, inherit_bindings=False):
         self.virtual_size = Size(0, len(self.lines))
         positions = {line.key: position for position, line in enumerate(self.lines)}
         survivors = (positions[line.key] for line in wanted if line.key in positions)
-        self.move_to(next(survivors, 1))
+        self.move_to(next(survivors, _FIRST_ROW))
 
     def move_to(self, position: int) -> None:
         """Put the cursor on a line, and bring that into sight with the line above it."""
@@ -155,9 +157,8 @@ class RowList(ScrollView, can_focus=False, inherit_bindings=False):
 
     def _draw(self, line: Row | Heading, width: int) -> Text:
         if isinstance(line, Heading):
-            return _spread(
-                Text.assemble((inert_line(line.key), "bold cyan")), f"{len(line.rows):,}", "cyan", width
-            )
+            name = Text.assemble((inert_line(line.key), "bold cyan"))
+            return _spread(name, f"{len(line.rows):,}", "cyan", width)
         margin = _SELECTED if line.key in self.selected else _UNSELECTED
         title = Text.assemble((margin, "bold green"), inert_line(line.title).expandtabs(1))
         return _spread(title, line.mark, line.mark_style, width)

@@ -36,13 +36,8 @@ def _run(argv: list[str], owns_process: bool) -> int:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="replace", newline="\n")
-    if _is_tool_hook(argv):
-        return _run_tool_hook(argv)
-
-    from vault_tools.frontends.resident import client
-
-    if client.is_hook(argv):
-        # Any other exit code could block the person's prompt.
+    if _is_hook(argv):
+        # Any other exit code could block the person's prompt, or deny the agent's call.
         try:
             _run_hook(argv, owns_process)
         except (Exception, SystemExit, KeyboardInterrupt):
@@ -62,22 +57,19 @@ def _run(argv: list[str], owns_process: bool) -> int:
     return code
 
 
+def _is_hook(argv: list[str]) -> bool:
+    if _is_tool_hook(argv):
+        return True
+
+    from vault_tools.frontends.resident import client
+
+    return client.is_hook(argv)
+
+
 def _is_tool_hook(argv: list[str]) -> bool:
     """Return whether this hook answers from its own cache, and so has no use for a resident process."""
     is_around_tool = argv[:2] in (["hook", "before-tool"], ["hook", "after-tool"])
     return is_around_tool and not {"--observe", "--help", "-h"}.intersection(argv)
-
-
-def _run_tool_hook(argv: list[str]) -> int:
-    """Run a hook that every tool call waits for. Any other exit code than 0 could deny the call."""
-    try:
-        from vault_tools.frontends.hooks import running
-
-        running.main(argv[1:])
-    except (Exception, KeyboardInterrupt):
-        if os.environ.get("AGENT_MEMORY_DEBUG"):
-            raise
-    return 0
 
 
 def _run_command(argv: list[str], owns_process: bool) -> int:
@@ -96,6 +88,12 @@ def _run_command(argv: list[str], owns_process: bool) -> int:
 
 
 def _run_hook(argv: list[str], owns_process: bool) -> None:
+    if _is_tool_hook(argv):
+        from vault_tools.frontends.hooks import running
+
+        running.main(argv[1:])
+        return
+
     from vault_tools.frontends.resident import client
 
     call = client.Call(argv)

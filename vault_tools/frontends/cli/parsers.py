@@ -59,7 +59,7 @@ class Parser(argparse.ArgumentParser):
         self.value_flags: set[str] = set()
         self.positional: Sequence[Parameter] = ()
 
-    def remember(self, action: argparse.Action) -> None:
+    def note_flags(self, action: argparse.Action) -> None:
         """Note the flags of an option that was added."""
         self.flags.update(action.option_strings)
         if action.nargs != 0:
@@ -67,7 +67,7 @@ class Parser(argparse.ArgumentParser):
 
     def add_option(self, *flags: str, **settings: Any) -> None:
         """Add an option, and note its flags."""
-        self.remember(self.add_argument(*flags, **settings))
+        self.note_flags(self.add_argument(*flags, **settings))
 
     def format_help(self) -> str:
         """Return the help page, which also describes the positional words."""
@@ -175,9 +175,9 @@ def _add_common_options(parser: Parser, has_all: bool) -> None:
     group = parser.add_argument_group("every command")
     for option in COMMON_OPTIONS:
         if option.metavar:
-            parser.remember(group.add_argument(option.flag, metavar=option.metavar, help=option.help))
+            parser.note_flags(group.add_argument(option.flag, metavar=option.metavar, help=option.help))
         else:
-            parser.remember(group.add_argument(option.flag, action="store_true", help=option.help))
+            parser.note_flags(group.add_argument(option.flag, action="store_true", help=option.help))
     if not has_all:
         unused = group.add_argument("--all", dest=UNUSED_ALL, action="store_true", help=argparse.SUPPRESS)
-        parser.remember(unused)
+        parser.note_flags(unused)

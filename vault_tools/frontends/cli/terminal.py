@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 
 from rich import box
 from rich.cells import cell_len
-from rich.console import Console, Group, RenderableType
+from rich.console import Console, Group
 from rich.panel import Panel
 from rich.table import Table as RichTable
 from rich.text import Text
@@ -28,27 +28,18 @@ def show(blocks: Iterable[Block], console: Console | None = None) -> None:
     console = console or Console(highlight=False)
     for block in blocks:
         if isinstance(block, Facts):
-            block = _facts_line(block)
+            block = Line(join_facts(block.facts, SHORT_REVISION), "dim")
         if isinstance(block, Line):
             console.print(Text(wrap(inert_line(block.text), console.width), block.style), soft_wrap=True)
-        elif isinstance(block, Table) and any(block.columns) and _would_break_words(block, console.width):
+        elif isinstance(block, Quote):
+            console.print(_draw_panel(block))
+        elif any(block.columns) and _would_break_words(block, console.width):
             show(_stack_rows(block), console)
         else:
-            console.print(draw(block))
+            console.print(_draw_table(block))
 
 
-def draw(block: Block) -> RenderableType:
-    """Return a block as something that `rich` can print."""
-    if isinstance(block, Facts):
-        block = _facts_line(block)
-    if isinstance(block, Line):
-        return Text(inert_line(block.text), block.style)
-    if isinstance(block, Quote):
-        return draw_panel(block)
-    return _draw_table(block)
-
-
-def draw_panel(quote: Quote, border: str = "dim") -> Panel:
+def _draw_panel(quote: Quote) -> Panel:
     """Return stored text in a frame, below its facts and its alert."""
     head = []
     facts = join_facts(quote.facts, SHORT_REVISION)
@@ -62,11 +53,7 @@ def draw_panel(quote: Quote, border: str = "dim") -> Panel:
         body.append(f"{line}\n", _line_style(line, quote.is_diff))
     body.rstrip()
     title = Text(inert_line(quote.heading), "bold cyan not dim")
-    return Panel(Group(*head, body), title=title, title_align="left", border_style=border)
-
-
-def _facts_line(block: Facts) -> Line:
-    return Line(join_facts(block.facts, SHORT_REVISION), "dim")
+    return Panel(Group(*head, body), title=title, title_align="left", border_style="dim")
 
 
 def _line_style(line: str, is_diff: bool) -> str:

@@ -54,7 +54,7 @@ class HookCall:
     def _reply(self) -> Reply:
         payload = self._payload
         if self._event in ("before-tool", "after-tool"):
-            return self._around_tool()
+            return self._answer_tool_call()
         if self._event == "session-start":
             return self._start_session()
         if not self._dialect.takes_session_context or self._event == "observe":
@@ -77,20 +77,12 @@ class HookCall:
         )
         return Reply(result.text, message=result.message)
 
-    def _around_tool(self) -> Reply:
+    def _answer_tool_call(self) -> Reply:
         """Answer from the trigger cache while that is current: loading a command takes far longer."""
         from vault_tools.learning import recurring_errors
         from vault_tools.triggers import cache, firing
 
-        event = ToolEvent(
-            call=self._payload.tool_call(),
-            conversation=self._payload.conversation,
-            agent=self._payload.agent,
-            call_id=self._payload.text("tool_use_id"),
-            tells_before=self._dialect.tells_before,
-            reason_chars=self._dialect.reason_chars,
-            failed=self._payload.exit_code not in (None, 0),
-        )
+        event = self._tool_event()
         is_before = self._event == "before-tool"
         needs_context = not is_before and not self._dialect.takes_session_context
         current = cache.find_current(self._payload.cwd)
@@ -114,6 +106,17 @@ class HookCall:
             client=self._dialect.name,
         )
         return Reply(result.text, result.holds)
+
+    def _tool_event(self) -> ToolEvent:
+        return ToolEvent(
+            call=self._payload.tool_call(),
+            conversation=self._payload.conversation,
+            agent=self._payload.agent,
+            call_id=self._payload.text("tool_use_id"),
+            tells_before=self._dialect.tells_before,
+            reason_chars=self._dialect.reason_chars,
+            failed=self._payload.exit_code not in (None, 0),
+        )
 
     def _observe(self) -> None:
         """Report a prompt or a shell command to `observe`. Its failure must not cost the call its lessons."""

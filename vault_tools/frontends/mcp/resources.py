@@ -9,7 +9,7 @@ from mcp import types
 from vault_tools.commands.dispatch import dispatch
 from vault_tools.core.caller import Caller
 from vault_tools.core.requests import ALL_PROJECTS
-from vault_tools.errors import NotFoundError, UsageError
+from vault_tools.errors import ECHOED_CHARS, NotFoundError, UsageError
 from vault_tools.frontends.mcp.tools import Toolset
 from vault_tools.text.context_markers import NOTICE
 
@@ -17,7 +17,6 @@ PAGE_SIZE = 500
 
 _PREFIX = "memory:///"
 _MARKDOWN = "text/markdown"
-_ECHOED_URI_CHARS = 200
 
 TEMPLATE = types.ResourceTemplate(
     name="entry", uri_template=_PREFIX + "{+path}", description=NOTICE, mime_type=_MARKDOWN
@@ -39,7 +38,7 @@ def list_page(toolset: Toolset, cursor: str | None) -> types.ListResourcesResult
 
 def read(toolset: Toolset, uri: str) -> types.ReadResourceResult:
     """Return the entry at `uri`, with its revision and how its premise stands."""
-    shown_uri = uri[:_ECHOED_URI_CHARS]
+    shown_uri = uri[:ECHOED_CHARS]
     if not uri.startswith(_PREFIX):
         raise UsageError(f"{shown_uri!r} is not one of these resources.", f"They start with {_PREFIX}.")
     files = _call(toolset, "read", path=unquote(uri.removeprefix(_PREFIX))).files
