@@ -1,15 +1,26 @@
 """`memory export`: write guidance and decisions to one encrypted file."""
 
+import os
 from collections.abc import Iterator
 from dataclasses import KW_ONLY, dataclass
 from pathlib import Path
 from typing import Annotated
 
 from vault_tools.core.blocks import Block, Line, Table
-from vault_tools.core.requests import AllProjects, Arg, Kinds, Request, Tags, Texts, has_any_tag, words
+from vault_tools.core.requests import (
+    PATH_CHARS,
+    AllProjects,
+    Arg,
+    Kinds,
+    Request,
+    Tags,
+    Texts,
+    has_any_tag,
+    words,
+)
 from vault_tools.core.results import Result
 from vault_tools.core.session import Session
-from vault_tools.errors import NotFoundError, UsageError, VaultError
+from vault_tools.errors import ECHOED_CHARS, NotFoundError, UsageError, VaultError
 from vault_tools.exchange import encrypted_pack, import_marks
 from vault_tools.services import loading
 from vault_tools.services.passphrases import PassphraseOptions, get_passphrase
@@ -19,8 +30,6 @@ from vault_tools.vault.format.documents import Document
 from vault_tools.vault.secrets.detection import mask_secrets
 
 _KINDS = (*layout.GUIDANCE_KINDS, "decision")
-# How much of a mistyped kind an error repeats.
-_QUOTED_CHARS = 100
 
 
 @dataclass(frozen=True)
@@ -51,7 +60,7 @@ class Exported(Result):
 class Export(PassphraseOptions, Request[Exported]):
     """The arguments of `memory export`."""
 
-    file: Annotated[str, Arg("the pack to write", "FILE", limit=4096)]
+    file: Annotated[str, Arg("the pack to write", "FILE", limit=PATH_CHARS)]
     _: KW_ONLY
     kinds: Kinds = ()
     tags: Tags = ()
@@ -62,7 +71,7 @@ class Export(PassphraseOptions, Request[Exported]):
 
 def export(session: Session, request: Export) -> Exported:
     """Write the chosen entries, masked, to an encrypted pack that only its owner can read."""
-    file = Path(request.file).expanduser().absolute()
+    file = Path(os.path.expanduser(request.file)).absolute()
     entries = _choose_entries(session, request)
     _require_writable(file)
     _point_out_global_entries(session, entries)
@@ -79,7 +88,7 @@ def _choose_entries(session: Session, request: Export) -> list[Document]:
     for kind in kinds:
         if kind not in _KINDS:
             hint = f"--kind is one of {', '.join(_KINDS)}."
-            raise UsageError(f"A pack holds no {kind[:_QUOTED_CHARS]!r}.", hint)
+            raise UsageError(f"A pack holds no {kind[:ECHOED_CHARS]!r}.", hint)
     view = session.view(request.all, purpose="outbound")
     visible = loading.load_visible(session, view, loading.paths_in(session, view, encrypted_pack.AREAS))
     entries = [entry for entry in visible if entry.kind in kinds and has_any_tag(request.tags, entry.tags)]

@@ -1,8 +1,8 @@
 """Gets an encrypted pack's passphrase: from a flag, from a file, or from the person."""
 
+import os
 from collections.abc import Callable
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Annotated
 
 from vault_tools.core.requests import Arg
@@ -42,7 +42,7 @@ def get_passphrase(session: Session, request: PassphraseOptions, is_new: bool = 
 
 
 def _read_first_line(path: str) -> str:
-    with Path(path).expanduser().open("rb") as file:
+    with open(os.path.expanduser(path), "rb") as file:
         text = decode(file.read(_FILE_BYTES), path)
     return text.partition("\n")[0].removesuffix("\r")
 
