@@ -44,3 +44,10 @@ def test_a_line_cut_short_by_a_crash_is_passed_over(memory, home):
         stream.write(b'{"id": "x", "te\xe4')
     memory.scratch("Second.")
     assert texts(memory.scratch()) == ["Second.", "First."]
+
+
+def test_a_note_that_masking_makes_longer_than_the_window_is_kept(memory, by_hand):
+    by_hand("vault.yaml", "format: 1\nmask: [email]\n")
+    [masked] = texts(memory.scratch("ann@ex.org " * 180, conversation="a"))
+    assert len(masked) > scratch_notes.WINDOW_CHARS
+    assert texts(memory.scratch(conversation="a")) == [masked]

@@ -6,6 +6,7 @@ from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
 from vault_tools.local import stores
+from vault_tools.text import dates
 from vault_tools.vault import naming, pending_erasure
 from vault_tools.vault.vault import Vault
 
@@ -19,8 +20,6 @@ PROJECT_DAYS = 7
 # A project's note that was needed on this many occasions is proposed as an entry.
 USEFUL_TIMES = 3
 
-_HOUR_SECONDS = 3_600
-_DAY_SECONDS = 86_400
 # Enough to tell a few occasions apart, and too little to confirm a guess at the query.
 _OCCASION_CHARS = 4
 
@@ -41,13 +40,13 @@ class ScratchNote(NamedTuple):
 
     @property
     def expires(self) -> float:
-        """Return the time at which it is dropped."""
+        """The time at which it is dropped."""
         days = WINDOW_DAYS if self.conversation else PROJECT_DAYS
-        return self.time + days * _DAY_SECONDS
+        return self.time + days * dates.DAY
 
     @property
     def is_worth_keeping(self) -> bool:
-        """Return whether it should now be proposed as an entry."""
+        """Whether it should now be proposed as an entry."""
         return not self.conversation and not self.proposed and len(self.uses) >= USEFUL_TIMES
 
     def with_use(self, occasion: str) -> "ScratchNote":
@@ -79,7 +78,7 @@ class ScratchNotes:
             live = _unexpired(notes)
             own = [note for note in live if self._belongs(note, conversation)]
             others = [note for note in live if not self._belongs(note, conversation)]
-            same = next((note for note in own if _normalise(note.text) == _normalise(text)), None)
+            same = next((note for note in own if _normalize(note.text) == _normalize(text)), None)
             if same:
                 own.remove(same)
                 added = same._replace(time=now).with_use(naming.new_id())
@@ -87,12 +86,12 @@ class ScratchNotes:
                 added = ScratchNote(
                     id=naming.new_id(), slug=self._slug, conversation=conversation, text=text, time=now
                 )
-            notes[:] = others + _newest_that_fit([*own, added], conversation)
+            notes[:] = others + _keep_newest([*own, added], conversation)
         return added
 
     def mark_used(self, ids: Collection[str], query: str, conversation: str | None) -> None:
         """Record that these notes answered a query. One query, conversation and hour is one occasion."""
-        asked = f"{_normalise(query)} {conversation} {time.time() // _HOUR_SECONDS}"
+        asked = f"{_normalize(query)} {conversation} {time.time() // dates.HOUR}"
         occasion = hashlib.sha256(asked.encode()).hexdigest()[:_OCCASION_CHARS]
         with self._ledger.editing() as notes:
             notes[:] = [note.with_use(occasion) if note.id in ids else note for note in notes]
@@ -120,14 +119,15 @@ def _unexpired(notes: list[ScratchNote]) -> list[ScratchNote]:
     return [note for note in notes if note.expires > now]
 
 
-def _newest_that_fit(notes: list[ScratchNote], conversation: str | None) -> list[ScratchNote]:
+def _keep_newest(notes: list[ScratchNote], conversation: str | None) -> list[ScratchNote]:
     if not conversation:
         return notes[-PROJECT_NOTES:]
     window = notes[-WINDOW_NOTES:]
-    while sum(len(note.text) for note in window) > WINDOW_CHARS:
+    # Masking can make one note longer than the window. The newest is kept all the same.
+    while len(window) > 1 and sum(len(note.text) for note in window) > WINDOW_CHARS:
         del window[0]
     return window
 
 
-def _normalise(text: str) -> str:
+def _normalize(text: str) -> str:
     return " ".join(text.casefold().split()).rstrip(".。")
