@@ -5,7 +5,7 @@ from dataclasses import KW_ONLY, dataclass
 from pathlib import Path
 from typing import Annotated, Literal, get_args
 
-from vault_tools.core.requests import Arg, Request
+from vault_tools.core.requests import PATH_CHARS, Arg, Request
 from vault_tools.core.session import Session
 from vault_tools.errors import NotFoundError, UsageError
 from vault_tools.exchange import encrypted_pack, items, sources
@@ -36,7 +36,9 @@ Format = Literal[
 class Import(PassphraseOptions, Request[Imported]):
     """The arguments of `memory import`."""
 
-    path: Annotated[str | None, Arg("a file, a folder, a ZIP archive or a pack", "PATH", limit=4096)] = None
+    path: Annotated[
+        str | None, Arg("a file, a folder, a ZIP archive or a pack", "PATH", limit=PATH_CHARS)
+    ] = None
     _: KW_ONLY
     format: Annotated[
         Format | None,
@@ -61,6 +63,7 @@ def import_path(session: Session, request: Import) -> Imported:
         return _discover(session, request)
     path = _resolve_source(session, request.path)
     if not memory_core.names_projects(path):
+        # Refuses a call without a project before anything is read.
         session.project()
     found = _read(session, request, path)
     return importing.import_items(session, found, sources.display_path(path), request.dry_run, request.again)

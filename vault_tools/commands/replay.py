@@ -16,8 +16,9 @@ from vault_tools.exchange import sources
 from vault_tools.exchange.items import Skipped
 from vault_tools.exchange.readers import transcripts
 from vault_tools.exchange.readers.past_calls import CallReader, Step
+from vault_tools.exchange.readers.transcript_records import Transcript
 from vault_tools.exchange.sources import Source
-from vault_tools.local import bindings
+from vault_tools.local import bindings, workspaces
 from vault_tools.services.dry_firing import DryFiring, Firing, guidance_in_force
 from vault_tools.text.decoding import well_formed
 from vault_tools.text.display import counted, one_line
@@ -54,7 +55,10 @@ class Total:
 
 @dataclass(frozen=True)
 class Replayed(Recalled):
-    """Lessons that fire together hold a call once. The budget cuts only `firings`."""
+    """What would have fired, in all and each time.
+
+    Lessons that fire together hold a call once. The budget cuts only `firings`.
+    """
 
     conversations: int
     calls: int
@@ -69,11 +73,11 @@ class Replayed(Recalled):
             facts = (fired.effect, fired.path, fired.trigger)
             yield Quote(f"{fired.transcript}:{fired.line}", facts, fired.call)
         if self.files:
-            rows = [
+            rows: list[tuple[str, ...]] = [
                 (one.path, str(one.times_held), str(one.times_told), str(one.conversations))
                 for one in self.files
             ]
-            yield Table(("entry", "held", "told", "conversations"), list(rows))
+            yield Table(("entry", "held", "told", "conversations"), rows)
         replayed = f"{counted(self.calls, 'tool call')} in {counted(self.conversations, 'conversation')}"
         if not self.files:
             yield Line(f"{replayed}: nothing would have fired.")
@@ -127,7 +131,7 @@ class _Tally:
         self._bound_folders = bindings.load(session.vault).folders
         self.calls = 0
         self.of_other_projects = 0
-        # By conversation, with those that have none. A subagent's file has its conversation's id.
+        # The held calls of each conversation, even if none. A subagent's file has its conversation's id.
         self.holds: Counter[str] = Counter()
         self.firings: list[Fired] = []
 
@@ -135,15 +139,16 @@ class _Tally:
         """Replay a file, if it is a transcript and did not run in another project."""
         for reader in transcripts.READERS.values():
             if start := reader.read_start(source):
-                break
-        else:
-            return
+                self._add_transcript(source, reader.client, start)
+                return
+
+    def _add_transcript(self, source: Source, client: str, start: Transcript) -> None:
         checkout = self._checkout_of(start.folder)
         slug = self._bound_folders.get(str(checkout.home))
         if self._session.slug and slug not in (None, self._session.slug):
             self.of_other_projects += 1
             return
-        calls = CallReader(source, reader.client, start.folder)
+        calls = CallReader(source, client, start.folder)
         self._add_steps(calls.steps(), source, start.id or source.origin, str(checkout.root))
         if calls.damaged_lines:
             self._session.warn(
@@ -151,7 +156,7 @@ class _Tally:
             )
 
     def _add_steps(self, steps: Iterator[Step], source: Source, conversation: str, root: str) -> None:
-        self.holds[conversation] += 0
+        self.holds.setdefault(conversation, 0)
         fired_by_agent: defaultdict[str, set[str]] = defaultdict(set)
         for step in steps:
             fired = fired_by_agent[step.agent]
@@ -177,7 +182,7 @@ class _Tally:
 
 
 def _list_files(session: Session, typed: str) -> Iterator[Source]:
-    path = Path(os.path.realpath(os.path.expanduser(typed)))
+    path = workspaces.absolute(typed)
     if not path.exists():
         raise NotFoundError(f"{one_line(typed, _CALL_CHARS)} does not exist.", "Check the path.")
     listed = sources.list_folder(path) if path.is_dir() else [sources.file_at(path, (path.name,))]

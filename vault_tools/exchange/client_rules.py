@@ -7,12 +7,13 @@ from pathlib import Path
 
 from vault_tools.errors import VaultError
 from vault_tools.exchange import sources
+from vault_tools.exchange.client_folders import find_client_folders
 from vault_tools.exchange.readers import instruction_files
 
 # Codex cuts a project's instructions here, so the rules of a longer file may not arrive.
 _CODEX_BYTES = 32_768
 # A line of a CLAUDE.md that brings in another file.
-_CLAUDE_IMPORT = r"(?m)^@(\S+\.md)[ \t\r]*$"
+_CLAUDE_IMPORT = r"(?m)^@([^\s\0]+\.md)[ \t\r]*$"
 
 
 def load_rules(client: str, root: Path, cwd: Path) -> set[str]:
@@ -32,17 +33,17 @@ def load_rules(client: str, root: Path, cwd: Path) -> set[str]:
 def _list_files(client: str, root: Path, cwd: Path) -> list[Path]:
     """Return the files that the client surely loads, if they exist. A rule given twice does less harm."""
     folders = [folder for folder in (cwd, *cwd.parents) if folder.is_relative_to(root)]
-    claude_home = _find_home("CLAUDE_CONFIG_DIR", ".claude")
+    clients = find_client_folders()
     match client:
         case "claude":
-            return list(_list_claude_files(claude_home, folders))
+            return list(_list_claude_files(clients.claude, folders))
         case "codex":
             files = [_choose_codex_file(folder) for folder in folders]
             whole = [file for file in files if file.is_file() and file.stat().st_size <= _CODEX_BYTES]
-            return [_choose_codex_file(_find_home("CODEX_HOME", ".codex")), *whole]
+            return [_choose_codex_file(clients.codex), *whole]
         case "grok":
             # It reads a project's files only in a trusted folder, which a hook cannot tell.
-            return [_find_home("GROK_HOME", ".grok") / "AGENTS.md", claude_home / "CLAUDE.md"]
+            return [clients.grok / "AGENTS.md", clients.claude / "CLAUDE.md"]
         case "gemini":
             return [folder / "GEMINI.md" for folder in (Path.home() / ".gemini", *folders)]
         case "cursor":
@@ -75,7 +76,3 @@ def _list_claude_imports(file: Path) -> list[Path]:
 def _choose_codex_file(folder: Path) -> Path:
     override = folder / "AGENTS.override.md"
     return override if override.is_file() else folder / "AGENTS.md"
-
-
-def _find_home(variable: str, default: str) -> Path:
-    return Path(os.environ.get(variable) or Path.home() / default)

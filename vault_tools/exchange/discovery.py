@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from vault_tools.errors import VaultError
 from vault_tools.exchange import formats, sources
+from vault_tools.exchange.client_folders import ClientFolders, find_client_folders
 from vault_tools.exchange.items import Item, Options
 from vault_tools.exchange.readers import (
     decisions,
@@ -55,31 +56,21 @@ class Find(NamedTuple):
         return flags
 
 
-class _ClientFolders(NamedTuple):
-    claude: Path
-    codex: Path
-    grok: Path
-
-
 def discover(checkout: Checkout, slug: str) -> Iterator[Find]:
     """Yield each source once. A new kind of source is one more function in this list."""
-    clients = _ClientFolders(
-        claude=_client_folder("CLAUDE_CONFIG_DIR", ".claude"),
-        codex=_client_folder("CODEX_HOME", ".codex"),
-        grok=_client_folder("GROK_HOME", ".grok"),
-    )
+    clients = find_client_folders()
     yield from _find_rules_and_decisions(clients, checkout)
     yield from _find_note_folders(checkout)
     yield from _find_memory_core_folders(slug)
     yield from _find_transcripts(clients, checkout)
 
 
-def _find_rules_and_decisions(clients: _ClientFolders, checkout: Checkout) -> Iterator[Find]:
+def _find_rules_and_decisions(clients: ClientFolders, checkout: Checkout) -> Iterator[Find]:
     """Yield the project's, and then the person's own. A file that only repeats earlier ones is left out."""
     seen: set[str] = set()
-    for path in (*_paths_in_project(checkout.root), *_project_memory_folders(clients, checkout)):
+    for path in (*_walk_project(checkout.root), *_list_memory_folders(clients, checkout)):
         yield from _find_markdown(path, seen)
-    for path in _personal_rule_paths(clients):
+    for path in _list_personal_rule_paths(clients):
         yield from (find._replace(is_global=True) for find in _find_markdown(path, seen))
 
 
@@ -97,18 +88,15 @@ def _find_memory_core_folders(slug: str) -> Iterator[Find]:
             yield Find(path=folder.path, format="memory-core", items=len(folder.files))
 
 
-def _find_transcripts(clients: _ClientFolders, checkout: Checkout) -> Iterator[Find]:
-    for client, folder in _transcript_folders(clients):
-        count = _count_transcripts(client, folder, bindings.work_trees(checkout))
+def _find_transcripts(clients: ClientFolders, checkout: Checkout) -> Iterator[Find]:
+    roots = bindings.work_trees(checkout)
+    for client, folder in _list_transcript_folders(clients):
+        count = _count_transcripts(client, folder, roots)
         if count:
             yield Find(path=folder, format=client, items=count, only_here=True)
 
 
-def _client_folder(variable: str, default: str) -> Path:
-    return Path(os.environ.get(variable) or Path.home() / default)
-
-
-def _paths_in_project(root: Path) -> Iterator[Path]:
+def _walk_project(root: Path) -> Iterator[Path]:
     """Yield the instruction files, and the folders of rules or decision records, below `root`."""
     for walked, subfolders, file_names in os.walk(root):
         folder = Path(walked)
@@ -137,7 +125,7 @@ def _is_worth_entering(folder: Path) -> bool:
     return folder.name not in _BUILD_FOLDERS
 
 
-def _project_memory_folders(clients: _ClientFolders, checkout: Checkout) -> Iterator[Path]:
+def _list_memory_folders(clients: ClientFolders, checkout: Checkout) -> Iterator[Path]:
     """Yield the folders where Claude Code and Grok keep their own memory of this project."""
     for root in bindings.work_trees(checkout):
         yield clients.claude / "projects" / re.sub("[^A-Za-z0-9]", "-", str(root)) / "memory"
@@ -147,7 +135,7 @@ def _project_memory_folders(clients: _ClientFolders, checkout: Checkout) -> Iter
             yield folder
 
 
-def _personal_rule_paths(clients: _ClientFolders) -> list[Path]:
+def _list_personal_rule_paths(clients: ClientFolders) -> list[Path]:
     return [
         clients.claude / "CLAUDE.md",
         clients.claude / "rules",
@@ -161,7 +149,7 @@ def _personal_rule_paths(clients: _ClientFolders) -> list[Path]:
     ]
 
 
-def _transcript_folders(clients: _ClientFolders) -> list[tuple[str, Path]]:
+def _list_transcript_folders(clients: ClientFolders) -> list[tuple[str, Path]]:
     return [
         ("claude-code", clients.claude / "projects"),
         ("grok", clients.grok / "sessions"),
@@ -191,26 +179,33 @@ def _find_markdown(path: Path, seen: set[str]) -> Iterator[Find]:
 def _read_new_items(source: Source, format_name: str, seen: set[str]) -> Iterator[Item]:
     """Yield the items whose words are not in `seen`, and add them to it."""
     for found in formats.FORMATS[format_name].read(source, Options()):
-        if isinstance(found, Item):
-            words = (
-                found.identity if found.proposed else found.text[front_matter.read(found.text).body_start :]
-            )
-            if words not in seen:
-                seen.add(words)
-                yield found
+        if not isinstance(found, Item):
+            continue
+        words = _read_words(found)
+        if words not in seen:
+            seen.add(words)
+            yield found
+
+
+def _read_words(item: Item) -> str:
+    """Return what an item says, in a form that is the same whichever file it came from."""
+    if item.proposed:
+        return item.identity
+    return item.text[front_matter.read(item.text).body_start :]
 
 
 def _count_transcripts(client: str, folder: Path, roots: tuple[Path, ...]) -> int:
     """Return how many of the client's sessions in `folder` ran below one of `roots`."""
     files = _list_files(folder)
-    side_files = transcripts.side_files(files)
+    side_files = transcripts.find_side_files(files)
     reader = transcripts.READERS[client]
     count = 0
     for source in files:
         if source.suffix != ".jsonl" or source.parts in side_files:
             continue
         with suppress(OSError):
-            if reader.ran_in(source, roots) and not reader.is_of_subagent(source):
+            start = reader.read_start(source)
+            if start and start.ran_in(roots) and not start.is_subagent:
                 count += 1
     return count
 

@@ -51,7 +51,7 @@ class EarlierImports:
             for path, _ in scan.markdown(vault.root, folder):
                 self._index_present(path)
         if self._repository and with_removed:
-            for path, revision in self._removed_files(self._repository, entry_folders):
+            for path, revision in self._list_removed(self._repository, entry_folders):
                 self._index_removed(path, self._repository.blob(revision))
 
     def versions(self, key: str) -> list[ImportedFile]:
@@ -68,14 +68,14 @@ class EarlierImports:
         if self._repository is None or path not in self._unmarked:
             return None
         for version in reversed(history.versions(self._repository, path)):
-            mark = import_marks.read(_head(self._repository.blob(version.after)))
+            mark = import_marks.read(_decode_head(self._repository.blob(version.after)))
             if mark and mark.key == key:
                 return ImportedFile(path, mark)
         return None
 
     def _index_present(self, path: str) -> None:
         data = self._read(path)
-        head = _head(data)
+        head = _decode_head(data)
         if self._waits_for_another_project(path, head):
             return
         mark = import_marks.read(head)
@@ -89,7 +89,7 @@ class EarlierImports:
             self._by_key.setdefault(exported.key, []).append(ImportedFile(path, exported))
 
     def _index_removed(self, path: str, data: bytes | None) -> None:
-        mark = import_marks.read(_head(data))
+        mark = import_marks.read(_decode_head(data))
         if mark:
             self._add(ImportedFile(path, mark, is_removed=True))
 
@@ -103,7 +103,7 @@ class EarlierImports:
         target = _CANDIDATE_TARGET.search(head)
         return target is not None and layout.slug_of(target[1]) not in (None, self._slug)
 
-    def _removed_files(self, repository: Repository, folders: list[str]) -> Iterator[tuple[str, str]]:
+    def _list_removed(self, repository: Repository, folders: list[str]) -> Iterator[tuple[str, str]]:
         """Yield the path and last revision of each entry that was deleted, by hand or in a commit."""
         for folder in folders:
             for path, revision in repository.committed_below(folder):
@@ -122,7 +122,7 @@ class EarlierImports:
             return b""
 
 
-def _head(data: bytes | None) -> str:
+def _decode_head(data: bytes | None) -> str:
     """Return the start of a file. The fields that are looked for there are ASCII, in any code page."""
     return decode_unicode((data or b"")[: limits.FRONT_MATTER_CHARS])
 

@@ -28,7 +28,7 @@ _ZIP_MAGIC = b"PK"
 
 
 class Format(NamedTuple):
-    """A reader. When its format is forced on a folder, it gets the files that end in one of `suffixes`."""
+    """The reader of one format. Forced on a folder, it gets the files that end in one of `suffixes`."""
 
     recognises: Callable[[Source], bool]
     read: Callable[[Source, Options], Found]
@@ -85,8 +85,8 @@ class ImportReader:
             else:
                 files.append(entry)
         if self._forced_format not in ("file", "notes"):
-            yield from chatgpt.missing_parts(files)
-            side_files = chatgpt.side_files(files) | transcripts.side_files(files)
+            yield from chatgpt.find_missing_parts(files)
+            side_files = chatgpt.find_side_files(files) | transcripts.find_side_files(files)
             files = [source for source in files if source.parts not in side_files]
             if side_files and not self._options.only_from:
                 count = len(side_files)
@@ -108,8 +108,7 @@ class ImportReader:
             reason = f"The archive is cut off or damaged ({error}). Download or copy it again."
             yield Skipped(source.origin, reason, is_damage=True)
         except OSError as error:
-            reason = f"It cannot be read: {error.strerror}. Fix its permissions."
-            yield Skipped(source.origin, reason, is_damage=True)
+            yield Skipped(source.origin, sources.explain_unreadable(error), is_damage=True)
         self._done_bytes = max(self._done_bytes, done_before + source.size)
 
     def _read(self, source: Source, is_alone: bool) -> Found:

@@ -31,15 +31,25 @@ _ORIGINAL_FIELD = "original_revision"
 Status = Literal["added", "updated"]
 
 
-class Arrival(NamedTuple):
-    """A new or changed item: either the changes that write it, or the candidate that it becomes."""
+class FileWrite(NamedTuple):
+    """A new or changed item that goes straight into the vault, and the changes that write it."""
 
     status: Status
     path: str
     origin: str
-    mark: Mark
     changes: list[Change]
-    proposed: tuple[Document, Proposal] | None = None
+
+
+class ImportOffer(NamedTuple):
+    """What an import proposes, and the file that it came from."""
+
+    origin: str
+    entry: Document
+    proposal: Proposal
+
+
+# What becomes of a new or changed item.
+Arrival = FileWrite | ImportOffer
 
 
 class Intake:
@@ -167,15 +177,16 @@ class Intake:
         """Prepare a new file for the item."""
         text = _with_import_fields(item, mark, {"supersedes": supersedes})
         if item.proposed:
-            return self._propose(item, mark, text, f"{preferred}.md", base=NEW)
-        if mark.key in self.arrivals:
+            return self._propose(item, text, f"{preferred}.md", base=NEW)
+        older = self.arrivals.get(mark.key)
+        if isinstance(older, FileWrite):
             # An older version came first in this same import, and gives up its path.
-            path = self.arrivals[mark.key].path
+            path = older.path
         else:
             path = self._paths.claim(preferred, has_original=item.original is not None)
-        changes = self._changes(item, text, path, base=NEW, original_base=NEW)
+        changes = self._make_changes(item, text, path, base=NEW, original_base=NEW)
         status: Status = "updated" if supersedes else "added"
-        return Arrival(status=status, path=path, origin=item.origin, mark=mark, changes=changes)
+        return FileWrite(status=status, path=path, origin=item.origin, changes=changes)
 
     def _update(self, item: Item, mark: Mark, path: str) -> Arrival:
         """Prepare the replacement of the item's earlier version at `path`."""
@@ -183,10 +194,10 @@ class Intake:
         carried_over = {key: old.field(key) for key in ("id", "created") if old.field(key)}
         text = _with_import_fields(item, mark, carried_over)
         if item.proposed:
-            return self._propose(item, mark, text, path, base=old.revision)
+            return self._propose(item, text, path, base=old.revision)
         original_base = old.field(_ORIGINAL_FIELD) or NEW
-        changes = self._changes(item, text, path, base=old.revision, original_base=original_base)
-        return Arrival(status="updated", path=path, origin=item.origin, mark=mark, changes=changes)
+        changes = self._make_changes(item, text, path, base=old.revision, original_base=original_base)
+        return FileWrite(status="updated", path=path, origin=item.origin, changes=changes)
 
     def _load_replaceable(self, item: Item, path: str) -> Document:
         """Load the item's earlier version, and refuse one that waits for review, was moved or was edited."""
@@ -208,7 +219,7 @@ class Intake:
         on_disk = paths.read(self._root, _original_path(note.path))
         return revision_of(on_disk) == (recorded or NEW)
 
-    def _propose(self, item: Item, mark: Mark, text: str, target: str, base: str) -> Arrival:
+    def _propose(self, item: Item, text: str, target: str, base: str) -> ImportOffer:
         """Prepare a candidate that adds or replaces `target`."""
         data = text.encode()
         self._require_not_erased(target, data)
@@ -220,18 +231,10 @@ class Intake:
         if base == NEW and layout.preference_key(target):
             # A preference has only one path, so it replaces whatever is there.
             base = revision_of(paths.read(self._root, target))
-        is_new = base == NEW
-        proposal = Proposal(action="add" if is_new else "replace", target=target, base=base)
-        return Arrival(
-            status="added" if is_new else "updated",
-            path=target,
-            origin=item.origin,
-            mark=mark,
-            changes=[],
-            proposed=(entry, proposal),
-        )
+        proposal = Proposal(action="add" if base == NEW else "replace", target=target, base=base)
+        return ImportOffer(origin=item.origin, entry=entry, proposal=proposal)
 
-    def _changes(self, item: Item, text: str, path: str, base: str, original_base: str) -> list[Change]:
+    def _make_changes(self, item: Item, text: str, path: str, base: str, original_base: str) -> list[Change]:
         """Return the changes that write the note, and write or remove the original beside it."""
         changes = [self._spool_change(path, base, text.encode())]
         if item.original is not None:

@@ -76,13 +76,14 @@ def list_answered(vault: Vault, slug: str) -> set[tuple[str, str]]:
 
 def pair_reworded(old: list[Document], new: dict[str, Document]) -> dict[str, Document]:
     """Return the old rule that each new one rewords, by the new one's key. The closest pairs go first."""
+    old_words = {earlier.path: _read_own_words(earlier) for earlier in old}
     scored = []
     for key, entry in new.items():
-        matcher = difflib.SequenceMatcher(b=_own_words(entry), autojunk=False)
-        for earlier in old:
-            matcher.set_seq1(_own_words(earlier))
+        matcher = difflib.SequenceMatcher(b=_read_own_words(entry), autojunk=False)
+        for path, words in old_words.items():
+            matcher.set_seq1(words)
             if matcher.quick_ratio() >= _REWORDED_SHARE and matcher.ratio() >= _REWORDED_SHARE:
-                scored.append((matcher.ratio(), key, earlier.path))
+                scored.append((matcher.ratio(), key, path))
     unpaired = {earlier.path: earlier for earlier in old}
     pairs = {}
     for _, key, path in sorted(scored, reverse=True):
@@ -91,7 +92,7 @@ def pair_reworded(old: list[Document], new: dict[str, Document]) -> dict[str, Do
     return pairs
 
 
-def _own_words(entry: Document) -> str:
+def _read_own_words(entry: Document) -> str:
     return imported_rules.parse(entry.body).words[:_COMPARED_CHARS]
 
 

@@ -7,7 +7,6 @@ import time
 import zipfile
 import zlib
 from collections.abc import Callable, Iterator
-from contextlib import suppress
 from datetime import UTC, datetime
 from functools import partial
 from pathlib import Path
@@ -16,7 +15,7 @@ from typing import IO, NamedTuple
 from vault_tools.errors import VaultError
 from vault_tools.exchange.items import Skipped, damage_error
 from vault_tools.text.decoding import decode, well_formed, with_line_feeds
-from vault_tools.vault import paths
+from vault_tools.vault import app_dirs, paths
 
 ARCHIVE_ERRORS = (zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError, UnicodeDecodeError)
 READ_ERRORS = (OSError, *ARCHIVE_ERRORS)
@@ -103,9 +102,12 @@ def to_text(data: bytes) -> str:
 
 def display_path(path: Path) -> str:
     """Return the path with `~` for the home folder, so that it is the same on all of a person's machines."""
-    with suppress(ValueError):
-        path = "~" / path.relative_to(os.path.realpath(Path.home()))
-    return well_formed(path.as_posix())
+    return well_formed(Path(app_dirs.from_home(path)).as_posix())
+
+
+def explain_unreadable(error: OSError) -> str:
+    """Return the reason for leaving out a file or a folder that could not be opened."""
+    return f"It cannot be read: {error.strerror}. Fix its permissions."
 
 
 def file_at(path: Path, parts: tuple[str, ...]) -> Source | Skipped:
@@ -141,8 +143,7 @@ def list_folder(top: Path, vault: Path | None = None) -> Iterator[Source | Skipp
         try:
             entries = sorted(path for path in folder.iterdir() if not _IGNORED_NAME.fullmatch(path.name))
         except OSError as error:
-            reason = f"It cannot be read: {error.strerror}. Fix its permissions."
-            yield Skipped(display_path(folder), reason, is_damage=True)
+            yield Skipped(display_path(folder), explain_unreadable(error), is_damage=True)
             continue
         subfolders = []
         for path in entries:

@@ -14,6 +14,7 @@ from vault_tools.services import importing, rule_updates
 from vault_tools.services.import_results import Importable, Imported
 from vault_tools.services.installation import ask_yes_or_no
 
+# The longest slug.
 _SLUG_CHARS = 64
 
 
@@ -77,9 +78,11 @@ def import_all(
 
 def _read_all(session: Session, discovered: Discovered) -> items.Found:
     # A folder with rules and decisions is found once for each.
-    for find in {find.path: find for find in discovered.finds}.values():
+    by_path = {find.path: find for find in discovered.finds}
+    for find in by_path.values():
         options = importing.make_options(session, is_global=find.is_global, only_here=find.only_here)
-        yield from importing.read_path(session, find.path, find.format if find.is_forced else None, options)
+        forced_format = find.format if find.is_forced else None
+        yield from importing.read_path(session, find.path, forced_format, options)
     yield from rule_updates.find_deleted_files(session, discovered.root)
 
 

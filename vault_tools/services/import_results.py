@@ -9,13 +9,15 @@ from vault_tools.core.results import Result, Skipped
 from vault_tools.text.display import counted
 from vault_tools.vault import layout
 
+# An item's status, by what its candidate would do.
+STATUSES = {"add": "added", "replace": "updated", "retire": "retired"}
+
 # How many rows of each table the text shows. The JSON has all. Candidates get most: they need a decision.
 _SHOWN_FILES = 10
 _SHOWN_CANDIDATES = 100
 _SHOWN_SKIPPED = 30
 
-# What accepting a candidate of each status would do.
-_ACTIONS = {"added": "add", "updated": "replace", "retired": "retire"}
+_ACTIONS = {status: action for action, status in STATUSES.items()}
 # What `--discover` counts in each format. In the others it counts transcripts.
 _COUNTED_UNITS = {"rules": "rule", "adr": "decision", "notes": "note", "memory-core": "memory-core file"}
 

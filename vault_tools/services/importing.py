@@ -8,11 +8,10 @@ from vault_tools.core.results import Skipped
 from vault_tools.core.session import Session
 from vault_tools.errors import VaultError
 from vault_tools.exchange import formats, items, sources
-from vault_tools.exchange.intake import Intake
+from vault_tools.exchange.intake import FileWrite, ImportOffer, Intake
 from vault_tools.local import bindings
 from vault_tools.services import queue, rule_updates
-from vault_tools.services.import_results import Arrived, Imported
-from vault_tools.services.rule_updates import ImportOffer
+from vault_tools.services.import_results import STATUSES, Arrived, Imported
 from vault_tools.text.phrases import phrase, sentences
 from vault_tools.vault import layout, naming
 from vault_tools.vault.change import Change
@@ -22,8 +21,6 @@ from vault_tools.vault.git.spool import Spool
 _SHOWN_FAULTS = 10
 # The areas that an import writes to directly. Guidance goes through the inbox.
 _DIRECT_AREAS = ("conversations", "imports", "logs", "handoffs")
-# An item's status, by what its candidate would do.
-_STATUSES = {"add": "added", "replace": "updated", "retire": "retired"}
 
 
 def make_options(session: Session, is_global: bool, only_here: bool) -> items.Options:
@@ -62,7 +59,8 @@ def import_items(session: Session, found: items.Found, origin: str, dry_run: boo
         intake = Intake(session.vault, session.slug, None if dry_run else spool, again)
         _take_in(session, intake, found)
         may_write = intake.arrivals or (intake.rule_sources and session.vault.exists)
-        with session.writer.locked() if may_write and not dry_run else nullcontext():
+        lock = session.writer.locked() if may_write and not dry_run else nullcontext()
+        with lock:
             return _write(session, intake, intake.mask(origin), dry_run)
 
 
@@ -107,7 +105,7 @@ def _write(session: Session, intake: Intake, origin: str, dry_run: bool) -> Impo
         intake.skip(items.Skipped(file.path, "Its file no longer has this rule, so it leaves the inbox."))
     arrived = []
     for arrival in intake.arrivals.values():
-        if not arrival.proposed:
+        if isinstance(arrival, FileWrite):
             arrived.append(Arrived(status=arrival.status, path=arrival.path, origin=arrival.origin))
             changes += arrival.changes
     arrived += proposed
@@ -160,7 +158,7 @@ def _queue(
 
 def _describe_candidate(offer: ImportOffer, queued: queue.Queued) -> Arrived:
     return Arrived(
-        status=_STATUSES[offer.proposal.action],
+        status=STATUSES[offer.proposal.action],
         path=queued.candidate.file.path,
         origin=offer.origin,
         target=queued.candidate.proposal.target,

@@ -22,14 +22,16 @@ class Advice(NamedTuple):
 
 def describe(vault: Vault, but_for: str | None = None) -> list[str]:
     """Return a line for each thing that is left, without the folders of the project `but_for`."""
-    found = [*find_unimported(vault, but_for), *_count_unfiled(vault)]
+    found = [*find_unimported(vault, but_for), *_find_unfiled(vault)]
     return [f"{advice.message} {advice.hint}" for advice in found]
 
 
 def find_unimported(vault: Vault, but_for: str | None = None) -> Iterator[Advice]:
     """Yield the folders of decisions and handoffs with files that were never imported into `vault`."""
+    if not vault.is_personal:
+        return
     for folder in memory_core.find_folders():
-        if folder.slug == but_for or not vault.is_personal:
+        if folder.slug == but_for:
             continue
         earlier = EarlierImports(vault, folder.slug, with_removed=True)
         origins = [sources.display_path(file) for file in folder.files]
@@ -41,7 +43,7 @@ def find_unimported(vault: Vault, but_for: str | None = None) -> Iterator[Advice
             yield Advice(message, f"Run `{command}`.")
 
 
-def _count_unfiled(vault: Vault) -> Iterator[Advice]:
+def _find_unfiled(vault: Vault) -> Iterator[Advice]:
     """Yield how many files lie outside the layout, as the lessons in a vault of memory-core may."""
     count = sum(1 for _ in scan.markdown(vault.root, layout.UNFILED))
     if count:
@@ -57,5 +59,6 @@ def known_slugs(vault: Vault) -> set[str]:
 def offer_place(path: str, revision: str, slugs: set[str]) -> str:
     """Return the command that files an entry in the project that its path names, or else in global/."""
     names = path.lower().removesuffix(".md").split("/")
-    destination = next((["--to", name] for name in names if name in slugs), ["--global"])
+    slug = next((name for name in names if name in slugs), None)
+    destination = ["--to", slug] if slug else ["--global"]
     return shlex.join(("memory", "move", path, *destination, "--base", revision))

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from vault_tools.core.session import Session
 from vault_tools.exchange import formats, import_marks, outdated_rules, sources
-from vault_tools.exchange.intake import Intake
+from vault_tools.exchange.intake import ImportOffer, Intake
 from vault_tools.exchange.items import Item, Options, RulesRead, Skipped
 from vault_tools.exchange.outdated_rules import RuleSource, StoredRule
 from vault_tools.exchange.readers import instruction_files
@@ -16,14 +16,6 @@ from vault_tools.vault import layout
 from vault_tools.vault.format import candidates, documents, editing
 from vault_tools.vault.format.candidates import Proposal
 from vault_tools.vault.format.documents import Document
-
-
-class ImportOffer(NamedTuple):
-    """What an import proposes, and the file that it came from."""
-
-    origin: str
-    entry: Document
-    proposal: Proposal
 
 
 class Plan(NamedTuple):
@@ -35,11 +27,7 @@ class Plan(NamedTuple):
 
 def plan(session: Session, intake: Intake) -> Plan:
     """Return what the import proposes. A reworded rule replaces its old form, and a deleted one retires."""
-    offers = {
-        key: ImportOffer(arrival.origin, *arrival.proposed)
-        for key, arrival in intake.arrivals.items()
-        if arrival.proposed
-    }
+    offers = {key: arrival for key, arrival in intake.arrivals.items() if isinstance(arrival, ImportOffer)}
     if not intake.rule_sources:
         return Plan(list(offers.values()), withdrawn=[])
 
@@ -57,16 +45,13 @@ def plan(session: Session, intake: Intake) -> Plan:
         reworded = outdated_rules.pair_reworded(old, new)
         for key, earlier in reworded.items():
             offers[key] = _as_replacement(offers[key], earlier)
-        retirements += [_retirement(file, source) for file in old if file not in reworded.values()]
+        retirements += [_offer_retirement(file, source) for file in old if file not in reworded.values()]
     return Plan([*offers.values(), *retirements], withdrawn)
 
 
 def find_deleted_files(session: Session, folder: Path) -> Iterator[RulesRead]:
     """Yield an empty list of rules for each imported instruction file below `folder` that is gone."""
-    for source in _list_sources(session):
-        is_in_archive = any(map(os.path.isfile, source.path.parents))
-        if source.path.is_relative_to(folder) and not is_in_archive and not _has_content(source.path):
-            yield RulesRead(source.origin, source.area, identities=[])
+    yield from _select_deleted(_list_sources(session), folder)
 
 
 def find_drift(session: Session) -> list[str]:
@@ -82,7 +67,7 @@ def find_drift(session: Session) -> list[str]:
             elif found.proposed:
                 intake.take(found)
     if session.checkout:
-        for deleted in find_deleted_files(session, session.checkout.root):
+        for deleted in _select_deleted(known, session.checkout.root):
             intake.note_rules(deleted)
 
     offers = plan(session, intake).offers
@@ -94,6 +79,13 @@ def find_drift(session: Session) -> list[str]:
 def _list_sources(session: Session) -> list[RuleSource]:
     stored = outdated_rules.load_stored(session.vault, session.project())
     return sorted({rule.source for rule in stored if instruction_files.recognises_origin(rule.source.origin)})
+
+
+def _select_deleted(known: list[RuleSource], folder: Path) -> Iterator[RulesRead]:
+    for source in known:
+        is_in_archive = any(map(os.path.isfile, source.path.parents))
+        if source.path.is_relative_to(folder) and not is_in_archive and not _has_content(source.path):
+            yield RulesRead(source.origin, source.area, identities=[])
 
 
 def _has_content(path: Path) -> bool:
@@ -153,6 +145,6 @@ def _as_replacement(offer: ImportOffer, earlier: Document) -> ImportOffer:
     return ImportOffer(offer.origin, entry, Proposal("replace", target=earlier.path, base=earlier.revision))
 
 
-def _retirement(file: Document, source: RuleSource) -> ImportOffer:
+def _offer_retirement(file: Document, source: RuleSource) -> ImportOffer:
     entry, proposal = candidates.retirement(file, note=f"{source.origin} no longer has it.", source="import")
     return ImportOffer(source.origin, entry, proposal)

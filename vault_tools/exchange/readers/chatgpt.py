@@ -42,7 +42,7 @@ def read(source: Source, options: Options) -> Found:
             yield from _read_conversation(record, number, source)
 
 
-def side_files(files: list[Source]) -> set[tuple[str, ...]]:
+def find_side_files(files: list[Source]) -> set[tuple[str, ...]]:
     """Return the paths of all else in an export: the same chats as a web page, account data, and media."""
     with_chats = {file.folder for file in files if _CHATS_FILE.fullmatch(file.name)}
     # In an archive, the chats alone are enough to show it.
@@ -52,18 +52,18 @@ def side_files(files: list[Source]) -> set[tuple[str, ...]]:
     return {file.parts for file in others if file.is_below(exports)}
 
 
-def missing_parts(files: list[Source]) -> Iterator[Skipped]:
+def find_missing_parts(files: list[Source]) -> Iterator[Skipped]:
     """Yield the files that the manifest of a split export lists, and that are not there."""
     present = {file.name for file in files}
     manifests = [file for file in files if file.name == _MANIFEST]
     reason = "The export's manifest lists it, but it is missing. Import the export's other parts too."
     for manifest in manifests:
-        for path in _listed_parts(manifest):
+        for path in _read_listed_parts(manifest):
             if path.rpartition("/")[2] not in present:
                 yield Skipped(manifest.origin.removesuffix(_MANIFEST) + path, reason, is_damage=True)
 
 
-def _listed_parts(manifest: Source) -> list[str]:
+def _read_listed_parts(manifest: Source) -> list[str]:
     listed = value_at(json_records.read_metadata(manifest), "logical_files", "conversations.json", "files")
     if not isinstance(listed, list):
         return []
@@ -87,7 +87,7 @@ def _read_conversation(record: object, number: int, source: Source) -> Found:
     if not isinstance(nodes, dict):
         yield Skipped(label, "It is not a conversation: it has no `mapping`.", is_damage=True)
         return
-    messages = _last_seen_branch(nodes, string_at(record, "current_node"))
+    messages = _follow_last_seen_branch(nodes, string_at(record, "current_node"))
     if messages is None:
         yield Skipped(label, "Its messages form a cycle, so their order is unknown.", is_damage=True)
         return
@@ -104,10 +104,10 @@ def _read_conversation(record: object, number: int, source: Source) -> Found:
     yield from chats.to_items(chat, origin, source.modified)
 
 
-def _last_seen_branch(nodes: dict[str, object], current: str) -> list[object] | None:
+def _follow_last_seen_branch(nodes: dict[str, object], current: str) -> list[object] | None:
     """Return the messages from the root to `current`, or else to the newest leaf. None for a cycle."""
     if nodes and current not in nodes:
-        current = _newest_leaf(nodes)
+        current = _find_newest_leaf(nodes)
     visited: dict[str, object] = {}
     while current in nodes:
         if current in visited:
@@ -117,7 +117,7 @@ def _last_seen_branch(nodes: dict[str, object], current: str) -> list[object] | 
     return list(reversed(visited.values()))
 
 
-def _newest_leaf(nodes: dict[str, object]) -> str:
+def _find_newest_leaf(nodes: dict[str, object]) -> str:
     """Return the id of the newest node without children. Of equally new ones, the last in the file."""
     parents = {string_at(node, "parent") for node in nodes.values()}
     leaves = [node_id for node_id in reversed(nodes) if node_id not in parents] or list(nodes)

@@ -13,7 +13,7 @@ _SUBSECTION = re.compile(r"(?m)^###[ \t]+(?P<name>.+)(?:\n(?!###[ \t]).*)*\n?")
 _LIST_ITEM = re.compile(r"(?m)^(?:[-*+]|\d+[.)])[ \t]+(?P<name>.+)(?:\n+[ \t]+\S.*)*\n?")
 
 
-class Options(NamedTuple):
+class Separated(NamedTuple):
     """A text about options, in two parts. `chosen` is empty if it would only repeat the option's name."""
 
     lost: str
@@ -29,23 +29,23 @@ def find_name(outcome: str) -> str:
     return quoted[0] if quoted else _REASON.split(line[1])[0]
 
 
-def separate(text: str, name: str) -> Options:
+def separate(text: str, name: str) -> Separated:
     """Take the option of this name out of `text`. If it is unclear which that is, all stay."""
-    wanted = _words(name)
+    wanted = _split_words(name)
     options = list(_SUBSECTION.finditer(text)) or list(_LIST_ITEM.finditer(text))
-    matching = [option for option in options if _words(option["name"]) == wanted]
+    matching = [option for option in options if _split_words(option["name"]) == wanted]
     if not matching:
-        matching = [option for option in options if _is_short_for(wanted, _words(option["name"]))]
+        matching = [option for option in options if _is_short_for(wanted, _split_words(option["name"]))]
     if not wanted or len(matching) != 1:
-        return Options(lost=text, chosen="")
+        return Separated(lost=text, chosen="")
     [option] = matching
     lost = (text[: option.start()] + text[option.end() :]).strip()
-    if _words(option[0]) == wanted:
-        return Options(lost=lost, chosen="")
-    return Options(lost=lost, chosen=option[0].strip())
+    if _split_words(option[0]) == wanted:
+        return Separated(lost=lost, chosen="")
+    return Separated(lost=lost, chosen=option[0].strip())
 
 
-def _words(text: str) -> list[str]:
+def _split_words(text: str) -> list[str]:
     return re.findall(r"[^\W_]+[+#]*", _LINK.sub(r"\1", text).casefold())
 
 

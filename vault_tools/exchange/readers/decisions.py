@@ -73,7 +73,7 @@ def read(source: Source, options: Options) -> Found:
 
     fields = {"kind": "decision"}
     date = markdown_notes.first_date(
-        front.fields.get("date"), _stated_date(record.opening), source.name[:_DAY_CHARS]
+        front.fields.get("date"), _find_stated_date(record.opening), source.name[:_DAY_CHARS]
     )
     if date:
         fields["date"] = dates.iso(date)[:_DAY_CHARS]
@@ -118,7 +118,7 @@ def _find_headings(text: str, body_start: int) -> list[_Heading]:
     return headings
 
 
-def _stated_date(opening: str) -> str | None:
+def _find_stated_date(opening: str) -> str | None:
     line = _DATE_LINE.search(opening)
     return line[1] if line else None
 
@@ -132,10 +132,10 @@ def _set_chosen_option_apart(sections: list[_Section]) -> list[_Section]:
         if not _PARTS["Instead of"].fullmatch(section.heading):
             result.append(section)
             continue
-        options = chosen_option.separate(section.text, name)
-        result.append(section._replace(text=options.lost))
-        if options.chosen:
-            about_chosen.append(options.chosen)
+        separated = chosen_option.separate(section.text, name)
+        result.append(section._replace(text=separated.lost))
+        if separated.chosen:
+            about_chosen.append(separated.chosen)
     if about_chosen:
         result.append(_Section("About the choice", "\n\n".join(about_chosen)))
     return result

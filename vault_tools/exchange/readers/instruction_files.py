@@ -10,7 +10,7 @@ from vault_tools.exchange.items import INCLUDE_MARK, Found, Item, Notice, Option
 from vault_tools.exchange.readers import markdown_notes, rule_includes, rule_scope, rule_wording
 from vault_tools.exchange.readers.rule_scope import Scope
 from vault_tools.exchange.readers.rule_splitting import Passage, split_passages
-from vault_tools.exchange.sources import Source
+from vault_tools.exchange.sources import Source, explain_unreadable
 from vault_tools.text.context_markers import without_injected
 from vault_tools.text.display import one_line
 from vault_tools.text.phrases import sentences
@@ -70,7 +70,16 @@ class _File(NamedTuple):
         return list(split_passages(self.body, ignored_headings=_NAMES_IN_ANY_CASE))
 
     def identity_of(self, passage: Passage) -> str:
-        return rule_wording.identity(passage, self.folder, self.fields)
+        return rule_wording.identify(passage, self.folder, self.fields)
+
+
+class _Fact(NamedTuple):
+    """A rule or a memory, as it is proposed."""
+
+    title: str
+    text: str
+    identity: str
+    triggers: list[str]
 
 
 def recognises(source: Source) -> bool:
@@ -118,7 +127,7 @@ def list_wordings(source: Source) -> set[str]:
     wordings = set()
     for passages in file.split():
         for passage in passages:
-            wordings |= {rule_wording.body(passage, file.scope), file.identity_of(passage)}
+            wordings |= {rule_wording.compose_body(passage, file.scope), file.identity_of(passage)}
     return wordings
 
 
@@ -166,14 +175,18 @@ def _read_included(included: rule_includes.Included, including: _File, options: 
     except VaultError as error:
         yield Skipped(source.origin, sentences(error.message, error.hint))
     except OSError as error:
-        yield Skipped(source.origin, f"It cannot be read: {error.strerror}. Fix its permissions.")
+        yield Skipped(source.origin, explain_unreadable(error))
 
 
 def _read_file(file: _File, origin: str, options: Options) -> Found:
     if file.is_one_memory:
-        title = one_line(mask_secrets(str(file.fields["name"])), _MEMORY_TITLE_CHARS)
-        text = f"{file.fields['description']}\n\n{file.body}".strip()
-        yield _make_fact(file, title, text, origin, options)._replace(identity=file.source.origin)
+        memory = _Fact(
+            title=one_line(mask_secrets(str(file.fields["name"])), _MEMORY_TITLE_CHARS),
+            text=f"{file.fields['description']}\n\n{file.body}".strip(),
+            identity=file.source.origin,
+            triggers=[],
+        )
+        yield _to_item(memory, file, origin, options)
         return
 
     triggers = []
@@ -186,11 +199,16 @@ def _read_file(file: _File, origin: str, options: Options) -> Found:
     identities = []
     reference = []
     for passage, is_rule in _classify(file):
-        identities.append(file.identity_of(passage))
+        identity = file.identity_of(passage)
+        identities.append(identity)
         if is_rule:
-            text = rule_wording.body(passage, file.scope)
-            fact = _make_fact(file, rule_wording.title(passage), text, origin, options, triggers)
-            yield fact._replace(identity=identities[-1])
+            rule = _Fact(
+                title=rule_wording.compose_title(passage),
+                text=rule_wording.compose_body(passage, file.scope),
+                identity=identity,
+                triggers=triggers,
+            )
+            yield _to_item(rule, file, origin, options)
         else:
             reference.append(passage)
     if reference:
@@ -218,16 +236,14 @@ def _classify(file: _File) -> Iterator[tuple[Passage, bool]]:
             yield from ((passage, passage in rules) for passage in passages)
 
 
-def _make_fact(
-    file: _File, title: str, text: str, origin: str, options: Options, triggers: list[str] | None = None
-) -> Item:
-    fields = {"title": title, "when": triggers or None}
+def _to_item(fact: _Fact, file: _File, origin: str, options: Options) -> Item:
+    fields = {"title": fact.title, "when": fact.triggers or None}
     return Item(
         area=options.guidance,
         folders=(),
-        name=title,
-        text=editing.with_fields(f"---\nkind: fact\n---\n{text}\n", fields),
-        identity=text,
+        name=fact.title,
+        text=editing.with_fields(f"---\nkind: fact\n---\n{fact.text}\n", fields),
+        identity=fact.identity,
         origin=origin,
         date=file.date,
         proposed=True,
@@ -240,7 +256,7 @@ def _make_note(file: _File, passages: list[Passage]) -> Item:
         area="imports",
         folders=tuple(file.folder.split("/")[:-1]),
         name=name,
-        text=editing.under_fields(rule_wording.reference_text(passages), {"kind": "note", "title": name}),
+        text=editing.under_fields(rule_wording.compose_reference(passages), {"kind": "note", "title": name}),
         identity=f"Reference matter of {file.source.origin}",
         origin=file.source.origin,
         date=file.date,

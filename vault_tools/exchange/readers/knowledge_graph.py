@@ -12,6 +12,8 @@ from vault_tools.vault.format import editing
 # Older versions of the server write the same lines to `memory.json`.
 SUFFIXES = (".jsonl", ".json")
 
+# Every record has `entityType` or `relationType`. A file with neither near its start is not parsed.
+_TYPE_KEY_END = b'Type"'
 _SAMPLE_BYTES = 65_536
 
 
@@ -24,7 +26,7 @@ class _Entity:
 
 def recognises(source: Source) -> bool:
     """Return whether the file starts with an entity or a relation."""
-    if source.suffix not in SUFFIXES or b'Type"' not in source.head(_SAMPLE_BYTES):
+    if source.suffix not in SUFFIXES or _TYPE_KEY_END not in source.head(_SAMPLE_BYTES):
         return False
     with source.open() as stream:
         first = next(filter(None, json_records.read_lines(stream)), None)

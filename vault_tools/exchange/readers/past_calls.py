@@ -59,7 +59,7 @@ class CallReader:
         self._agent = string_at(record, "agentId")
         if string_at(record, "subtype") == "compact_boundary":
             yield Step("compaction", self._line, ToolCall(), self._agent)
-        for block in _items(value_at(record, "message", "content")):
+        for block in _as_list(value_at(record, "message", "content")):
             if string_at(block, "type") == "tool_use":
                 call = tool_input.to_call(string_at(block, "name"), value_at(block, "input"), self._cwd)
                 yield from self._start(string_at(block, "id"), call)
@@ -74,13 +74,13 @@ class CallReader:
         if string_at(record, "type") == "compacted":
             yield Step("compaction", self._line, ToolCall(), self._agent)
         elif payload_type in ("function_call", "custom_tool_call"):
-            yield from self._start(call_id, _codex_call(payload, self._cwd))
+            yield from self._start(call_id, _read_codex_call(payload, self._cwd))
         elif payload_type in ("function_call_output", "custom_tool_call_output"):
             yield from self._finish(call_id, _text_of(value_at(payload, "output")))
         elif payload_type == "item_completed":
             # A tool that the model calls from JavaScript leaves only such an item.
             item = value_at(payload, "item")
-            yield from self._start(string_at(item, "id"), _codex_item_call(item, self._cwd))
+            yield from self._start(string_at(item, "id"), _read_codex_item(item, self._cwd))
             yield from self._finish(string_at(item, "id"), string_at(item, "aggregated_output"))
 
     def _read_grok(self, record: object) -> Iterator[Step]:
@@ -90,7 +90,7 @@ class CallReader:
             call = tool_input.to_call(string_at(update, "title"), value_at(update, "rawInput"), self._cwd)
             yield from self._start(call_id, call)
         elif string_at(update, "status") in ("completed", "failed"):
-            blocks = [value_at(block, "content") for block in _items(value_at(update, "content"))]
+            blocks = [value_at(block, "content") for block in _as_list(value_at(update, "content"))]
             yield from self._finish(call_id, _text_of(blocks))
 
     def _start(self, call_id: str, call: ToolCall) -> Iterator[Step]:
@@ -101,37 +101,45 @@ class CallReader:
             yield Step("before", self._line, call, self._agent)
 
     def _finish(self, call_id: str, output: str) -> Iterator[Step]:
-        if call := self._running.pop(call_id, None):
-            # Only a command has output: the text of a file that was read is not an error.
-            finished = ToolCall(call.command, output, call.writes, call.reads) if call.command else call
-            yield Step("after", self._line, finished, self._agent)
+        call = self._running.pop(call_id, None)
+        if call is None:
+            return
+        # Only a command has output: the text of a file that was read is not an error.
+        if call.command:
+            call = ToolCall(command=call.command, output=output, writes=call.writes, reads=call.reads)
+        yield Step("after", self._line, call, self._agent)
 
 
-def _codex_call(payload: object, cwd: str) -> ToolCall:
+def _read_codex_call(payload: object, cwd: str) -> ToolCall:
     """Return a call that the model made directly. Its arguments are JSON inside a text, or a patch."""
     name = string_at(payload, "name")
     given = value_at(payload, "input")
     with suppress(ValueError, RecursionError):
         given = json.loads(string_at(payload, "arguments"))
     if name in _CODEX_SHELL_TOOLS:
-        line = _shell_line(value_at(given, "command") or value_at(given, "cmd"))
+        line = _read_shell_line(value_at(given, "command") or value_at(given, "cmd"))
         return tool_input.to_call("shell", line, cwd)
     return tool_input.to_call(name, given, cwd)
 
 
-def _codex_item_call(item: object, cwd: str) -> ToolCall:
+def _read_codex_item(item: object, cwd: str) -> ToolCall:
     if string_at(item, "type") == "CommandExecution":
-        return tool_input.to_call("shell", _shell_line(value_at(item, "command")), cwd)
+        return tool_input.to_call("shell", _read_shell_line(value_at(item, "command")), cwd)
     writes = {}
     for path, change in tool_input.as_object(value_at(item, "changes")).items():
-        diff = string_at(change, "unified_diff").splitlines()
-        added = [line.removeprefix("+") for line in diff if line.startswith("+")]
-        is_new = string_at(change, "type") == "add"
-        writes[tool_input.absolute(path, cwd)] = string_at(change, "content") if is_new else "\n".join(added)
+        writes[tool_input.absolute(path, cwd)] = _read_added_text(change)
     return ToolCall(writes=writes)
 
 
-def _shell_line(command: object) -> str:
+def _read_added_text(change: object) -> str:
+    """Return all of a new file, or the lines that a diff adds."""
+    if string_at(change, "type") == "add":
+        return string_at(change, "content")
+    diff = string_at(change, "unified_diff").splitlines()
+    return "\n".join(line.removeprefix("+") for line in diff if line.startswith("+"))
+
+
+def _read_shell_line(command: object) -> str:
     """Return the line that the model wrote. Codex keeps it as a text, or as the arguments of a shell."""
     if isinstance(command, str):
         return command
@@ -146,8 +154,8 @@ def _text_of(content: object) -> str:
     """Return the text of a result, which is one string or a list of blocks."""
     if isinstance(content, str):
         return content
-    return "\n".join(string_at(block, "text") for block in _items(content))
+    return "\n".join(string_at(block, "text") for block in _as_list(content))
 
 
-def _items(value: object) -> list[object]:
+def _as_list(value: object) -> list[object]:
     return value if isinstance(value, list) else []

@@ -10,7 +10,7 @@ from vault_tools.exchange.readers.rule_splitting import Passage
 from vault_tools.guards.claims.lexicon import lexicon
 from vault_tools.guards.claims.word_forms import base_form
 
-# A list is one of rules if at least this share of its items give an order or name a deed.
+# A list is one of rules if at least this share of its items give an order or name an action.
 _ORDERS_IN_RULE_LIST = 0.5
 # About a tenth of English prose is these words. Terse notes have fewer, and other languages next to none.
 _ENGLISH_WORDS = {"the", "and", "are", "with", "that", "this", "from"}
@@ -35,7 +35,7 @@ _OBLIGATION = re.compile(
 _CLAUSE_END = re.compile(r"[.!?;:]\s+|\s[-–—]\s|\n\s*(?:[-*+]|\d+\.)\s|\n\n|, (?:so|but|then) ")
 _OPENING_CONDITION = re.compile(r"(?i)(?:when|whenever|if|unless|before|after|for|to|on|in)\b[^,]*,")
 # "Changing the schema" is a rule under a heading that asks for or forbids it, whatever its words.
-_NAMES_DEED = re.compile(r"[A-Za-z-]+ing [^:]*$")
+_NAMES_ACTION = re.compile(r"[A-Za-z-]+ing [^:]*$")
 _INFLECTED = re.compile("(?:[^s]s|[^e]ed|ing|[^p]ly)$")
 _ORDER_OPENINGS = {
     "do",
@@ -56,7 +56,7 @@ _AUXILIARIES = {"is", "are", "was", "has", "have", "can", "will", "of"}
 
 def is_english(text: str) -> bool:
     """Return whether a file's prose is in English."""
-    words = _WORD.findall(_prose(text).lower())
+    words = _WORD.findall(_extract_prose(text).lower())
     return sum(word in _ENGLISH_WORDS for word in words) > len(words) * _ENGLISH_SHARE
 
 
@@ -67,12 +67,14 @@ def select_rules(passages: list[Passage], needs_order: bool) -> list[Passage]:
     """
     orders = [passage for passage in passages if _gives_order(passage.text)]
     first = passages[0]
-    is_ordered = first.is_item and any(map(_commands_list, [first.lead, *first.headings[-1:]]))
-    deeds = [passage for passage in passages if passage in orders or _NAMES_DEED.match(passage.text)]
-    is_rule_list = first.is_item and len(deeds) >= len(passages) * _ORDERS_IN_RULE_LIST
+    is_under_order = first.is_item and any(map(_orders_what_follows, [first.lead, *first.headings[-1:]]))
+    orders_and_actions = [
+        passage for passage in passages if passage in orders or _NAMES_ACTION.match(passage.text)
+    ]
+    is_rule_list = first.is_item and len(orders_and_actions) >= len(passages) * _ORDERS_IN_RULE_LIST
 
     def is_rule(passage: Passage) -> bool:
-        if is_ordered or passage in orders:
+        if is_under_order or passage in orders:
             return True
         if _is_reference_by_layout(passage.text):
             return False
@@ -81,14 +83,14 @@ def select_rules(passages: list[Passage], needs_order: bool) -> list[Passage]:
     return list(filter(is_rule, passages))
 
 
-def _prose(text: str) -> str:
+def _extract_prose(text: str) -> str:
     """Return `text` without code, tables and emphasis. One backtick stands for each code span."""
     text = _CODE_SPAN.sub("`", _CODE_OR_TABLE.sub("", text))
     return _LINK_TARGET.sub("]", text).replace("*", "").strip()
 
 
 def _is_reference_by_layout(text: str) -> bool:
-    prose = _prose(text)
+    prose = _extract_prose(text)
     if not _LETTER.search(prose) or _LISTING.match(prose):
         return True
     label = _LABEL.fullmatch(prose)
@@ -100,26 +102,26 @@ def _is_short(value: str) -> bool:
 
 
 def _is_in_latin_script(text: str) -> bool:
-    prose = _prose(text)
+    prose = _extract_prose(text)
     return 2 * len(_LATIN_LETTER.findall(prose)) >= len(_LETTER.findall(prose))
 
 
-def _commands_list(introduction: str) -> bool:
+def _orders_what_follows(introduction: str) -> bool:
     """Return whether a lead-in or a heading makes an order of whatever is listed below it."""
-    prose = _prose(introduction)
+    prose = _extract_prose(introduction)
     last_clause = _CLAUSE_END.split(prose)[-1]
     words = _WORD.findall(last_clause.lower())
     return bool(_OBLIGATION.search(last_clause) or _ORDER_OPENINGS.intersection(words[:1]))
 
 
 def _gives_order(text: str) -> bool:
-    prose = _prose(text)
+    prose = _extract_prose(text)
     if _OBLIGATION.search(prose):
         return True
     clauses = _CLAUSE_END.split(prose)
     if _LISTING.match(prose):
         # In "`make test` - Run the tests", the verb says what the command does.
-        return any(map(_commands_list, clauses))
+        return any(map(_orders_what_follows, clauses))
     return any(map(_is_imperative, clauses))
 
 
@@ -139,12 +141,16 @@ def _is_imperative(clause: str) -> bool:
 
 
 def _is_known_verb(word: str) -> bool:
-    is_uninflected = word.isalpha() and not _INFLECTED.search(word)
-    return is_uninflected and (
-        base_form(word) in lexicon().actions or base_form(word) in lexicon().light_verbs
-    )
+    if not _is_uninflected(word):
+        return False
+    base = base_form(word)
+    return base in lexicon().actions or base in lexicon().light_verbs
 
 
 def _may_be_verb(word: str) -> bool:
     """Return whether an unknown word can be the bare form of a verb, as in "Bisect the failure"."""
-    return word.isalpha() and not _INFLECTED.search(word) and (word,) not in lexicon().meanings
+    return _is_uninflected(word) and (word,) not in lexicon().meanings
+
+
+def _is_uninflected(word: str) -> bool:
+    return word.isalpha() and not _INFLECTED.search(word)

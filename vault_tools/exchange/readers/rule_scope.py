@@ -61,7 +61,8 @@ def globs_in(fields: Fields) -> tuple[str, ...]:
     found = []
     for name in _GLOB_FIELDS:
         value = fields.get(name) or []
-        for text in [value] if isinstance(value, str) else value:
+        texts = [value] if isinstance(value, str) else value
+        for text in texts:
             found += [glob.strip(" \"'") for glob in _LISTED_GLOB.findall(text)]
     if any(glob in _EVERY_FILE for glob in found):
         return ()

@@ -24,7 +24,7 @@ _NOT_PROSE = ("```", "~~~", "|", "1.")
 _CLOSING_MARKS = ".:：。 "
 
 
-def title(passage: Passage) -> str:
+def compose_title(passage: Passage) -> str:
     """Return a rule's first sentence, after its headings and the last sentence of its lead-in.
 
     Any of those may forbid what the sentence says, in any language, so none is shortened before it is.
@@ -38,7 +38,7 @@ def title(passage: Passage) -> str:
     return one_line(mask_secrets(_join(": ", *plain)), limits.TITLE_CHARS)
 
 
-def body(passage: Passage, scope: Scope) -> str:
+def compose_body(passage: Passage, scope: Scope) -> str:
     """Return a rule below its scope, its headings and its lead-in."""
     applies = ""
     if scope.patterns:
@@ -50,7 +50,7 @@ def body(passage: Passage, scope: Scope) -> str:
     return imported_rules.compose(imported_rules.RuleBody(context, passage.text))
 
 
-def identity(passage: Passage, folder: str, fields: Fields) -> str:
+def identify(passage: Passage, folder: str, fields: Fields) -> str:
     """Return what tells a rule from all others: the text under which format 1 stored it.
 
     Marks, rejections and erasures hold its digest, so it never changes.
@@ -68,7 +68,7 @@ def identity(passage: Passage, folder: str, fields: Fields) -> str:
     return _join("\n\n", lead, passage.text, context)
 
 
-def reference_text(passages: list[Passage]) -> str:
+def compose_reference(passages: list[Passage]) -> str:
     """Return passages as one Markdown text, under their headings and lead-ins."""
     blocks = []
     previous = Passage(headings=[], lead="", text="")

@@ -3,8 +3,10 @@
 Each `add_*_record` adds what a record says to the transcript, and returns whether it is that client's.
 """
 
+import os
 import re
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import NamedTuple
 
 from vault_tools.exchange.readers.json_values import keyword_at, string_at, text_blocks, value_at
@@ -35,6 +37,7 @@ class Transcript:
     messages: list[_Message] = field(default_factory=list)
     # The turns as the model was sent them. Hook text may be among them, so `messages` go first.
     model_turns: list[Turn] = field(default_factory=list)
+    # Whether another agent gave the orders.
     is_subagent: bool = False
     seen_ids: set[str] = field(default_factory=set)
     last_record_type: str = ""
@@ -44,6 +47,13 @@ class Transcript:
         """Each message, with its chunks joined."""
         said = [Turn(message.speaker, "".join(message.chunks)) for message in self.messages]
         return said or self.model_turns
+
+    def ran_in(self, folders: tuple[Path, ...]) -> bool:
+        """Return whether the session is known to have run below one of `folders`."""
+        if not self.folder or "\0" in self.folder:
+            return False
+        real = Path(os.path.realpath(self.folder))
+        return any(real.is_relative_to(folder) for folder in folders)
 
     def add_message(self, speaker: str, text: str) -> None:
         """Start a new message."""
@@ -107,7 +117,7 @@ def _add_claude_message(transcript: Transcript, speaker: str, record: object, co
     for text in text_blocks(content):
         if not text.lstrip().startswith(_CLAUDE_GENERATED_TEXTS):
             transcript.add_message(speaker, text)
-        elif command := _typed_command(text):
+        elif command := _read_typed_command(text):
             transcript.add_message(speaker, command)
 
 
@@ -121,7 +131,7 @@ def _was_typed_mid_turn(attachment: object) -> bool:
     )
 
 
-def _typed_command(text: str) -> str:
+def _read_typed_command(text: str) -> str:
     """Return a slash command as it was typed. It is empty if the person added no words to it."""
     parts = dict(_CLAUDE_COMMAND_PART.findall(text))
     words = parts.get("args", "").strip()

@@ -3,7 +3,6 @@
 import os
 from collections.abc import Callable, Iterator
 from itertools import islice
-from pathlib import Path
 from typing import NamedTuple
 from urllib.parse import unquote
 
@@ -36,26 +35,14 @@ class TranscriptReader(NamedTuple):
             return self.client == "codex"
         return source.suffix == ".jsonl" and self.read_start(source) is not None
 
-    def ran_in(self, source: Source, folders: tuple[Path, ...]) -> bool:
-        """Return whether the file is of a session of this client that ran below one of `folders`."""
-        start = self.read_start(source)
-        if start is None or not start.folder or "\0" in start.folder:
-            return False
-        real = Path(os.path.realpath(start.folder))
-        return any(real.is_relative_to(folder) for folder in folders)
-
-    def is_of_subagent(self, source: Source) -> bool:
-        """Return whether another agent gave the orders in this session."""
-        start = self.read_start(source)
-        return start is not None and start.is_subagent
-
     def read(self, source: Source, options: Options) -> Found:
         """Yield the file's damaged lines, and then its conversation."""
         if source.suffix == ".zst":
             raise damage_error("It is compressed.", "Unpack it with `zstd -d`, then import that.")
-        if options.only_from and not self.ran_in(source, options.only_from):
+        start = self.read_start(source) or Transcript()
+        if options.only_from and not start.ran_in(options.only_from):
             return
-        if self.is_of_subagent(source):
+        if start.is_subagent:
             yield Skipped(source.origin, "It is a subagent's, so nothing in it was said by you.")
             return
         chat, damaged_lines = self._read_chat(source)
@@ -65,7 +52,7 @@ class TranscriptReader(NamedTuple):
 
     def read_start(self, source: Source) -> Transcript | None:
         """Return what the first lines say, if they are this client's."""
-        transcript = Transcript(folder=_grok_folder(source))
+        transcript = Transcript(folder=_find_grok_folder(source))
         is_recognised = False
         with source.open() as stream:
             for record in islice(json_records.read_lines(stream), _SAMPLE_LINES):
@@ -77,7 +64,7 @@ class TranscriptReader(NamedTuple):
 
     def _read_chat(self, source: Source) -> tuple[chats.Chat, list[int]]:
         """Return the whole conversation, and the numbers of the lines that could not be parsed."""
-        transcript = Transcript(title=string_at(_grok_summary(source), "generated_title"))
+        transcript = Transcript(title=string_at(_read_grok_summary(source), "generated_title"))
         is_recognised = False
         times = []
         damaged_lines = []
@@ -114,7 +101,7 @@ READERS = {
 }
 
 
-def side_files(files: list[Source]) -> set[tuple[str, ...]]:
+def find_side_files(files: list[Source]) -> set[tuple[str, ...]]:
     """Return the paths of what clients keep beside a transcript: subagents, tool output, repeated turns."""
     folders = set()
     for file in files:
@@ -134,7 +121,7 @@ def _report_damaged_lines(source: Source, numbers: list[int]) -> Iterator[Skippe
         yield Skipped(f"{source.origin}, {unlisted} more lines", reason, is_damage=True)
 
 
-def _grok_summary(source: Source) -> object:
+def _read_grok_summary(source: Source) -> object:
     """Return the summary that Grok keeps beside a transcript, or None."""
     if source.on_disk is None or source.name != _GROK_TRANSCRIPT:
         return None
@@ -144,9 +131,9 @@ def _grok_summary(source: Source) -> object:
     return json_records.read_metadata(summary)
 
 
-def _grok_folder(source: Source) -> str:
+def _find_grok_folder(source: Source) -> str:
     """Return where a Grok session ran: from its summary, or the URL-encoded name of a folder above."""
-    stated = string_at(_grok_summary(source), "info", "cwd")
+    stated = string_at(_read_grok_summary(source), "info", "cwd")
     if stated or source.on_disk is None:
         return stated
     named = unquote(source.on_disk.parent.parent.name)
