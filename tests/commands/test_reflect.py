@@ -100,3 +100,11 @@ def test_with_no_model_the_rules_find_stated_preferences(cli, saved, llm):
         ["output:style"],
         [],
     )
+
+
+def test_a_quote_in_another_unicode_form_still_cites_its_file(memory):
+    turns = [{"role": "user", "text": "The cafe\N{COMBINING ACUTE ACCENT} server holds the port."}]
+    saved = memory.checkpoint(conversation="chat", idempotency_key="1", turns=turns)
+    memory.reflect_apply("chat", answer={"candidates": [{**LESSON, "quote": "café server holds the port"}]})
+    [candidate] = memory.inbox().candidates
+    assert candidate.evidence[1] == saved.path

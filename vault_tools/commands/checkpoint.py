@@ -92,7 +92,7 @@ def checkpoint(session: Session, request: Checkpoint) -> Checkpointed:
             commit = session.write([Change(entry.path, NEW, data)], f"checkpoint: {entry.title}", [folder])
 
     saved = saved_conversations.read_checkpoints(session, session.view(), folder)
-    unreviewed = reflection_progress.load(session.vault, slug, folder).waiting(len(saved.turns))
+    unreviewed = reflection_progress.load(session.vault, slug, folder).count_waiting(len(saved.turns))
     return Checkpointed(
         workspace=session.vault.workspace,
         path=entry.path,

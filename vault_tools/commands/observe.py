@@ -108,9 +108,8 @@ def _propose_newly_settled(session: Session, kept: list[Event], arriving: list[E
     """
     arriving_ids = {(event.slug, event.id) for event in arriving}
     settled = {}
-    for slug_and_key, evidence in weighing.group_evidence(event for event in kept if event.signals).items():
-        preference = weighing.settle(evidence)
-        if preference and any((event.slug, event.id) in arriving_ids for event in preference.turning_points):
+    for slug_and_key, preference in weighing.settle_all(kept).items():
+        if any((event.slug, event.id) in arriving_ids for event in preference.turning_points):
             settled[slug_and_key] = preference
     if not settled:
         return []

@@ -4,10 +4,10 @@ from dataclasses import KW_ONLY, dataclass
 from pathlib import Path
 from typing import Annotated
 
-from vault_tools.core.requests import Arg, Entry, Request
+from vault_tools.core.requests import PATH_CHARS, Arg, Entry, Request
 from vault_tools.core.results import Done
 from vault_tools.core.session import Session
-from vault_tools.errors import UsageError, VaultError
+from vault_tools.errors import ECHOED_CHARS, UsageError, VaultError
 from vault_tools.learning import procedures
 from vault_tools.local import workspaces
 from vault_tools.services import lookup
@@ -16,18 +16,13 @@ from vault_tools.vault import disk, layout
 from vault_tools.vault.format.documents import Document
 from vault_tools.vault.secrets.detection import mask_secrets
 
-# The longest path that Linux takes.
-_FOLDER_CHARS = 4096
-# How much of a wrong name an error repeats.
-_ECHOED_CHARS = 100
-
 
 @dataclass(frozen=True)
 class ExportSkill(Request[Done]):
     """A procedure, and the folder that gets it as a skill."""
 
     path: Entry
-    folder: Annotated[str, Arg("a skills folder, such as ~/.agents/skills", "FOLDER", limit=_FOLDER_CHARS)]
+    folder: Annotated[str, Arg("a skills folder, such as ~/.agents/skills", "FOLDER", limit=PATH_CHARS)]
     _: KW_ONLY
     name: Annotated[str | None, Arg("the skill's name; by default from the title", "NAME")] = None
     force: Annotated[bool, Arg("replace a SKILL.md that is there")] = False
@@ -39,7 +34,7 @@ def export(session: Session, request: ExportSkill) -> Done:
     name = request.name or procedures.default_skill_name(entry)
     if not procedures.is_skill_name(name):
         raise UsageError(
-            f"{name[:_ECHOED_CHARS]!r} is not a skill's name.",
+            f"{name[:ECHOED_CHARS]!r} is not a skill's name.",
             f"Use up to {procedures.SKILL_NAME_CHARS} of a-z, 0-9 and single hyphens.",
         )
     file = workspaces.absolute(request.folder) / name / "SKILL.md"

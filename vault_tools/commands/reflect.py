@@ -1,13 +1,12 @@
 """The `reflect` commands: find candidates in a saved conversation, by the calling agent, a model or rules."""
 
 import json
-import time
 from collections.abc import Iterator
 from dataclasses import KW_ONLY, dataclass
 from typing import Annotated, Any
 
 from vault_tools.core.blocks import Block, Line, Quote
-from vault_tools.core.requests import Arg, Budget, Request
+from vault_tools.core.requests import PATH_CHARS, Arg, Budget, Request
 from vault_tools.core.results import Recalled, Result, Skipped, capped, skipped_lines
 from vault_tools.core.session import Session
 from vault_tools.errors import VaultError
@@ -32,11 +31,8 @@ _KNOWN_SHARE = 0.15
 _CUT_MARK = "\n[... cut to fit the budget ...]\n"
 # However small the budget, some of a turn is shown around the mark.
 _MIN_ROOM = 2 * len(_CUT_MARK)
-# A conversation may be named by a path, and this is the longest that Linux takes.
-_NAME_CHARS = 4096
-# How much of the person's words a candidate repeats: in its note, and as the evidence for a preference.
+# How much of its quote a candidate's note repeats.
 _NOTE_QUOTE_CHARS = 200
-_EVIDENCE_CHARS = 300
 
 
 @dataclass(frozen=True)
@@ -105,7 +101,7 @@ class OnConversation:
             "its id in `checkpoint`, or a conversation file's path or id",
             "ID",
             flags=("--conversation",),
-            limit=_NAME_CHARS,
+            limit=PATH_CHARS,
         ),
     ]
 
@@ -288,12 +284,9 @@ def _to_parts(finding: Finding) -> dict[str, str]:
 
 
 def _find_quoted_file(saved: SavedConversation, quote: str) -> str:
-    """Return the path of the first turn that holds the quote, or else the conversation's name."""
-    words = " ".join(quote.split())
-    for turn, path in zip(saved.turns, saved.paths, strict=True):
-        if words in " ".join(turn.text.split()):
-            return path
-    return saved.name
+    """Return the path of the first turn that holds a finding's quote. A checked finding has such a turn."""
+    turns_and_paths = zip(saved.turns, saved.paths, strict=True)
+    return next(path for turn, path in turns_and_paths if reflection_schema.holds_quote(turn, quote))
 
 
 def _propose_stated_preferences(session: Session, saved: SavedConversation) -> list[Proposed]:
@@ -301,26 +294,12 @@ def _propose_stated_preferences(session: Session, saved: SavedConversation) -> l
 
     The turns stay unreviewed, since rules find no lessons in them.
     """
-    from vault_tools.learning.events import Event
-    from vault_tools.learning.preferences import statements, weighing
+    from vault_tools.learning import events
+    from vault_tools.learning.preferences import weighing
     from vault_tools.services.preferences import propose_preferences
 
-    events = []
+    stated = []
     for turn, path in zip(saved.turns, saved.paths, strict=True):
-        if turn.speaker.lower() not in reflection_schema.PERSON_ROLES:
-            continue
-        for signal in statements.signals_in(turn.text):
-            event = Event(
-                id=path,
-                slug=session.slug,
-                time=time.time(),
-                source="behaviour",
-                summary=signal.text or one_line(turn.text, _EVIDENCE_CHARS),
-                signals=[signal._replace(everywhere=False)],
-            )
-            events.append(event)
-    settled = {}
-    for slug_and_key, evidence in weighing.group_evidence(events).items():
-        if preference := weighing.settle(evidence):
-            settled[slug_and_key] = preference
-    return propose_preferences(session, settled, saved.is_internal)
+        if reflection_schema.is_from_person(turn):
+            stated += events.from_turn(path, session.slug, turn.text)
+    return propose_preferences(session, weighing.settle_all(stated), saved.is_internal)

@@ -14,6 +14,7 @@ from vault_tools.learning.cleaning import clean_text
 from vault_tools.learning.preferences import actions
 from vault_tools.learning.preferences.signals import Signal
 from vault_tools.local import stores
+from vault_tools.text import dates
 from vault_tools.text.decoding import with_line_feeds
 from vault_tools.text.display import one_line
 from vault_tools.vault import naming, pending_erasure
@@ -25,7 +26,6 @@ KEEP_DAYS = 30
 KEEP_EVENTS = 2_000
 MOST_AT_ONCE = 10_000
 
-_DAY_SECONDS = 86_400
 # The rest of a longer field is not read, which bounds the time that one event takes.
 _READ_CHARS = 20_000
 # A command or a key gets less than the whole summary, to leave room for its outcome or its value.
@@ -59,15 +59,14 @@ class Event(NamedTuple):
     summary: str
     signals: Sequence[Sequence[Any]]
 
-    @property
-    def findings(self) -> list[Signal]:
+    def parse_signals(self) -> list[Signal]:
         """Return the signals that were found in it."""
         return [Signal(*fields) for fields in self.signals]
 
     def quote(self, key: str) -> str:
         """Return its evidence for a preference: of a longer message, only the sentence about `key`."""
         if self.source == "behaviour":
-            for signal in self.findings:
+            for signal in self.parse_signals():
                 if signal.key == key and signal.text:
                     return signal.text
         return self.summary
@@ -75,7 +74,7 @@ class Event(NamedTuple):
 
 def parse_items(text: str) -> list[tuple[str, object]]:
     """Return each value of a JSON object, array or JSON Lines, after its place. What is not JSON is None."""
-    items = list(islice(_placed_values(text), MOST_AT_ONCE + 1))
+    items = list(islice(_parse_values(text), MOST_AT_ONCE + 1))
     if len(items) > MOST_AT_ONCE:
         message = f"There are more events than the limit of {MOST_AT_ONCE:,} for one call."
         raise VaultError("too_large", message, "Send them in several calls.")
@@ -87,7 +86,7 @@ def parse_event(item: object, slug: str | None, mask: Collection[str]) -> Event:
     if not isinstance(item, dict):
         raise ValueError("it is not a JSON object")
     fields = _Fields(item, mask)
-    source = _source(fields)
+    source = _read_source(fields)
     if source == "tool":
         summary, signals = _read_tool_call(fields)
     elif source == "behaviour":
@@ -97,13 +96,30 @@ def parse_event(item: object, slug: str | None, mask: Collection[str]) -> Event:
     else:
         raise ValueError('its "source" is not tool, behaviour or config')
     return Event(
-        id=_safe_id(fields.values.get("id")),
+        id=_choose_id(fields.values.get("id")),
         slug=slug,
         time=time.time(),
         source=source,
         summary=one_line(summary, _SUMMARY_CHARS),
         signals=[list(signal) for signal in signals],
     )
+
+
+def from_turn(path: str, slug: str | None, text: str) -> list[Event]:
+    """Return an event for each signal in what the person said in a saved turn, for this project alone."""
+    from vault_tools.learning.preferences.statements import signals_in
+
+    return [
+        Event(
+            id=path,
+            slug=slug,
+            time=time.time(),
+            source="behaviour",
+            summary=signal.text or one_line(text, _SUMMARY_CHARS),
+            signals=[signal._replace(everywhere=False)],
+        )
+        for signal in signals_in(text)
+    ]
 
 
 def load(vault: Vault) -> list[Event]:
@@ -128,7 +144,10 @@ class _Fields:
     """The fields of one JSON object, under their usual names."""
 
     def __init__(self, item: dict[str, object], mask: Collection[str]) -> None:
-        self.values = {_FIELDS.get(re.sub("[ _-]", "", key.lower()), ""): item[key] for key in item}
+        self.values: dict[str, object] = {}
+        for key, value in item.items():
+            if name := _FIELDS.get(re.sub("[ _-]", "", key.lower())):
+                self.values[name] = value
         self._mask = mask
 
     def text(self, name: str, required: bool = False) -> str:
@@ -147,7 +166,7 @@ class _Fields:
         return clean_text(text[:_READ_CHARS], self._mask)
 
 
-def _source(fields: _Fields) -> str:
+def _read_source(fields: _Fields) -> str:
     """Return the source that an event states, or else the one that its fields imply."""
     if stated := fields.text("source").lower():
         return _SOURCE_SPELLINGS.get(stated, stated)
@@ -162,7 +181,7 @@ def _read_tool_call(fields: _Fields) -> tuple[str, list[Signal]]:
     tool = fields.text("tool", required=True)
     command = fields.text("command")
     action = fields.text("user_action").lower()
-    exit_code = _exit_code(fields.values.get("exit_code"))
+    exit_code = _parse_exit_code(fields.values.get("exit_code"))
     outcome = []
     if exit_code:
         outcome.append(f"exit {exit_code}")
@@ -174,7 +193,7 @@ def _read_tool_call(fields: _Fields) -> tuple[str, list[Signal]]:
     return summary, actions.signals_from_tool(tool, command, failed=int(exit_code or 0) != 0, action=action)
 
 
-def _exit_code(given: object) -> str:
+def _parse_exit_code(given: object) -> str:
     """Return the digits of an exit code, or "" if none was given."""
     if given in (None, ""):
         return ""
@@ -202,7 +221,7 @@ def _read_setting(fields: _Fields) -> tuple[str, list[Signal]]:
     return f"{key} = {value}", [actions.signal_from_setting(key, value)]
 
 
-def _safe_id(given: object) -> str:
+def _choose_id(given: object) -> str:
     """Return the caller's id where it is plainly nothing but an id, else its digest, else a new one."""
     if given is None or given == "":
         return naming.new_id()
@@ -214,7 +233,7 @@ def _safe_id(given: object) -> str:
 
 def _unexpired(events: list[Event]) -> list[Event]:
     """Return the events that are neither too old nor pushed out by later ones of their source."""
-    oldest = time.time() - KEEP_DAYS * _DAY_SECONDS
+    oldest = time.time() - KEEP_DAYS * dates.DAY
     seen: Counter[str] = Counter()
     newest_first = []
     for event in reversed(events):
@@ -224,17 +243,17 @@ def _unexpired(events: list[Event]) -> list[Event]:
     return newest_first[::-1]
 
 
-def _placed_values(text: str) -> Iterator[tuple[str, object]]:
+def _parse_values(text: str) -> Iterator[tuple[str, object]]:
     whole = _parse_json(text)
     if whole is None:
-        yield from _values_by_line(with_line_feeds(text))
+        yield from _parse_lines(with_line_feeds(text))
         return
     values = whole if isinstance(whole, list) else [whole]
     for number, value in enumerate(values, 1):
         yield f"event {number}", value
 
 
-def _values_by_line(text: str) -> Iterator[tuple[str, object]]:
+def _parse_lines(text: str) -> Iterator[tuple[str, object]]:
     line = 1
     position = 0
     for found in _VALUE.finditer(text):

@@ -93,6 +93,7 @@ def _remind_if_fixed(awaiting: list[str], conversation: str, store: str) -> str:
     # Another command may have had the same error, and the reminder with it.
     is_due = any(map(os.path.isdir, errors))
     reminder = reminders.claim(reminders.AFTER_FIX, store, conversation) if is_due else ""
-    for folder in [*fixed, *errors] if reminder else fixed:
+    finished = [*fixed, *errors] if reminder else fixed
+    for folder in finished:
         shutil.rmtree(folder, ignore_errors=True)
     return reminder

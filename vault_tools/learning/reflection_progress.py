@@ -27,7 +27,7 @@ class ReflectionProgress(NamedTuple):
     counted: int = 0
     time: float = 0
 
-    def waiting(self, saved: int) -> int:
+    def count_waiting(self, saved: int) -> int:
         """Return how many turns wait for a reflection, given how many are saved."""
         return max(saved - self.reviewed, self.counted)
 

@@ -49,30 +49,7 @@ def last_days(vault: Vault) -> dict[str, str]:
 
 def last_lookups(vault: Vault) -> dict[str, str]:
     """Return the last day on which each path was looked up on this machine."""
-    return dict(sorted(stores.LOOKUPS.open(vault, Use).read()))
-
-
-def _add_today(uses: Ledger[Use], paths: Iterable[str]) -> None:
-    """Add today's uses. As part of a read, it must be quick, and not fail where nothing can be written."""
-    today = time.strftime("%Y-%m-%d", time.gmtime(time.time()))
-    guidance = [path for path in dict.fromkeys(paths) if layout.is_guidance(path)]
-    lines = [ledger.line_of(Use(path=path, day=today)) for path in guidance]
-    size, recent = _size_and_end(uses.file)
-    added = b"".join(line for line in lines if line not in recent)
-    if not added:
-        return
-    with suppress(OSError, VaultError):
-        uses.append(added)
-        if size // _COMPACT_BYTES < (size + len(added)) // _COMPACT_BYTES:
-            _compact(uses)
-
-
-def _compact(days: Ledger[Use]) -> dict[str, str]:
-    """Keep only the last day of each path, and return those."""
-    with days.editing() as uses:
-        last_days = {use.path: use.day for use in sorted(uses)}
-        uses[:] = [Use(path=path, day=day) for path, day in last_days.items()]
-    return last_days
+    return _find_last_days(stores.LOOKUPS.open(vault, Use).read())
 
 
 def week_end(day: str) -> str:
@@ -96,7 +73,35 @@ def render(days: Mapping[str, str]) -> str:
     return f"# The week in which one machine last used each entry\n\n{lines}"
 
 
-def _size_and_end(file: Path) -> tuple[int, bytes]:
+def _add_today(uses: Ledger[Use], paths: Iterable[str]) -> None:
+    """Add today's uses. As part of a read, it must be quick, and not fail where nothing can be written."""
+    today = time.strftime("%Y-%m-%d", time.gmtime(time.time()))
+    guidance = [path for path in dict.fromkeys(paths) if layout.is_guidance(path)]
+    lines = [ledger.line_of(Use(path=path, day=today)) for path in guidance]
+    size, recent = _read_size_and_end(uses.file)
+    added = b"".join(line for line in lines if line not in recent)
+    if not added:
+        return
+    with suppress(OSError, VaultError):
+        uses.append(added)
+        if size // _COMPACT_BYTES < (size + len(added)) // _COMPACT_BYTES:
+            _compact(uses)
+
+
+def _compact(uses: Ledger[Use]) -> dict[str, str]:
+    """Keep only the last day of each path, and return those."""
+    with uses.editing() as records:
+        days = _find_last_days(records)
+        records[:] = [Use(path=path, day=day) for path, day in days.items()]
+    return days
+
+
+def _find_last_days(uses: Iterable[Use]) -> dict[str, str]:
+    # Sorted, so that a path's later day overwrites its earlier ones.
+    return {use.path: use.day for use in sorted(uses)}
+
+
+def _read_size_and_end(file: Path) -> tuple[int, bytes]:
     """Return a file's size and its most recent bytes. One that cannot be read counts as empty."""
     try:
         with open(file, "rb") as stream:

@@ -8,8 +8,7 @@ from typing import Annotated
 from vault_tools.core.requests import Arg
 from vault_tools.core.session import Session
 from vault_tools.local import machine_settings
-from vault_tools.models.llm.backend import SETTING_VARIABLE, Backend, Reply, backend_for
-from vault_tools.models.llm.backend import Prompt as Prompt
+from vault_tools.models.llm.backend import SETTING_VARIABLE, Backend, Prompt, Reply, backend_for
 from vault_tools.vault.secrets.detection import mask_secrets
 from vault_tools.vault.visibility import View
 

@@ -36,9 +36,8 @@ def announce_candidates(session: Session) -> str:
     today = ConversationMarks(_marks_folder(session), time.strftime("%Y-%m-%d"))
     if today.has(_ANNOUNCED) or not is_on(session):
         return ""
-    count = sum(
-        found.proposal.slug in (None, session.slug) for found in candidates.waiting(session.vault.root)
-    )
+    waiting = candidates.waiting(session.vault.root)
+    count = sum(candidate.proposal.slug in (None, session.slug) for candidate in waiting)
     try:
         is_first = count > 0 and today.claim(_ANNOUNCED)
     except OSError:

@@ -35,12 +35,11 @@ def propose_useful_notes(session: Session) -> list[Proposed]:
     from vault_tools.services import new_entries
     from vault_tools.vault.format.candidates import Proposal
 
+    fields = new_entries.NewEntry(source="scratch")
     why = f"A scratch note that was needed again {USEFUL_TIMES} times."
     offers = []
     for note in useful:
-        entry = new_entries.compose_entry(
-            session, new_entries.NewEntry(source="scratch"), {"text": note.text}
-        )
+        entry = new_entries.compose_entry(session, fields, {"text": note.text})
         if not queue.is_known(session, entry):
             offers.append((entry, Proposal(action="add", target=entry.path, note=why)))
     proposed = queue.offer(session, offers)

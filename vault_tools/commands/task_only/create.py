@@ -14,7 +14,7 @@ from vault_tools.vault.format.editing import FieldValue
 
 @dataclass(frozen=True)
 class Created(Written):
-    """`candidate_id` is null if the same is already in force, or was rejected before."""
+    """The proposed entry. `candidate_id` is null if the same is already in force, or was rejected before."""
 
     candidate_id: str | None
     requires_review: bool

@@ -40,7 +40,7 @@ def count(session: Session, request: CountTurns) -> TurnCount:
         session.vault, slug, folder, lambda before: before._replace(counted=before.counted + request.count)
     )
     saved = saved_conversations.read_checkpoints(session, session.view(), folder)
-    unreviewed = progress.waiting(len(saved.turns))
+    unreviewed = progress.count_waiting(len(saved.turns))
     return TurnCount(
         conversation=request.conversation,
         unreviewed=unreviewed,

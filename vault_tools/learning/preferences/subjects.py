@@ -59,7 +59,7 @@ def make_unlisted_subject(sentence: str) -> Subject | None:
 
     The key is its first telling words, sorted, so that the opposite wish is likely to get the same.
     """
-    words = _telling_words(sentence)
+    words = _list_telling_words(sentence)
     if not words:
         return None
     name = "-".join(sorted(word[:_KEY_WORD_CHARS] for word in words[:_KEY_WORDS]))
@@ -73,11 +73,16 @@ def make_unlisted_subject(sentence: str) -> Subject | None:
 
 def are_about_the_same(one: str, other: str) -> bool:
     """Return whether two safety rules name the same act, whether they forbid it or want to be asked."""
-    acts = [{stem(word) for word in _telling_words(cue("asking").sub(" ", rule))} for rule in (one, other)]
-    return acts[0] == acts[1]
+    return _stem_act(one) == _stem_act(other)
 
 
-def _telling_words(sentence: str) -> list[str]:
+def _stem_act(rule: str) -> set[str]:
+    """Return the stems of the words that say what a safety rule is about."""
+    without_asking = cue("asking").sub(" ", rule)
+    return {stem(word) for word in _list_telling_words(without_asking)}
+
+
+def _list_telling_words(sentence: str) -> list[str]:
     """Return the words of a wish, each once, without its reason and without filler."""
     wish = re.split(_REASON, sentence)[0]
     telling = cue("filler").sub(" ", wish).replace("'", "")

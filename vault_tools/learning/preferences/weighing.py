@@ -54,7 +54,7 @@ def group_evidence(events: Iterable[Event]) -> dict[tuple[str | None, str], list
     """Return the evidence for each project (None is global) and key, in the order of the events."""
     found: dict[tuple[str | None, str], list[Evidence]] = {}
     for event in events:
-        for signal in event.findings:
+        for signal in event.parse_signals():
             slug = None if signal.everywhere else event.slug
             key = _choose_key(signal, found.get((slug, signal.key), []))
             found.setdefault((slug, key), []).append((event, signal))
@@ -63,6 +63,15 @@ def group_evidence(events: Iterable[Event]) -> dict[tuple[str | None, str], list
                 against = Signal(key=weakened_key, value="", basis="inference")
                 found.setdefault((slug, weakened_key), []).append((event, against))
     return found
+
+
+def settle_all(events: Iterable[Event]) -> dict[tuple[str | None, str], SettledPreference]:
+    """Return the preferences that the events support, by project (None is global) and key."""
+    settled = {}
+    for slug_and_key, evidence in group_evidence(events).items():
+        if preference := settle(evidence):
+            settled[slug_and_key] = preference
+    return settled
 
 
 def settle(evidence: Sequence[Evidence]) -> SettledPreference | None:
