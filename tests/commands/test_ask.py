@@ -1,7 +1,8 @@
 def test_with_no_model_ask_gives_the_context(memory, lesson):
     memory.capture(**lesson)
     result = memory.ask("How do I install?")
-    assert (result.answer, result.sent, "pnpm install" in result.context) == (None, None, True)
+    assert (result.answer, result.sent) == (None, None)
+    assert "pnpm install" in result.context
 
 
 def test_the_pack_starts_the_same_for_any_question(memory, llm):
@@ -10,6 +11,10 @@ def test_the_pack_starts_the_same_for_any_question(memory, llm):
         memory.remember(f"Feed the {animal} at noon.", global_=True, when=["path:zoo/**"])
     memory.remember("A fact of the project.")
     llm.requests.clear()
-    memory.ask("walrus"), memory.ask("otter")
-    first, second = (r["messages"][0]["content"].partition("## Relevant") for r in llm.requests)
-    assert (first[0] == second[0], "walrus" in first[2], "otter" in second[2]) == (True, True, True)
+    starts = set()
+    for animal in ("walrus", "otter"):
+        memory.ask(animal)
+        start, _, relevant = llm.requests[-1]["messages"][0]["content"].partition("## Relevant")
+        assert animal in relevant
+        starts.add(start)
+    assert (len(llm.requests), len(starts)) == (2, 1)

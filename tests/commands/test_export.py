@@ -7,9 +7,8 @@ def test_kinds_and_tags_narrow_a_pack_and_no_other_file_is_replaced(memory, home
     path = memory.capture(**lesson, tags=["JS"]).path
     memory.capture(premise="a", guidance="b", why="c")
     memory.remember("A tagged fact.", tags=["js"])
-    assert [e.path for e in memory.export(home / "p", password="x", kinds="lesson", tags="js").entries] == [
-        path
-    ]
+    exported = memory.export(home / "p", password="x", kinds="lesson", tags="js")
+    assert [entry.path for entry in exported.entries] == [path]
     for file, options in ((home / "shop/package.json", {"password": "x"}), (home / "q", {})):
         with pytest.raises(VaultError, match=r"is not a pack|needs a passphrase"):
             memory.export(file, **options)

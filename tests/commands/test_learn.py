@@ -1,6 +1,8 @@
 import pytest
 
 from vault_tools import Memory, VaultError
+from vault_tools.learning import runs
+from vault_tools.vault.format import documents
 
 ADVICE = "Run the migrations before the tests."
 
@@ -17,11 +19,8 @@ def statuses(memory):
 
 
 def test_three_runs_that_agree_in_other_words_make_one_candidate(memory):
-    assert (
-        learn(memory, 1).candidates
-        == learn(memory, 2, "Before running tests, run migrations first").candidates
-        == []
-    )
+    assert learn(memory, 1).candidates == []
+    assert learn(memory, 2, "Before running tests, run migrations first").candidates == []
     assert len(learn(memory, 3, "Always run migrations before tests").candidates) == 1
     assert learn(memory, 4).candidates == memory.learn().candidates == []
     [candidate] = memory.inbox().candidates
@@ -38,7 +37,9 @@ def test_the_same_task_and_result_count_once(memory):
 
 
 def test_other_advice_and_other_projects_do_not_add_up(memory, home):
-    learn(memory, 1), learn(memory, 2), learn(memory, 3, "Run the linter before the tests.")
+    learn(memory, 1)
+    learn(memory, 2)
+    learn(memory, 3, "Run the linter before the tests.")
     learn(Memory(pwd=home, slug="blog"), 4)
     assert statuses(memory) == ["gathering", "gathering"]
 
@@ -76,11 +77,17 @@ def test_the_report_splits_outcomes_at_the_acceptance(memory, accept_all, cli):
     accept_all()
     memory.learn(task="Task 4", result="It worked", outcome="pass")
     [policy] = memory.learn(report=True).policies
-    assert (vars(policy.before), vars(policy.after)) == (
-        {"passed": 0, "failed": 3},
-        {"passed": 1, "failed": 0},
-    )
+    assert vars(policy.before) == {"passed": 0, "failed": 3}
+    assert vars(policy.after) == {"passed": 1, "failed": 0}
     assert "since: 1 passed" in cli("learn", "--report").out
+
+
+def test_any_text_reads_back(memory, vault):
+    text = "Output:\n## Next change\n---\n```\nunclosed"
+    path = memory.learn(task="## Result", result=text, outcome="fail", next_change="# Why: 先测试").run.path
+    run = runs.from_document(documents.load(vault, path))
+    assert (run.task, run.result, run.outcome) == ("## Result", text, "fail")
+    assert (run.root_cause, run.next_change) == ("", "# Why: 先测试")
 
 
 def test_half_a_run_is_refused(memory):

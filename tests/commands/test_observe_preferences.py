@@ -17,7 +17,7 @@ def said(text):
 
 
 def pending(memory):
-    return {its.key: its.value for its in memory.prefs().pending}
+    return {preference.key: preference.value for preference in memory.prefs().pending}
 
 
 @pytest.mark.parametrize(
@@ -53,8 +53,13 @@ def test_five_events_make_a_candidate_and_four_do_not(memory, vault):
     assert not vault.exists()
     assert memory.prefs().observed[0].reason.startswith("4 of the 5")
     assert len(memory.observe(used("rg")).candidates) == 1
-    [its] = memory.prefs().pending
-    assert (its.key, its.value, its.basis, len(its.evidence)) == ("tool:search", "rg", "inference", 5)
+    [preference] = memory.prefs().pending
+    assert (preference.key, preference.value, preference.basis, len(preference.evidence)) == (
+        "tool:search",
+        "rg",
+        "inference",
+        5,
+    )
     assert memory.observe([used("rg")] * 10).candidates == []
     assert memory.prefs().active == memory.search("rg").hits == []
 
@@ -101,7 +106,9 @@ def test_a_setting_outranks_a_statement_which_outranks_an_inference(memory, acce
     memory.observe({"source": "config", "key": "output.style", "value": "terse"})
     accept_all()
     assert memory.observe(said("Always give detailed answers.")).candidates == []
-    assert [(its.value, its.basis) for its in memory.prefs().active] == [("concise", "setting")]
+    assert [(preference.value, preference.basis) for preference in memory.prefs().active] == [
+        ("concise", "setting")
+    ]
     assert "outranked by a setting" in memory.prefs().observed[0].reason
 
 
@@ -120,7 +127,7 @@ def test_a_change_of_mind_supersedes_and_the_key_names_the_history(memory, accep
     assert "bun" in str(memory.diff(key, "1", "2"))
     memory.rollback(key, "1")
     memory.observe(used("rg"))
-    assert ([its.value for its in memory.prefs().active], pending(memory)) == (["pnpm"], {})
+    assert ([preference.value for preference in memory.prefs().active], pending(memory)) == (["pnpm"], {})
     memory.observe(said("Stop using pnpm."))
     assert pending(memory) == {key: "not pnpm"}
 
@@ -128,7 +135,7 @@ def test_a_change_of_mind_supersedes_and_the_key_names_the_history(memory, accep
 def test_a_new_habit_takes_the_place_of_the_old(memory):
     memory.observe([used("rg")] * 8)
     memory.observe([used("grep")] * 5)
-    assert [its.value for its in memory.prefs().pending] == ["grep"]
+    assert [preference.value for preference in memory.prefs().pending] == ["grep"]
 
 
 def test_a_rejected_preference_stays_rejected(memory):
@@ -140,19 +147,17 @@ def test_projects_do_not_share_evidence_unless_the_person_says_so(memory, home):
     blog = Memory(pwd=home, slug="blog")
     memory.observe([used("rg")] * 3)
     blog.observe([*[used("rg")] * 3, said("Always use pnpm."), said("In all my projects, always use uv.")])
-    assert [(its.slug, its.value) for its in memory.prefs().pending] == [(None, "uv")]
+    assert [(preference.slug, preference.value) for preference in memory.prefs().pending] == [(None, "uv")]
 
 
 def test_secrets_are_never_kept(memory, home):
     setting = {"source": "config", "key": "db.password", "value": "plain words"}
     memory.observe([used("curl", command=f"curl -H 'Authorization: {TOKEN}'"), said(f"Use {TOKEN}"), setting])
     kept = next(home.rglob("observations.jsonl")).read_text()
-    assert (len(kept.splitlines()), TOKEN in kept, "plain words" in kept, pending(memory)) == (
-        3,
-        False,
-        False,
-        {},
-    )
+    assert len(kept.splitlines()) == 3
+    assert TOKEN not in kept
+    assert "plain words" not in kept
+    assert pending(memory) == {}
 
 
 def test_bad_lines_are_named_and_the_rest_is_kept(memory, cli):
@@ -163,17 +168,16 @@ def test_bad_lines_are_named_and_the_rest_is_kept(memory, cli):
         '{"tool": "x", "exit_code": []}',
     ]
     result = cli("observe", "\n".join(lines), "--json").json
-    assert (result["added"], [its["item"] for its in result["skipped"]]) == (
-        1,
-        ["line 2", "line 3", "line 4"],
-    )
+    assert result["added"] == 1
+    assert [skipped["item"] for skipped in result["skipped"]] == ["line 2", "line 3", "line 4"]
     with pytest.raises(VaultError, match="source"):
         memory.observe({"source": "weather"})
 
 
 def test_a_call_that_could_not_commit_is_finished_by_sending_it_again(memory, vault):
     memory.remember("A fact.")
-    (merging := vault / ".git" / "MERGE_HEAD").write_text("0" * 40)
+    merging = vault / ".git" / "MERGE_HEAD"
+    merging.write_text("0" * 40)
     event = {**said("Always use pnpm."), "id": "1"}
     with pytest.raises(VaultError):
         memory.observe(event)
@@ -192,7 +196,8 @@ def test_addresses_and_phone_numbers_are_masked_in_every_observation(memory, hom
     memory.observe({"tool": "shell", "command": "git clone git@github.com:acme/ui"})
     assert memory.observe({"key": "git.email", "value": "ops@corp.org"}).candidates == []
     [file] = home.rglob("observations.jsonl")
-    assert ("ops@" in file.read_text(), "2671" in file.read_text()) == (False, False)
+    assert "ops@" not in file.read_text()
+    assert "2671" not in file.read_text()
     assert "git@github.com" in file.read_text()
 
 
@@ -213,4 +218,5 @@ def test_a_learned_value_keeps_the_pin_and_aliases_of_the_one_it_replaces(memory
     memory.remember("Be brief.", key="output:style", pinned=True, aliases="tone")
     memory.observe({"source": "config", "key": "output.style", "value": "detailed"})
     text = memory.read(accept_all().path).files[0].text
-    assert ("pinned: true" in text, "tone" in text, "detailed" in text) == (True, True, True)
+    for kept in ("pinned: true", "tone", "detailed"):
+        assert kept in text

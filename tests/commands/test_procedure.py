@@ -18,10 +18,8 @@ def test_a_procedure_is_reviewed_and_then_exported_as_a_skill(memory, home, acce
     memory.procedure_export(path, home / "skills")
     [file] = (home / "skills").glob("*/SKILL.md")
     skill = frontmatter.load(file)
-    assert (skill["name"], skill["description"]) == (
-        file.parent.name,
-        "Cut a release: C++. Use when: A version is ready.",
-    )
+    assert skill["name"] == file.parent.name
+    assert skill["description"] == "Cut a release: C++. Use when: A version is ready."
     assert "1. Run the tests.\n2. Tag it." in skill.content
     file.write_text("Changed by hand.")
     with pytest.raises(VaultError, match="--force"):

@@ -63,7 +63,8 @@ def test_an_item_that_fails_a_check_is_skipped(memory, saved, change, reason):
     with pytest.raises(VaultError, match=reason):
         memory.reflect_apply("chat", answer={"candidates": [LESSON | change]})
     result = memory.reflect_apply("chat", answer={"candidates": [LESSON | change, LESSON]})
-    assert (len(result.candidates), reason in result.skipped[0].reason) == (1, True)
+    assert len(result.candidates) == 1
+    assert reason in result.skipped[0].reason
 
 
 def test_another_project_cannot_review_it(home, saved):
@@ -96,10 +97,8 @@ def test_a_model_answers_under_the_same_checks(memory, saved, llm):
 
 def test_with_no_model_the_rules_find_stated_preferences(cli, saved, llm):
     result = cli("reflect", "run", "chat", "--no-llm", "--json").json
-    assert ([candidate["title"] for candidate in result["candidates"]], llm.requests) == (
-        ["output:style"],
-        [],
-    )
+    assert [candidate["title"] for candidate in result["candidates"]] == ["output:style"]
+    assert llm.requests == []
 
 
 def test_a_quote_in_another_unicode_form_still_cites_its_file(memory):

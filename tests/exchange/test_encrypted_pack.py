@@ -11,6 +11,12 @@ PROCEDURE = (
 )
 
 
+@pytest.fixture
+def cheap_keys(monkeypatch):
+    """Spares a test that is not about encryption the slow derivation of each key."""
+    monkeypatch.setattr(encrypted_pack, "_SCRYPT_COST", 16)
+
+
 def test_a_pack_carries_entries_whole_to_another_home(
     memory, home, shop, vault, lesson, by_hand, monkeypatch
 ):
@@ -54,7 +60,7 @@ def test_a_wrong_passphrase_or_a_changed_byte_writes_nothing(cli, memory, home, 
     assert not vault.exists()
 
 
-def test_a_pack_cannot_choose_where_it_lands(cli, home, memory):
+def test_a_pack_cannot_choose_where_it_lands(cli, home, memory, cheap_keys):
     aimed = "---\ncandidate_action: retire\ncandidate_target: README.md\n---\nWords\n"
     entries = {
         "global/../../x.md": "a",
@@ -67,7 +73,7 @@ def test_a_pack_cannot_choose_where_it_lands(cli, home, memory):
     assert [(c.action, c.target) for c in memory.inbox().candidates] == [("add", "projects/shop/ok.md")]
 
 
-def test_a_newer_pack_proposes_to_replace_only_what_was_not_edited(memory, home, vault):
+def test_a_newer_pack_proposes_to_replace_only_what_was_not_edited(memory, home, vault, cheap_keys):
     def imported(words):
         entries = {f"global/{name}.md": f"---\nid: {name}\n---\n{name} {words}\n" for name in "ab"}
         (home / "p").write_bytes(encrypted_pack.encrypt(entries, PHRASE))

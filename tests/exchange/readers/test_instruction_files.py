@@ -108,7 +108,7 @@ def test_a_prohibition_comes_before_its_rule_in_the_title_and_the_text(rules_of,
         assert shown.index(heading) < shown.index("Push directly")
 
 
-def test_deeds_below_a_lead_in_are_rules(rules_of):
+def test_actions_below_a_lead_in_are_rules(rules_of):
     found = rules_of({"AGENTS.md": "**Talk to us first:**\n- Changing the schema\n- Adding a dependency\n"})
     assert sorted(found) == ["Talk to us first: Adding a dependency", "Talk to us first: Changing the schema"]
 
