@@ -44,3 +44,14 @@ def test_a_write_returns_the_close_entries_that_the_rules_cannot_judge(memory):
         written = write("Put the tests of each source file in the top-level tests/ directory.")
         assert close.path in written.related
         assert not any("staging" in path for path in written.related)
+
+
+def test_a_lesson_is_compared_under_its_section_name_only_if_it_has_one(memory, by_hand):
+    lesson = "Premise: The team reviews commits.\nGuidance: {} squash commits.\n"
+    by_hand("projects/shop/a.md", "---\nkind: lesson\n---\n# Merging\n" + lesson.format("Always"))
+    by_hand("projects/shop/b.md", "## History\n" + lesson.format("Never") + "### Good\nOne.\n### Bad\nTwo.\n")
+    [pair] = memory.conflicts().pairs
+    assert {(side.section, side.text) for side in (pair.a, pair.b)} == {
+        (None, "Always squash commits."),
+        ("History", "Never squash commits."),
+    }

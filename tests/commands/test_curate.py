@@ -1,4 +1,6 @@
+import os
 import shutil
+import time
 
 from vault_tools import Memory
 
@@ -60,3 +62,13 @@ def test_one_machine_does_not_retire_what_another_uses(memory, vault, home, shop
 def test_a_damaged_record_of_use_is_passed_over(memory, by_hand):
     by_hand("records/used/other.md", f"2026-99-99 {memory.remember('A fact.').id}\n")
     assert memory.curate().stale == []
+
+
+def test_a_hand_edit_counts_as_use_but_a_new_time_on_the_same_bytes_does_not(memory, vault, days_pass):
+    edited = vault / memory.remember("The walrus eats at noon.").path
+    touched = memory.remember("Backups run at night.").path
+    days_pass(40)
+    edited.write_text(edited.read_text().replace("noon", "dusk"))
+    for file in (edited, vault / touched):
+        os.utime(file, (time.time(), time.time()))
+    assert [its.path for its in memory.curate(dry_run=True).stale] == [touched]

@@ -7,6 +7,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from vault_tools.guards.claims import agreement
 from vault_tools.guards.claims.parsed_claim import READ_CHARS, ParsedClaim
 from vault_tools.guards.relations import Claim, relate
 from vault_tools.models.store import ModelStore
@@ -177,3 +178,11 @@ def test_rules_for_different_files_are_unrelated():
     tabs = Claim("Indent with tabs.", scope=("path:api/**",))
     assert relate(tabs, Claim("Indent with spaces.", scope=("path:web/**",)), None) is None
     assert relate(tabs, Claim("Indent with spaces.", scope=tabs.scope), None) == "contradicts"
+
+
+def test_passing_over_claims_that_are_far_apart_changes_no_answer(monkeypatch):
+    labelled = [pair for name in ("tuning", "test", "fresh") for pair in pairs.load_rules(name)]
+    assert any(agreement._are_far_apart(pair.new.reading, pair.old.reading) for pair in labelled)
+    answers = [pair.judge() for pair in labelled]
+    monkeypatch.setattr(agreement, "_are_far_apart", lambda new, old: False)
+    assert [pair.judge() for pair in labelled] == answers

@@ -11,7 +11,7 @@ def test_entries_are_compared_again_only_when_one_has_changed(memory, by_hand, m
     by_hand("projects/shop/b.md", "Never squash commits.\n")
     [pair] = memory.conflicts().pairs
     with monkeypatch.context() as patch:
-        patch.delattr("vault_tools.services.conflict_pairs.relate")
+        patch.delattr("vault_tools.services.conflict_search.relate")
         assert memory.conflicts().pairs == [pair]
     by_hand("projects/shop/b.md", "Always squash commits.\n")
     assert [pair.relation for pair in memory.conflicts().pairs] == ["duplicate"]

@@ -19,3 +19,13 @@ def test_the_same_entries_are_compared_only_once(memory, monkeypatch):
     first = memory.context().text
     monkeypatch.delattr(pack_contradictions, "_compare")
     assert memory.context().text == first
+
+
+def test_another_build_compares_the_entries_again(memory, monkeypatch):
+    memory.remember("Always squash commits before merging.")
+    memory.remember("Never squash commits before merging.")
+    with monkeypatch.context() as older:
+        older.setattr(pack_contradictions.resident_socket, "BUILD", b"older")
+        older.setattr(pack_contradictions, "_compare", lambda *_: [])
+        assert HEADING not in memory.context().text
+    assert HEADING in memory.context().text

@@ -3,26 +3,25 @@
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import partial
-from itertools import islice, product
+from itertools import islice
 from typing import Annotated
 
 from vault_tools.core.blocks import Block, Line, Table
 from vault_tools.core.requests import AllProjects, Arg, Request
 from vault_tools.core.results import Result
 from vault_tools.core.session import Session
-from vault_tools.learning import curation, narrowing, usage
+from vault_tools.learning import curation, narrowing
 from vault_tools.search.results import IndexedFile
-from vault_tools.services import queue, retirements, scratch, trigger_counts, usage_records
+from vault_tools.services import queue, scratch, trigger_counts, usage_records
 from vault_tools.services.conflict_pairs import ConflictingPairs
 from vault_tools.services.inbox import waiting_candidates
-from vault_tools.services.loading import load_unfiltered, load_visible
+from vault_tools.services.loading import load_visible
 from vault_tools.services.queue import Proposed, proposed_lines
-from vault_tools.vault import layout, scan
+from vault_tools.services.staleness import Stale, find_stale
+from vault_tools.vault import layout
 from vault_tools.vault.format.candidates import Offer
-from vault_tools.vault.git import history
-from vault_tools.vault.git.repository import Repository
-from vault_tools.vault.vault import Vault
-from vault_tools.vault.visibility import View, visible
+from vault_tools.vault.format.documents import Document
+from vault_tools.vault.visibility import View
 
 # More findings than this in one go would bury the inbox.
 _MOST_FINDINGS = 20
@@ -31,14 +30,6 @@ _LISTED_STALE = 100
 
 # Offers that belong together: one retirement, or the two halves of a merge.
 _Finding = list[Offer]
-
-
-@dataclass(frozen=True)
-class Stale:
-    """An entry that has gone unused for `days`."""
-
-    path: str
-    days: int
 
 
 @dataclass(frozen=True)
@@ -59,11 +50,12 @@ class Curated(Result):
     stale: list[Stale]
 
     def blocks(self) -> Iterator[Block]:
+        """Show the suggestions, what was queued, and the stale entries."""
         if self.suggestions:
-            rows = [
+            rows: list[tuple[str, ...]] = [
                 (suggestion.action, suggestion.path, suggestion.reason) for suggestion in self.suggestions
             ]
-            yield Table(("action", "entry", "why"), list(rows))
+            yield Table(("action", "entry", "why"), rows)
         if self.candidates:
             yield from proposed_lines(self.candidates)
         else:
@@ -94,8 +86,8 @@ def curate(session: Session, request: Curate) -> Curated:
         )
 
     files = {file.path: file for file in session.index.files(view, layout.GUIDANCE)}
-    stale = _stale_entries(session, view, files.values())
-    findings = _unanswered(session, _findings(session, view, request, files, stale))
+    stale = find_stale(session, view, files.values())
+    findings = _keep_unanswered(session, _collect_findings(session, view, request, files, stale))
     offers = [offer for finding in islice(findings, _MOST_FINDINGS) for offer in finding]
     if next(findings, None):
         session.warn("More were found. Run it again once these are reviewed.")
@@ -113,56 +105,7 @@ def curate(session: Session, request: Curate) -> Curated:
     return Curated(suggestions=suggestions, candidates=proposed, stale=stale[:_LISTED_STALE])
 
 
-def _stale_entries(session: Session, view: View, files: Iterable[IndexedFile]) -> list[Stale]:
-    """Return the entries in force that are stale and not pinned, longest unused first."""
-    recall = view._replace(purpose="recall")
-    in_force = [entry for entry in files if visible(recall, entry.path, entry.access)]
-    last_used = _last_used(session)
-    # An older change cannot keep an entry from being retired, so the history is read no further.
-    since = view.as_of - curation.RETIRE_DAYS * curation.DAY_SECONDS
-    last_written = _last_written(session.vault, in_force, since)
-    stale = []
-    for entry in in_force:
-        days = curation.days_unused(entry, last_used, last_written.get(entry.path), view.as_of)
-        if days >= curation.STALE_DAYS and not entry.pinned:
-            stale.append(Stale(entry.path, days))
-    return sorted(stale, key=lambda entry: entry.days, reverse=True)
-
-
-def _last_used(session: Session) -> dict[str, str]:
-    """Return the last day on which any machine used each entry, by its id or path."""
-    uses = list(usage_records.last_days(session.vault).items())
-    records = [path for path, _ in scan.markdown(session.vault.root, usage.FOLDER)]
-    for record in load_unfiltered(session, records):
-        uses += usage.parse(record.text).items()
-    # Of the days for one name, the latest sorts last and so stays.
-    return dict(sorted(uses))
-
-
-def _last_written(vault: Vault, files: list[IndexedFile], since: float) -> dict[str, float]:
-    """Return when files were last written: by a commit after `since`, or, of `files`, by a hand edit."""
-    times: dict[str, float] = {}
-    uncommitted = {file.path for file in files}
-    if vault.has_history:
-        repository = Repository(vault.root)
-        times.update(history.last_changes(repository, since))
-        uncommitted = _find_uncommitted(repository, files)
-    for path in uncommitted:
-        times[path] = (vault.root / path).stat().st_mtime
-    return times
-
-
-def _find_uncommitted(repository: Repository, files: list[IndexedFile]) -> set[str]:
-    """Return the paths of the files that were changed by hand since the last commit."""
-    committed = repository.committed([file.path for file in files])
-    changed = {file.path for file in files if file.revision != committed[file.path]}
-    if not changed:
-        return changed
-    # The revision of a link differs too. Git can tell the two apart, but it reads every file to do so.
-    return changed.intersection(repository.differing())
-
-
-def _findings(
+def _collect_findings(
     session: Session, view: View, request: Curate, files: dict[str, IndexedFile], stale: list[Stale]
 ) -> Iterator[_Finding]:
     """Yield what could be tidied, the surest reasons first. A finding may be empty.
@@ -172,13 +115,11 @@ def _findings(
     load = partial(load_visible, session, view)
     for entry in load(path for path, file in files.items() if file.access.valid_until is not None):
         yield curation.retire_if_expired(entry, view.as_of)
-    for retirement, proposal in retirements.failed_premises(session):
-        if proposal.target in files:
-            yield [(retirement, proposal)]
-    for pair in ConflictingPairs(session, session.view(view.all_projects, request.as_of)).load("duplicate"):
-        if pair.a.path in files and pair.b.path in files:
-            for older, newer in product(load([pair.b.path]), load([pair.a.path])):
-                yield curation.merge_duplicates(older, newer)
+    yield from _retire_failed(session, files)
+    pairs = ConflictingPairs(session, session.view(view.all_projects, request.as_of))
+    for newer_path, older_path in pairs.paths("duplicate"):
+        if newer_path in files and older_path in files:
+            yield from _merge_unchanged(load([older_path, newer_path]), files)
     events = trigger_counts.by_entry(session.vault, files.values())
     for entry in load(path for path in events if events[path]):
         yield narrowing.narrow_if_overridden(entry, events[entry.path])
@@ -187,7 +128,27 @@ def _findings(
         yield curation.retire_if_unused(entry, days_unused[entry.path])
 
 
-def _unanswered(session: Session, findings: Iterable[_Finding]) -> Iterator[_Finding]:
+def _retire_failed(session: Session, files: dict[str, IndexedFile]) -> Iterator[_Finding]:
+    """Yield the retirement of each of the files whose premise fails."""
+    if not any(file.has_check for file in files.values()):
+        return
+    from vault_tools.services import retirements
+
+    for retirement, proposal in retirements.failed_premises(session):
+        if proposal.target in files:
+            yield [(retirement, proposal)]
+
+
+def _merge_unchanged(
+    older_and_newer: Iterable[Document], files: dict[str, IndexedFile]
+) -> Iterator[_Finding]:
+    """Yield the merge of two duplicates, unless one has changed since they were compared."""
+    unchanged = [entry for entry in older_and_newer if entry.revision == files[entry.path].revision]
+    if len(unchanged) == 2:
+        yield curation.merge_duplicates(*unchanged)
+
+
+def _keep_unanswered(session: Session, findings: Iterable[_Finding]) -> Iterator[_Finding]:
     """Yield the findings that the person has not rejected, and only one open question for each entry."""
     in_question = {candidate.proposal.target for candidate in waiting_candidates(session, everywhere=True)}
     for finding in findings:

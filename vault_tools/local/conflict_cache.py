@@ -15,11 +15,13 @@ from vault_tools.vault import private_files
 from vault_tools.vault.vault import Vault
 from vault_tools.vault.visibility import View
 
+Relation = Literal["duplicate", "contradicts", "refines"]
+
 
 class FoundPair(NamedTuple):
     """Two claims that conflict, each as the position of its file, and its own among that file's claims."""
 
-    relation: Literal["duplicate", "contradicts", "refines"]
+    relation: Relation
     newer_file: int
     newer_claim: int
     older_file: int

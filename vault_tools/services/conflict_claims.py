@@ -39,16 +39,16 @@ def read_claims(session: Session, file: IndexedFile) -> list[SectionClaim] | Non
 
 
 def _read_single_lesson(file: IndexedFile, data: bytes) -> Claim | None:
-    """Return the claim of a file that is one lesson, and None for any other.
+    """Return the claim of a file that is one lesson and nothing else, and None for any other.
 
     The index has said all that the fields would, so they are not parsed. That halves the work.
     """
     from vault_tools.vault.format import front_matter
 
-    if file.kind != "lesson" or len(file.fingerprints) != 1:
+    if file.kind != "lesson":
         return None
     text = with_line_feeds(decode(data, file.path))
-    for block in sections.blocks(text, front_matter.locate(text).body_start):
-        if block.is_lesson:
-            return claim_of_lesson(block.parts)
+    blocks = sections.blocks(text, front_matter.locate(text).body_start)
+    if len(blocks) == 1 and blocks[0].is_lesson:
+        return claim_of_lesson(blocks[0].parts)
     return None

@@ -8,7 +8,7 @@ import json
 from contextlib import suppress
 
 from vault_tools.core.session import Session
-from vault_tools.local import stores
+from vault_tools.local import resident_socket, stores
 from vault_tools.services.context_text import PATH_CHARS, ContextPack, Piece
 from vault_tools.services.loading import load_visible
 from vault_tools.text.display import one_line
@@ -35,9 +35,9 @@ def mark(pack: ContextPack, session: Session, view: View) -> None:
 
 def _recall_or_compare(session: Session, view: View, pieces: list[Piece]) -> _Pairs:
     file = stores.PACK_CONTRADICTIONS.path(session.vault)
-    key = hashlib.sha256(
-        ascii([(piece.place, piece.source.revision) for piece in pieces]).encode()
-    ).hexdigest()
+    revisions = [(piece.place, piece.source.revision) for piece in pieces]
+    # Another build may judge by other rules.
+    key = hashlib.sha256(resident_socket.BUILD + ascii(revisions).encode()).hexdigest()
     results: dict[str, _Pairs] = {}
     # A missing or damaged file only costs time, and so does a sandbox that forbids writing it.
     with suppress(OSError, ValueError, TypeError):

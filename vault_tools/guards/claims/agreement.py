@@ -59,11 +59,11 @@ def _are_far_apart(new: ParsedClaim, old: ParsedClaim) -> bool:
 
     This changes no answer. It spares most pairs the comparison of their statements.
     """
-    most_agreed = new.masses.keys() & old.known | old.masses.keys() & new.known
-    most_agreed.update(new.opposites, old.opposites)
+    most_agreed = (new.known & old.known).union(new.opposites, old.opposites)
     most_wording = len(most_agreed) * ONE_WORD * _WORDING_SHARE
     explained = most_agreed.union(new.implied, old.implied)
-    return all(mass_outside(claim.telling_masses, explained) > most_wording for claim in (new, old))
+    least_own = min(mass_outside(new.telling_masses, explained), mass_outside(old.telling_masses, explained))
+    return least_own > most_wording
 
 
 def _compare(new: ParsedClaim, old: ParsedClaim) -> Overlap | None:

@@ -26,7 +26,19 @@ _LASTING_ROLES = ("condition", "exception", "without")
 _ORDER_OF_PHRASE_BEFORE = {"then": UNORDERED, "earlier": LATER, "later": EARLIER}
 _ENDS_CHINESE_PLACE = ("里", "中", "内", "上", "里 面")
 
-_PARTICIPLE = re.compile(r"[^e]ed$|^(?:built|sent|kept|written|made|held|thrown|caught|given|shown|cut)$")
+_IRREGULAR_PARTICIPLES = {
+    "built",
+    "sent",
+    "kept",
+    "written",
+    "made",
+    "held",
+    "thrown",
+    "caught",
+    "given",
+    "shown",
+    "cut",
+}
 _ADJECTIVE_ENDING = re.compile("(?:[^e]ed|en|al|[ao]ry)$")
 # A noun follows these (`avoid mocks`), where a verb follows the others (`never mock`).
 _TAKES_NOUN = re.compile("no|avoid|enable|disable|skip|omit|needs?|requires?|.*用|是|为")
@@ -156,7 +168,7 @@ class _Parser:
         if not token.text.isascii():
             return completes_verb and token.key in lexicon().actions
         word = token.text.split()[0].lower()
-        if _PARTICIPLE.search(word):
+        if _is_participle(word):
             return completes_verb
         if base_form(word) not in lexicon().actions:
             return False
@@ -290,6 +302,12 @@ class _Parser:
             # `A, then B` gives an order, but `if A, then B` does not.
             self._role = "object"
             self._order = LATER
+
+
+def _is_participle(word: str) -> bool:
+    """Return whether a word is like `signed` or `built`, and not like `need`."""
+    is_regular = word.endswith("ed") and word != "ed" and not word.endswith("eed")
+    return is_regular or word in _IRREGULAR_PARTICIPLES
 
 
 def _is_adjective(token: Token, previous: Token | None, next_kind: str | None) -> bool:

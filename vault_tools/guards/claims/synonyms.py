@@ -25,12 +25,13 @@ _ENDING_CHARS = 4
 def replace_synonyms(text: str, new: ParsedClaim, old: ParsedClaim, embedder: Embedder) -> str:
     """Return the new claim's text, with each word that has a synonym in the old claim replaced by that."""
     ours = _unmatched_words(new, old)
+    if not 0 < len(ours) <= _MAX_UNMATCHED:
+        return text
     theirs = _unmatched_words(old, new)
-    unmatched = max(len(ours), len(theirs))
-    if not ours or not theirs or unmatched > _MAX_UNMATCHED:
+    if not 0 < len(theirs) <= _MAX_UNMATCHED:
         return text
     shared = mass(term for term in new.terms if term.key in old.known)
-    if unmatched > shared * _MAX_UNMATCHED_PER_SHARED_WORD:
+    if max(len(ours), len(theirs)) > shared * _MAX_UNMATCHED_PER_SHARED_WORD:
         return text
 
     words = [*ours, *theirs, *(word for pair in _NEAR_MISSES for word in pair)]

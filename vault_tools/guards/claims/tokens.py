@@ -1,7 +1,6 @@
 """Cuts text into tokens, so that different spellings of one meaning get one key."""
 
 import re
-from collections.abc import Iterator
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -44,85 +43,108 @@ class Token(NamedTuple):
     quantity: Quantity | None = None
 
 
+class _Piece(NamedTuple):
+    """A single word, a quantity or a punctuation mark."""
+
+    typed: Token
+    # Its token if it is not part of a phrase.
+    alone: Token
+    # How the lists would have it. A number may be part of a spelling, as in `iso 8601`.
+    spelling: str
+    begins_phrase: bool
+
+
 class _Phrase(NamedTuple):
-    """A listed spelling of several words."""
+    """The token of one or more pieces."""
 
     token: Token
-    words: int
+    length: int
 
 
 def tokenize(text: str) -> list[Token]:
     """Return the tokens of a text. A listed phrase, such as `pull request`, is one token."""
-    pieces = list(_split(normalize(text)))
+    pieces = _split(normalize(text))
     tokens = []
     at = 0
     while at < len(pieces):
-        phrase = _find_phrase(pieces, at)
-        if phrase:
+        piece = pieces[at]
+        if piece.begins_phrase and (phrase := _find_phrase(pieces[at : at + _LONGEST_SPELLING_WORDS])):
             tokens.append(phrase.token)
-            at += phrase.words
+            at += phrase.length
         else:
-            tokens.append(_look_up(pieces[at]))
+            tokens.append(piece.alone)
             at += 1
     return tokens
 
 
-def _split(text: str) -> Iterator[Token]:
-    """Yield the quantities, the punctuation and the single words of a text."""
+def _split(text: str) -> list[_Piece]:
+    """Return the quantities, the punctuation and the single words of a text."""
+    pieces: list[_Piece] = []
     in_code = False
     starts_sentence = True
     for match in re.finditer(fit_pattern(_PIECE, text), text):
         kind = match.lastgroup
-        if kind == "tick":
+        typed = match[0]
+        if kind is None:
+            is_two_words = "/" in typed and _is_two_words(match, in_code)
+            pieces += _read_word(typed, in_code, starts_sentence, is_two_words)
+        elif kind == "tick":
             in_code = not in_code
         elif kind == "number":
-            quantity = quantities.parse(match[0])
-            key = f"{quantity.unit}={quantity.value}"
-            yield Token(key=key, kind="number", text=match[0], code=in_code, quantity=quantity)
-        elif kind is None:
-            yield from _read_word(match[0], in_code, starts_sentence, _is_two_words(match, in_code))
+            pieces.append(_read_quantity(typed, in_code))
         elif not in_code:
-            yield Token(key=match[0], kind=kind, text=match[0])
+            mark = Token(key=typed, kind=kind, text=typed)
+            pieces.append(_Piece(typed=mark, alone=mark, spelling=typed, begins_phrase=False))
         starts_sentence = kind in ("stop", "colon")
-
-
-def _is_two_words(match: re.Match[str], in_code: bool) -> bool:
-    """Return whether a match is like `tabs/spaces`."""
-    word = match[0]
-    return "/" in word and bool(re.fullmatch(r"[A-Za-z]+/[A-Za-z]+", word)) and not _is_path(match, in_code)
+    return pieces
 
 
 @lru_cache(maxsize=_CACHED_WORDS)
-def _read_word(word: str, in_code: bool, starts_sentence: bool, is_two_words: bool) -> tuple[Token, ...]:
+def _read_word(word: str, in_code: bool, starts_sentence: bool, is_two_words: bool) -> tuple[_Piece, ...]:
     """Return a word, or both words of `tabs/spaces`. Capitals are kept only where they mark a name."""
     has_inner_capital = word[1:] != word[1:].lower()
     keeps_case = in_code or has_inner_capital or (word[0].isupper() and not starts_sentence)
     if not keeps_case:
         word = word.lower()
-    parts = word.split("/") if is_two_words else [word]
-    return tuple(
-        Token(key=base_form(part.lower()), kind=_UNRESOLVED, text=part, code=in_code) for part in parts
+    pieces = []
+    for part in word.split("/") if is_two_words else [word]:
+        key = base_form(part.lower())
+        pieces.append(_make_piece(Token(key=key, kind=_UNRESOLVED, text=part, code=in_code), spelling=key))
+    return tuple(pieces)
+
+
+def _read_quantity(text: str, in_code: bool) -> _Piece:
+    quantity = quantities.parse(text)
+    key = f"{quantity.unit}={quantity.value}"
+    typed = Token(key=key, kind="number", text=text, code=in_code, quantity=quantity)
+    return _make_piece(typed, spelling=text.lower())
+
+
+def _make_piece(typed: Token, spelling: str) -> _Piece:
+    begins_phrase = (spelling,) in lexicon().beginnings
+    return _Piece(
+        typed=typed, alone=_look_up(typed, spelling), spelling=spelling, begins_phrase=begins_phrase
     )
 
 
-def _is_path(match: re.Match[str], in_code: bool) -> bool:
-    """Return whether two words with a slash are a path, as in `under tests/data`, and not `read/write`."""
-    if tuple(map(base_form, match[0].lower().split("/"))) in lexicon().meanings:
+def _is_two_words(match: re.Match[str], in_code: bool) -> bool:
+    """Return whether a match is two words with a slash, as `read/write` is, and no path: `in tests/data`."""
+    if not re.fullmatch(r"[A-Za-z]+/[A-Za-z]+", match[0]):
         return False
+    if tuple(map(base_form, match[0].lower().split("/"))) in lexicon().meanings:
+        return True
     before = match.string[max(match.start() - _PREPOSITION_CHARS, 0) : match.start()]
-    return in_code or bool(re.search(_ENDS_IN_PREPOSITION, before))
+    return not in_code and not re.search(_ENDS_IN_PREPOSITION, before)
 
 
-def _find_phrase(pieces: list[Token], start: int) -> _Phrase | None:
-    """Return the longest listed spelling of several words that begins at `start`."""
+def _find_phrase(pieces: list[_Piece]) -> _Phrase | None:
+    """Return the longest listed spelling of several words that the pieces start with."""
     known = lexicon()
-    first = pieces[start]
-    words: tuple[str, ...] = (_listed_as(first),)
-    if words not in known.beginnings or first.kind not in (_UNRESOLVED, "number"):
-        return None
+    first = pieces[0]
+    words: tuple[str, ...] = (first.spelling,)
     longest = None
-    for piece in pieces[start + 1 : start + _LONGEST_SPELLING_WORDS]:
-        words += (_listed_as(piece),)
+    for piece in pieces[1:]:
+        words += (piece.spelling,)
         if words in known.meanings:
             longest = words
         if words not in known.beginnings:
@@ -130,37 +152,29 @@ def _find_phrase(pieces: list[Token], start: int) -> _Phrase | None:
     if longest is None:
         return None
     meaning = known.meanings[longest]
-    if _is_grammar_in_code(first, meaning):
-        return _Phrase(_as_unlisted(first), words=1)
-    text = " ".join(piece.text for piece in pieces[start : start + len(longest)])
-    return _Phrase(_as_listed(meaning, text, first.code), words=len(longest))
+    if _is_grammar_in_code(first.typed, meaning):
+        return _Phrase(_as_unlisted(first.typed), length=1)
+    text = " ".join(piece.typed.text for piece in pieces[: len(longest)])
+    return _Phrase(_as_listed(meaning, text, first.typed.code), length=len(longest))
 
 
-@lru_cache(maxsize=_CACHED_WORDS)
-def _look_up(piece: Token) -> Token:
-    """Return the token of a piece that begins no phrase. A proper name (`Black`) wins over a plain word."""
-    if piece.kind not in (_UNRESOLVED, "number"):
-        return piece
+def _look_up(typed: Token, spelling: str) -> Token:
+    """Return the token of a single word or quantity. A proper name (`Black`) wins over a plain word."""
     known = lexicon()
     meaning = None
-    if piece.code or not piece.text.islower():
-        meaning = known.proper.get(piece.text) or known.proper.get(piece.text.lower())
-    meaning = meaning or known.meanings.get((_listed_as(piece),))
-    if meaning is None and piece.quantity:
-        return piece
-    if meaning is None or _is_grammar_in_code(piece, meaning):
-        return _as_unlisted(piece)
-    return _as_listed(meaning, piece.text, piece.code)
+    if typed.code or not typed.text.islower():
+        meaning = known.proper.get(typed.text) or known.proper.get(typed.text.lower())
+    meaning = meaning or known.meanings.get((spelling,))
+    if meaning is None and typed.quantity:
+        return typed
+    if meaning is None or _is_grammar_in_code(typed, meaning):
+        return _as_unlisted(typed)
+    return _as_listed(meaning, typed.text, typed.code)
 
 
-def _listed_as(piece: Token) -> str:
-    """Return how the lists would have a piece. A number may be part of a spelling, as in `iso 8601`."""
-    return piece.text.lower() if piece.quantity else piece.key
-
-
-def _is_grammar_in_code(piece: Token, meaning: Meaning) -> bool:
+def _is_grammar_in_code(typed: Token, meaning: Meaning) -> bool:
     """Return whether a word such as `not` or `for` stands in code, where it has no such meaning."""
-    return piece.code and meaning.kind not in CONTENT
+    return typed.code and meaning.kind not in CONTENT
 
 
 def _as_listed(meaning: Meaning, text: str, in_code: bool) -> Token:
@@ -168,16 +182,16 @@ def _as_listed(meaning: Meaning, text: str, in_code: bool) -> Token:
     return Token(key=meaning.key, kind=kind, text=text, code=in_code)
 
 
-def _as_unlisted(piece: Token) -> Token:
-    return Token(key=piece.key.removeprefix("./"), kind=_guess_kind(piece), text=piece.text, code=piece.code)
+def _as_unlisted(typed: Token) -> Token:
+    return Token(key=typed.key.removeprefix("./"), kind=_guess_kind(typed), text=typed.text, code=typed.code)
 
 
-def _guess_kind(piece: Token) -> str:
+def _guess_kind(typed: Token) -> str:
     """Return the kind of a word that is in no list."""
-    if not piece.text.isascii() and re.match(f"[{HAN}]", piece.text):
+    if not typed.text.isascii() and re.match(f"[{HAN}]", typed.text):
         return "han"
-    if "/" in piece.text:
+    if "/" in typed.text:
         return "path"
-    if piece.text.isalpha() and piece.text.islower() and not piece.code:
+    if typed.text.isalpha() and typed.text.islower() and not typed.code:
         return "plain"
     return "name"

@@ -67,11 +67,15 @@ def measure(vault: Path, projects: list[list[Path]]) -> tuple[list[str], float]:
                     (vault / item.path).read_text("utf-8") for item in imported.items if item.target
                 ]
                 memory.review_accept(batch=imported.batch)
-        for pair in memory.conflicts().pairs:
+        found = memory.conflicts()
+        counts["omitted"] += found.omitted
+        for pair in found.pairs:
             counts[pair.relation] += 1
             if pair.relation != "refines":
                 print(f"  {pair.relation}: {pair.a.text!r} | {pair.b.text!r}")
     print(f"  {len(projects)} projects, {len(candidates)} rules, {dict(counts)}")
+    if not candidates:
+        sys.exit("No rule was found in these files, so there is nothing to measure.")
     return candidates, counts["contradicts"] / len(candidates)
 
 
