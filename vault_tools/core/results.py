@@ -7,6 +7,7 @@ from typing import Literal, TypeVar
 from vault_tools.core.blocks import Block, Fact, Facts, Line, Revision, place
 from vault_tools.text.context_markers import NOTICE
 from vault_tools.text.phrases import phrase
+from vault_tools.vault.revisions import NEW
 
 T = TypeVar("T")
 
@@ -16,8 +17,6 @@ CheckState = Literal["holds", "fails", "unchecked"]
 # How much of a revision or a commit a terminal shows.
 SHORT_REVISION = 8
 
-# The revision of a file that does not exist.
-_NO_FILE = "new"
 _OUTCOMES = {
     "active": "Saved {}",
     "candidate": "Proposed {}. It is not guidance until a person accepts it.",
@@ -45,7 +44,7 @@ class Result:
 
 @dataclass(frozen=True, kw_only=True)
 class Recalled(Result):
-    """Holds stored text. `omitted` counts what a limit or the size cap left out."""
+    """A result that holds stored text. `omitted` counts what a limit or the size cap left out."""
 
     omitted: int = 0
     notice: str = NOTICE
@@ -106,7 +105,7 @@ class Written(Result):
 
     def blocks(self) -> Iterator[Block]:
         yield outcome_line(self.status, self.path, self.revision)
-        if self.revision != _NO_FILE:
+        if self.revision != NEW:
             facts: list[Fact] = [f"workspace {self.workspace}"]
             if self.id:
                 facts.append(f"id {self.id}")
@@ -157,7 +156,7 @@ def skipped_lines(skipped: list[Skipped]) -> Iterator[Block]:
 
 def outcome_line(status: Status, path: str, revision: str) -> Line:
     """Return the line that says what became of one file."""
-    if status == "retired" and revision != _NO_FILE:
+    if status == "retired" and revision != NEW:
         text = f"Removed a section of {path}. Git keeps it, and `memory rollback` brings it back."
     elif status == "duplicate" and path.startswith("records/"):
         text = f"Not saved: see the rejection {path}"

@@ -2,7 +2,6 @@
 
 import hashlib
 import json
-import os
 import time
 from collections.abc import Iterable
 from contextlib import suppress
@@ -10,12 +9,10 @@ from pathlib import Path
 from typing import Any
 
 from vault_tools.errors import VaultError
-from vault_tools.local import stores
+from vault_tools.local import hook_files, stores
+from vault_tools.local.conversation_marks import KEPT_SECONDS
 from vault_tools.vault import app_dirs, private_files
 from vault_tools.vault.vault import Vault
-
-# A conversation that has been idle for a month is unlikely to be resumed.
-KEPT_SECONDS = 30 * 24 * 3600
 
 # Digests are stored, and name files, so their size stays.
 _DIGEST_BYTES = 10
@@ -86,8 +83,8 @@ def _read(file: Path) -> dict[str, Any]:
 
 
 def _write(file: Path, **fields: object) -> None:
-    """Replace a file with no lock and no fsync: a lost record costs one repeated lesson, and prompts wait."""
+    """Replace a record, if that can be done. A lost one costs no more than a repeated lesson."""
     with suppress(OSError):
-        pending = private_files.make_private(file.parent) / f".{os.getpid()}"
-        pending.write_text(json.dumps({"time": time.time(), **fields}), encoding="utf-8")
-        pending.replace(file)
+        # Other stores share these folders, so they are created durably.
+        private_files.make_private(file.parent)
+        hook_files.replace(str(file), json.dumps({"time": time.time(), **fields}).encode())

@@ -40,7 +40,7 @@ def read(file: Path) -> list[Record]:
         records.append(Record(file, value))
         return value
 
-    _edited(file, collect)
+    _edit_file(file, collect)
     return records
 
 
@@ -50,40 +50,40 @@ def rewrite(file: Path, edit: Edit) -> None:
         lock = file.with_name(f"{file.name}.lock")
         if lock.exists():
             stack.enter_context(private_files.locked(lock))
-        data = _edited(file, edit)
+        data = _edit_file(file, edit)
         if data:
             disk.replace(file, data, mode=0o600)
         elif data is not None:
             file.unlink()
 
 
-def _edited(file: Path, edit: Edit) -> bytes | None:
+def _edit_file(file: Path, edit: Edit) -> bytes | None:
     """Return the file's new bytes, or None if every record stays as it is."""
     data = read_file(file)
     if data is None:
         return None
     text = data.decode(errors="surrogateescape")
-    new_text = _edited_text(text, file.suffix, edit)
+    new_text = _edit_text(text, file.suffix, edit)
     if new_text == text:
         return None
     return new_text.encode(errors="surrogateescape")
 
 
-def _edited_text(text: str, suffix: str, edit: Edit) -> str:
+def _edit_text(text: str, suffix: str, edit: Edit) -> str:
     if suffix == ".jsonl":
-        return "".join(_edited_line(line, edit) for line in re.findall(r"[^\n]+\n?", text))
+        return "".join(_edit_line(line, edit) for line in re.findall(r"[^\n]+\n?", text))
     if suffix == ".json":
-        tree = _json_or_text(text)
+        tree = _parse_if_json(text)
         if isinstance(tree, dict):
-            kept = _edited_tree(tree, edit, is_top=True)
+            kept = _edit_tree(tree, edit, is_top=True)
             if kept == tree:
                 return text
             return json.dumps(kept, indent=2, sort_keys=True) + "\n"
     return edit(text) or ""
 
 
-def _edited_line(line: str, edit: Edit) -> str:
-    record = _json_or_text(line)
+def _edit_line(line: str, edit: Edit) -> str:
+    record = _parse_if_json(line)
     kept = edit(record)
     if kept == record:
         return line
@@ -92,14 +92,14 @@ def _edited_line(line: str, edit: Edit) -> str:
     return json.dumps(kept, ensure_ascii=False) + "\n"
 
 
-def _edited_tree(tree: Any, edit: Edit, is_top: bool = False) -> Any:
+def _edit_tree(tree: Any, edit: Edit, is_top: bool = False) -> Any:
     """Edit each item of a list, and each key of an object as the record `[key, value]`.
 
     A plain key at the top is a name of ours, so its record has "" in its place. A nested value is edited
     by itself, so its key's record has None.
     """
     if isinstance(tree, list):
-        return _edited_items(tree, edit)
+        return _edit_items(tree, edit)
     kept = {}
     for key, value in tree.items():
         is_our_key = is_top and key.isidentifier()
@@ -111,12 +111,12 @@ def _edited_tree(tree: Any, edit: Edit, is_top: bool = False) -> Any:
         if is_our_key:
             new_key = key
         if is_nested:
-            new_value = _edited_tree(value, edit)
+            new_value = _edit_tree(value, edit)
         kept[new_key] = new_value
     return kept
 
 
-def _edited_items(items: list[Any], edit: Edit) -> list[Any]:
+def _edit_items(items: list[Any], edit: Edit) -> list[Any]:
     kept = []
     for item in items:
         new_item = edit(item)
@@ -125,7 +125,7 @@ def _edited_items(items: list[Any], edit: Edit) -> list[Any]:
     return kept
 
 
-def _json_or_text(text: str) -> Any:
+def _parse_if_json(text: str) -> Any:
     try:
         return json.loads(text)
     except ValueError:

@@ -119,8 +119,8 @@ def _rename_progress(record: dict[str, Any], old: str, new: str) -> None:
 
 
 def _rename_trigger_event(record: dict[str, Any], old: str, new: str) -> None:
-    record["slug"] = new
-    record["path"] = f"{layout.guidance_folder(new)}/{layout.below_folder(record['path'])}"
+    _rename_record(record, old, new)
+    _rename_use(record, old, new)
 
 
 def _rename_approvals(approvals: dict[str, Any], old: str, new: str) -> None:

@@ -24,7 +24,7 @@ class Workspace(NamedTuple):
 
     @property
     def vault(self) -> Vault:
-        """Return its vault."""
+        """The workspace's vault."""
         return Vault(self.root, self.name, is_personal=self.name == PERSONAL)
 
 

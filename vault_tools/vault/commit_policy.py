@@ -40,7 +40,7 @@ def require_fit(path: str, data: bytes) -> None:
         raise problem
 
 
-def alters_decision(path: str, committed: bytes | None, data: bytes | None) -> VaultError | None:
+def find_altered_decision(path: str, committed: bytes | None, data: bytes | None) -> VaultError | None:
     """Return an error if `data` changes or removes a committed decision, and else None."""
     if layout.area_of(path) == "logs" and committed not in (None, data):
         hint = f"Restore it with `git checkout HEAD -- {path}` in the vault, and use `memory log write`."
@@ -48,7 +48,7 @@ def alters_decision(path: str, committed: bytes | None, data: bytes | None) -> V
     return None
 
 
-def secret_in(name: str, text: str, known: str = "") -> VaultError | None:
+def find_secret(name: str, text: str, known: str = "") -> VaultError | None:
     """Return an error for the first secret in `text` that the earlier text `known` lacks, or None.
 
     The error names the kind and the line, never the value.
@@ -83,7 +83,7 @@ def _find_new_secret(path: str, committed: bytes | None, data: bytes) -> VaultEr
     known = earlier.text if earlier else ""
     for start in range(0, len(data), limits.FILE_BYTES):
         piece = data[start : start + limits.FILE_BYTES + _OVERLAP_BYTES]
-        problem = secret_in(path, _extract_text(piece), known)
+        problem = find_secret(path, _extract_text(piece), known)
         if problem:
             return problem
     return None

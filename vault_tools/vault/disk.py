@@ -79,6 +79,12 @@ def sync_tree(top: Path) -> None:
     sync_folder(top.parent)
 
 
+def sync_parents(path: Path) -> None:
+    """Make durable the name of `path`, and those of all the folders above it."""
+    for folder in path.parents:
+        sync_folder(folder)
+
+
 def sync_folder(folder: Path) -> None:
     """Make the names in `folder` durable, where the system can."""
     # Windows and some network file systems cannot open or sync a folder.

@@ -18,7 +18,11 @@ def git_folder_of(checkout: Path) -> Path:
 
 def common_git_folder_of(checkout: Path) -> Path:
     """Return the Git folder that holds the refs and the settings, which all worktrees share."""
-    git_folder = git_folder_of(checkout)
+    return shared_folder_of(git_folder_of(checkout))
+
+
+def shared_folder_of(git_folder: Path) -> Path:
+    """Return the Git folder that an added worktree's own one points to, or else `git_folder` itself."""
     pointer = git_folder / "commondir"
     if not pointer.is_file():
         return git_folder

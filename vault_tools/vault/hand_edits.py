@@ -56,7 +56,7 @@ def find(repository: Repository, allow_secret: bool = False) -> HandEdits:
     ready = []
     for path, data in edited.items():
         before = repository.blob(committed[path])
-        problem = commit_policy.alters_decision(path, before, data)
+        problem = commit_policy.find_altered_decision(path, before, data)
         if problem is None:
             problem = commit_policy.objection(path, before, data, allow_secret)
         if problem is None and path in unmerged:

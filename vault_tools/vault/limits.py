@@ -15,8 +15,6 @@ FRONT_MATTER_DEPTH = 16
 FRONT_MATTER_ALIASES = 32
 SECTIONS = 20_000
 OUTPUT_CHARS = 24_000
-# An error repeats no more than this of a wrong value.
-QUOTED_CHARS = 100
 
 
 def file_bytes(path: str) -> int:

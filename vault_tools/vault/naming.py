@@ -5,9 +5,9 @@ import re
 import unicodedata
 from collections.abc import Collection
 
-from vault_tools.errors import UsageError
+from vault_tools.errors import ECHOED_CHARS, UsageError
 from vault_tools.text.display import one_line
-from vault_tools.vault import layout, limits, paths
+from vault_tools.vault import layout, paths
 from vault_tools.vault.scan import Root
 
 # Crockford's base 32, which leaves out the letters that are easy to misread.
@@ -41,7 +41,7 @@ def slug(typed: str, what: str = "slug") -> str:
     """Return a slug in lower case. Raises UsageError, which calls it `what`, if it is not valid."""
     if not re.fullmatch(r"[A-Za-z0-9][A-Za-z0-9._-]{0,63}", typed):
         hint = "Use up to 64 letters, digits and ._- and start with a letter or digit."
-        raise UsageError(f"{typed[: limits.QUOTED_CHARS]!r} is not a valid {what}.", hint)
+        raise UsageError(f"{typed[:ECHOED_CHARS]!r} is not a valid {what}.", hint)
     return typed.lower()
 
 
@@ -49,7 +49,7 @@ def preference_key(typed: str) -> str:
     """Return a preference's key in lower case. Raises UsageError if it is not valid."""
     if not layout.is_preference_key(typed):
         hint = "Use words joined by colons, such as output:style."
-        raise UsageError(f"{typed[: limits.QUOTED_CHARS]!r} is not a preference key.", hint)
+        raise UsageError(f"{typed[:ECHOED_CHARS]!r} is not a preference key.", hint)
     return typed.lower()
 
 

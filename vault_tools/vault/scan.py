@@ -43,9 +43,8 @@ def all_markdown(root: Root) -> list[str]:
 
 def linked_folders(root: Root) -> list[str]:
     """Return the areas and the projects' folders that are links, which no read follows."""
-    found = [
-        area for area in (*layout.AREAS, layout.INBOX, layout.RECORDS) if os.path.islink(f"{root}/{area}")
-    ]
+    areas = (*layout.AREAS, layout.INBOX, layout.RECORDS)
+    found = [area for area in areas if os.path.islink(os.path.join(root, area))]
     for area in layout.PROJECT_AREAS:
         links = (entry for entry in _list_folder(root, area) if entry.is_symlink())
         found += sorted(f"{area}/{link.name}" for link in links if not _is_markdown(link))

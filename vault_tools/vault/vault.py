@@ -7,9 +7,9 @@ from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
 
-from vault_tools.errors import VaultError
+from vault_tools.errors import ECHOED_CHARS, VaultError
 from vault_tools.text.decoding import decode, with_line_feeds
-from vault_tools.vault import app_dirs, identity, layout, limits, paths
+from vault_tools.vault import app_dirs, identity, layout, paths
 from vault_tools.vault.folders import git_folder_of, work_folder_of
 from vault_tools.vault.identity import Identity
 
@@ -155,7 +155,7 @@ class Vault:
     def _refuse_mistyped_keys(self, words: dict[str, list[str]]) -> None:
         for key, values in words.items():
             if key not in VaultSettings._fields and values and _PROTECTIVE_VALUES.issuperset(values):
-                shown = key[: limits.QUOTED_CHARS]
+                shown = key[:ECHOED_CHARS]
                 raise self._bad_settings(f"has `{shown}`, where `review` or `mask` seems to be meant")
 
     def _refuse_hidden_keys(self, parsed_keys: Collection[str]) -> None:
@@ -168,7 +168,7 @@ class Vault:
 
     def _require_known(self, key: str, value: str, known: tuple[str, ...]) -> None:
         if value not in known:
-            shown = value[: limits.QUOTED_CHARS]
+            shown = value[:ECHOED_CHARS]
             raise self._bad_settings(f"has `{key}: {shown}`, which is not one of {', '.join(known)}")
 
     def _uncommented_settings(self) -> str:

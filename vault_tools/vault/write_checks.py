@@ -6,6 +6,7 @@ from pathlib import Path
 from vault_tools.errors import VaultError
 from vault_tools.vault import commit_policy, limits, paths
 from vault_tools.vault.change import Change, stale_error
+from vault_tools.vault.commit_message import Message
 from vault_tools.vault.git.repository import Repository
 from vault_tools.vault.revisions import NEW, revision_of
 
@@ -19,6 +20,12 @@ def with_real_paths(root: Path, changes: Sequence[Change], within: Collection[st
     if len({paths.folded(change.path) for change in resolved}) < len(resolved):
         raise VaultError("bad_path", "One write names the same file twice.", "Make the changes one by one.")
     return resolved
+
+
+def check_message(message: Message) -> None:
+    """Refuse a commit message that seems to hold a secret."""
+    # The reason is also searched as it was typed, since an escape written out could hide a token's start.
+    _refuse(commit_policy.find_secret("The title or reason", f"{message}\n{message.reason}"))
 
 
 def check_bases(
@@ -62,7 +69,7 @@ def check_contents(
         at_head = repository.blob(committed[path])
         limits.require_within(path, len(change.data or b""), limits.file_bytes(path), "bytes")
         if not _keeps_old_bytes(change, committed[path], written):
-            _refuse(commit_policy.alters_decision(path, at_head, change.data))
+            _refuse(commit_policy.find_altered_decision(path, at_head, change.data))
         may_hold_secret = allow_secret or revision_of(change.data) in already_judged
         _refuse(commit_policy.objection(path, at_head, change.data, may_hold_secret))
         if destroys_hand_edit(change, committed[path]):

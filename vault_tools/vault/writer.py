@@ -95,10 +95,8 @@ class Writer:
         `within` lists the folders and files that may be written.
         """
         changes = write_checks.with_real_paths(self._root, changes, within)
-        # The reason as it was typed too, since an escape written out could hide where a token starts.
-        said = f"{message}\n{message.reason}"
-        if not allow_secret and (secret := commit_policy.secret_in("The title or reason", said)):
-            raise secret
+        if not allow_secret:
+            write_checks.check_message(message)
         with self.locked() as repository, self._index_locked(repository):
             repository.require_writable()
             committed = repository.committed([change.path for change in changes])

@@ -87,7 +87,7 @@ def _read_confidentiality(front: FrontMatter) -> str:
 
 def _read_time(front: FrontMatter, key: str) -> float | None:
     typed = field_values.as_text(front.fields, key)
-    if typed is None or typed.lower() in ("~", "null"):
+    if typed is None or typed.lower() in field_values.NULLS:
         return None
     try:
         return dates.parse(typed, end_of_day=key == "valid_until")

@@ -151,7 +151,7 @@ def parse(path: str, data: bytes) -> Document:
         fingerprint="",
     )
     access, doubt = _read_access(text, front)
-    conflict = _conflict_markers(path, text)
+    conflict = _find_conflict(path, text)
     if conflict:
         access = Access(confidentiality="restricted")
     problems = (conflict, _broken_front_matter(front), doubt, _too_many_sections(text, blocks))
@@ -247,7 +247,7 @@ def _broken_front_matter(front: "FrontMatter") -> Problem | None:
     return Problem(front.problem.line, f"The front matter is broken: {front.problem.reason}.")
 
 
-def _conflict_markers(path: str, text: str) -> Problem | None:
+def _find_conflict(path: str, text: str) -> Problem | None:
     line = conflict_markers.unresolved_line(path, text)
     if line is None:
         return None

@@ -5,7 +5,8 @@ from collections.abc import Mapping
 
 Fields = Mapping[str, str | list[str]]
 
-_NULLS = ("", "~", "null")
+# How YAML spells a value that is not there.
+NULLS = ("", "~", "null")
 
 
 def as_text(fields: Fields, key: str) -> str | None:
@@ -21,4 +22,4 @@ def as_items(value: str | list[str], separators: str) -> tuple[str, ...]:
     if isinstance(value, str):
         value = [value.strip("[]")]
     items = (piece.strip() for item in value for piece in re.split(separators, item))
-    return tuple(dict.fromkeys(item for item in items if item not in _NULLS))
+    return tuple(dict.fromkeys(item for item in items if item not in NULLS))

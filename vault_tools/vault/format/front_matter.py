@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from vault_tools.vault import limits
 from vault_tools.vault.format import simple_yaml
+from vault_tools.vault.format.field_values import NULLS
 
 _RULE = "---\n"
 # Blank lines may stand above the opening rule, but not without end.
@@ -154,4 +155,4 @@ def _flatten(value: object) -> Value:
         elif isinstance(item, dict | list) and id(item) not in seen:
             seen.add(id(item))
             waiting += reversed(item.values() if isinstance(item, dict) else item)
-    return [text for text in found if text not in ("", "~", "null")]
+    return [text for text in found if text not in NULLS]

@@ -20,7 +20,7 @@ from pygit2.enums import FileMode
 
 from vault_tools.vault import disk
 from vault_tools.vault.git import locks
-from vault_tools.vault.git.repository import Repository
+from vault_tools.vault.git.repository import Repository, unmerged_paths
 from vault_tools.vault.journal import Move
 from vault_tools.vault.revisions import NEW
 
@@ -53,19 +53,14 @@ def commit(repository: Repository, work_folder: Path, revisions: Mapping[str, st
 def stage(repository: Repository, work_folder: Path, revisions: Mapping[str, str]) -> None:
     """Put these revisions into Git's index. The caller holds the index lock.
 
-    It edits a linked copy of the file: an index cached in this process could miss what was just staged.
+    It edits a copy of the file: an index cached in this process could miss what was just staged.
     """
     index_file = repository.folder / "index"
-    copy = work_folder / "index"
-    copy.unlink(missing_ok=True)
-    (work_folder / "index.lock").unlink(missing_ok=True)
-    has_index = index_file.exists()
-    if has_index:
-        _link_or_copy(index_file, copy)
+    copy = copy_index(index_file, work_folder)
     index = pygit2.Index(str(copy))
-    if not has_index and (head := repository.head()):
+    if not copy.exists() and (head := repository.head()):
         index.read_tree(head.tree)
-    unmerged = {entry.path for sides in index.conflicts or () for entry in sides if entry}
+    unmerged = unmerged_paths(index)
     for path, revision in revisions.items():
         if path in unmerged:
             del index.conflicts[path]
@@ -79,6 +74,20 @@ def stage(repository: Repository, work_folder: Path, revisions: Mapping[str, str
     disk.sync_file(copy)
     copy.replace(index_file)
     disk.sync_folder(repository.folder)
+
+
+def copy_index(index_file: Path, work_folder: Path) -> Path:
+    """Return the path of a copy of an index, to be edited. A missing index gives a missing copy.
+
+    A hard link will do, since Git and libgit2 replace an index and never write into it.
+    """
+    copy = work_folder / "index"
+    # A command that was killed may have left either.
+    copy.unlink(missing_ok=True)
+    (work_folder / "index.lock").unlink(missing_ok=True)
+    if index_file.exists():
+        _link_or_copy(index_file, copy)
+    return copy
 
 
 def unstage(repository: Repository, work_folder: Path, moves: list[Move]) -> None:

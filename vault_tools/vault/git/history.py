@@ -9,7 +9,7 @@ from pygit2.enums import SortMode
 from vault_tools.vault import commit_message
 from vault_tools.vault.commit_message import Message
 from vault_tools.vault.git.committing import COMMITTER
-from vault_tools.vault.git.repository import Repository, revision_in
+from vault_tools.vault.git.repository import Repository, TreeReader
 from vault_tools.vault.revisions import NEW
 
 
@@ -50,8 +50,7 @@ def versions(repository: Repository, path: str) -> list[Step]:
 
 def removals(repository: Repository) -> list[Step]:
     """Return the step that removed each path that is gone from HEAD, newest first."""
-    head = repository.head()
-    at_head = _TreeReader(head.tree if head else None)
+    at_head = repository.head_files()
     seen: set[str] = set()
     last_steps = []
     for commit in _commits(repository):
@@ -95,27 +94,7 @@ def last_changes(repository: Repository, since: float) -> dict[str, int]:
 def revision_at(repository: Repository, commit: str, path: str) -> str:
     """Return a file's revision in a commit, or `new` if there is no such file or commit."""
     found = _find_commit(repository, commit)
-    return revision_in(found.tree, path) if found else NEW
-
-
-class _TreeReader:
-    """Looks up paths in a tree. It keeps each folder, which libgit2 would parse again for every path."""
-
-    def __init__(self, tree: pygit2.Tree | None) -> None:
-        self._tree = tree
-        self._folders = {"": tree}
-
-    def revision(self, path: str) -> str:
-        folder, _, name = path.rpartition("/")
-        if folder not in self._folders:
-            self._folders[folder] = self._subtree(folder)
-        return revision_in(self._folders[folder], name)
-
-    def _subtree(self, folder: str) -> pygit2.Tree | None:
-        if self._tree is None or folder not in self._tree:
-            return None
-        found = self._tree[folder]
-        return found if isinstance(found, pygit2.Tree) else None
+    return TreeReader(found.tree).revision(path) if found else NEW
 
 
 def _find_commit(repository: Repository, name: str) -> pygit2.Commit | None:
@@ -153,8 +132,8 @@ def _touched_paths(commit: pygit2.Commit) -> list[str]:
 
 def _steps(commit: pygit2.Commit, paths: list[str]) -> list[Step]:
     """Return what a commit did to these paths. A merge that takes one parent's version does nothing."""
-    tree = _TreeReader(commit.tree)
-    parents = [_TreeReader(parent.tree) for parent in commit.parents] or [_TreeReader(None)]
+    tree = TreeReader(commit.tree)
+    parents = [TreeReader(parent.tree) for parent in commit.parents] or [TreeReader(None)]
     message = commit_message.parse(commit.message)
     steps = []
     for path in paths:

@@ -26,5 +26,4 @@ def create_repository(git_folder: Path, work_folder: Path) -> None:
             disk.replace(target, path.read_bytes())
     shutil.rmtree(draft)
     # The vault's folder and those above it may be as new as the repository.
-    for folder in (work_folder, *work_folder.parents):
-        disk.sync_folder(folder)
+    disk.sync_parents(draft)

@@ -3,12 +3,11 @@
 Git's index marks them as `skip-worktree`, so that neither we nor `git commit -a` take them for deleted.
 """
 
-import shutil
 from collections.abc import Mapping
 from pathlib import Path
 
 from vault_tools.vault import disk
-from vault_tools.vault.git import failures, program
+from vault_tools.vault.git import committing, failures, program
 from vault_tools.vault.git.merge_commits import File
 from vault_tools.vault.git.repository import Repository
 
@@ -22,8 +21,7 @@ def stage(repository: Repository, work_folder: Path, files: Mapping[str, File]) 
     if not files:
         return
     index = repository.folder / "index"
-    copy = work_folder / "index"
-    shutil.copy2(index, copy)
+    copy = committing.copy_index(index, work_folder)
     entries = "".join(f"{file.mode:o} {file.revision}\t{path}\0" for path, file in files.items())
     _run(repository, "update-index", "-z", "--index-info", index=copy, stdin=entries)
     names = "".join(f"{path}\0" for path in files)

@@ -7,7 +7,7 @@ import pygit2
 from pygit2.enums import FileMode, SortMode
 
 from vault_tools.vault.git import committing
-from vault_tools.vault.git.repository import Repository
+from vault_tools.vault.git.repository import Repository, TreeReader
 from vault_tools.vault.revisions import NEW
 
 
@@ -58,13 +58,8 @@ def commits_only_in(repository: Repository, tip: str, other_tip: str) -> list[st
 
 def folder_at(repository: Repository, commit: str, path: str) -> dict[str, str]:
     """Return the revision of each name in one folder of a commit."""
-    tree = repository.git[commit].peel(pygit2.Tree)
-    if path not in tree:
-        return {}
-    folder = tree[path]
-    if not isinstance(folder, pygit2.Tree):
-        return {}
-    return {entry.name or "": str(entry.id) for entry in folder}
+    folder = TreeReader(repository.git[commit].peel(pygit2.Tree)).folder(path)
+    return {entry.name or "": str(entry.id) for entry in folder or ()}
 
 
 def join(repository: Repository, theirs: str, changes: Mapping[str, File], may_adopt: bool) -> str:

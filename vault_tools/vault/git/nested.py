@@ -8,7 +8,7 @@ from typing import NamedTuple
 import pygit2
 from pygit2.enums import ObjectType
 
-from vault_tools.vault.folders import git_folder_of
+from vault_tools.vault.folders import git_folder_of, shared_folder_of
 
 
 class Nested(NamedTuple):
@@ -48,8 +48,7 @@ def _objects_of(folder: Path) -> Path | None:
     """Return where the repository of a work tree or a Git folder keeps its objects, if it is either."""
     for git_folder in (git_folder_of(folder), folder):
         if (git_folder / "HEAD").is_file():
-            pointer = git_folder / "commondir"
-            common = os.fsdecode(pointer.read_bytes()).strip() if pointer.is_file() else "."
-            if (git_folder / common / "objects").is_dir():
-                return (git_folder / common / "objects").resolve()
+            objects = shared_folder_of(git_folder) / "objects"
+            if objects.is_dir():
+                return objects.resolve()
     return None

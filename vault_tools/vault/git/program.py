@@ -58,7 +58,7 @@ def run(root: Path, *arguments: str, index: Path | None = None, stdin: str = "")
         encoding="utf-8",
         errors="replace",
     )
-    # Git syncs no folder. A new pack comes before the loose objects that it replaces, and those before names.
+    # Git syncs no folder. New packs are synced first, then the loose objects, and the references last.
     for folder in (".git/objects/pack", ".git/objects", ".git"):
         disk.sync_tree(root / folder)
     return done

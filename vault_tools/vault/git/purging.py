@@ -8,7 +8,7 @@ from pygit2.enums import FileMode
 
 from vault_tools.errors import VaultError
 from vault_tools.vault import disk
-from vault_tools.vault.git import index_format, program, references
+from vault_tools.vault.git import committing, index_format, program, references
 from vault_tools.vault.git.repository import Repository
 from vault_tools.vault.git.rewriting import Rewrite
 from vault_tools.vault.revisions import NEW
@@ -35,10 +35,7 @@ def filter_index(tree: references.WorkTree, work_folder: Path, change: Rewrite) 
     index_file = tree.git / "index"
     if not index_file.exists():
         return
-    copy = work_folder / "index"
-    (work_folder / "index.lock").unlink(missing_ok=True)
-    copy.unlink(missing_ok=True)
-    shutil.copy2(index_file, copy)
+    copy = committing.copy_index(index_file, work_folder)
     index = pygit2.Index(str(copy))
     for entry in list(index):
         path = change.path(entry.path)

@@ -1,6 +1,5 @@
 """Opens a vault's repository, says whether it can be written, and reads what it has committed."""
 
-import os
 import weakref
 from collections.abc import Iterator, Mapping
 from contextlib import AbstractContextManager, contextmanager
@@ -11,6 +10,7 @@ from pygit2.enums import DeltaStatus, DiffOption, RepositoryOpenFlag
 
 from vault_tools.errors import WriteError
 from vault_tools.vault import disk
+from vault_tools.vault.folders import shared_folder_of
 from vault_tools.vault.git import failures
 from vault_tools.vault.revisions import NEW
 
@@ -27,6 +27,34 @@ _UNFINISHED = {
     "CHERRY_PICK_HEAD": "cherry-pick",
     "REVERT_HEAD": "revert",
 }
+
+
+class TreeReader:
+    """Looks up paths in a tree. It keeps each folder, which libgit2 would parse again for every path."""
+
+    def __init__(self, tree: pygit2.Tree | None) -> None:
+        self._tree = tree
+        self._folders = {"": tree}
+
+    def revision(self, path: str) -> str:
+        """Return the revision of `path`, or `new` if it is not there."""
+        folder_path, _, name = path.rpartition("/")
+        folder = self.folder(folder_path)
+        if folder is None or name not in folder:
+            return NEW
+        return str(folder[name].id)
+
+    def folder(self, path: str) -> pygit2.Tree | None:
+        """Return the folder at `path`, or None if there is none."""
+        if path not in self._folders:
+            self._folders[path] = self._find_folder(path)
+        return self._folders[path]
+
+    def _find_folder(self, path: str) -> pygit2.Tree | None:
+        if self._tree is None or path not in self._tree:
+            return None
+        found = self._tree[path]
+        return found if isinstance(found, pygit2.Tree) else None
 
 
 class Repository:
@@ -88,7 +116,7 @@ class Repository:
         """
         import tempfile
 
-        file = self._shared_folder / "config"
+        file = shared_folder_of(self.folder) / "config"
         with tempfile.TemporaryDirectory() as folder:
             copy = Path(folder, "config")
             copy.write_bytes(file.read_bytes())
@@ -111,21 +139,19 @@ class Repository:
         head = self.head()
         return str(head.id) if head else ""
 
+    def head_files(self) -> TreeReader:
+        """Return a reader of the newest commit's files. Before the first commit it finds none."""
+        head = self.head()
+        return TreeReader(head.tree if head else None)
+
     def committed(self, paths: list[str]) -> dict[str, str]:
         """Return the revision of each path at HEAD."""
-        # libgit2 does not cache a large tree, and would parse it again for each of its files.
-        trees: dict[str, pygit2.Tree | None] = {}
-        revisions = {}
-        for path in paths:
-            folder, _, name = path.rpartition("/")
-            if folder not in trees:
-                trees[folder] = self._tree_at(folder)
-            revisions[path] = revision_in(trees[folder], name)
-        return revisions
+        at_head = self.head_files()
+        return {path: at_head.revision(path) for path in paths}
 
     def committed_below(self, folder: str) -> Iterator[tuple[str, str]]:
         """Yield the path and revision of each file that HEAD has below `folder`."""
-        for entry in self._tree_at(folder) or ():
+        for entry in self.head_files().folder(folder) or ():
             if isinstance(entry, pygit2.Tree):
                 yield from self.committed_below(f"{folder}/{entry.name}")
             elif isinstance(entry, pygit2.Blob):
@@ -148,7 +174,7 @@ class Repository:
 
         libgit2 syncs each object and its folder, but not the name of a folder that is new.
         """
-        disk.sync_folder(self._shared_folder / "objects")
+        disk.sync_folder(shared_folder_of(self.folder) / "objects")
 
     def differing(self) -> list[str]:
         """Return the paths whose bytes on disk may differ from HEAD's, leaving out what the vault ignores."""
@@ -171,29 +197,11 @@ class Repository:
         gone = (delta.old_file.path for delta in deltas if delta.status == DeltaStatus.DELETED)
         return [path for path in gone if (self.root / path).is_file()]
 
-    @property
-    def _shared_folder(self) -> Path:
-        """The folder with the objects and the config, which for an added work tree is not its own."""
-        pointer = self.folder / "commondir"
-        if pointer.exists():
-            return self.folder / os.fsdecode(pointer.read_bytes()).strip()
-        return self.folder
-
     def unmerged(self) -> set[str]:
         """Return the paths that Git has left in conflict, as `git stash pop` can."""
         with self.explained():
             self.git.index.read()
-            return {entry.path for sides in self.git.index.conflicts or () for entry in sides if entry}
-
-    def _tree_at(self, folder: str) -> pygit2.Tree | None:
-        head = self.head()
-        if head is None:
-            return None
-        try:
-            found = head.tree[folder] if folder else head.tree
-        except KeyError:
-            return None
-        return found if isinstance(found, pygit2.Tree) else None
+            return unmerged_paths(self.git.index)
 
 
 @contextmanager
@@ -205,12 +213,9 @@ def explained(root: Path) -> Iterator[None]:
         raise failures.explain(root, str(error)) from error
 
 
-def revision_in(tree: pygit2.Tree | None, path: str) -> str:
-    """Return the revision of `path` in `tree`, or `new` if it is not there."""
-    try:
-        return NEW if tree is None else str(tree[path].id)
-    except KeyError:
-        return NEW
+def unmerged_paths(index: pygit2.Index) -> set[str]:
+    """Return the paths that are in conflict in an index."""
+    return {entry.path for sides in index.conflicts or () for entry in sides if entry}
 
 
 def _setting(git: pygit2.Repository, key: str) -> str:

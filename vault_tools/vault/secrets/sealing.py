@@ -36,8 +36,7 @@ class Keys:
         self.keys = list(dict.fromkeys([*self.keys, *keys]))
         private_files.write_private(self.file, self.export().encode())
         # Whatever made these folders may not have synced them, and nothing can replace a lost key.
-        for folder in self.file.parents:
-            disk.sync_folder(folder)
+        disk.sync_parents(self.file)
 
     def create(self) -> None:
         """Add a new random key."""
