@@ -188,3 +188,5 @@ def test_a_teams_lesson_is_not_listed_to_be_aimed_since_no_proposal_can_change_i
     missing = mine.memory.triggers(missing=True)
     assert [file.path for file in missing.files] == [own.path]
     assert "1 team lesson" in missing.warnings[0]
+    with pytest.raises(VaultError, match="is the team's, so no proposal can change it"):
+        mine.memory.propose(target=".agents/lessons/unaimed.md", when="run:npm")

@@ -3,6 +3,7 @@ import pytest
 from vault_tools import Memory
 from vault_tools.errors import UsageError
 from vault_tools.vault.format import documents
+from vault_tools.vault.revisions import revision_of
 
 NPM = "run:npm install|i|ci"
 
@@ -29,7 +30,9 @@ def test_a_malformed_trigger_is_refused_with_an_example(memory, lesson, vault, t
 def test_a_broad_trigger_and_none_at_all_are_warned_of(memory, lesson, command):
     write = getattr(memory, command)
     assert "nearly everything" in write(**lesson, when="run:git").warnings[0]
-    assert "only a search" in write(premise="Always.", guidance="Use tabs.", why="Style.").warnings[0]
+    assert (
+        "no triggers or aliases" in write(premise="Always.", guidance="Use tabs.", why="Style.").warnings[0]
+    )
 
 
 def test_someone_elses_value_stays_and_only_it_is_searched(memory, by_hand, vault):
@@ -64,3 +67,21 @@ def test_triggers_survive_export_and_import(memory, lesson, shop, home):
 
 def test_a_lesson_without_triggers_has_no_such_field(memory, lesson, vault):
     assert "when" not in fields(vault, memory.capture(**lesson).path)
+
+
+def test_a_change_names_the_triggers_aliases_tags_and_check_that_it_drops(memory, lesson):
+    check = "file:package.json"
+    saved = memory.capture(**lesson, when=NPM, aliases=["add a package"], tags=["tools"], check=check)
+
+    kept = memory.set(saved.path, base=saved.revision, when=[NPM, "run:yarn"])
+    assert kept.warnings == []
+    narrowed = memory.set(saved.path, base=kept.revision, when=NPM)
+    assert narrowed.warnings[0].startswith("It drops `run:yarn`.")
+    replaced = memory.save(saved.path, base=narrowed.revision, content="Use pnpm.\n", reason="Shorter.")
+    assert replaced.warnings[0].startswith(f"It drops `{NPM}`, `add a package`, `tools`, `{check}`.")
+
+
+def test_a_file_that_cannot_be_read_is_replaced_without_a_warning(memory, by_hand):
+    damaged = b"\x00\x01\x02\x03 not text"
+    path = by_hand("projects/shop/note.md", damaged)
+    assert memory.save(path, base=revision_of(damaged), content="Use pnpm.\n", reason="Mend.").warnings == []

@@ -8,7 +8,7 @@ from vault_tools.core.requests import AllowSecret, Arg, Base, Entry, Reason, Req
 from vault_tools.core.results import Written
 from vault_tools.core.session import Session
 from vault_tools.errors import UsageError
-from vault_tools.services import entry_changes, storing
+from vault_tools.services import entry_changes, storing, trigger_advice
 from vault_tools.text.decoding import encode_like
 from vault_tools.text.phrases import CommandName, SeeHelp, phrase, sentences
 from vault_tools.vault import naming
@@ -54,12 +54,14 @@ def set_parts(session: Session, request: Set) -> Written:
     text = found.document.text
     if new_words:
         text = _reword(found.document, found.one_section(), request)
+    data = encode_like(found.data, editing.with_our_fields(text, fields))
+    trigger_advice.warn_of_losses(session, found.path, found.data, data)
     section_title = found.section.title if found.section else None
     return storing.store(
         session,
         found.path,
         found.document.revision,
-        encode_like(found.data, editing.with_our_fields(text, fields)),
+        data,
         entry_changes.changeable_folders(session),
         title=request.title or section_title,
         reason=request.reason,

@@ -29,7 +29,8 @@ def propose_aim(session: Session, target: str, given: Fields) -> Written:
         aimed = documents.parse(entry.path, aims.applied(entry, aim).encode())
         trigger_advice.warn_of_faults(session, aimed)
         source = given.source or session.caller.source
-        offer = aims.offer(entry, aim, source=source, note=_describe_losses(entry, aim), batch=BATCH)
+        note = trigger_advice.describe_losses(entry, aimed)
+        offer = aims.offer(entry, aim, source=source, note=note, batch=BATCH)
         outdated = [] if queue.was_rejected(session, offer) else earlier
         [queued], commit = queue.enqueue(session, [offer], outdated)
     if queued.is_new and outdated:
@@ -43,6 +44,9 @@ def propose_aim(session: Session, target: str, given: Fields) -> Written:
 def _locate(session: Session, target: str) -> Document:
     """Return the entry that `target` names, if it is a whole file of guidance that may be shown."""
     found = lookup.locate(session, target, session.lenient_view())
+    if layout.is_team(found.path):
+        hint = "Add `when` and `aliases` to the file in the project's repository."
+        raise VaultError("bad_path", f"{found.path} is the team's, so no proposal can change it.", hint)
     if not layout.is_guidance(found.path):
         hint = "Name a lesson, fact, preference or procedure. `memory move` makes an imported note guidance."
         raise VaultError("bad_path", f"{found.path} is not guidance, so it cannot fire.", hint)
@@ -69,11 +73,3 @@ def _combine_aims(entry: Document, earlier: list[Candidate], given: Fields) -> A
     start = current[-1] if current else entry
     text = editing.with_fields(start.text, given.front_matter())
     return aims.aim_of(documents.parse(entry.path, text.encode()))
-
-
-def _describe_losses(entry: Document, aim: Aim) -> str | None:
-    lost = [trigger for trigger in entry.when if trigger not in aim.when]
-    lost += [alias for alias in entry.aliases if alias not in aim.aliases]
-    if not lost:
-        return None
-    return "It drops " + ", ".join(f"`{text}`" for text in lost) + "."

@@ -1,7 +1,11 @@
 """Tells whoever writes an entry that its triggers will fire too often, or that nothing will bring it."""
 
+import shlex
+
 from vault_tools.core.session import Session
+from vault_tools.errors import VaultError
 from vault_tools.vault import layout
+from vault_tools.vault.format import documents
 from vault_tools.vault.format.documents import Document
 
 
@@ -28,6 +32,29 @@ def warn_if_unaimed(session: Session, entry: Document) -> None:
     """Warn of a new lesson that has neither triggers nor aliases."""
     if entry.kind == "lesson" and not (entry.when or entry.aliases or entry.pinned or entry.restricted):
         session.warn(
-            "It has no triggers or aliases, so only a search will find it. "
-            "Once it is guidance, `memory set PATH --when TRIGGER --alias WORDS` adds them."
+            "It has no triggers or aliases, so nothing brings it at the moment that it matters. "
+            "`memory set PATH --when TRIGGER --alias WORDS` adds them to a saved lesson."
         )
+
+
+def warn_of_losses(session: Session, path: str, before: bytes, after: bytes) -> None:
+    """Warn if a file's new version lacks a trigger, alias, tag or check that the old one had."""
+    try:
+        old = documents.parse(path, before)
+    except VaultError:
+        # A file that cannot be read has none, and may still be replaced.
+        return
+    if losses := describe_losses(old, documents.parse(path, after)):
+        session.warn(f"{losses} `memory history {shlex.quote(path)}` has the earlier version.")
+
+
+def describe_losses(before: Document, after: Document) -> str | None:
+    """Return a sentence that names the triggers, aliases, tags and check that only `before` has."""
+    lost = [trigger for trigger in before.when if trigger not in after.when]
+    lost += [alias for alias in before.aliases if alias not in after.aliases]
+    lost += [tag for tag in before.tags if tag not in after.tags]
+    if before.check and not after.check:
+        lost.append(before.check)
+    if not lost:
+        return None
+    return "It drops " + ", ".join(f"`{text}`" for text in lost) + "."
