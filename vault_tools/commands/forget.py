@@ -28,7 +28,7 @@ from vault_tools.erasure.plan import Plan
 from vault_tools.erasure.selection import Selection
 from vault_tools.errors import NotFoundError, StaleError, UsageError, VaultError
 from vault_tools.local import adoption, workspaces
-from vault_tools.services import lookup, team_copies
+from vault_tools.services import erasure_names, team_copies
 from vault_tools.services.confirmations import Question
 from vault_tools.text.phrases import CommandName, phrase, sentences
 from vault_tools.vault import layout, limits, paths, pending_erasure
@@ -268,23 +268,10 @@ def _select(session: Session, request: Forget, criteria: Criteria, repository: R
     with repository.explained():
         references.require_reachable(repository)
         inventory = Inventory(session.vault, repository, session.caller.progress)
-        named = [_resolve_path(session, inventory, typed) for typed in texts(request.path)]
+        named = []
+        for typed in texts(request.path):
+            named += erasure_names.find_versions(session, inventory, typed, everywhere=request.all)
         return planner.select(inventory, criteria, named)
-
-
-def _resolve_path(session: Session, inventory: Inventory, typed: str) -> str:
-    """Return the path that a path, id or key names. The entry may be gone, so history is asked."""
-    if lookup.is_path(typed):
-        return paths.clean(typed)
-    with_id = [version.path for version in inventory.versions if inventory.id_of(version) == typed]
-    # A candidate or a rejection may share the id of the entry that is meant.
-    entries = [path for path in with_id if layout.area_of(path) not in (layout.INBOX, layout.RECORDS)]
-    with_key = [layout.preference_path(slug, typed.lower()) for slug in (session.slug, None)]
-    known = {version.path for version in inventory.versions}
-    for path in (typed, *reversed(entries or with_id), *with_key):
-        if path in known:
-            return path
-    return typed
 
 
 def _list_close_entries(session: Session, selection: Selection) -> None:

@@ -20,9 +20,9 @@ from vault_tools.core.requests import (
 )
 from vault_tools.core.results import Done, Written, capped
 from vault_tools.core.session import Session
-from vault_tools.errors import NotFoundError, UsageError, VaultError
+from vault_tools.errors import ECHOED_CHARS, NotFoundError, UsageError, VaultError
 from vault_tools.local import workspaces
-from vault_tools.services import editor, loading, lookup, sealed_entries
+from vault_tools.services import editor, entry_names, loading, lookup, sealed_entries
 from vault_tools.services.inbox import waiting_candidates
 from vault_tools.services.premise_tester import PremiseTester
 from vault_tools.text.decoding import decode
@@ -216,20 +216,22 @@ def _decrypt_all(session: Session, everywhere: bool = False) -> list[Document]:
 
 
 def _find_sealed_file(session: Session, name: str) -> Document:
-    """Return a sealed entry or candidate, still encrypted, by its path, its id or its preference key."""
+    """Return a sealed entry or candidate, still encrypted, by path, id or key, or at a terminal by title."""
     candidates = [candidate.file for candidate in waiting_candidates(session) if candidate.file.sealed]
     for file in [*_load_sealed_files(session), *candidates]:
         if name in (file.path, file.id):
             return file
-    with_key = _find_preference_paths(session, name)
-    if len(with_key) > 1:
-        raise UsageError(f"Several sealed entries have the key {name}.", f"Name one: {', '.join(with_key)}.")
-    if not with_key:
+    found = _find_preference_paths(session, name)
+    if len(found) > 1:
+        raise UsageError(f"Several sealed entries have the key {name}.", f"Name one: {', '.join(found)}.")
+    if not found and session.caller.is_at_a_terminal:
+        found = entry_names.find_among(name, _decrypt_all(session))
+    if not found:
         raise NotFoundError(
-            f"There is no sealed entry {name[: lookup.ECHOED_CHARS]!r} in view.",
+            f"There is no sealed entry {name[:ECHOED_CHARS]!r} in view.",
             "`memory restricted list` shows them.",
         )
-    return documents.load(session.vault.root, with_key[0])
+    return documents.load(session.vault.root, found[0])
 
 
 def _find_preference_paths(session: Session, key: str) -> list[str]:

@@ -1,7 +1,7 @@
 """Every version of every file that a vault holds, in Git or on disk, and which of them are one entry."""
 
 import time
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
@@ -118,6 +118,17 @@ class Inventory:
                     found.add(other)
                     waiting.append(other)
         return sorted(found, key=lambda version: (version in self.on_disk, self._order[version]))
+
+    def entries_of(self, versions: Iterable[Version]) -> list[list[Version]]:
+        """Return each entry that one of these versions belongs to, once, as `entry_of` does."""
+        entries = []
+        seen: set[Version] = set()
+        for version in versions:
+            if version not in seen:
+                entry = self.entry_of(version)
+                entries.append(entry)
+                seen.update(entry)
+        return entries
 
     def _add_commit(self, commit: Commit) -> None:
         self.changes[commit.id] = self.objects.changes(commit)

@@ -21,11 +21,11 @@ from vault_tools.vault.format.documents import Document
 from vault_tools.vault.revisions import revision_of
 
 
-def select(inventory: Inventory, criteria: Criteria, paths: Sequence[str] = ()) -> Selection:
-    """Return all that has to go for these criteria and these files."""
+def select(inventory: Inventory, criteria: Criteria, named: Sequence[Version]) -> Selection:
+    """Return all that has to go for these criteria and the versions that a person has `named`."""
     selection = Selection(inventory, criteria)
-    for path in paths:
-        targets.take_path(selection, path)
+    for version in named:
+        selection.remove(version)
     if criteria.words:
         targets.ignore_own_ids(selection)
         targets.take_topic(selection)

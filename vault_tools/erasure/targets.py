@@ -9,31 +9,25 @@ from vault_tools.erasure.contents import FRONT_MATTER_BYTES, Content, envelope_o
 from vault_tools.erasure.cuts import Cut
 from vault_tools.erasure.inventory import Inventory, Version
 from vault_tools.erasure.selection import Selection
-from vault_tools.errors import NotFoundError, UsageError, VaultError
+from vault_tools.errors import UsageError, VaultError
 from vault_tools.text.phrases import phrase
 from vault_tools.vault import bundled_files, layout
 from vault_tools.vault.format import candidates
 from vault_tools.vault.revisions import revision_of
 
 _SETTINGS_FILES = (layout.SETTINGS, ".gitignore", ".gitattributes")
-_SHOWN_PATH_CHARS = 200
 _OWN_ID_FIELD = re.compile(r"(?m)^(?:candidate_)?id: *(\w+)")
 _OWN_ID = re.compile(f"{tombstones.RANDOM_ID.pattern}|[0-9a-f]{{12,}}")
 
 
-def take_path(selection: Selection, path: str) -> None:
-    """Take the entries that ended at this path, under all their names; or else those that once had it."""
+def versions_at(inventory: Inventory, path: str) -> list[Version]:
+    """Return all versions of the entries that ended at this path, or else of those that once had it."""
     if is_erasure_record(path) or path in _SETTINGS_FILES:
         message = f"{path} is part of the vault itself."
         raise UsageError(message, phrase("To take a string out of it, use {--text}."))
-    entries = _entries_at(selection.inventory, path)
-    if not entries:
-        hint = "`memory index --retired` lists removed entries. A folder has to be erased file by file."
-        raise NotFoundError(f"The vault has never had a file {path[:_SHOWN_PATH_CHARS]!r}.", hint)
+    entries = inventory.entries_of(version for version in inventory.versions if version.path == path)
     ended_here = [entry for entry in entries if entry[-1].path == path]
-    for entry in ended_here or entries:
-        for version in entry:
-            selection.remove(version)
+    return [version for entry in ended_here or entries for version in entry]
 
 
 def ignore_own_ids(selection: Selection) -> None:
@@ -126,15 +120,6 @@ def _note_unopened(selection: Selection, version: Version) -> None:
     is_covered = selection.criteria.covers_project(layout.slug_of(target or version.path))
     if is_covered and version.path not in selection.unopened:
         selection.unopened.append(version.path)
-
-
-def _entries_at(inventory: Inventory, path: str) -> list[list[Version]]:
-    """Return all the versions of each entry that has ever had this path."""
-    entries: list[list[Version]] = []
-    for version in inventory.versions:
-        if version.path == path and not any(version in entry for entry in entries):
-            entries.append(inventory.entry_of(version))
-    return entries
 
 
 def _cut_topic(selection: Selection, content: Content, is_remnant: bool) -> Cut | None:
