@@ -33,7 +33,7 @@ _INTERRUPTED = 130
 
 
 def main(argv: list[str]) -> int:
-    """Show the plan, and install if the person agrees. Returns the exit code."""
+    """Show the plan, and install if the person agrees. Return the exit code."""
     options = _build_parser().parse_args(argv)
     print("\n".join(_describe_plan(options)), flush=True)
     if options.dry_run:

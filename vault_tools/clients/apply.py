@@ -15,6 +15,8 @@ from vault_tools.vault import disk
 # The umask narrows both.
 _PROGRAM_MODE = 0o777
 _FILE_MODE = 0o666
+# For a launcher that has lost its execute bit.
+_REPAIRED_PROGRAM_MODE = 0o755
 
 
 def apply_steps(steps: Iterable[Step], installed: Manifest) -> list[Step]:
@@ -67,7 +69,7 @@ def _write(step: Step, installed: Manifest) -> None:
         disk.replace(step.path, file_text.to_bytes(step.new), _PROGRAM_MODE if is_program else _FILE_MODE)
     is_ours = step.record is not None and step.problem is None
     if is_program and is_ours and not os.access(step.path, os.X_OK):
-        step.path.chmod(0o755)
+        step.path.chmod(_REPAIRED_PROGRAM_MODE)
 
 
 def _record_new_folders(file: Path, installed: Manifest) -> None:

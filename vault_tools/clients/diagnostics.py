@@ -36,12 +36,7 @@ _PROMPTS_OFF = (
 
 def left_to_do(choices: Choices, review: str) -> Iterator[str]:
     """Yield what the person still has to do, or might want to, after an installation."""
-    fix = path_fix()
-    if fix:
-        yield fix
-    fix = codex_trust_fix(choices)
-    if fix:
-        yield fix
+    yield from filter(None, [path_fix(), codex_trust_fix(choices)])
     without_prompts = " and ".join(clients_without_prompts(choices.clients))
     if without_prompts and review != "strict":
         yield f"Prompts are off in {without_prompts}. Recommended: `memory config set review strict`."

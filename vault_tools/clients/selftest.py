@@ -114,18 +114,9 @@ def _holds_back_a_proposal(home: TemporaryHome) -> bool:
 
 
 def _refuses_a_stale_save(home: TemporaryHome) -> bool:
+    stale_target = ("--path", "README.md", "--base", _NO_SUCH_REVISION)
     try:
-        home.run(
-            "save",
-            "--path",
-            "README.md",
-            "--base",
-            _NO_SUCH_REVISION,
-            "--content",
-            "Mine.",
-            "--reason",
-            "A test.",
-        )
+        home.run("save", *stale_target, "--content", "Mine.", "--reason", "A test.")
     except VaultError as error:
         return error.code == "stale"
     return False

@@ -37,7 +37,7 @@ def definition() -> Part:
 
 
 def start() -> str | None:
-    """Start or restart the service, now and at each login. Returns what is left to do if that fails."""
+    """Start or restart the service, now and at each login. Return what is left to do if that fails."""
     if sys.platform == "darwin":
         stop()
         commands = [["launchctl", "bootstrap", f"gui/{os.getuid()}", str(definition().path)]]

@@ -86,9 +86,8 @@ class SettingsEditor:
         for entry in wanted:
             if entry.listed:
                 # A new list comes with all its items, in one edit.
-                self._make_container(
-                    entry.keys, [other.value for other in wanted if other.keys == entry.keys]
-                )
+                items = [other.value for other in wanted if other.keys == entry.keys]
+                self._make_container(entry.keys, items)
             if self._find(entry) is None:
                 self._add(entry, force)
             elif self.adopted or entry.keys in new_lists:

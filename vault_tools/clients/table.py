@@ -101,9 +101,8 @@ def _codex_parts(folder: Path, choices: Choices, rules: PermissionRules) -> Iter
         yield _instructions_part(override)
     else:
         yield _instructions_part(folder / "AGENTS.md")
-    yield _hooks_part(
-        folder / "hooks.json", hook_entries.as_entries(hook_entries.codex_hooks(choices.observe))
-    )
+    hooks = hook_entries.as_entries(hook_entries.codex_hooks(choices.observe))
+    yield _hooks_part(folder / "hooks.json", hooks)
     starlark = permission_rules.as_starlark(rules)
     yield Part(path=folder / "rules" / f"{_NAME}.rules", what="permission rules", form="file", text=starlark)
     if choices.mcp:
@@ -140,7 +139,7 @@ def _grok_parts(folder: Path, choices: Choices, rules: PermissionRules) -> Itera
 
 
 def _copilot_parts(folder: Path, choices: Choices, rules: PermissionRules) -> Iterator[Part]:
-    """Yield no permission rules: Copilot CLI keeps those by project, and for a program as a whole."""
+    """Yield Copilot CLI's parts. It gets no permission rules, as it keeps those by project and program."""
     yield from _shared_skill_parts()
     yield _instructions_part(folder / "copilot-instructions.md")
     hooks = hook_entries.as_copilot_file(hook_entries.copilot_hooks(choices.observe))
@@ -163,7 +162,7 @@ def _gemini_parts(folder: Path, choices: Choices, rules: PermissionRules) -> Ite
 
 
 def _cursor_parts(folder: Path, choices: Choices, rules: PermissionRules) -> Iterator[Part]:
-    """Yield hooks only if Cursor does not already run Claude Code's."""
+    """Yield Cursor's parts. It gets hooks only if it does not already run Claude Code's."""
     yield from _shared_skill_parts()
     if not _has_claude_in_home(choices):
         hooks = hook_entries.as_cursor_entries(hook_entries.cursor_hooks(choices.observe))

@@ -26,7 +26,7 @@ from vault_tools.erasure.inventory import Inventory
 from vault_tools.erasure.lock import history_locked
 from vault_tools.erasure.plan import Plan
 from vault_tools.erasure.selection import Selection
-from vault_tools.errors import NotFoundError, StaleError, UsageError, VaultError
+from vault_tools.errors import ECHOED_CHARS, NotFoundError, StaleError, UsageError, VaultError
 from vault_tools.local import adoption, workspaces
 from vault_tools.services import erasure_names, team_copies
 from vault_tools.services.confirmations import Question
@@ -39,7 +39,6 @@ from vault_tools.vault.git.repository import Repository
 # How much a preview or an error shows.
 _MOST_RELATED = 8
 _MOST_UNOPENED = 10
-_SHOWN_ID_CHARS = 100
 _SHOWN_PATH_CHARS = 200
 
 
@@ -173,7 +172,7 @@ def _preview(session: Session, request: Forget) -> Forgotten:
     if criteria.words:
         contact_details.list_as_related(selection)
         _list_close_entries(session, selection)
-    if error := _obstacle(selection):
+    if error := _find_obstacle(selection):
         session.warn(sentences(error.message, error.hint))
     shown = _describe(session, selection, understood)
     if not shown.targets and not shown.also:
@@ -195,7 +194,7 @@ def _erase(session: Session, request: Forget) -> Forgotten:
         if request.plan not in (None, selection.digest()):
             hint = sentences("Nothing was erased.", phrase("Run it without {--yes} to see them again."))
             raise StaleError("The targets have changed since the preview.", hint, selection.digest())
-        if error := _obstacle(selection):
+        if error := _find_obstacle(selection):
             raise error
         shown = _describe(session, selection, understood)
         plan = planner.make_plan(selection)
@@ -214,7 +213,7 @@ def _resume(session: Session, erasure_id: str) -> Forgotten:
             return _as_done(session, Forgotten(), receipts.path_of(erasure_id))
         if pending is None or pending.id != erasure_id:
             hint = pending.notice if pending else "No erasure is unfinished in this vault."
-            raise NotFoundError(f"There is no unfinished erasure {erasure_id[:_SHOWN_ID_CHARS]!r}.", hint)
+            raise NotFoundError(f"There is no unfinished erasure {erasure_id[:ECHOED_CHARS]!r}.", hint)
         plan = Plan.load(vault)
         receipt = saga.finish(vault, session.writer, plan, session.caller.progress, _approval(session))
     return _as_done(session, Forgotten(targets=plan.paths), receipt)
@@ -347,11 +346,11 @@ def _no_history_error(session: Session) -> NotFoundError:
     return NotFoundError(message, "If it has files, `memory commit` starts one.")
 
 
-def _obstacle(selection: Selection) -> VaultError | None:
+def _find_obstacle(selection: Selection) -> VaultError | None:
     """Return the error that keeps this erasure from starting, if there is one."""
     if selection.unopened:
         return _missing_key_error(selection)
-    return nested_repositories.refusal(selection)
+    return nested_repositories.find_obstacle(selection)
 
 
 def _missing_key_error(selection: Selection) -> VaultError:

@@ -12,7 +12,7 @@ from vault_tools.core.requests import REPEATABLE, Arg, Request, Texts, texts
 from vault_tools.core.results import Result
 from vault_tools.core.session import Session, open_session
 from vault_tools.erasure.lock import history_locked
-from vault_tools.errors import UsageError, VaultError
+from vault_tools.errors import ECHOED_CHARS, UsageError, VaultError
 from vault_tools.exchange.sync import sealed_entries
 from vault_tools.exchange.sync.report import Report
 from vault_tools.exchange.sync.rounds import Consent, Sync
@@ -29,7 +29,6 @@ from vault_tools.vault.vault import Vault
 
 _MOST_NAMED = 20
 _URL_CHARS = 4096
-_SHOWN_URL_CHARS = 100
 
 
 @dataclass(frozen=True)
@@ -137,7 +136,7 @@ def _has_remote(vault: Vault) -> bool:
 def _parse_address(typed: str) -> str:
     """Return a remote's address. A folder is made absolute, since Git would look for it from the vault."""
     if not typed.strip() or typed.startswith("-") or "\n" in typed:
-        message = f"{typed[:_SHOWN_URL_CHARS]!r} is not a Git address."
+        message = f"{typed[:ECHOED_CHARS]!r} is not a Git address."
         raise UsageError(message, "Give a URL, user@host:path or a folder.")
     before_first_slash, _, _ = typed.partition("/")
     if ":" in before_first_slash:
@@ -161,7 +160,7 @@ def _change_lines(report: Report) -> Iterator[Line]:
     for held in report.held:
         yield Line(f"Held back: {held.reason}", "red")
     for path, other in report.both_changed.items():
-        yield Line(f"Both sides changed {path}. {_where_the_other_is(path, other)}", "yellow")
+        yield Line(f"Both sides changed {path}. {_describe_other_version(path, other)}", "yellow")
 
 
 def _name_some(paths: list[str]) -> str:
@@ -171,7 +170,7 @@ def _name_some(paths: list[str]) -> str:
     return named
 
 
-def _where_the_other_is(path: str, other: str) -> str:
+def _describe_other_version(path: str, other: str) -> str:
     if other == path:
         return "One side removed it, and it stays."
     if sealed_entries.is_withheld(other):
@@ -197,7 +196,7 @@ def _erasure_lines(report: Report) -> Iterator[Block]:
         )
     if report.is_waiting:
         yield Line("Nothing was merged or sent. To go on, with no way back, run", "red")
-        yield Line(f"  {_command_to_go_on(report)}")
+        yield Line(f"  {_confirming_command(report)}")
     if report.rewrote_remote:
         notice = "The remote was rewritten. Its host keeps the old objects until it collects garbage."
         yield Line(notice, "yellow")
@@ -205,7 +204,7 @@ def _erasure_lines(report: Report) -> Iterator[Block]:
         yield Line(f"These may still hold the text there: {', '.join(report.not_rewritten)}", "red")
 
 
-def _command_to_go_on(report: Report) -> str:
+def _confirming_command(report: Report) -> str:
     words = ["memory", "sync"]
     if report.workspace != workspaces.PERSONAL:
         words += ["--workspace", report.workspace]

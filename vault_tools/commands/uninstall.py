@@ -62,11 +62,11 @@ def uninstall(session: Session, request: Uninstall) -> SetupResult:
     # Planned again, since the files may have changed while the person was asked.
     steps = plan.steps_for(parts, installed, session.vault_roots)
     result = installation.carry_out(actions, steps, installed)
-    runs_from_our_runtime = Path(sys.prefix).is_relative_to(runtime.home())
     if is_partial:
         # Without --observe, the hook after a tool call has another command.
         fix = diagnostics.codex_trust_fix(remaining)
         return replace(result, to_do=[fix] if fix else [])
+    runs_from_our_runtime = Path(sys.prefix).is_relative_to(runtime.home())
     if runs_from_our_runtime:
         return result
     return replace(result, to_do=[f"Remove {runtime.DISTRIBUTION} with the tool that installed it."])

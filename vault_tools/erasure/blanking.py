@@ -95,10 +95,7 @@ def _blank_in_paths(selection: Selection, string: str) -> None:
             base = name.removesuffix(".md")
             new_base = base.replace(string, ERASED_NAME)
             if path == version.path:
-                for spelling in sorted(spellings.find(string, new_base)):
-                    new_base = new_base.replace(spelling, ERASED_NAME)
-                if string in content.readable or spellings.find(string, content.readable):
-                    new_base = _blank_in_file_name(version.path, new_base, string)
+                new_base = _blank_in_file_name(content, new_base, string)
             may_be_renamed = bool(folder) or _is_unfiled(version.path)
             if new_base != base and may_be_renamed and path not in selection.names:
                 selection.names[path] = _free_name(folder, new_base, name.removeprefix(base), used)
@@ -116,12 +113,16 @@ def _is_unfiled(path: str) -> bool:
     return layout.area_of(path) == layout.UNFILED and path != layout.SETTINGS
 
 
-def _blank_in_file_name(path: str, name: str, string: str) -> str:
-    """Return the new name of a file whose text has the string.
+def _blank_in_file_name(content: Content, name: str, string: str) -> str:
+    """Return a file's name without the other forms of the string.
 
-    A file is named after its title, so its name may have the string in lower case, or cut short.
+    A file is named after its title. So if its text has the string, its name may have it cut short.
     """
-    if path.startswith(cuts.REJECTIONS):
+    for spelling in sorted(spellings.find(string, name)):
+        name = name.replace(spelling, ERASED_NAME)
+    if string not in content.readable and not spellings.find(string, content.readable):
+        return name
+    if content.path.startswith(cuts.REJECTIONS):
         # A rejection is named by a digest of its words.
         return ERASED_NAME
     stem = naming.stem(string)

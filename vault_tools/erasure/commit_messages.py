@@ -1,4 +1,4 @@
-"""What commit messages, tags, reflogs and the names of references may still say after an erasure."""
+"""Takes what is erased out of commit messages, tags, reflogs and the names of references."""
 
 import re
 from collections.abc import Mapping
@@ -34,7 +34,7 @@ def reword(selection: Selection) -> None:
     _reword_tags(selection)
 
 
-def for_reflog(criteria: Criteria, reworded: Mapping[str, str], commit: str, message: str) -> str:
+def reword_reflog_line(criteria: Criteria, reworded: Mapping[str, str], commit: str, message: str) -> str:
     """Return what a reflog's line about `commit` may say."""
     if commit in reworded:
         subject, _, _ = reworded[commit].partition("\n")

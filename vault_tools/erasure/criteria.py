@@ -62,6 +62,10 @@ class Criteria:
         start, end = self.period
         return start <= moment < end
 
+    def matches(self, text: str) -> bool:
+        """Return whether `text` has the topic, a quote or a string."""
+        return self.has_topic(text) or self.has_quote(text) or self.has_string(text)
+
     def has_topic(self, text: str) -> bool:
         """Return whether `text` has all the words, by the same terms that search has."""
         if not self.words:

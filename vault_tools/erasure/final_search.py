@@ -17,7 +17,7 @@ def find_residue(inventory: Inventory, plan: Plan) -> list[str]:
     places = {version.path for version in found.taken}
     places.update(_not_rewritten(inventory, plan))
     places.update(_in_git_folder(inventory.repository, plan.sought))
-    places.update(f"the repository in {path}" for path in nested_repositories.holding_text(found))
+    places.update(f"the repository in {path}" for path in nested_repositories.find_holding_text(found))
     if plan.ours:
         places.update(f"{path}, which cannot be opened" for path in found.unopened)
     return sorted(places) + preview.describe_others(found)
@@ -41,7 +41,7 @@ def _not_rewritten(inventory: Inventory, plan: Plan) -> Iterator[str]:
 def _in_git_folder(repository: Repository, criteria: Criteria) -> Iterator[str]:
     """Yield the reflogs that match, and those of Git's settings that do, which only a person may edit."""
     for commit, message in references.reflog_messages(repository):
-        if commit_messages.for_reflog(criteria, {}, commit, message) != message:
+        if commit_messages.reword_reflog_line(criteria, {}, commit, message) != message:
             yield "a reflog"
     folder = repository.folder
     for file in (folder / "config", *folder.glob("info/*"), *folder.glob("hooks/*")):

@@ -96,6 +96,10 @@ class Inventory:
         head = self.repository.head_id()
         return self.objects.history([head] if head else [])
 
+    def branch_versions(self) -> set[Version]:
+        """Return the versions in HEAD's history."""
+        return {version for commit in self.branch_history() for version in self.written_by(commit.id)}
+
     def written_by(self, commit_id: str) -> list[Version]:
         """Return the versions that a commit adds."""
         return _added_versions(self.changes.get(commit_id, []))

@@ -88,7 +88,7 @@ def _rewrite_history(job: Job) -> None:
         _move_review_marker(job.vault, new_ids)
         for tree in references.work_trees(repository):
             purging.filter_index(tree, job.vault.work_folder, plan.rewrite)
-        reword = partial(commit_messages.for_reflog, plan.sought, plan.rewrite.messages)
+        reword = partial(commit_messages.reword_reflog_line, plan.sought, plan.rewrite.messages)
         references.move(repository, new_ids, plan.references, reword)
 
 

@@ -8,15 +8,15 @@ from vault_tools.vault.git import nested
 from vault_tools.vault.git.nested import Nested
 
 
-def holding_text(selection: Selection) -> list[str]:
+def find_holding_text(selection: Selection) -> list[str]:
     """Return the folders of the nested repositories that have something which is to be erased."""
     repositories = nested.find(selection.inventory.vault.root)
     return [repository.path for repository in repositories if _holds_text(selection, repository)]
 
 
-def refusal(selection: Selection) -> VaultError | None:
+def find_obstacle(selection: Selection) -> VaultError | None:
     """Return the error that stops this erasure, if a nested repository does."""
-    folders = holding_text(selection)
+    folders = find_holding_text(selection)
     if not folders:
         return None
     message = f"Nothing can be erased yet: the text is in another Git repository, at {', '.join(folders)}."
@@ -30,15 +30,14 @@ def refusal(selection: Selection) -> VaultError | None:
 def _holds_text(selection: Selection, repository: Nested) -> bool:
     criteria = selection.criteria
     inside = f"{repository.path}/"
-    if any(
-        version.path.startswith(inside) for version in selection.taken.keys() & selection.inventory.on_disk
-    ):
+    taken_on_disk = selection.taken.keys() & selection.inventory.on_disk
+    if any(version.path.startswith(inside) for version in taken_on_disk):
         return True
     slug = layout.slug_of(f"{inside}any.md")
     if slug and not criteria.covers_project(slug):
         return False
     for data in nested.contents(repository):
         text = binary_files.text_or_none(data) or binary_files.extract_text(data)
-        if criteria.has_topic(text) or criteria.has_string(text) or criteria.has_quote(text):
+        if criteria.matches(text):
             return True
     return False

@@ -1,6 +1,5 @@
 """Works out, from the commits before and after it, an erasure that one side of a sync has not had yet."""
 
-import re
 from collections.abc import Collection, Iterable, Iterator
 from functools import partial
 from typing import NamedTuple
@@ -11,19 +10,19 @@ from vault_tools.erasure import (
     nested_repositories,
     planner,
     quotations,
+    repeated_edits,
     spellings,
     targets,
     topic_lines,
 )
 from vault_tools.erasure.contents import Content
-from vault_tools.erasure.criteria import BLANK, ERASED_NAME, Criteria, flatten
+from vault_tools.erasure.criteria import BLANK, Criteria, flatten
 from vault_tools.erasure.inventory import Inventory, Version
 from vault_tools.erasure.rewritten_commits import Pair, Sides
-from vault_tools.erasure.selection import Selection, Taken
-from vault_tools.erasure.text_diffs import blanked_strings, common_text
+from vault_tools.erasure.selection import Selection
+from vault_tools.erasure.text_diffs import blanked_strings
 from vault_tools.errors import UsageError
 from vault_tools.text.phrases import phrase
-from vault_tools.vault.revisions import NEW
 from vault_tools.vault.secrets.sealing import has_sealed_name
 
 # Every turn of a chat has one of these lines, so losing one says nothing about the other turns.
@@ -57,7 +56,7 @@ def replay(inventory: Inventory, sides: Sides, pairs: list[Pair], keep: Collecti
     """
     selection = Selection(inventory, Criteria())
     for pair in pairs:
-        _repeat_pair(selection, pair)
+        repeated_edits.repeat_pair(selection, pair)
     if sides.erased_ids:
         for version in inventory.versions:
             if inventory.id_of(version) in sides.erased_ids:
@@ -68,7 +67,7 @@ def replay(inventory: Inventory, sides: Sides, pairs: list[Pair], keep: Collecti
     kept |= _versions_to_keep(selection, keep)
     kept -= selection.taken.keys()
 
-    losses = _losses(selection)
+    losses = _find_losses(selection)
     _learn_criteria(selection, pairs, losses)
     _spare_what_was_kept(selection, losses, kept)
     _take_later_versions(selection, losses, kept)
@@ -82,7 +81,7 @@ def replay(inventory: Inventory, sides: Sides, pairs: list[Pair], keep: Collecti
     planner.take_consequences(selection)
     _give_reason(selection, "it is derived from what was erased, and quotes or names it")
     _list_quotations_that_stay(selection, kept)
-    if error := nested_repositories.refusal(selection):
+    if error := nested_repositories.find_obstacle(selection):
         raise error
 
     return Replay(
@@ -127,8 +126,8 @@ def _needs_yes(selection: Selection, sides: Sides, confirmed: set[str]) -> bool:
     if selection.records or _changes_any(selection, sides.ours):
         return True
     for version in selection.taken:
-        is_news = version.path not in confirmed and not version.path.startswith(cuts.USAGE_RECORDS)
-        if is_news or version in selection.inventory.on_disk:
+        is_unconfirmed = version.path not in confirmed and not version.path.startswith(cuts.USAGE_RECORDS)
+        if is_unconfirmed or version in selection.inventory.on_disk:
             return True
     return False
 
@@ -146,81 +145,8 @@ def _changes_any(selection: Selection, commit_ids: Iterable[str]) -> bool:
     return False
 
 
-def _repeat_pair(selection: Selection, pair: Pair) -> None:
-    """Make of both commits what is left when each has lost all that the other has lost."""
-    message = common_text(pair.old.message, pair.new.message) if pair.mutual else pair.new.message
-    for commit in (pair.old, pair.new):
-        if commit.message != message:
-            selection.messages[commit.id] = message
-    deltas = list(selection.inventory.objects.differ.between(pair.old.tree, pair.new.tree))
-    old_files = {delta.path: Version(delta.path, delta.before) for delta in deltas if delta.before != NEW}
-    new_files = {delta.path: Version(delta.path, delta.after) for delta in deltas if delta.after != NEW}
-    _repeat_renames(selection, old_files, new_files)
-    if pair.mutual:
-        _repeat_renames(selection, new_files, old_files)
-    for path, old in old_files.items():
-        if path not in new_files:
-            selection.remove(old)
-        elif old not in selection.taken:
-            _repeat_edit(selection, old, new_files[path], pair.mutual)
-    for path, new in new_files.items():
-        if pair.mutual and path not in old_files:
-            selection.remove(new)
-
-
-def _repeat_renames(selection: Selection, files: dict[str, Version], others: dict[str, Version]) -> None:
-    """List each of `files` under the blanked name that it has among the `others`, and note the rename."""
-    blanked_paths = [path for path in others if path not in files and ERASED_NAME in path]
-    for path in blanked_paths:
-        unmatched = [name for name in files if name not in others]
-        if former := _match_former_path(selection, path, unmatched):
-            files[path] = files.pop(former)
-
-
-def _match_former_path(selection: Selection, path: str, unmatched: list[str]) -> str | None:
-    """Return the path of which an erasure made `path`, and add that rename to the selection if it is new."""
-    if selection.names:
-        rewrite = selection.rewrite()
-        for former in unmatched:
-            if rewrite.path(former) == path:
-                return former
-    pattern = re.sub(rf"{ERASED_NAME}(?:\\-\d+)?", "[^/]+", re.escape(path))
-    for former in unmatched:
-        if re.fullmatch(pattern, former) and former not in selection.names:
-            _note_rename(selection, former, path)
-            return former
-    return None
-
-
-def _note_rename(selection: Selection, old_path: str, new_path: str) -> None:
-    folder = ""
-    for old_name, new_name in zip(old_path.split("/"), new_path.split("/"), strict=True):
-        if old_name != new_name:
-            selection.names[folder + old_name] = new_name
-        folder += f"{old_name}/"
-
-
-def _repeat_edit(selection: Selection, old: Version, new: Version, is_mutual: bool) -> None:
-    inventory = selection.inventory
-    data = _common_data(inventory, old, new) if is_mutual else inventory.data(new)
-    for version in (old, new):
-        if inventory.data(version) != data:
-            selection.taken[version] = Taken(data=data, parts=("what was erased",), fingerprint=new.revision)
-
-
-def _common_data(inventory: Inventory, old: Version, new: Version) -> bytes:
-    """Return the file that has only what both versions have. If one of them is that file, its bytes stay."""
-    old_content = inventory.content(old)
-    new_content = inventory.content(new)
-    text = common_text(old_content.text or "", new_content.text or "")
-    if text == new_content.text:
-        return inventory.data(new)
-    if text == old_content.text:
-        return inventory.data(old)
-    return old_content.seal_again(old_content.encode(text), old_content.name)
-
-
-def _losses(selection: Selection) -> list[_Loss]:
+def _find_losses(selection: Selection) -> list[_Loss]:
+    """Return what each taken version loses, but for those that are binary or cannot be opened here."""
     losses = []
     for version in selection.taken:
         content = selection.inventory.content_or_none(version)
@@ -245,7 +171,7 @@ def _learn_criteria(selection: Selection, pairs: list[Pair], losses: list[_Loss]
     criteria.blanks = dict.fromkeys(strings, BLANK)
     spellings.learn_spellings(selection)
     quotes: set[str] = set()
-    for version in filter(selection.is_removed, selection.taken):
+    for version in selection.removed_versions():
         quotes |= quotations.quotes_from(selection, version)
     for loss in losses:
         quotes |= quotations.long_lines("\n".join(_lines_without_strings(criteria, loss.before)))
@@ -271,7 +197,7 @@ def _spare_what_was_kept(selection: Selection, losses: list[_Loss], kept: set[Ve
 
 
 def _take_later_versions(selection: Selection, losses: list[_Loss], kept: set[Version]) -> None:
-    """Take from each later version of an entry what the erasure took, which so wins against an edit."""
+    """Take from each later version of an entry what the erasure took, so that no edit brings it back."""
     lost_lines = _lost_lines_by_path(selection.criteria, losses)
     done: set[Version] = set()
     for version in list(selection.taken):
@@ -293,8 +219,8 @@ def _take_later_versions(selection: Selection, losses: list[_Loss], kept: set[Ve
 def _take_sealed_candidates(selection: Selection, kept: set[Version]) -> None:
     """Take what has the id of a sealed entry that goes. No tombstone lists an id that sealing made."""
     inventory = selection.inventory
-    removed = filter(selection.is_removed, selection.taken)
-    ids = {inventory.id_of(version) for version in removed if has_sealed_name(version.path)} - {None}
+    sealed = [version for version in selection.removed_versions() if has_sealed_name(version.path)]
+    ids = set(filter(None, map(inventory.id_of, sealed)))
     if not ids:
         return
     for version in inventory.versions:

@@ -58,7 +58,7 @@ def take_consequences(selection: Selection) -> None:
     for object_id in inventory.stray_objects():
         content = inventory.content_or_none(Version(path="", revision=object_id))
         text = f"{content.readable}\n{content.second_reading}" if content else ""
-        if criteria.has_topic(text) or criteria.has_quote(text) or criteria.has_string(text):
+        if criteria.matches(text):
             selection.stray_objects.append(object_id)
 
 
@@ -93,24 +93,16 @@ def make_plan(selection: Selection, ours: bool = True) -> Plan:
 
 def _surviving_revisions(selection: Selection) -> set[str]:
     """Return the revisions in HEAD's history that are not taken."""
-    inventory = selection.inventory
-    return {
-        version.revision
-        for commit in inventory.branch_history()
-        for version in inventory.written_by(commit.id)
-        if version not in selection.taken
-    }
+    return {version.revision for version in selection.inventory.branch_versions() - selection.taken.keys()}
 
 
 def _ended_ids(selection: Selection) -> set[str]:
     """Return the random ids that no surviving version has. A copy or a candidate may share an entry's id."""
     inventory = selection.inventory
-    removed = [version for version in selection.taken if selection.is_removed(version)]
-    ids = set(filter(None, map(tombstones.random_id, _stored_entries(inventory, removed))))
+    removed = _stored_entries(inventory, selection.removed_versions())
+    ids = set(filter(None, map(tombstones.random_id, removed)))
     if ids:
-        ids -= {
-            inventory.id_of(version) for version in inventory.versions if not selection.is_removed(version)
-        }
+        ids -= set(map(inventory.id_of, selection.surviving_versions()))
     return {entry_id for entry_id in ids if not selection.criteria.has_topic(entry_id)}
 
 

@@ -20,7 +20,7 @@ def learn_quotes(selection: Selection) -> None:
         quotes |= quotes_from(selection, version)
     if not quotes:
         return
-    surviving = [version for version in inventory.versions if not selection.is_removed(version)]
+    surviving = selection.surviving_versions()
     # A derived record that repeats a line is a quotation, and no sign that the line is common.
     entries = [one for one in surviving if not cuts.is_derived(one.path) or one.path in selection.spared]
     quotes -= {flatten(version.path) for version in surviving}
@@ -89,9 +89,9 @@ def _take_quotation(selection: Selection, version: Version) -> None:
     if criteria.everywhere or version.path.startswith(cuts.USAGE_RECORDS):
         if cut := cuts.find_cut(content, criteria.has_quote):
             selection.apply_cut(version, cut)
-    elif version.path not in selection.spared and criteria.has_quote(
-        _without_parts(content, "premise", "why")
-    ):
+        return
+    is_spared = version.path in selection.spared
+    if not is_spared and criteria.has_quote(_without_parts(content, "premise", "why")):
         selection.remove(version)
 
 

@@ -63,7 +63,7 @@ class Sides:
             if on_remote:
                 is_located = True
                 if base.id not in self.theirs:
-                    pairs |= self._pair_ancestors(base, self._likeliest(base, on_remote))
+                    pairs |= self._pair_ancestors(base, self._choose_likeliest(base, on_remote))
         if not pairs and (self._was_merged_by_hand() or not is_located):
             return self._pair_by_content(same_shape)
         return list(pairs.values())
@@ -98,20 +98,20 @@ class Sides:
         has_own_erasure = not self._their_tombstones.keys() <= self._our_tombstones.keys()
         if other.id == base.id or has_own_erasure or self._remote.may_have_been(other.id):
             return True
-        return self._could_be_rewrite(other, base) or self._could_be_rewrite(base, other)
+        return self._could_be_pair(other, base)
 
-    def _likeliest(self, base: Commit, on_remote: list[Commit]) -> Commit:
+    def _choose_likeliest(self, base: Commit, on_remote: list[Commit]) -> Commit:
         """Return which of the remote's commits of the same shape is `base`.
 
         Two clones can commit in the same second, on the same parent, under the same name.
         """
 
-        def doubt(other: Commit) -> tuple[bool, bool, int]:
-            fits = self._could_be_rewrite(base, other) or self._could_be_rewrite(other, base)
+        def rank(other: Commit) -> tuple[bool, bool, int]:
+            fits = self._could_be_pair(base, other)
             differences = sum(1 for _ in self._objects.differ.between(base.tree, other.tree))
             return not self._remote.may_have_been(other.id), not fits, differences
 
-        return min(on_remote, key=doubt)
+        return min(on_remote, key=rank)
 
     def _pair_ancestors(self, our_base: Commit, their_base: Commit) -> dict[tuple[str, str], Pair]:
         """Pair two commits, and their parents in turn, down to where the histories are one."""
@@ -158,6 +158,10 @@ class Sides:
                 if is_continued and self._could_be_rewrite(old, new):
                     pairs[old.id, new.id] = Pair(old=old, new=new)
         return list(pairs.values())
+
+    def _could_be_pair(self, one: Commit, other: Commit) -> bool:
+        """Return whether an erasure could have made either commit of the other."""
+        return self._could_be_rewrite(one, other) or self._could_be_rewrite(other, one)
 
     def _could_be_rewrite(self, old: Commit, new: Commit) -> bool:
         """Return whether an erasure could have made `new` of `old`, judged by what `old` itself changed."""

@@ -80,8 +80,7 @@ def _commit_records(job: Job, inventory: Inventory, approval: str, with_receipt:
     changes = [Change(tombstones.path_of(plan.id), NEW, tombstone)]
     key_line = ""
     if with_receipt:
-        commits = inventory.branch_history()
-        revisions = {version.revision for commit in commits for version in inventory.written_by(commit.id)}
+        revisions = {version.revision for version in inventory.branch_versions()}
         receipt, key_line = receipts.compose(plan, revisions)
         changes.append(Change(receipts.path_of(plan.id), NEW, receipt))
     message = Message(subject=f"{receipts.SUBJECT}{plan.id}", reason=key_line, approval=approval)

@@ -80,6 +80,14 @@ class Selection:
         """Return whether all of a version is taken."""
         return version in self.taken and self.taken[version].data is None
 
+    def removed_versions(self) -> list[Version]:
+        """Return the versions of which all is taken."""
+        return [version for version in self.taken if self.is_removed(version)]
+
+    def surviving_versions(self) -> list[Version]:
+        """Return the versions of which all or a part stays."""
+        return [version for version in self.inventory.versions if not self.is_removed(version)]
+
     def text_left(self, version: Version) -> str:
         """Return the text that remains of a version that is taken."""
         return Content(version.path, self.taken[version].data or b"", self.inventory.keys).text or ""

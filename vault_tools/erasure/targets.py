@@ -35,9 +35,8 @@ def ignore_own_ids(selection: Selection) -> None:
     inventory = selection.inventory
     ids = set()
     for version in inventory.versions:
-        ids.update(
-            _OWN_ID_FIELD.findall(inventory.data(version)[:FRONT_MATTER_BYTES].decode(errors="replace"))
-        )
+        start = inventory.data(version)[:FRONT_MATTER_BYTES].decode(errors="replace")
+        ids.update(_OWN_ID_FIELD.findall(start))
         if layout.area_of(version.path) == layout.RECORDS:
             ids.add(PurePosixPath(version.path).stem)
     selection.criteria.ignore_ids(filter(_OWN_ID.fullmatch, ids))
@@ -87,11 +86,8 @@ def searchable_versions(selection: Selection, label: str) -> Iterator[tuple[Vers
     house_rules = revision_of(bundled_files.template("vault/README.md").encode())
     for done, version in enumerate(inventory.versions):
         inventory.progress(label, done, len(inventory.versions))
-        if (
-            selection.is_removed(version)
-            or is_erasure_record(version.path)
-            or version.revision == house_rules
-        ):
+        is_our_own_text = is_erasure_record(version.path) or version.revision == house_rules
+        if is_our_own_text or selection.is_removed(version):
             continue
         try:
             content = inventory.content(version)

@@ -74,9 +74,7 @@ def path_of(erasure_id: str) -> str:
     return f"{FOLDER}/{erasure_id}.json"
 
 
-def compose(
-    erasure_id: str, entries: Iterable[str], chats: Iterable[str], lines: Iterable[str] = ()
-) -> bytes:
+def compose(erasure_id: str, entries: Iterable[str], chats: Iterable[str], lines: Iterable[str]) -> bytes:
     """Return a tombstone. `entries` are gone in every version, and `chats` lost some or all of their text."""
     fields = {"id": erasure_id, "entries": sorted(entries), "chats": sorted(chats), "lines": sorted(lines)}
     return json.dumps(fields, indent=1).encode() + b"\n"

@@ -23,13 +23,12 @@ def look_up(selection: Selection) -> set[str]:
     for version in inventory.versions:
         if version.path.startswith(f"{tombstones.FOLDER}/"):
             places |= tombstones.listed(inventory.data(version), "lines")
-    return quotations.long_lines(
-        "\n".join(line for place, line in _taken_lines(selection) if place in places)
-    )
+    listed = [line for place, line in _taken_lines(selection) if place in places]
+    return quotations.long_lines("\n".join(listed))
 
 
 def _taken_lines(selection: Selection) -> Iterator[tuple[str, str]]:
-    """Yield each line of each committed entry that is taken, after its place."""
+    """Yield each line of each committed entry that is taken, as its place and its text."""
     inventory = selection.inventory
     for commit in inventory.commits:
         for position, version in enumerate(inventory.written_by(commit.id)):

@@ -147,7 +147,7 @@ def _plan_steps(python: Path, installed: Manifest, vault_roots: list[Path], forc
 
 
 def _refuse_bypass_of_strict_review(session: Session, request: Install, vault: Vault) -> None:
-    """Under strict review, need a person for another vault or for `--review ask`. An update needs none."""
+    """Under strict review, refuse another vault or `--review ask` unless a person has said yes."""
     if vault.root != session.vault.root or texts(request.work):
         session.require_a_yes()
     if request.review == "ask":

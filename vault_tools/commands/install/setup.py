@@ -19,7 +19,7 @@ _BUG_HINT = "This is a bug; report it."
 
 
 def choose_vault(session: Session, folder: str | None) -> Vault:
-    """Return the personal vault in `folder`, or without one the session's. Refuses an unfit folder."""
+    """Return the personal vault in `folder`, or without one the session's. Refuse an unfit folder."""
     if not folder:
         return session.vault
     vault = Vault(workspaces.absolute(folder), workspaces.PERSONAL, is_personal=True)

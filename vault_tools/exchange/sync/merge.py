@@ -9,6 +9,7 @@ from collections.abc import Collection
 
 from vault_tools.errors import VaultError
 from vault_tools.exchange.sync.outcome import Outcome, work_out
+from vault_tools.exchange.sync.own_files import folders_above
 from vault_tools.vault import disk, journal
 from vault_tools.vault.git import committing, left_out, locks, merge_commits
 from vault_tools.vault.git.merge_commits import ABSENT
@@ -33,7 +34,8 @@ def merge(vault: Vault, repository: Repository, their_tip: str) -> Outcome:
         moves = _moves_on_disk(outcome)
         leaving = {move.path for move in moves if move.new == NEW}
         for move in sorted(moves):
-            _require_nothing_in_the_way(vault, move, leaving)
+            if _is_obstructed(vault, move, leaving):
+                raise _obstructed_error(move.path)
         is_just_started = base is None and len(Objects(repository).history([head])) == 1
         changes = outcome.written | outcome.unwritten
         merged = merge_commits.join(repository, their_tip, changes, base == head or is_just_started)
@@ -74,26 +76,20 @@ def _write_files(vault: Vault, repository: Repository, moves: list[journal.Move]
                 file.chmod(mode & _READ_AND_WRITE_BITS)
 
 
-def _require_nothing_in_the_way(vault: Vault, move: journal.Move, leaving: Collection[str]) -> None:
-    """Refuse the merge if it would write through a link, or over something that is not committed."""
+def _is_obstructed(vault: Vault, move: journal.Move, leaving: Collection[str]) -> bool:
+    """Return whether a move would write through a link, or over something that is not committed."""
     path = move.path
     file = vault.root / path
-    folders = [folder for folder in file.parents if vault.root in folder.parents]
-    is_behind_link = os.path.realpath(file) != os.path.join(os.path.realpath(vault.root), *path.split("/"))
-    is_below_file = any(
-        folder.is_file() and folder.relative_to(vault.root).as_posix() not in leaving for folder in folders
-    )
-    is_folder = file.is_dir() and not any(gone.startswith(f"{path}/") for gone in leaving)
-    if (
-        is_behind_link
-        or is_below_file
-        or is_folder
-        or revision_of(read_file(file)) not in (move.old, move.new)
-    ):
-        message = (
-            f"The remote has changed {path}, and here it is a link or has an edit that is not committed."
-        )
-        hint = (
-            "Nothing was merged. `memory commit` says why it is held back; mend or move it, then sync again."
-        )
-        raise VaultError("held_back", message, hint)
+    if os.path.realpath(file) != os.path.join(os.path.realpath(vault.root), *path.split("/")):
+        return True
+    if any((vault.root / folder).is_file() and folder not in leaving for folder in folders_above(path)):
+        return True
+    if file.is_dir() and not any(gone.startswith(f"{path}/") for gone in leaving):
+        return True
+    return revision_of(read_file(file)) not in (move.old, move.new)
+
+
+def _obstructed_error(path: str) -> VaultError:
+    message = f"The remote has changed {path}, and here it is a link or has an edit that is not committed."
+    hint = "Nothing was merged. `memory commit` says why it is held back; mend or move it, then sync again."
+    return VaultError("held_back", message, hint)

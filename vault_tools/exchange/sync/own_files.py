@@ -15,21 +15,14 @@ def is_written(path: str, file: File) -> bool:
 
 
 def merge(base: Files, ours: Files, theirs: Files, written: Files) -> Files:
-    """Return the own files that the branch keeps beside the `written` ones.
-
-    Of two changes the remote's wins, and a change wins against a removal.
-    """
-    base, ours, theirs = map(_select, (base, ours, theirs))
+    """Return the own files that the branch keeps beside the `written` ones."""
+    own_base = _select(base)
+    our_own = _select(ours)
+    their_own = _select(theirs)
     merged = {}
-    for path in ours.keys() | theirs.keys():
-        file = theirs.get(path) or ours[path]
-        if theirs.get(path) == base.get(path):
-            if path not in ours:
-                continue
-            file = ours[path]
-        elif path not in theirs and ours[path] == base[path]:
-            continue
-        merged[path] = file
+    for path in our_own.keys() | their_own.keys():
+        if file := _choose(own_base.get(path), our_own.get(path), their_own.get(path)):
+            merged[path] = file
     if not merged:
         return {}
     folders = {folder for path in written.keys() | merged.keys() for folder in folders_above(path)}
@@ -44,6 +37,15 @@ def folders_above(path: str) -> list[str]:
     """Return each folder that `path` lies in, from the top."""
     parts = path.split("/")
     return ["/".join(parts[:depth]) for depth in range(1, len(parts))]
+
+
+def _choose(base: File | None, ours: File | None, theirs: File | None) -> File | None:
+    """Return the version that stays, if any. The remote's change wins, but no removal wins over a change."""
+    if theirs == base:
+        return ours
+    if theirs is None and ours != base:
+        return ours
+    return theirs
 
 
 def _select(files: Files) -> Files:

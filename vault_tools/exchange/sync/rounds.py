@@ -2,7 +2,7 @@
 
 import random
 import time
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from vault_tools.erasure.inventory import Inventory
 from vault_tools.erasure.rewritten_commits import Pair, Sides
@@ -16,6 +16,9 @@ from vault_tools.vault.git.remote import Branch, Remote
 from vault_tools.vault.git.repository import Repository
 from vault_tools.vault.vault import Vault
 from vault_tools.vault.writer import Writer
+
+if TYPE_CHECKING:
+    from vault_tools.erasure.selection import Selection
 
 _ATTEMPTS = 8
 # Before each further attempt it waits up to this much longer, at random, so two clones stop colliding.
@@ -142,36 +145,27 @@ class Sync:
             self._replay_erasures(repository, fetched, sides, pairs)
 
     def _replay_erasures(self, repository: Repository, fetched: str, sides: Sides, pairs: list[Pair]) -> None:
-        from vault_tools.erasure import other_clones, planner, preview, saga
+        from vault_tools.erasure import other_clones, planner, saga
 
         references.require_reachable(repository)
         inventory = Inventory(self._vault, repository, self._progress)
+        consent = self._consent
         try:
-            replay = other_clones.replay(inventory, sides, pairs, self._consent.keep)
+            replay = other_clones.replay(inventory, sides, pairs, consent.keep)
         except VaultError:
-            # What was fetched may have text that was erased here.
-            Remote(repository).drop_incoming()
-            purging.purge(repository)
+            _drop_fetched(repository, may_have_erased_text=True)
             raise
-        details = preview.describe_targets(replay.selection)
-        also = preview.describe_others(replay.selection)
-        shown = Erasure(targets=list(details), details=details, also=also, plan=replay.selection.digest())
-        shown.related = sorted(replay.selection.spared.keys() - details.keys())
-        shown.kept = list(self._consent.keep)
+        shown = _describe_erasure(replay.selection, consent)
         self._report.erasure = shown
 
-        consent = self._consent
-        is_stale = replay.needs_yes and consent.plan not in (None, shown.plan)
+        if replay.needs_yes and consent.plan not in (None, shown.plan):
+            _drop_fetched(repository, may_have_erased_text=replay.changes_remote)
+            hint = "Nothing was erased. Run `memory sync` to see it again."
+            raise StaleError("The erasure is not the one that was shown.", hint, shown.plan)
         lacks_rewrite = replay.changes_remote and not consent.rewrite_remote
         lacks_yes = replay.needs_yes and not consent.yes
-        if is_stale or lacks_rewrite or lacks_yes:
-            Remote(repository).drop_incoming()
-            if replay.changes_remote:
-                # What was fetched has erased text, which must not stay on this disk.
-                purging.purge(repository)
-            if is_stale:
-                hint = "Nothing was erased. Run `memory sync` to see it again."
-                raise StaleError("The erasure is not the one that was shown.", hint, shown.plan)
+        if lacks_rewrite or lacks_yes:
+            _drop_fetched(repository, may_have_erased_text=replay.changes_remote)
             self._report.wait_for_consent(rewrite_remote=replay.changes_remote, yes=replay.needs_yes)
             return
 
@@ -183,3 +177,24 @@ class Sync:
 
     def _open_remote(self) -> Remote:
         return Remote(Repository(self._vault.root))
+
+
+def _describe_erasure(selection: "Selection", consent: Consent) -> Erasure:
+    from vault_tools.erasure import preview
+
+    details = preview.describe_targets(selection)
+    return Erasure(
+        targets=list(details),
+        details=details,
+        also=preview.describe_others(selection),
+        plan=selection.digest(),
+        related=sorted(selection.spared.keys() - details.keys()),
+        kept=list(consent.keep),
+    )
+
+
+def _drop_fetched(repository: Repository, may_have_erased_text: bool) -> None:
+    """Drop the fetched commits. Text that was erased here must not stay on this disk either."""
+    Remote(repository).drop_incoming()
+    if may_have_erased_text:
+        purging.purge(repository)

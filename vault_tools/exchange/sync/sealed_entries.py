@@ -42,13 +42,15 @@ def take_plain_versions(repository: Repository, base: Files, sealer: Side, other
     for path, file in list(other.files.items()):
         if file in (sealer.files.get(path), base.get(path)) or not path.lower().endswith(".md"):
             continue
-        is_candidate = layout.area_of(path) in (layout.INBOX, layout.RECORDS)
         data = repository.blob(file.revision) or b""
         document = _parse(path, data)
         if document is None or document.sealed:
             continue
-        proposal = candidates.read(document).proposal if is_candidate else None
-        subjects = [proposal.target, proposal.quotes or ""] if proposal else [path]
+        proposal = None
+        subjects = [path]
+        if layout.area_of(path) in (layout.INBOX, layout.RECORDS):
+            proposal = candidates.read(document).proposal
+            subjects = [proposal.target, proposal.quotes or ""]
         names = {name for subject in subjects for name in other.lineage.earlier_paths(subject)}
         is_about_other = proposal is not None and proposal.action != "add"
         move = _find_sealing(plain_paths, names, document.id, by_path_alone=is_about_other)

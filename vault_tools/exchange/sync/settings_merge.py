@@ -45,13 +45,13 @@ def _choose(key: str, base: Any, ours: Any, theirs: Any) -> Any:
     if ours == theirs:
         return theirs
     if key == "review":
-        return max(theirs, ours, key=_strictness)
+        return max(theirs, ours, key=_rank_strictness)
     if key == "mask":
         return list(dict.fromkeys([*_masked(theirs), *_masked(ours)]))
     return ours if theirs == base else theirs
 
 
-def _strictness(review: object) -> tuple[bool, bool]:
+def _rank_strictness(review: object) -> tuple[bool, bool]:
     """Rank a value of `review`. A mistyped one stops every command, so it is stricter than `ask`."""
     word = str(review or "ask").lower()
     return word == "strict", word != "ask"

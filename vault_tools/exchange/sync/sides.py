@@ -27,14 +27,14 @@ def align_moves(base: Files, ours: Side, theirs: Side) -> None:
         our_path = _find_successor(original, path, ours)
         their_path = _find_successor(original, path, theirs)
         destination = our_path if their_path in (None, path) else their_path
-        if destination in (None, path):
+        if destination is None or destination == path:
             continue
         places = [(base, path), (ours.files, our_path), (theirs.files, their_path)]
         if any(destination in files and place != destination for files, place in places):
             _drop_if_only_moved(base[path], ours, our_path, theirs, their_path)
             continue
         for files, place in places:
-            if place and destination:
+            if place:
                 files[destination] = files.pop(place)
 
 
