@@ -9,7 +9,11 @@ import pytest
     ("event", "answers", "unwanted"),
     [
         ("session-start", True, {"whoosh", "model2vec_rs", "pygit2", "vault_tools.search.ranking"}),
-        ("prompt", False, {"yaml", "pygit2", "vault_tools.core.entry_results"}),
+        (
+            "prompt",
+            False,
+            {"yaml", "pygit2", "vault_tools.core.entry_results", "vault_tools.core.hit_results"},
+        ),
     ],
 )
 def test_a_hook_imports_only_what_it_uses(memory, shop, model, lesson, monkeypatch, event, answers, unwanted):

@@ -4,8 +4,8 @@ import time
 from dataclasses import dataclass
 from typing import Annotated
 
-from vault_tools.core.entry_results import Hits
 from vault_tools.core.fields import Fields
+from vault_tools.core.hit_results import Hits
 from vault_tools.core.requests import Arg, Request
 from vault_tools.core.results import Written
 from vault_tools.core.session import Session

@@ -4,7 +4,8 @@ import os
 from dataclasses import KW_ONLY, dataclass
 from typing import Annotated
 
-from vault_tools.core.entry_results import Files, Hit, Hits, Listed, Listing
+from vault_tools.core.entry_results import Files, Listed, Listing
+from vault_tools.core.hit_results import Hit, Hits
 from vault_tools.core.requests import (
     AllProjects,
     Arg,

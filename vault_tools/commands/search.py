@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from vault_tools.core.entry_results import Hits
+from vault_tools.core.hit_results import Hits
 from vault_tools.core.requests import Kinds
 from vault_tools.core.session import Session
 from vault_tools.learning import usage

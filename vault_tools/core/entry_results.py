@@ -1,12 +1,11 @@
-"""The results that several reads share: listings, whole files and hits."""
+"""The results that several reads share: listings and whole files."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from vault_tools.core.blocks import Block, Fact, Line, Quote, Revision, Table, place
+from vault_tools.core.blocks import Block, Line, Table
+from vault_tools.core.entry_quotes import quote_entry
 from vault_tools.core.results import CheckState, Recalled
-from vault_tools.text.phrases import phrase
-from vault_tools.vault import layout
 
 
 @dataclass(frozen=True)
@@ -67,56 +66,6 @@ class Files(Recalled):
 
     def blocks(self) -> Iterator[Block]:
         for file in self.files:
-            yield _quote_entry(file)
+            yield quote_entry(file)
         if not self.files:
             yield Line("No entries yet.")
-
-
-@dataclass(frozen=True)
-class Hit:
-    """An entry that a search found, and how its premise stands."""
-
-    path: str
-    section: str | None
-    revision: str
-    title: str
-    kind: str
-    score: float
-    text: str
-    check: CheckState | None
-    check_detail: str | None
-    explanation: str | None
-
-
-@dataclass(frozen=True)
-class Hits(Recalled):
-    """What a search found, best first. `mode` is `hybrid`, `keyword` or `regex`."""
-
-    hits: list[Hit]
-    mode: str
-
-    def blocks(self) -> Iterator[Block]:
-        for hit in self.hits:
-            yield _quote_entry(hit, hit.explanation)
-        if not self.hits:
-            yield Line("Nothing found.")
-
-    def how_to_see_more(self) -> str:
-        return phrase("raise {--limit} or {--budget}, or use more exact keywords")
-
-
-def _quote_entry(entry: Hit | File, explanation: str | None = None) -> Quote:
-    """Return an entry's text under its path and facts, with an alert if its premise fails."""
-    facts: list[Fact] = [entry.kind, Revision(entry.revision)]
-    if layout.is_team(entry.path):
-        facts.append("the team's")
-    alert = ""
-    if entry.check == "holds":
-        facts.append("premise holds")
-    elif entry.check == "unchecked":
-        facts.append(f"premise unchecked ({entry.check_detail})")
-    elif entry.check == "fails":
-        alert = f"STALE: its premise fails ({entry.check_detail}). Do not follow it without asking."
-    if explanation:
-        facts.append(explanation)
-    return Quote(heading=place(entry.path, entry.section), facts=tuple(facts), text=entry.text, alert=alert)

@@ -4,7 +4,7 @@ from collections.abc import Collection
 from dataclasses import KW_ONLY, dataclass
 from typing import Annotated
 
-from vault_tools.core.entry_results import Hit, Hits
+from vault_tools.core.hit_results import Hit, Hits
 from vault_tools.core.requests import AllProjects, Arg, AsOf, Budget, Limit, Request, Texts, texts
 from vault_tools.core.results import capped
 from vault_tools.core.session import Session

@@ -9,7 +9,8 @@ from vault_tools.commands.table import Command
 from vault_tools.core import requests
 from vault_tools.core.blocks import Block, Line, Table
 from vault_tools.core.caller import Caller, Scope
-from vault_tools.core.entry_results import Hits, Listing
+from vault_tools.core.entry_results import Listing
+from vault_tools.core.hit_results import Hits
 from vault_tools.core.requests import Parameter
 from vault_tools.core.results import Result, blocks_of
 from vault_tools.core.session import open_session
