@@ -9,7 +9,7 @@ from itertools import islice
 import numpy as np
 
 from vault_tools.models.embedder import Embedder
-from vault_tools.search.analysis import count_terms
+from vault_tools.search.analysis import terms_of
 
 NEIGHBOURS = 6
 
@@ -41,12 +41,16 @@ def resemble(one: str, other: str) -> bool:
 
 
 def _body_terms(text: str) -> set[str]:
-    return set(count_terms(re.sub("(?m)^##.*", "", text)))
+    return _distinct_terms(re.sub("(?m)^##.*", "", text))
+
+
+def _distinct_terms(text: str) -> set[str]:
+    return {term for word in text.split() for term in terms_of(word)}
 
 
 def _pair_by_words(texts: Sequence[str]) -> Iterator[tuple[int, int]]:
     """Pair each text with those that share most terms with it. A rare term counts for more."""
-    terms_by_text = [count_terms(text) for text in texts]
+    terms_by_text = [_distinct_terms(text) for text in texts]
     texts_by_term = defaultdict(list)
     for position, terms in enumerate(terms_by_text):
         for term in terms:
@@ -54,15 +58,18 @@ def _pair_by_words(texts: Sequence[str]) -> Iterator[tuple[int, int]]:
     holders = {
         term: np.array(found) for term, found in texts_by_term.items() if len(found) <= _COMMON_TERM_TEXTS
     }
+    # What each holder of a term scores for it.
+    rarities = {
+        term: np.full(len(group), math.log1p(len(texts) / len(group))) for term, group in holders.items()
+    }
     for position, terms in enumerate(terms_by_text):
-        groups = [holders[term] for term in sorted(terms) if term in holders]
-        if not groups:
+        telling = sorted(holders.keys() & terms)
+        if not telling:
             continue
-        others = np.concatenate(groups)
-        rarities = [math.log1p(len(texts) / len(group)) for group in groups]
-        scores = np.bincount(others, np.repeat(rarities, [len(group) for group in groups]))
+        others = np.concatenate([holders[term] for term in telling])
+        scores = np.bincount(others, np.concatenate([rarities[term] for term in telling]))
         # A text stands here once for each term that it shares.
-        best_first = others[np.argsort(-scores[others], kind="stable")[: _NEAREST * len(groups)]]
+        best_first = others[np.argsort(-scores[others], kind="stable")[: _NEAREST * len(telling)]]
         for other in islice(dict.fromkeys(best_first.tolist()), _NEAREST):
             yield position, other
 

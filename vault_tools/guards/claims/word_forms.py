@@ -18,6 +18,8 @@ _BRITISH_ISE = re.compile(r"(?<=\w{3})is(?=(?:e|es|ed|ing|ations?)$)")
 # The stemmer makes `ad` of these.
 _MISSTEMMED = {"added": "add", "adding": "add"}
 _CACHED_WORDS = 50_000
+# More than any listed word has. It keeps the look-up of a very long word short.
+_LONGEST_LISTED_CHARS = 40
 
 
 @lru_cache(maxsize=_CACHED_WORDS)
@@ -27,11 +29,15 @@ def base_form(word: str) -> str:
     A stem alone is too coarse: `import` and `important` share one, as do `except` and `exception`.
     """
     word = _respell_ise(_MISSTEMMED.get(word, word))
-    listed = _listed_words().get(word[:2], ())
-    if word in listed:
+    listed = _listed_words()
+    if word in listed.get(word[:-1], ()):
         return word
-    bases = [base for base in listed if _is_form_of(word, base)]
-    return max(bases, key=len, default=stem(word))
+    # The longest first. A base is shorter than its form, and has at least two letters.
+    for shared in range(min(len(word) - 2, _LONGEST_LISTED_CHARS), 0, -1):
+        for base in listed.get(word[:shared], ()):
+            if _is_form_of(word, base):
+                return base
+    return stem(word)
 
 
 def base_forms(text: str) -> tuple[str, ...]:
@@ -71,22 +77,21 @@ def _is_form_of(word: str, base: str) -> bool:
 
     So `product` is no form of `production`, though their stem is the same.
     """
-    if not word.startswith(base[:-1]):
-        return False
     if word == f"{base}s" and not re.search("[aeiou]", base):
         # The stemmer does not know the plural of an abbreviation, such as `PRs`.
         return True
-    return len(word) > len(base) and stem(word) == stem(base)
+    return word[:2] == base[:2] and stem(word) == stem(base)
 
 
 @cache
 def _listed_words() -> dict[str, list[str]]:
-    """Return the English words that are a whole spelling in a list, by their first two letters."""
+    """Return the English words that are a whole spelling in a list, by all but their last letter."""
     listed: dict[str, list[str]] = {}
     for name in (GRAMMAR, WORDS, CHOICES):
         for line in read_list(name):
             spellings = line.text.rpartition(":")[2].replace("|", ",")
             for word in map(str.strip, spellings.split(",")):
                 if word.isascii() and word.isalpha():
-                    listed.setdefault(word[:2], []).append(_respell_ise(word))
+                    base = _respell_ise(word)
+                    listed.setdefault(base[:-1], []).append(base)
     return listed
