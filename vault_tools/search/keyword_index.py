@@ -21,9 +21,9 @@ _TERM_OVERHEAD_BYTES = 500
 
 _FIELD_NAME = "text"
 _FIELD = KEYWORD()
-# Ranking reads whole lists, so small blocks to skip over, and compressing them, would only cost time.
-_CODEC = W3Codec(blocklimit=1 << 14, compression=0)
-
+# Ranking reads whole lists, so small blocks to skip over would only cost time. Postings are held in memory,
+# and the quickest level of compression leaves about a quarter of their size.
+_CODEC = W3Codec(blocklimit=1 << 14, compression=1)
 
 _NO_POSTINGS = Postings(passages=np.zeros(0, np.int32), counts=np.zeros(0, np.float32))
 
