@@ -12,6 +12,7 @@ import sys
 import threading
 import time
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
@@ -75,6 +76,8 @@ class Server:
         self.awaiting_end: list[socket.socket] = []
         self._listener = listener
         self._runner = runner.Runner()
+        # The C allocator keeps freed memory apart for each thread, so one thread runs all the commands.
+        self._worker = ThreadPoolExecutor(max_workers=1)
         self._turn = threading.Lock()
         self._is_ending = False
         self._started = time.monotonic()
@@ -99,6 +102,7 @@ class Server:
                 time.sleep(_RETRY_SECONDS)
         self._listener.close()
         self._turn.acquire()
+        self._worker.shutdown()
 
     def end(self) -> None:
         """Make `serve` return."""
@@ -109,7 +113,7 @@ class Server:
 
     def _warm_up(self) -> None:
         try:
-            self._runner.warm_up()
+            self._worker.submit(self._runner.warm_up).result()
         finally:
             self._release_turn()
 
@@ -166,7 +170,7 @@ class Server:
 
     def _run_and_count(self, command: ForwardedCommand) -> list[bytes]:
         began = time.perf_counter()
-        result = self._runner.run(command)
+        result = self._worker.submit(self._runner.run, command).result()
         self._request_count += 1
         self._working_seconds += time.perf_counter() - began
         return result
