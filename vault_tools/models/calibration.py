@@ -97,6 +97,7 @@ def _save(calibration: Calibration, file: Path) -> None:
     from vault_tools.vault import private_files
 
     fields = calibration._asdict() | {"centre": calibration.centre.tolist()}
+    # No lock guards this file, so each process writes under a name of its own.
     with suppress(OSError):
         pending = private_files.make_private(file.parent) / f".{os.getpid()}"
         pending.write_text(json.dumps(fields), encoding="utf-8")

@@ -163,7 +163,7 @@ def _index_unigram(vocabulary: Vocabulary) -> Tensors:
     vocab = vocabulary.spec["model"]["vocab"]
     ids = {piece: number for number, (piece, _score) in enumerate(vocab)}
     scores = np.array([score for _piece, score in vocab], np.float64)
-    summary = _summarize(vocabulary, rarest_id=int(scores.argmin()))
+    summary = _summarize_unigram(vocabulary, rarest_id=int(scores.argmin()))
     return _build_index(ids, summary) | {"scores": scores}
 
 
@@ -177,7 +177,7 @@ def _build_index(ids: dict[str, int], summary: dict[str, Any]) -> Tensors:
     }
 
 
-def _summarize(vocabulary: Vocabulary, rarest_id: int) -> dict[str, Any]:
+def _summarize_unigram(vocabulary: Vocabulary, rarest_id: int) -> dict[str, Any]:
     """Return the known scripts, and a tokenizer file with only the pieces that every text needs.
 
     Those are the markers, and the rarest piece, from which an unknown letter gets its score.

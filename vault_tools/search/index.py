@@ -119,7 +119,7 @@ class SearchIndex(FileIndex):
         if not corpus.entry_count:
             return []
         meanings = [self._prompt_meaning(view, corpus, asked.text, deadline) for asked in prompt.questions]
-        chosen = prompt_relevance.choose(corpus, prompt, meanings, prompt_relevance.LESSON_BAR)
+        chosen = prompt_relevance.choose(corpus, prompt, meanings, prompt_relevance.LESSON_THRESHOLD)
         hits = []
         for passage, score in chosen.items():
             place = corpus.place(passage)
@@ -138,7 +138,7 @@ class SearchIndex(FileIndex):
         if not corpus.entry_count:
             return []
         meanings = [semantic.no_meaning(corpus)] * len(prompt.questions)
-        chosen = prompt_relevance.choose(corpus, prompt, meanings, prompt_relevance.POINTER_BAR)
+        chosen = prompt_relevance.choose(corpus, prompt, meanings, prompt_relevance.POINTER_THRESHOLD)
         return [place.segment.file(place.file) for place in map(corpus.place, chosen)]
 
     def neighbours(self, view: View, text: str, limit: int, plausible: bool = False) -> list[Hit]:

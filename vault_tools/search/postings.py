@@ -1,4 +1,4 @@
-"""What the keyword index answers with. It is apart so that listing files does not import Whoosh."""
+"""What the keyword index answers with, in a module that can be imported without Whoosh."""
 
 from typing import NamedTuple
 

@@ -34,19 +34,19 @@ USUAL_BACKGROUND = 0.1
 BACKGROUND_SHARE = 0.5
 
 
-class Bar(NamedTuple):
+class Threshold(NamedTuple):
     """What an entry must reach to be chosen: a score, and a share of the best entry's score."""
 
     score: float
     share_of_best: float
 
 
-LESSON_BAR = Bar(score=0.33, share_of_best=0.8)
+LESSON_THRESHOLD = Threshold(score=0.33, share_of_best=0.8)
 # A pointer costs only a line, and the chat that reports a fault often outscores the one that settles it.
-POINTER_BAR = Bar(score=0.3, share_of_best=0)
+POINTER_THRESHOLD = Threshold(score=0.3, share_of_best=0)
 
 
-def choose(corpus: Corpus, prompt: Prompt, meanings: list[Meaning], bar: Bar) -> dict[int, float]:
+def choose(corpus: Corpus, prompt: Prompt, meanings: list[Meaning], threshold: Threshold) -> dict[int, float]:
     """Return the best passage and the score of the few entries that bear on the prompt, best first.
 
     `meanings` has one item for each question.
@@ -58,7 +58,7 @@ def choose(corpus: Corpus, prompt: Prompt, meanings: list[Meaning], bar: Bar) ->
     scores += ERROR_NAME_WEIGHT * _holds_rare_error(corpus, prompt.error_names)
 
     entry_scores = corpus.max_per_entry(scores)
-    needed = max(bar.score, bar.share_of_best * entry_scores.max())
+    needed = max(threshold.score, threshold.share_of_best * entry_scores.max())
     chosen = {}
     for entry in np.argsort(-entry_scores, kind="stable")[:MOST_CHOSEN].tolist():
         if entry_scores[entry] >= needed:

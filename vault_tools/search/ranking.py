@@ -40,6 +40,8 @@ LEVEL_DIGITS = 3
 
 # The cosine that an unrelated passage seldom passes. The more there are, the closer the closest is by chance.
 CHANCE = 0.15
+# A cosine is believed by this power of the share of the query's words that are known.
+FAMILIARITY_POWER = 0.5
 # One shared word is often a coincidence. Each further one, or the right date, adds this to the cosine.
 CLUE = 0.12
 MOST_CLUES = 2
@@ -82,7 +84,9 @@ class Ranking:
         self._signals["kind"] = _kind_bonus(corpus)
         self._scores = self._evidence + self._signals["kind"]
 
-        self._closeness: Scores = corpus.max_per_entry(meaning.passages) * meaning.familiarity**0.5
+        self._closeness: Scores = (
+            corpus.max_per_entry(meaning.passages) * meaning.familiarity**FAMILIARITY_POWER
+        )
         self._chance = CHANCE + CHANCE_GROWTH * math.log(corpus.passage_count + 2)
 
         self._matched = np.zeros(corpus.entry_count, np.intp)

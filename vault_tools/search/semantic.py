@@ -22,6 +22,8 @@ ASSISTANT_SHARE = 0.7
 ALIAS_SHARE = 0.5
 # How much closer the closest of many unrelated passages is, for each unit of the logarithm of their number.
 CHANCE_GROWTH = 0.023
+# In a query's vector, a word counts by this power of its rarity in the vault.
+RARITY_POWER = 0.5
 
 
 class Meaning(NamedTuple):
@@ -46,7 +48,7 @@ def measure(
     coverage = embedder.coverage(query.text)
     if not coverage:
         return no_meaning(corpus)
-    vector = embedder.embed_query(query.text, lambda word: _word_rarity(corpus, query, word) ** 0.5)
+    vector = embedder.embed_query(query.text, lambda word: _word_rarity(corpus, query, word) ** RARITY_POWER)
     products = vectors.products(corpus, view, vector, handover)
     cosines = vectors.calibration(len(vector)).scale(_blend_aliases(products))
     return _to_meaning(corpus, cosines, coverage, _familiarity(corpus, query, embedder))
