@@ -14,7 +14,7 @@ SCALARS = st.builds(str.format, st.sampled_from(["{}", "a{}", "a{}b", "'{}'", '"
 LISTS = st.lists(SCALARS, max_size=2).map(lambda items: f"[{', '.join(items)}]")
 
 
-@settings(max_examples=300, deadline=None)
+@settings(max_examples=300, deadline=None, derandomize=True, database=None)
 @given(st.sampled_from(["title: ", "when: ", "tags: ", "# "]), SCALARS | LISTS)
 def test_whatever_it_parses_is_what_yaml_reads(start, value):
     block = f"{start}{value}\nid: x\n"
