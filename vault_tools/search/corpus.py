@@ -51,7 +51,7 @@ class Corpus:
         # For each passage, the number of its entry.
         self.entry_of = np.concatenate([np.zeros(0, np.intp), *entry_numbers])
         # For each entry, the number of its first passage.
-        self.first_passage = np.flatnonzero(np.diff(self.entry_of, prepend=-1))
+        self.first_passage = np.flatnonzero(_differs_from_previous(self.entry_of))
         self._postings: dict[str, Postings] = {}
         self._holders: dict[str, NDArray[np.intp]] = {}
 
@@ -85,8 +85,7 @@ class Corpus:
         """Return the entries that hold `term`, in order."""
         if term not in self._holders:
             entries = self.entry_of[self.postings(term).passages]
-            is_first_mention = np.diff(entries, prepend=-1) > 0
-            self._holders[term] = entries[is_first_mention]
+            self._holders[term] = entries[_differs_from_previous(entries)]
         return self._holders[term]
 
     def passage_column(self, column: str) -> NDArray[Any]:
@@ -167,3 +166,10 @@ class Corpus:
         passages = np.concatenate(numbers)
         is_in_corpus = passages != _NOT_IN_CORPUS
         return Postings(passages=passages[is_in_corpus], counts=np.concatenate(counts)[is_in_corpus])
+
+
+def _differs_from_previous(numbers: NDArray[np.intp]) -> NDArray[np.bool_]:
+    """Return whether each number starts a new run of equal ones."""
+    differs = np.ones(len(numbers), bool)
+    differs[1:] = numbers[1:] != numbers[:-1]
+    return differs

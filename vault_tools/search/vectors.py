@@ -30,7 +30,7 @@ from vault_tools.vault.visibility import View, visible
 BATCH = 256
 HURRIED_BATCH = 16
 # Rows are widened to floats this many at a time, which keeps them in the processor's cache.
-STRIDE = 1024
+STRIDE = 256
 
 _LARGEST_INT8 = 127
 # Keeps a vector of zeros from being divided by zero.
@@ -115,9 +115,11 @@ class Vectors:
 
     def _missing_rows(self, part: Part, view: View, stored: Arrays) -> NDArray[np.intp]:
         """Return the part's rows that have no vector and may be given to the model, passage by passage."""
+        missing = np.flatnonzero(~stored["done"])
+        if not len(missing):
+            return missing
         segment = part.segment
         passage_of = _passage_of_rows(segment)
-        missing = np.flatnonzero(~stored["done"])
         missing = missing[np.isin(passage_of[missing], part.passages)]
         if self.embedder.remote:
             outbound = view._replace(purpose="outbound")
