@@ -50,11 +50,11 @@ def snapshot(home):
     )
 
     def state(path):
-        return (
-            os.readlink(path)
-            if path.is_symlink()
-            else path.is_file() and (path.read_bytes(), path.stat().st_mode)
-        )
+        if path.is_symlink():
+            return os.readlink(path)
+        if path.is_file():
+            return path.read_bytes(), path.stat().st_mode
+        return None
 
     def take(everything=False):
         found = {path.relative_to(home).as_posix(): state(path) for path in Path(home).rglob("*")}

@@ -8,7 +8,8 @@ def settings(home):
 
 
 def test_hooks_exit_0_with_the_runtime_or_the_launcher_missing(run, home, monkeypatch):
-    monkeypatch.setenv("HOME", str(home := home / "a b'c"))
+    home = home / "a b'c"
+    monkeypatch.setenv("HOME", str(home))
     monkeypatch.setattr(sys, "executable", str(home / "gone/python"))
     run("install", "--yes", "--client", "claude")
     launcher = home / ".agents/scripts/memory"

@@ -15,7 +15,8 @@ from vault_tools.vault import bundled_files
     ],
 )
 def test_a_file_in_doubt_is_reported_and_never_rewritten(run, put, name, content):
-    before = (file := put(name, content)).read_bytes()
+    file = put(name, content)
+    before = file.read_bytes()
     (skipped,) = run("install", "--yes", "--mcp", "--force", "--json").json["skipped"]
     assert skipped["item"] == str(file)
     assert file.read_bytes() == before
@@ -35,10 +36,8 @@ def test_linked_instructions_stay_linked_and_get_one_block(run, put, home):
 
 
 def test_force_backs_up_what_is_foreign_and_uninstall_returns_it(run, put, snapshot, home):
-    skill, command = (
-        put(".claude/skills/handoff/SKILL.md", "Theirs."),
-        put(".local/bin/memory", "#!/bin/sh\n"),
-    )
+    skill = put(".claude/skills/handoff/SKILL.md", "Theirs.")
+    command = put(".local/bin/memory", "#!/bin/sh\n")
     before = snapshot()
     assert len(run("install", "--yes", "--json").json["skipped"]) == 2
     assert (skill.read_text(), command.read_text()) == ("Theirs.", "#!/bin/sh\n")

@@ -14,7 +14,9 @@ def traces(home, vault):
     )
     files = [file for file in home.rglob("*") if file.is_file()]
     found = [str(file) for file in files if MARK in str(file) or MARK.encode() in file.read_bytes().lower()]
-    return found + ["a Git object"] * (MARK.encode() in objects.stdout.lower())
+    if MARK.encode() in objects.stdout.lower():
+        found.append("a Git object")
+    return found
 
 
 def test_no_plain_text_is_left_anywhere(memory, home, vault):

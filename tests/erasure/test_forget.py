@@ -153,7 +153,8 @@ def test_a_path_is_erased_under_every_name_with_what_quotes_it(memory, vault, ho
     by_hand("global/first.md", "Another entry with the old name.")
     memory.commit()
     memory.retire("global/second.md", base=memory.read("global/second.md").files[0].revision, reason="Over")
-    quoting, innocent = memory.propose(text=f"Remember: {line}"), memory.propose(text="Water the plants.")
+    quoting = memory.propose(text=f"Remember: {line}")
+    innocent = memory.propose(text="Water the plants.")
     memory.scratch(line)
     done = memory.forget(path="global/second.md", yes=True)
     assert done.targets == ["global/first.md", "global/second.md", quoting.path]
@@ -220,7 +221,8 @@ def test_residue_means_no_receipt(memory, vault, git):
 def test_a_slot_that_cannot_be_erased_leaves_it_unfinished(memory, vault, erase):
     from vault_tools.models.llm.llama_cache import Slot
 
-    statuses, asked = [501, 200], []
+    statuses = [501, 200]
+    asked = []
 
     class Server(BaseHTTPRequestHandler):
         def do_POST(self):
@@ -319,7 +321,8 @@ def test_a_search_that_overlaps_it_leaves_nothing_in_the_index(
     memory, vault, home, by_hand, traces, monkeypatch
 ):
     memory.commit()
-    path, build = by_hand("global/deal.md", f"The {MARKER} deal."), segment.build
+    path = by_hand("global/deal.md", f"The {MARKER} deal.")
+    build = segment.build
 
     def build_after_the_erasure(*arguments):
         monkeypatch.setattr(segment, "build", build)

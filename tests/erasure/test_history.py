@@ -20,25 +20,28 @@ COMMITS = st.lists(st.tuples(EDITS, st.integers(0, 2), st.integers(0, 5)), min_s
 
 
 def build(vault, commits):
-    """A history with branches and merges, and a reference to each commit. Returns the marked versions."""
+    """Write a history with branches and merges, and a reference to each commit."""
     stream = [b"commit refs/heads/main\nmark :1\ncommitter A <a@a> 1 +0000\ndata 1\n.\n"]
     stream.append(
         b"M 644 inline vault.yaml\ndata 10\nformat: 1\n\nM 644 inline global/z.md\ndata 11\n"
         + MARKER.encode()
     )
     for number, (edits, back, merged) in enumerate(commits, 2):
-        parent, other = max(1, number - 1 - back), number - 1 - merged
+        parent = max(1, number - 1 - back)
+        other = number - 1 - merged
         head = f"\ncommit refs/heads/main\nmark :{number}\nauthor É{number} <e@e> {9999 - number} +0530\n"
         head += f"committer C <c@c> {number} -0100\ndata 3\n{number:03}\nfrom :{parent}\n"
-        stream.append((head + f"merge :{other}\n" * (0 < other < parent)).encode())
+        if 0 < other < parent:
+            head += f"merge :{other}\n"
+        stream.append(head.encode())
         for path, kind in edits.items():
-            data = f"{path} {number}\r\n{MARKER * (kind == 'marked')} end".encode()
+            if kind is None:
+                stream.append(b"D %b\n" % path.encode())
+                continue
+            marker = MARKER if kind == "marked" else ""
+            data = f"{path} {number}\r\n{marker} end".encode()
             mode = b"755" if number % 4 == 0 else b"644"
-            stream.append(
-                b"M %b inline %b\ndata %d\n%b\n" % (mode, path.encode(), len(data), data)
-                if kind
-                else b"D %b\n" % path.encode()
-            )
+            stream.append(b"M %b inline %b\ndata %d\n%b\n" % (mode, path.encode(), len(data), data))
         stream.append(f"\nreset refs/tags/c{number}\nfrom :{number}\n".encode())
     subprocess.run(["git", "init", "-q", "-b", "main", vault], check=True)
     subprocess.run(["git", "-C", vault, "fast-import", "--quiet"], input=b"".join(stream), check=True)
@@ -48,14 +51,18 @@ def build(vault, commits):
 def read(vault):
     """For each commit, by its committer's time: its author, its parents, its message and all of its files."""
     command = ["git", "-C", vault, "-c", "core.quotePath=false", "fast-export", "--tags", "--full-tree"]
-    lines, blobs, commits, times = subprocess.run(command, check=True, capture_output=True).stdout, {}, {}, {}
+    lines = subprocess.run(command, check=True, capture_output=True).stdout
+    blobs = {}
+    commits = {}
+    times = {}
     while lines:
         line, _, lines = lines.partition(b"\n")
         word, _, rest = line.partition(b" ")
         if word in (b"blob", b"commit", b"reset"):
             now = {"kind": word, "parents": [], "files": {}}
         elif word == b"data":
-            now["data"], lines = lines[: int(rest)], lines[int(rest) :]
+            now["data"] = lines[: int(rest)]
+            lines = lines[int(rest) :]
             blobs[now[b"mark"]] = now["data"]
         elif word == b"M":
             mode, mark, path = rest.split(b" ", 2)
@@ -65,7 +72,8 @@ def read(vault):
         elif word:
             now[word] = rest
             if word == b"committer":
-                times[now[b"mark"]], commits[rest] = rest, now
+                times[now[b"mark"]] = rest
+                commits[rest] = now
     return commits
 
 
@@ -77,7 +85,8 @@ def test_everything_else_is_byte_identical_at_every_point(commits, mode):
     with tempfile.TemporaryDirectory() as folder:
         vault = Path(folder, "vault")
         build(vault, commits)
-        before, memory = read(vault), Memory(vault)
+        before = read(vault)
+        memory = Memory(vault)
         paths = ["global/z.md", *[path for edits, _, _ in commits for path in edits if edits[path]][:1]]
         asked = {"topic": {"request": MARKER}, "text": {"text": MARKER}, "path": {"path": paths}}[mode]
         preview = memory.forget(**asked)

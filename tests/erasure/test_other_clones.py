@@ -150,7 +150,8 @@ def test_a_copy_that_never_synced_does_not_bring_it_back(pair, machine, remote, 
 
 
 def test_text_that_was_never_pushed_needs_no_rewrite(machine, everywhere):
-    one, two = machine("one"), machine("two")
+    one = machine("one")
+    two = machine("two")
     one.remember(LINE)
     two.remember("Written in the same moment.")
     one.erase(MARKER)
@@ -162,18 +163,26 @@ def test_text_that_was_never_pushed_needs_no_rewrite(machine, everywhere):
 
 @pytest.mark.parametrize("seed", range(int(os.environ.get("SYNC_SEEDS", 1))))
 def test_random_writes_erasures_and_syncs_converge(machine, everywhere, seed):
-    chance, clones, written, erased = random.Random(seed), [machine(name) for name in "abc"], set(), set()
+    chance = random.Random(seed)
+    clones = [machine(name) for name in "abc"]
+    written = set()
+    erased = set()
     for step in range(20):
-        clone, word = chance.choice(clones), f"word{step}x"
+        clone = chance.choice(clones)
+        word = f"word{step}x"
         action = chance.choice(["remember", "type", "sync", "sync", "forget"])
         seen = sorted(word for word in written if word in clone.text())
         if action == "sync":
             assert clone.sync(rewrite_remote=True, yes=True).exit_code == 0
         elif action == "forget" and seen:
-            erased.add(word := chance.choice(seen))
+            word = chance.choice(seen)
+            erased.add(word)
             assert clone.erase(word).receipt
+        elif action == "type":
+            clone.write(f"global/{step}.md", word)
+            written.add(word)
         else:
-            clone.write(f"global/{step}.md", word) if action == "type" else clone.remember(f"Say {word}.")
+            clone.remember(f"Say {word}.")
             written.add(word)
     for clone in [*clones, *clones]:
         assert clone.sync(rewrite_remote=True, yes=True).exit_code == 0
@@ -184,7 +193,8 @@ def test_random_writes_erasures_and_syncs_converge(machine, everywhere, seed):
 
 
 def test_the_other_clone_does_not_import_the_source_again_either(machine, tmp_path, traces):
-    one, source = machine("one"), tmp_path / "deal.md"
+    one = machine("one")
+    source = tmp_path / "deal.md"
     source.write_text(LINE)
     one.import_(source)
     one.sync()

@@ -69,7 +69,8 @@ def test_killed_at_any_step_it_hides_its_targets_and_resumes_to_the_same_state(
         return memory.forget(MARKER, yes=True, plan=plan)
 
     erase()
-    undisturbed, resumed = state(), 0
+    undisturbed = state()
+    resumed = 0
     for step in itertools.count():
         shutil.rmtree(home)
         shutil.copytree(tmp_path / "start", home, symlinks=True)
@@ -88,7 +89,8 @@ def test_killed_at_any_step_it_hides_its_targets_and_resumes_to_the_same_state(
             assert MARKER not in str(reads)
             with pytest.raises(VaultError):
                 memory.read(target.path, at="1")
-            receipt, resumed = memory.forget(resume=notice[1]).receipt, resumed + 1
+            receipt = memory.forget(resume=notice[1]).receipt
+            resumed = resumed + 1
         elif step == 0:
             receipt = erase().receipt
         else:

@@ -30,7 +30,8 @@ def test_without_a_yes_nothing_changes(run, put, snapshot, flags):
 
 def test_a_person_is_asked_and_enter_is_safe(run, put, home, vault):
     put(".claude/settings.json", '{"permissions": {"defaultMode": "bypassPermissions"}}')
-    answers, questions = iter(["", str(home / "work"), "", "", "y"]), []
+    answers = iter(["", str(home / "work"), "", "", "y"])
+    questions = []
 
     def ask(question, hidden):
         questions.append(question)

@@ -13,7 +13,8 @@ def test_a_folder_of_notes_is_adopted_with_a_warning_about_dropbox(run, put):
 def test_a_runtime_that_does_not_work_replaces_nothing(cli, snapshot, monkeypatch, put):
     assert "Saved projects/trial/install-with-pnpm.md" in cli("install", "--yes", scoped=False).out
     before = snapshot()
-    (broken := put("python", "#!/bin/sh\nexit 1\n")).chmod(0o755)
+    broken = put("python", "#!/bin/sh\nexit 1\n")
+    broken.chmod(0o755)
     monkeypatch.setattr(sys, "executable", str(broken))
     assert cli("install", "--yes", scoped=False).code == 1
     broken.unlink()

@@ -2,7 +2,8 @@
 
 
 def test_an_editors_folder_and_a_submodule_stay_in_the_branch(machine, remote, git, shop):
-    one, two = machine("one"), machine("two")
+    one = machine("one")
+    two = machine("two")
     one.write(".obsidian/app.json", "{}")
     one.git("add", "-f", ".obsidian")
     one.git("-c", "protocol.file.allow=always", "submodule", "add", "-q", shop, "vendor")
@@ -32,7 +33,8 @@ def test_an_editors_folder_and_a_submodule_stay_in_the_branch(machine, remote, g
 
 
 def test_they_stay_tracked_through_an_erasure(machine, remote, git):
-    one, two = machine("one"), machine("two")
+    one = machine("one")
+    two = machine("two")
     one.remember("The zanzibarite contract.")
     one.write(".obsidian/app.json", "{}")
     one.git("add", "-f", ".obsidian")

@@ -70,7 +70,8 @@ def test_a_rename_brings_back_nothing_that_was_sealed_retired_or_rejected(machin
 
 
 def test_a_new_entry_under_the_name_of_a_sealed_one_stays_plain(machine):
-    one, two = machine("one"), machine("two")
+    one = machine("one")
+    two = machine("two")
     one.write(PATH, f"{WITH_ID}The walrus code.")
     one.commit()
     one.restricted_seal(PATH)
@@ -134,7 +135,8 @@ def test_both_versions_get_the_narrower_audience(machine):
 
 @pytest.mark.parametrize("strict_first", [True, False])
 def test_settings_merge_by_key_and_the_stricter_value_wins(machine, strict_first):
-    one, two = machine("one"), machine("two")
+    one = machine("one")
+    two = machine("two")
     settings = (one.vault / "vault.yaml").read_text()
     one.write("vault.yaml", settings.replace("[]", "[phone]") + "# Mine.\nowner: me\n")
     two.write("vault.yaml", settings.replace("[]", "[email]").replace("review: ask", "review: strict"))
@@ -149,7 +151,8 @@ def test_settings_merge_by_key_and_the_stricter_value_wins(machine, strict_first
 
 
 def test_settings_that_do_not_parse_are_not_merged(machine):
-    one, two = machine("one"), machine("two")
+    one = machine("one")
+    two = machine("two")
     one.write("vault.yaml", "review: [strict\n")
     one.git("commit", "-qam", "By hand")
     one.git("push", "-q", "origin", "main")

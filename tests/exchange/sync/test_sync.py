@@ -19,7 +19,8 @@ def save(machine, path, text):
 
 
 def test_a_second_machine_that_has_entries_joins(machine, remote):
-    one, two = machine("one"), machine("two", connected=False)
+    one = machine("one")
+    two = machine("two", connected=False)
     one.config_set("mask", "email")
     first = one.remember("Deploy on Mondays.")
     one.write("global/typed.md", "Typed by hand.")
@@ -70,7 +71,8 @@ def test_a_held_back_edit_is_neither_sent_nor_overwritten(machine):
     one = machine("one")
     save(one, "global/a.md", "As it was.")
     one.sync()
-    two, held = machine("two"), "---\nconfidentiality: restricted\n---\nPrivate."
+    two = machine("two")
+    held = "---\nconfidentiality: restricted\n---\nPrivate."
     two.write("global/a.md", held)
     assert [held.path for held in two.sync().workspaces[0].held] == ["global/a.md"]
     assert one.sync().workspaces[0].arrived == []
@@ -82,7 +84,8 @@ def test_a_held_back_edit_is_neither_sent_nor_overwritten(machine):
 
 
 def test_files_from_a_remote_obey_the_whitelist(machine):
-    one, two = machine("one"), machine("two")
+    one = machine("one")
+    two = machine("two")
     one.write("global/run.md", "---\ncheck: cmd:true\n---\nRun it.")
     one.write(".claude/settings.json", "{}")
     one.write("global/Case.md", "Upper.")
@@ -104,7 +107,9 @@ def test_files_from_a_remote_obey_the_whitelist(machine):
 
 
 def test_it_tries_again_if_the_remote_moved(machine, monkeypatch):
-    one, two, push = machine("one"), machine("two"), Remote.push
+    one = machine("one")
+    two = machine("two")
+    push = Remote.push
     two.remember("Pushed in between.")
 
     def overtaken(*arguments):
@@ -154,10 +159,14 @@ def test_all_syncs_each_workspace_with_its_own_remote(machine, remote, tmp_path,
 @pytest.mark.parametrize("seed", range(int(os.environ.get("SYNC_SEEDS", 1))))
 def test_three_clones_converge_and_lose_no_text(machine, seed):
     """A text may leave the files only where the machine that had it in view replaced or removed it."""
-    chance, clones, owed = random.Random(seed), [machine(name) for name in "abc"], set()
+    chance = random.Random(seed)
+    clones = [machine(name) for name in "abc"]
+    owed = set()
     for step in range(45):
-        clone, word = chance.choice(clones), f"word{step}x"
-        path, before = f"global/shared-{chance.randrange(3)}.md", clone.text()
+        clone = chance.choice(clones)
+        word = f"word{step}x"
+        path = f"global/shared-{chance.randrange(3)}.md"
+        before = clone.text()
         waiting = clone.inbox().candidates
         action = chance.choice(
             ["add", "save", "save", "propose", "review", "review", "retire", "hand", *["sync"] * 4]
@@ -183,9 +192,9 @@ def test_three_clones_converge_and_lose_no_text(machine, seed):
                 if error.code != "stale":
                     raise
         after = clone.text()
-        owed = {old for old in owed if old in after or old not in before} | (
-            {word} if word in after else set()
-        )
+        owed = {old for old in owed if old in after or old not in before}
+        if word in after:
+            owed.add(word)
     for clone in [*clones, *clones]:
         assert clone.sync().exit_code == 0
     assert len({clone.git("rev-parse", "HEAD") for clone in clones}) == 1
@@ -208,7 +217,8 @@ def test_the_locks_that_a_killed_sync_left_do_not_stop_the_next(machine, remote,
 
 
 def test_an_interrupted_merge_is_finished_with_one_copy_of_each_version(machine, monkeypatch):
-    one, place_all = machine("one"), disk.place_all
+    one = machine("one")
+    place_all = disk.place_all
     save(one, "global/a.md", "As it was.")
     one.sync()
     two = machine("two")
@@ -230,7 +240,8 @@ def test_an_interrupted_merge_is_finished_with_one_copy_of_each_version(machine,
 
 def test_files_under_different_locks_can_be_replaced_at_once(machine, monkeypatch):
     """A sync notes its end beside the journal, and a review beside the bindings."""
-    one, chmod = machine("one"), Path.chmod
+    one = machine("one")
+    chmod = Path.chmod
     vault = Vault(one.vault, "personal")
     head = one.git("rev-parse", "HEAD")
     for outer, inner in (
