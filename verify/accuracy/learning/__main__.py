@@ -2,22 +2,19 @@
 
 import argparse
 import json
-import lzma
 import sys
 from collections import Counter
 from pathlib import Path
-from typing import Any
 
 from vault_tools import Memory
 from vault_tools.frontends.hooks import running
 from vault_tools.learning import reminders
 from vault_tools.local import hook_state
 from vault_tools.vault.format import candidates
-from verify.accuracy.temporary_home import temporary_home
+from verify.harness.homes import temporary_home
+from verify.harness.json_lines import Row, read_rows
 
 MOMENTS = Path(__file__).parents[1] / "moments"
-
-Row = dict[str, Any]
 
 
 def main() -> None:
@@ -30,20 +27,19 @@ def main() -> None:
         file = options.data / "coding-work" / "events.jsonl.xz"
         if not file.is_file():
             parser.error(f"{file} is missing")
-        events = parse_rows(lzma.decompress(file.read_bytes()))
-        events.sort(key=lambda event: (event["conversation"], event["at"]))
+        events = sorted(read_rows(file), key=lambda event: (event["conversation"], event["at"]))
 
     with temporary_home() as home:
         memory = Memory(pwd=home, slug="shop")
         memory.project_bind()
-        corrections = parse_rows((MOMENTS / "corrections.jsonl").read_bytes())
+        corrections = list(read_rows(MOMENTS / "corrections.jsonl"))
         report_prompts("corrections", corrections, label="durable")
         if events:
             prompts = [event for event in events if event["type"] == "prompt"]
             report_prompts("coding-work", prompts, label="lasting")
             report_errors([event for event in events if event["type"] == "command"])
             report_observing(prompts)
-        report_pack(memory, parse_rows((MOMENTS / "lessons.jsonl").read_bytes()))
+        report_pack(memory, list(read_rows(MOMENTS / "lessons.jsonl")))
         if failure := hook_state.last_failure():
             sys.exit(f"A hook failed: {failure['message']}")
 
@@ -97,11 +93,6 @@ def run_hook(event: str, **fields: object) -> str:
     payload = json.dumps({"cwd": str(Path.home()), **fields}).encode()
     answer = json.loads(running.answer(event, payload, {}) or "{}")
     return str(answer.get("hookSpecificOutput", {}).get("additionalContext", ""))
-
-
-def parse_rows(data: bytes) -> list[Row]:
-    """Return the objects of JSON Lines."""
-    return [json.loads(line) for line in data.splitlines()]
 
 
 if __name__ == "__main__":

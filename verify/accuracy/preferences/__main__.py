@@ -1,16 +1,13 @@
 """Print how often preference extraction is right: `python3 verify preferences [--data DIR]`."""
 
 import argparse
-import json
-import lzma
-from collections.abc import Iterator
 from itertools import islice
 from pathlib import Path
-from typing import Any
 
 from vault_tools.learning import events
 from vault_tools.learning.preferences import weighing
 from verify.accuracy.preferences import cases
+from verify.harness.json_lines import Row, read_rows
 
 CHATS = 200
 
@@ -66,18 +63,12 @@ def report_chats(file: Path, skip: int, show: bool) -> None:
             print(f"- {wording}")
 
 
-def find_proposals(chat: dict[str, Any]) -> list[str]:
+def find_proposals(chat: Row) -> list[str]:
     """Return what `observe` would propose, given each of the person's turns."""
     said = (turn["text"] for turn in chat["turns"] if turn["role"] == "user" and turn["text"].strip())
     evidence = weighing.group_evidence(events.parse_event({"text": text}, "chat", ()) for text in said)
     settled = map(weighing.settle, evidence.values())
     return [preference.signal.wording for preference in settled if preference]
-
-
-def read_rows(file: Path) -> Iterator[dict[str, Any]]:
-    """Yield the objects of a compressed JSON Lines file."""
-    with lzma.open(file, "rt", encoding="utf-8") as lines:
-        yield from map(json.loads, lines)
 
 
 if __name__ == "__main__":

@@ -11,13 +11,12 @@ from vault_tools import Memory
 from vault_tools.core.search_loading import WARM_CACHE
 from vault_tools.frontends.hooks import running
 from vault_tools.local import hook_state
-from vault_tools.models.store import ModelStore
 from vault_tools.search.warm_cache import WarmCache
 from vault_tools.text.context_markers import OPEN
 from verify.accuracy.prompts import labels, sets
 from verify.accuracy.prompts.labels import Case, Project
+from verify.harness.homes import fetch_test_model, temporary_home
 
-MODELS = Path(__file__).parents[3] / ".venv" / "test-models"
 # The shares of the moments that must get the right lesson, and silence.
 RIGHT_TARGET = 0.75
 SILENT_TARGET = 0.95
@@ -28,22 +27,20 @@ Answers = list[tuple[Case, str]]
 
 
 def main() -> int:
+    """Print a row for each set, and return 1 if the moments miss their targets."""
     options = _parser().parse_args()
-    model = options.model or _default_model()
+    model = options.model or fetch_test_model()
     print(f"Model: {model}\n\n| Set | The right one | Silent on the others |\n| --- | --- | --- |")
     is_met = True
-    with tempfile.TemporaryDirectory() as home:
-        for variable in [variable for variable in os.environ if variable.startswith("XDG_")]:
-            del os.environ[variable]
-        os.environ.update(HOME=home, USERPROFILE=home, AGENT_MEMORY_MODEL="none")
+    with temporary_home() as home:
         known = sets.own_sets()
         if options.data:
-            known |= sets.outside_sets(options.data, Path(home))
+            known |= sets.outside_sets(options.data, home)
         os.environ["AGENT_MEMORY_MODEL"] = model
         # As in the resident process, the model is loaded once and not for every prompt.
         WARM_CACHE.set(WarmCache())
         for name in options.sets or known:
-            answers = [answer for project in known[name] for answer in _run_hook(project, Path(home))]
+            answers = [answer for project in known[name] for answer in _run_hook(project, home)]
             meets_targets = _report(name, answers, options.misses)
             if name == "moments":
                 is_met = meets_targets
@@ -61,13 +58,6 @@ def _parser() -> argparse.ArgumentParser:
     parser.add_argument("--model", help="a folder, onnx:FOLDER or `none`; by default the default model")
     parser.add_argument("--misses", action="store_true", help="list the prompts that went wrong")
     return parser
-
-
-def _default_model() -> str:
-    store = ModelStore(MODELS)
-    if store.embedder(None) is None:
-        store.fetch(None)
-    return str(store.describe(None).folder)
 
 
 def _run_hook(project: Project, home: Path) -> Answers:

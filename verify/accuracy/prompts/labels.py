@@ -1,14 +1,13 @@
 """Reads labelled lessons and prompts, as the files of a vault and what each prompt should bring."""
 
-import json
-import lzma
 import tomllib
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from vault_tools.vault import naming
 from vault_tools.vault.format import conversations, editing
+from verify.harness.json_lines import read_rows
 
 SLUG = "app"
 _MOMENTS = Path(__file__).parents[1] / "moments"
@@ -43,23 +42,15 @@ class Project(NamedTuple):
             (vault / path).write_text(text, encoding="utf-8")
 
 
-def read_table(file: Path) -> list[dict[str, Any]]:
-    """Return the rows of a JSON Lines file, which may be compressed."""
-    data = file.read_bytes()
-    if file.suffix == ".xz":
-        data = lzma.decompress(data)
-    return [json.loads(line) for line in data.splitlines()]
-
-
 def read_moments(with_aliases: bool) -> list[Project]:
     """Return the projects of the moments. Their aliases were written without sight of the prompts."""
     projects: dict[str, Project] = {}
     paths = {}
-    for lesson in read_table(_MOMENTS / "lessons.jsonl"):
+    for lesson in read_rows(_MOMENTS / "lessons.jsonl"):
         project = projects.setdefault(lesson["project"], Project({}, []))
         texts = [lesson[part] for part in ("title", *_PARTS)]
         paths[lesson["id"]] = project.add_lesson(texts, lesson["aliases"] if with_aliases else ())
-    for moment in read_table(_MOMENTS / "moments.jsonl"):
+    for moment in read_rows(_MOMENTS / "moments.jsonl"):
         if moment["type"] == "prompt":
             expected = tuple(paths[name] for name in moment["gold"])
             projects[moment["project"]].cases.append(Case(moment["prompt"], expected))
@@ -93,7 +84,7 @@ def read_benchmark(file: Path) -> Project:
 def read_evidence(folder: Path) -> Project:
     """Return chats and decisions, and the bug reports that one of them settles."""
     project = Project({}, [])
-    for row in read_table(folder / "docs.jsonl.xz"):
+    for row in read_rows(folder / "docs.jsonl.xz"):
         fields = {"id": row["id"]}
         if "turns" in row:
             turns = [conversations.Turn(turn["role"], turn["text"]) for turn in row["turns"]]
@@ -102,6 +93,6 @@ def read_evidence(folder: Path) -> Project:
         else:
             text = editing.with_fields(f"# {row['title']}\n\n## What\n{row['text']}\n", fields)
             project.files[f"logs/{SLUG}/{row['id']}.md"] = text
-    for row in read_table(folder / "queries.jsonl.xz"):
+    for row in read_rows(folder / "queries.jsonl.xz"):
         project.cases.append(Case(row["query"], tuple(row["gold"])))
     return project

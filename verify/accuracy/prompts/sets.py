@@ -7,6 +7,7 @@ from pathlib import Path
 from vault_tools import Memory
 from verify.accuracy.prompts import labels
 from verify.accuracy.prompts.labels import Case, Project
+from verify.harness.json_lines import read_rows
 
 _HERE = Path(__file__).parent
 _RULE_COUNT = 300
@@ -30,7 +31,7 @@ def own_sets() -> Sets:
 def outside_sets(data: Path, work: Path) -> Sets:
     """Return the sets that need real rules, prompts and logs from the folder `data`."""
     moments = labels.read_moments(with_aliases=True)
-    events = labels.read_table(data / "coding-work" / "events.jsonl.xz")
+    events = list(read_rows(data / "coding-work" / "events.jsonl.xz"))
     real_prompts = [Case(event["text"]) for event in events if event["type"] == "prompt"]
     logs = [line for event in events for line in str(event.get("error", "")).splitlines() if line.strip()]
     rules = _import_rules(data / "real-notes" / "notes.tar.xz", work)

@@ -2,15 +2,15 @@
 
 import argparse
 import json
-import lzma
 import statistics
 import sys
 import tomllib
 from collections import Counter, defaultdict
 from pathlib import Path
 
-from verify.accuracy.temporary_home import temporary_home
-from verify.accuracy.triggers.project import Project, Record
+from verify.accuracy.triggers.project import Project
+from verify.harness.homes import temporary_home
+from verify.harness.json_lines import Row, read_rows
 
 HERE = Path(__file__).parent
 RIGHT_TARGET = 0.93
@@ -36,14 +36,14 @@ def main() -> int:
 
 def score_moments(home: Path, folder: Path, lists_misses: bool) -> bool:
     """Give each moment to the hooks, in a conversation of its own, and return whether the targets are met."""
-    lessons = _read_lines((folder / "lessons.jsonl").read_text(encoding="utf-8"))
+    lessons = list(read_rows(folder / "lessons.jsonl"))
     projects = {
         slug: Project(home, slug, [lesson for lesson in lessons if lesson["project"] == slug])
         for slug in dict.fromkeys(lesson["project"] for lesson in lessons)
     }
     right: dict[str, list[bool]] = defaultdict(list)
     silent: dict[str, list[bool]] = defaultdict(list)
-    for moment in _read_lines((folder / "moments.jsonl").read_text(encoding="utf-8")):
+    for moment in read_rows(folder / "moments.jsonl"):
         if moment["type"] not in TYPES:
             continue
         given = _lessons_given(projects[moment["project"]], moment)
@@ -64,7 +64,7 @@ def replay_conversations(home: Path, file: Path) -> None:
     """Give every recorded call to both hooks, in order, and print how often a conversation is held."""
     lessons = tomllib.loads((HERE / "go_cli_lessons.toml").read_text(encoding="utf-8"))["lesson"]
     project = Project(home, "recorded", lessons)
-    events = _read_lines(lzma.decompress(file.read_bytes()).decode())
+    events = list(read_rows(file))
     calls = [event for event in events if event["type"] != "prompt"]
     holds = Counter({event["conversation"]: 0 for event in events})
     held: Counter[str] = Counter()
@@ -72,7 +72,10 @@ def replay_conversations(home: Path, file: Path) -> None:
     for call in sorted(calls, key=lambda call: (call["conversation"], call["at"])):
         answer = project.before(call["conversation"], call)
         holds[call["conversation"]] += answer.is_held
-        (held if answer.is_held else told).update(answer.lessons)
+        if answer.is_held:
+            held.update(answer.lessons)
+        else:
+            told.update(answer.lessons)
         told.update(project.after(call["conversation"], call, call.get("error", "")).lessons)
 
     print(
@@ -89,15 +92,11 @@ def replay_conversations(home: Path, file: Path) -> None:
         print(f"| {lesson['id']} | {held[lesson['id']]} | {told[lesson['id']]} |")
 
 
-def _lessons_given(project: Project, moment: Record) -> set[str]:
+def _lessons_given(project: Project, moment: Row) -> set[str]:
     """Return the lessons of a moment. For a command or an edit, only those before the call count."""
     if moment["type"] == "failure":
         return project.after(moment["id"], moment, moment["output"]).lessons
     return project.before(moment["id"], moment).lessons
-
-
-def _read_lines(text: str) -> list[Record]:
-    return [json.loads(line) for line in text.split("\n") if line]
 
 
 def _share(outcomes: list[bool]) -> str:

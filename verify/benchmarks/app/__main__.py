@@ -6,25 +6,18 @@ import statistics
 import sys
 import time
 from pathlib import Path
-from typing import NamedTuple
 
 from vault_tools import Memory
 from vault_tools.vault.format import candidates, documents
 from vault_tools.vault.format.candidates import Proposal
-from verify.accuracy.temporary_home import temporary_home
 from verify.benchmarks.app.terminal import Terminal
 from verify.benchmarks.bench import datasets, vaults
+from verify.harness.homes import keep_bytecode_in, temporary_home
+from verify.harness.timing import Spent
 
 _TARGET_RATIO = 3
 # The place of a process's user time among the fields of /proc/PID/stat that follow its name.
 _USER_TIME_FIELD = 11
-
-
-class Timing(NamedTuple):
-    """Seconds until a text was on the screen."""
-
-    wall: float
-    cpu: float
 
 
 def main() -> int:
@@ -38,8 +31,7 @@ def main() -> int:
     if sys.platform != "linux" or min(options.entries, options.candidates, options.rounds) < 1:
         parser.error("it needs Linux, and at least one entry, candidate and round")
     with temporary_home() as home:
-        os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
-        os.environ["PYTHONPYCACHEPREFIX"] = str(home / "compiled")
+        keep_bytecode_in(home / "compiled")
         Memory().model_fetch(options.model)
         _fill_vault(home, options.entries, options.candidates)
         # Each command, and a text that shows only once its results do.
@@ -48,15 +40,17 @@ def main() -> int:
             ("review",): "a accept",
             ("browse",): "p pin",
         }
-        # The first round builds the index, and is not counted.
-        rounds = [[_time(*command) for command in commands.items()] for _ in range(options.rounds + 1)][1:]
-    medians = [_median(timings) for timings in zip(*rounds, strict=True)]
+        rounds = []
+        for _ in range(1 + options.rounds):
+            rounds.append([_time(arguments, awaited) for arguments, awaited in commands.items()])
+    # The first round builds the index, and is not counted.
+    medians = [_median(timings) for timings in zip(*rounds[1:], strict=True)]
     search = medians[0]
     print("| Command | Wall | Ratio | CPU | Ratio |\n| --- | --- | --- | --- | --- |")
     for arguments, (wall, cpu) in zip(commands, medians, strict=True):
-        ratios = f"{wall:.2f} s | {wall / search.wall:.1f} | {cpu:.2f} s | {cpu / search.cpu:.1f}"
+        ratios = f"{wall:.2f} s | {wall / search.clock:.1f} | {cpu:.2f} s | {cpu / search.processor:.1f}"
         print(f"| `memory {arguments[0]}` | {ratios} |")
-    return int(any(timing.cpu > _TARGET_RATIO * search.cpu for timing in medians))
+    return int(any(timing.processor > _TARGET_RATIO * search.processor for timing in medians))
 
 
 def _fill_vault(home: Path, entries: int, waiting: int) -> None:
@@ -75,11 +69,12 @@ def _fill_vault(home: Path, entries: int, waiting: int) -> None:
         (root / candidate.file.path).write_bytes(data)
 
 
-def _time(arguments: tuple[str, ...], awaited: str) -> Timing:
+def _time(arguments: tuple[str, ...], awaited: str) -> Spent:
+    """Run a command, and return the time until `awaited` was on the screen."""
     started = time.perf_counter()
     with Terminal(*arguments) as terminal:
         terminal.wait_for(awaited)
-        return Timing(time.perf_counter() - started, _cpu_seconds(terminal.process.pid))
+        return Spent(time.perf_counter() - started, _cpu_seconds(terminal.process.pid))
 
 
 def _cpu_seconds(pid: int) -> float:
@@ -89,10 +84,10 @@ def _cpu_seconds(pid: int) -> float:
     return ticks / os.sysconf("SC_CLK_TCK")
 
 
-def _median(timings: tuple[Timing, ...]) -> Timing:
-    return Timing(
-        wall=statistics.median(timing.wall for timing in timings),
-        cpu=statistics.median(timing.cpu for timing in timings),
+def _median(timings: tuple[Spent, ...]) -> Spent:
+    return Spent(
+        clock=statistics.median(timing.clock for timing in timings),
+        processor=statistics.median(timing.processor for timing in timings),
     )
 
 

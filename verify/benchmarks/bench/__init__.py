@@ -1,3 +1,1 @@
 """The benchmark: recall, speed and size, beside other local search tools. See docs/benchmarks.md."""
-
-__all__ = ["main"]

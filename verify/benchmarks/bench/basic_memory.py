@@ -32,19 +32,24 @@ asyncio.run(ask(json.load(sys.stdin)))
 
 
 class BasicMemory:
+    """The basic-memory that is installed in a virtual environment."""
+
     def __init__(self, venv: Path) -> None:
         self._programs = venv.resolve() / ("Scripts" if os.name == "nt" else "bin")
 
     @classmethod
     def find(cls, venv: Path | None, work: Path) -> "BasicMemory | None":
-        if venv is None and (uv := shutil.which("uv")):
+        """Return the one in `venv`, or else one that uv installs in `work`. Warn if there is none."""
+        uv = shutil.which("uv")
+        if venv is None and uv:
             venv = work / "basic-memory"
             subprocess.run([uv, "venv", "-q", "--python", "3.12", venv])
-            subprocess.run(
-                [uv, "pip", "install", "-q", "--prerelease", "allow", "--python", venv, REQUIREMENT]
-            )
-        if venv and shutil.which("basic-memory", path=(found := cls(venv))._programs):
-            return found
+            install = [uv, "pip", "install", "-q", "--prerelease", "allow"]
+            subprocess.run([*install, "--python", venv, REQUIREMENT])
+        if venv:
+            found = cls(venv)
+            if shutil.which("basic-memory", path=found._programs):
+                return found
         print(
             f"basic-memory is left out: give --basic-memory an environment with {REQUIREMENT}.",
             file=sys.stderr,
@@ -68,12 +73,16 @@ class BasicMemory:
         return environment
 
     def command(self, *arguments: str) -> list[str]:
+        """Return the command line that runs it with these arguments."""
         return [str(self._programs / "basic-memory"), *arguments]
 
     def answer(self, root: Path, questions: Sequence[Question]) -> Iterator[list[str]]:
+        """Index a vault, and yield each question's best paths."""
         asked = json.dumps([question.text for question in questions])
         command = [str(self._programs / "python"), "-c", _CLIENT]
         done = subprocess.run(
             command, env=self.index(root), input=asked, capture_output=True, text=True, check=True
         )
-        yield from (json.loads(line[6:]) for line in done.stdout.splitlines() if line.startswith("paths "))
+        for line in done.stdout.splitlines():
+            if line.startswith("paths "):
+                yield json.loads(line.removeprefix("paths "))

@@ -4,17 +4,18 @@ import os
 import shutil
 import subprocess
 import sys
-import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from statistics import median
-from typing import NamedTuple
 
 from vault_tools.errors import VaultError
 from vault_tools.vault.vault import Vault
 from verify.benchmarks.bench import systems, vaults
 from verify.benchmarks.bench.basic_memory import BasicMemory
 from verify.benchmarks.bench.vaults import SLUG, Prose
+from verify.harness import timing
+from verify.harness.reports import format_heading, format_row
+from verify.harness.timing import Spent
 
 KEYWORDS = ("upgrade", "version", "security")
 FLOOR = "import numpy, whoosh.index, model2vec_rs"
@@ -39,86 +40,112 @@ _RATIOS = (
     ("search", "FTS5's search"),
     ("search", "ripgrep"),
 )
+_COLUMNS = ("Command", "ms", "Against", "ms", "Ratio (quartiles)", "Ratio of processor time")
+# The slow commands are timed once for so many rounds of the others.
+_ROUNDS_TO_A_BUILD = 7
+_ROUNDS_TO_A_RIVAL_SEARCH = 4
+# A command that is quicker than a clock tick may show no processor time at all.
+_TICK_SECONDS = 0.01
 
 Timed = Callable[[], object]
-
-
-class Spent(NamedTuple):
-    """Seconds. Processor time is the steadier of the two on a busy machine."""
-
-    clock: float
-    processor: float
+# Each command's time in each round.
+Times = dict[str, list[Spent]]
 
 
 def measure(work: Path, prose: Prose, entries: int, rounds: int, rival: BasicMemory | None) -> str:
+    """Time each command on vaults below `work`, and return the table of ratios."""
+    sizes = _write_vaults(work, prose, entries)
+    times = _time_in_turn(_prepare_builds(work), max(1, rounds // _ROUNDS_TO_A_BUILD), warm_ups=0)
+    times |= _time_in_turn(_prepare_commands(work, prose), rounds)
+    print(*_format_rows(times), sep="\n", file=sys.stderr)
+    if rival:
+        times |= _time_in_turn(_prepare_rival(work, rival), max(1, rounds // _ROUNDS_TO_A_RIVAL_SEARCH))
+    return "\n".join(["", sizes, "", format_heading(*_COLUMNS), *_format_rows(times)])
+
+
+def _write_vaults(work: Path, prose: Prose, entries: int) -> str:
+    """Write a vault for each use, and return a line that gives their sizes."""
     lessons = prose.lessons(entries)
-    contents = {"large": lessons, "edited": lessons, "written": lessons, "small": lessons[: entries // 10]}
-    contents |= {"tiny": lessons[: entries // 100], "talked": lessons + prose.conversations(entries // 2)}
+    small = lessons[: entries // 10]
+    tiny = lessons[: entries // 100]
+    chats = prose.conversations(entries // 2)
+    contents = {
+        "large": lessons,
+        "edited": lessons,
+        "written": lessons,
+        "small": small,
+        "tiny": tiny,
+        "talked": lessons + chats,
+    }
     for name, items in contents.items():
         vaults.write(work / name, items)
     for name in ("written", "tiny"):
-        _memory(work / name, "commit")
-    _memory(work / "talked", "search", "--kind", "conversation", *KEYWORDS)
-    times = _interleaved(_builds(work), max(1, rounds // 7), warm_ups=0)
-    times |= _interleaved(_searches(work, prose), rounds)
-    print(*_rows(times), sep="\n", file=sys.stderr)
-    if rival:
-        environment, command = (
-            rival.index(work / "small"),
-            rival.command("tool", "search-notes", *KEYWORDS[:1]),
+        _run_memory(work / name, "commit")
+    _run_memory(work / "talked", "search", "--kind", "conversation", *KEYWORDS)
+    return f"{entries:,} entries (small {len(small):,}, tiny {len(tiny)}), {len(chats):,} chats"
+
+
+def _format_rows(times: Times) -> Iterator[str]:
+    for command, against in _RATIOS:
+        if command not in times or against not in times:
+            continue
+        pairs = list(zip(times[command], times[against], strict=True))
+        ratios = sorted(ours.clock / theirs.clock for ours, theirs in pairs)
+        quarter = len(ratios) // 4
+        processor_ratios = [ours.processor / max(theirs.processor, _TICK_SECONDS) for ours, theirs in pairs]
+        yield format_row(
+            command,
+            _format_milliseconds(times[command]),
+            against,
+            _format_milliseconds(times[against]),
+            f"{median(ratios):.2f} ({ratios[quarter]:.2f}-{ratios[-1 - quarter]:.2f})",
+            f"{median(processor_ratios):.2f}",
         )
-        timed: dict[str, Timed] = {
-            "basic-memory's search, small vault": lambda: _run(command, environment),
-            "search, small vault": lambda: _memory(work / "small", "search", *KEYWORDS),
-        }
-        times |= _interleaved(timed, max(1, rounds // 4))
-    sizes = f"{entries:,} entries (small {entries // 10:,}, tiny {entries // 100}), {entries // 2:,} chats"
-    heading = "| Command | ms | Against | ms | Ratio (quartiles) | Ratio of processor time |"
-    return "\n".join(["", sizes, "", heading, "| --- " * 6 + "|", *_rows(times)])
 
 
-def _rows(times: dict[str, list[Spent]]) -> list[str]:
-    rows = []
-    for one, other in (pair for pair in _RATIOS if times.keys() >= set(pair)):
-        pairs = list(zip(times[one], times[other], strict=True))
-        ratios, quarter = sorted(a.clock / b.clock for a, b in pairs), len(pairs) // 4
-        cells = [f"{name} | {1000 * median(s.clock for s in times[name]):,.0f}" for name in (one, other)]
-        cells.append(f"{median(ratios):.2f} ({ratios[quarter]:.2f}-{ratios[-1 - quarter]:.2f})")
-        cells.append(f"{median(a.processor / max(b.processor, 0.01) for a, b in pairs):.2f}")
-        rows.append(f"| {' | '.join(cells)} |")
-    return rows
+def _format_milliseconds(times: list[Spent]) -> str:
+    return f"{1000 * median(spent.clock for spent in times):,.0f}"
 
 
-def _builds(work: Path) -> dict[str, Timed]:
-    def ours() -> None:
+def _prepare_rival(work: Path, rival: BasicMemory) -> dict[str, Timed]:
+    environment = rival.index(work / "small")
+    command = rival.command("tool", "search-notes", KEYWORDS[0])
+    return {
+        "basic-memory's search, small vault": lambda: _run(command, environment),
+        "search, small vault": lambda: _run_memory(work / "small", "search", *KEYWORDS),
+    }
+
+
+def _prepare_builds(work: Path) -> dict[str, Timed]:
+    def build_ours() -> None:
         shutil.rmtree(Vault(work / "large", "personal").cache, ignore_errors=True)
-        _memory(work / "large", "search", *KEYWORDS)
+        _run_memory(work / "large", "search", *KEYWORDS)
 
-    def stock() -> None:
+    def build_stock() -> None:
         shutil.rmtree(work / "whoosh", ignore_errors=True)
         systems.build_stock_whoosh(work / "large", work / "whoosh")
 
-    return {"index build": ours, "stock Whoosh's build": stock}
+    return {"index build": build_ours, "stock Whoosh's build": build_stock}
 
 
-def _searches(work: Path, prose: Prose) -> dict[str, Timed]:
+def _prepare_commands(work: Path, prose: Prose) -> dict[str, Timed]:
     unedited = sorted((work / "edited").rglob("*.md"))
 
-    def after_edit() -> None:
+    def edit_and_search() -> None:
         with unedited.pop().open("a", encoding="utf-8") as file:
             file.write(f"{prose.sentences(1)}\n")
-        _memory(work / "edited", "search", *KEYWORDS)
+        _run_memory(work / "edited", "search", *KEYWORDS)
 
     def capture(name: str) -> None:
         flags = (f"--{part}={text}" for part, text in prose.parts().items())
-        _memory(work / name, "capture", *flags)
+        _run_memory(work / name, "capture", *flags)
 
     systems.build_fts5(work / "large", str(work / "fts5.db")).close()
     timed: dict[str, Timed] = {
         "importing its libraries": lambda: _run([sys.executable, "-c", FLOOR]),
-        "search": lambda: _memory(work / "large", "search", *KEYWORDS),
-        "search after a hand edit": after_edit,
-        "search beside conversations": lambda: _memory(work / "talked", "search", *KEYWORDS),
+        "search": lambda: _run_memory(work / "large", "search", *KEYWORDS),
+        "search after a hand edit": edit_and_search,
+        "search beside conversations": lambda: _run_memory(work / "talked", "search", *KEYWORDS),
         "capture": lambda: capture("written"),
         "capture, tiny vault": lambda: capture("tiny"),
         "stock Whoosh's search": lambda: _run(
@@ -131,18 +158,16 @@ def _searches(work: Path, prose: Prose) -> dict[str, Timed]:
     return timed
 
 
-def _interleaved(commands: dict[str, Timed], rounds: int, warm_ups: int = 1) -> dict[str, list[Spent]]:
-    """A warm-up round compiles and indexes, and is not counted."""
-    times: dict[str, list[Spent]] = {name: [] for name in commands}
+def _time_in_turn(commands: dict[str, Timed], rounds: int, warm_ups: int = 1) -> Times:
+    """Time the commands in turn. A warm-up round compiles and indexes, and is not counted."""
+    times: Times = {name: [] for name in commands}
     for _ in range(warm_ups + rounds):
-        for name, timed in commands.items():
-            clock, processor = time.perf_counter(), sum(os.times()[:4])
-            timed()
-            times[name].append(Spent(time.perf_counter() - clock, sum(os.times()[:4]) - processor))
+        for name, command in commands.items():
+            times[name].append(timing.measure(command, timing.total_seconds))
     return {name: values[warm_ups:] for name, values in times.items()}
 
 
-def _memory(root: Path, command: str, *arguments: str) -> None:
+def _run_memory(root: Path, command: str, *arguments: str) -> None:
     program = shutil.which("memory", path=Path(sys.executable).parent) or "memory"
     scope = ["--pwd", str(root.parent), "--slug", SLUG]
     _run([program, command, *scope, *arguments], os.environ | {"AGENT_MEMORY_VAULT": str(root)})

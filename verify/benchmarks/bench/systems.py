@@ -39,8 +39,14 @@ System = Callable[[Path, Sequence[Question]], Iterator[list[str]]]
 
 
 def available(names: Sequence[str], rival: BasicMemory | None) -> dict[str, System]:
-    known: dict[str, System] = {"hybrid": hybrid, "keywords": keywords, "vectors": vectors}
-    known |= {"fts5": fts5, "whoosh": stock_whoosh}
+    """Return the named systems that can run here."""
+    known: dict[str, System] = {
+        "hybrid": hybrid,
+        "keywords": keywords,
+        "vectors": vectors,
+        "fts5": fts5,
+        "whoosh": stock_whoosh,
+    }
     if shutil.which("rg"):
         known["ripgrep"] = ripgrep
     elif "ripgrep" in names:
@@ -51,35 +57,37 @@ def available(names: Sequence[str], rival: BasicMemory | None) -> dict[str, Syst
 
 
 def hybrid(root: Path, questions: Sequence[Question]) -> Iterator[list[str]]:
+    """Search as `memory search` does."""
     memory = Memory(root, root.parent, SLUG)
-    for text, _, asked_at in questions:
-        found = memory.search(
-            text, limit=TOP, kinds=list(layout.KINDS), as_of=dates.iso(asked_at or time.time())
-        )
+    for question in questions:
+        as_of = dates.iso(question.asked_at or time.time())
+        found = memory.search(question.text, limit=TOP, kinds=list(layout.KINDS), as_of=as_of)
         yield [hit.path for hit in found.hits]
 
 
 def keywords(root: Path, questions: Sequence[Question]) -> Iterator[list[str]]:
+    """Search as `memory search` does with no model."""
     with patch.dict(os.environ, AGENT_MEMORY_MODEL="none"):
         yield from hybrid(root, questions)
 
 
 def vectors(root: Path, questions: Sequence[Question]) -> Iterator[list[str]]:
-    """The product has no such mode, so this sorts by the one signal."""
+    """Rank by meaning alone. The product has no such mode, so this sorts by that one signal."""
     embedder = ModelStore(app_dirs.models_folder()).embedder(machine_settings.load()["model"])
     if embedder is None:
         return
-    view, store = View(SLUG, False, time.time()), Vectors(embedder, silent)
+    view = View(SLUG, False, time.time())
+    store = Vectors(embedder, silent)
     corpus = SearchIndex(root, Vault(root, "personal").cache, embedder).corpus(view, layout.KINDS)
     for question in questions:
-        closeness = corpus.max_per_entry(
-            semantic.measure(corpus, query.parse_text(question.text), store, view).passages
-        )
+        measured = semantic.measure(corpus, query.parse_text(question.text), store, view)
+        closeness = corpus.max_per_entry(measured.passages)
         best = [entry for entry in (-closeness).argsort()[:TOP] if closeness[entry] > 0]
         yield [corpus.place(int(corpus.first_passage[entry])).path for entry in best]
 
 
 def build_fts5(root: Path, file: str) -> sqlite3.Connection:
+    """Index a vault's files in SQLite's FTS5, and return the open database."""
     database = sqlite3.connect(file)
     database.execute(
         "CREATE VIRTUAL TABLE notes USING fts5(path UNINDEXED, text, tokenize='porter unicode61')"
@@ -90,6 +98,7 @@ def build_fts5(root: Path, file: str) -> sqlite3.Connection:
 
 
 def fts5(root: Path, questions: Sequence[Question]) -> Iterator[list[str]]:
+    """Search SQLite's FTS5 for any of a question's words."""
     database = build_fts5(root, ":memory:")
     for question in questions:
         either = " OR ".join(f'"{word}"' for word in _words(question))
@@ -101,6 +110,7 @@ def fts5(root: Path, questions: Sequence[Question]) -> Iterator[list[str]]:
 
 
 def build_stock_whoosh(root: Path, folder: Path) -> "index.Index":
+    """Index a vault's files with Whoosh's own stemming analyzer."""
     folder.mkdir()
     text = fields.TEXT(analyzer=analysis.StemmingAnalyzer(), phrase=False)
     built = index.create_in(str(folder), fields.Schema(path=fields.STORED(), text=text))
@@ -111,25 +121,22 @@ def build_stock_whoosh(root: Path, folder: Path) -> "index.Index":
 
 
 def stock_whoosh(root: Path, questions: Sequence[Question]) -> Iterator[list[str]]:
+    """Search Whoosh, as it comes, for any of a question's words."""
     built = build_stock_whoosh(root, root.parent / "whoosh")
     parser = qparser.QueryParser("text", built.schema, group=qparser.OrGroup)
     with built.searcher() as searcher:
         for question in questions:
-            yield [
-                hit["path"] for hit in searcher.search(parser.parse(" ".join(_words(question))), limit=TOP)
-            ]
+            parsed = parser.parse(" ".join(_words(question)))
+            yield [hit["path"] for hit in searcher.search(parsed, limit=TOP)]
 
 
 def ripgrep(root: Path, questions: Sequence[Question]) -> Iterator[list[str]]:
-    """ripgrep does not rank, so files are ordered by how many of the question's words they hold."""
+    """Order files by how many of the question's words ripgrep finds in them, since it does not rank."""
     for question in questions:
         words = [word for word in _words(question) if word not in analysis.STOP_WORDS] or _words(question)
         command = ["rg", "-oiwF", "--null", *(f"-e{word}" for word in words), "."]
-        lines = (
-            subprocess.run(command, cwd=root, capture_output=True, encoding="utf-8")
-            .stdout.lower()
-            .splitlines()
-        )
+        done = subprocess.run(command, cwd=root, capture_output=True, encoding="utf-8")
+        lines = done.stdout.lower().splitlines()
         counts = Counter(line.partition("\0")[0] for line in sorted(set(lines)))
         yield [path for path, _ in counts.most_common(TOP)]
 

@@ -12,10 +12,19 @@ from verify.benchmarks.bench.datasets import Item
 SLUG = "bench"
 SENTENCES_FROM_A_SET = 30_000
 
+_POOLS_FROM_A_SET = 20
+_SENTENCE = re.compile(r"\b[A-Z][A-Za-z, ']{25,120}\.")
+_TITLE_CHARS = 50
+_FIRST_TIME = 1.7e9
+_SECONDS_BETWEEN_LESSONS = 3600
+_EXCHANGES_IN_A_CHAT = 4
+
 
 def write(root: Path, items: Iterable[Item]) -> None:
+    """Write each item to its file in the vault at `root`."""
     for item in items:
-        file = root / ("conversations" if item.is_conversation else "projects") / SLUG / f"{item.id}.md"
+        area = "conversations" if item.is_conversation else "projects"
+        file = root / area / SLUG / f"{item.id}.md"
         file.parent.mkdir(parents=True, exist_ok=True)
         front = "" if item.date is None else f"---\ndate: {dates.iso(item.date)}\n---\n"
         file.write_bytes((front + item.text).encode(errors="replace"))
@@ -28,30 +37,37 @@ class Prose:
         self._random = random.Random(0)
         self._sentences: list[str] = []
         for path in sets:
-            texts = (item.text for pool in datasets.load(path)[:20] for item in pool.items)
-            found = dict.fromkeys(
-                s for text in texts for s in re.findall(r"\b[A-Z][A-Za-z, ']{25,120}\.", text)
-            )
-            self._sentences += list(found)[:SENTENCES_FROM_A_SET]
+            pools = datasets.load(path)[:_POOLS_FROM_A_SET]
+            texts = (item.text for pool in pools for item in pool.items)
+            distinct = dict.fromkeys(sentence for text in texts for sentence in _SENTENCE.findall(text))
+            self._sentences += list(distinct)[:SENTENCES_FROM_A_SET]
 
     def sentences(self, count: int) -> str:
+        """Return so many random sentences."""
         return " ".join(self._random.choices(self._sentences, k=count))
 
     def parts(self) -> dict[str, str]:
+        """Return the three parts of a lesson, by name."""
         return {"premise": self.sentences(1), "guidance": self.sentences(2), "why": self.sentences(1)}
 
     def lessons(self, count: int) -> list[Item]:
-        template = "# {title}\n\n## Premise\n{premise}\n\n## Guidance\n{guidance}\n\n## Why\n{why}\n"
+        """Return so many lessons, with front matter."""
         items = []
         for number in range(count):
-            front = f"---\nid: {number:010}\nkind: lesson\ncreated: {dates.iso(1.7e9 + number * 3600)}\n---\n"
-            items.append(
-                Item(f"{number:06}", front + template.format(title=self.sentences(1)[:50], **self.parts()))
-            )
+            created = dates.iso(_FIRST_TIME + number * _SECONDS_BETWEEN_LESSONS)
+            front = f"---\nid: {number:010}\nkind: lesson\ncreated: {created}\n---\n"
+            title = self.sentences(1)[:_TITLE_CHARS]
+            items.append(Item(f"{number:06}", front + datasets.format_lesson(title, **self.parts())))
         return items
 
     def conversations(self, count: int) -> list[Item]:
-        def exchange() -> str:
-            return f"## user\n\n{self.sentences(2)}\n\n## assistant\n\n{self.sentences(6)}\n\n"
-
-        return [Item(f"{n:06}", "".join(exchange() for _ in range(4)), True, 1.7e9) for n in range(count)]
+        """Return so many short chats."""
+        items = []
+        for number in range(count):
+            turns = []
+            for _ in range(_EXCHANGES_IN_A_CHAT):
+                turns.append(("user", self.sentences(2)))
+                turns.append(("assistant", self.sentences(6)))
+            text = datasets.format_transcript(turns)
+            items.append(Item(f"{number:06}", text, is_conversation=True, date=_FIRST_TIME))
+        return items

@@ -13,6 +13,8 @@ from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
+from verify.harness.homes import environment_for
+
 MARKER = "zanzibarite"
 # The targets: of time for a vault in folders, and of disk for a flat one, whose trees are the largest.
 MOST_TIMES_GC = 15
@@ -129,13 +131,6 @@ def erase(home: Path, vault: Path) -> Cost:
     if not result.get("receipt") or git(vault, "log", "--all", "--oneline", f"--grep={MARKER}"):
         raise SystemExit(f"The erasure failed: {result}")
     return Cost(seconds=seconds, extra_bytes=peak - before)
-
-
-def environment_for(home: Path) -> dict[str, str]:
-    """Return an environment in which the command sees only this HOME, and no model."""
-    ours = ("XDG_", "AGENT_MEMORY_")
-    kept = {name: value for name, value in os.environ.items() if not name.startswith(ours)}
-    return kept | {"HOME": str(home), "USERPROFILE": str(home), "AGENT_MEMORY_MODEL": "none"}
 
 
 def disk_use(folder: Path) -> int:

@@ -13,8 +13,9 @@ from typing import NamedTuple
 import vault_tools
 from vault_tools import Memory
 from vault_tools.triggers import cache
-from verify.accuracy.temporary_home import temporary_home
 from verify.benchmarks.hooks import team
+from verify.harness.homes import temporary_home
+from verify.harness.json_lines import read_rows
 
 LESSONS = Path(__file__).parents[2] / "accuracy" / "moments" / "lessons.jsonl"
 # The size that the limits are stated for.
@@ -97,7 +98,7 @@ def _make_project(home: Path, size: int) -> Path:
 def _write_lessons(entries: Path, size: int) -> None:
     """Write the labelled lessons, and copies of them whose triggers differ in a number."""
     entries.mkdir(parents=True)
-    lessons = [json.loads(line) for line in LESSONS.read_text(encoding="utf-8").splitlines()]
+    lessons = list(read_rows(LESSONS))
     for number in range(size):
         lesson = lessons[number % len(lessons)]
         when = lesson["when"]

@@ -1,16 +1,17 @@
 """Measures what a team's lessons add to a tool hook and to a search, in CPU time."""
 
 import json
-import resource
 import statistics
 import subprocess
 import sys
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
 from vault_tools import Memory
 from vault_tools.vault import layout
+from verify.harness import timing
 
 LESSONS = 200
 SEARCH_LIMIT = 1.15
@@ -59,7 +60,6 @@ def _make_repository(folder: Path, write_lessons: Callable[[Path, int], None]) -
 
 
 def _cpu_seconds(arguments: list[str], payload: str) -> float:
-    before = resource.getrusage(resource.RUSAGE_CHILDREN)
-    subprocess.run([sys.executable, *arguments], input=payload.encode(), capture_output=True, check=True)
-    after = resource.getrusage(resource.RUSAGE_CHILDREN)
-    return after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime
+    command = [sys.executable, *arguments]
+    run = partial(subprocess.run, command, input=payload.encode(), capture_output=True, check=True)
+    return timing.measure(run).processor

@@ -9,9 +9,11 @@ from typing import NamedTuple
 from vault_tools.local import stores
 from verify.benchmarks.bench.speed import FLOOR, KEYWORDS
 from verify.benchmarks.bench.vaults import Prose
-from verify.benchmarks.speedup.installs import Home, Spent
+from verify.benchmarks.speedup.installs import Home
+from verify.harness.reports import format_heading, format_row
+from verify.harness.timing import Spent
 
-HEADING = "| Command | ms | Against | ms | Ratio | Ratio of processor time | Target |\n" + "| --- " * 7 + "|"
+HEADING = format_heading("Command", "ms", "Against", "ms", "Ratio", "Ratio of processor time", "Target")
 
 _FIRST_RELEASE = "the first release"
 _SHORT_COMMAND_TARGET = 0.8
@@ -47,7 +49,7 @@ class Row(NamedTuple):
             f"{self.processor_ratio:.2f}",
             f"{self.target:.2f}, missed" if self.is_missed else f"{self.target:.2f}",
         ]
-        return f"| {' | '.join(cells)} |"
+        return format_row(*cells)
 
 
 def compare_short_commands(ours: Home, first: Home, prose: Prose, prompt: str, rounds: int) -> Iterator[Row]:

@@ -2,26 +2,15 @@
 
 import json
 import os
-import resource
 import subprocess
 import sys
-import time
 import uuid
 from pathlib import Path
-from typing import NamedTuple
 
 from verify.benchmarks.bench import vaults
 from verify.benchmarks.bench.datasets import Item
-
-ROOT = Path(__file__).resolve().parents[3]
-FIRST_RELEASE = "5e79de8"
-
-
-class Spent(NamedTuple):
-    """Seconds. Processor time is the steadier of the two on a busy machine."""
-
-    clock: float
-    processor: float
+from verify.harness import checkouts, timing
+from verify.harness.timing import Spent as Spent
 
 
 class Home:
@@ -51,18 +40,18 @@ class Home:
     def python(self, *arguments: str, text: str = "") -> Spent:
         """Run this version's Python with `text` as its input, and return the time that it took."""
         command = [str(self._python), "-P", *arguments]
-        clock = time.perf_counter()
-        processor = _children_seconds()
-        done = subprocess.run(command, env=self._environment, input=text, capture_output=True, text=True)
-        if done.returncode:
-            sys.exit(f"`{' '.join(command)}` failed: {done.stderr}")
-        return Spent(clock=time.perf_counter() - clock, processor=_children_seconds() - processor)
+
+        def run() -> None:
+            done = subprocess.run(command, env=self._environment, input=text, capture_output=True, text=True)
+            if done.returncode:
+                sys.exit(f"`{' '.join(command)}` failed: {done.stderr}")
+
+        return timing.measure(run)
 
 
 def install_first_release(folder: Path) -> Path:
     """Install the first release from this repository's history, as it was locked. Return its Python."""
-    subprocess.run(["git", "clone", "--quiet", "--shared", "--no-checkout", ROOT, folder], check=True)
-    subprocess.run(["git", "-C", folder, "checkout", "--quiet", FIRST_RELEASE], check=True)
+    checkouts.check_out_first_release(folder)
     # Its own `verify` builds its environment.
     build = "import runpy; runpy.run_path('verify/__main__.py')['build']()"
     subprocess.run([sys.executable, "-c", build], cwd=folder, check=True)
@@ -73,8 +62,3 @@ def compile_package(python: Path) -> None:
     """Compile a version's modules, as an install does."""
     program = "import compileall, vault_tools; compileall.compile_dir(vault_tools.__path__[0], quiet=1)"
     subprocess.run([python, "-P", "-c", program], check=True)
-
-
-def _children_seconds() -> float:
-    usage = resource.getrusage(resource.RUSAGE_CHILDREN)
-    return usage.ru_utime + usage.ru_stime

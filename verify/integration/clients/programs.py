@@ -5,7 +5,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from verify.integration.clients.standin import Call
+from verify.integration.clients.model_server import CHAT, MESSAGES, RESPONSES, Call
 
 _UNPACK = """const fs = require("fs"), [packed, to] = process.argv.slice(1);
 fs.writeFileSync(to, require("zlib").brotliDecompressSync(fs.readFileSync(packed)), {mode: 0o755})"""
@@ -67,6 +67,10 @@ class Program(NamedTuple):
     read: Callable[[Path], Call] | None
     tool: Callable[[str, dict[str, Any]], Call]
 
+    def find_binary(self, npm: Path) -> Path:
+        """Return the client's program in the folder that `fetch` filled."""
+        return min(npm.glob(self.binary))
+
 
 def _patch_with_codex(file: Path) -> Call:
     patch = f"*** Begin Patch\n*** Add File: {file.name}\n+text\n*** End Patch\n"
@@ -79,7 +83,7 @@ CLAUDE = Program(
     binary="node_modules/@anthropic-ai/claude-code-linux-*/claude",
     arguments=("-p",),
     permissions=("--allowedTools=Bash,Write",),
-    endpoint="/v1/messages",
+    endpoint=MESSAGES,
     shell=lambda command: Call("Bash", {"command": command}),
     write=lambda file: Call("Write", {"file_path": str(file), "content": "text"}),
     read=lambda file: Call("Read", {"file_path": str(file)}),
@@ -91,7 +95,7 @@ CODEX = Program(
     binary="node_modules/@openai/codex-linux-*/vendor/*/bin/codex",
     arguments=("exec", "-s", "workspace-write"),
     permissions=(),
-    endpoint="/v1/responses",
+    endpoint=RESPONSES,
     shell=lambda command: Call("exec_command", {"cmd": command, "yield_time_ms": 30_000}),
     write=_patch_with_codex,
     read=None,
@@ -103,7 +107,7 @@ GROK = Program(
     binary="grok",
     arguments=("-p",),
     permissions=("--always-approve",),
-    endpoint="/v1/chat/completions",
+    endpoint=CHAT,
     shell=lambda command: Call("run_terminal_command", {"command": command, "description": "Run it"}),
     write=lambda file: Call("write", {"file_path": str(file), "content": "text"}),
     read=lambda file: Call("read_file", {"target_file": str(file)}),
@@ -117,7 +121,7 @@ COPILOT = Program(
     binary="node_modules/@github/copilot-linux-*/copilot",
     arguments=("-p",),
     permissions=("--allow-all-tools",),
-    endpoint="/v1/chat/completions",
+    endpoint=CHAT,
     shell=lambda command: Call("bash", {"command": command, "description": "Run it"}),
     write=lambda file: Call("create", {"path": str(file), "file_text": "text"}),
     read=lambda file: Call("view", {"path": str(file)}),
@@ -127,6 +131,7 @@ PROGRAMS = (CLAUDE, CODEX, GROK, COPILOT)
 
 
 def fetch(folder: Path) -> None:
+    """Install the clients into `folder`, unless they are there."""
     if all(any(folder.glob(program.binary)) for program in PROGRAMS):
         return
     folder.mkdir(parents=True, exist_ok=True)
@@ -137,15 +142,19 @@ def fetch(folder: Path) -> None:
 
 
 def environment(url: str) -> dict[str, str]:
-    switched_off = (
-        *("CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC", "DISABLE_TELEMETRY", "DISABLE_ERROR_REPORTING"),
-        *("DISABLE_AUTOUPDATER", "GROK_DISABLE_AUTOUPDATER"),
-    )
+    """Return the variables that point the clients at `url`, with their reports and updates off."""
     return {
-        **dict.fromkeys(("ANTHROPIC_API_KEY", "STANDIN_KEY", "XAI_API_KEY"), "dummy"),
-        **dict.fromkeys(("GROK_XAI_API_BASE_URL", "GROK_CLI_CHAT_PROXY_BASE_URL"), f"{url}/v1"),
-        **dict.fromkeys(switched_off, "1"),
+        "ANTHROPIC_API_KEY": "dummy",
         "ANTHROPIC_BASE_URL": url,
+        "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC": "1",
+        "DISABLE_TELEMETRY": "1",
+        "DISABLE_ERROR_REPORTING": "1",
+        "DISABLE_AUTOUPDATER": "1",
+        "STANDIN_KEY": "dummy",
+        "XAI_API_KEY": "dummy",
+        "GROK_XAI_API_BASE_URL": f"{url}/v1",
+        "GROK_CLI_CHAT_PROXY_BASE_URL": f"{url}/v1",
+        "GROK_DISABLE_AUTOUPDATER": "1",
         "GROK_TELEMETRY_ENABLED": "0",
         "COPILOT_PROVIDER_BASE_URL": f"{url}/v1",
         "COPILOT_MODEL": "standin",

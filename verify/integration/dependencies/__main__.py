@@ -15,8 +15,8 @@ from packaging.utils import canonicalize_name
 from packaging.version import Version
 
 from vault_tools.clients import runtime
-
-ROOT = Path(__file__).resolve().parents[3]
+from verify.harness.checkouts import ROOT
+from verify.harness.reports import report
 
 _PLATFORMS = (
     "x86_64-apple-darwin",
@@ -32,6 +32,7 @@ _TEST_TOOLS = ("pytest", "pytest-xdist", "hypothesis")
 
 
 def main() -> int:
+    """Run the checks, and return 1 if any fails."""
     parser = argparse.ArgumentParser("python3 verify dependencies", description=__doc__)
     parser.add_argument("tests", nargs="*", help="test files or folders (default: all)")
     parser.add_argument("--venv", type=Path, metavar="FOLDER", help="keep the environment here between runs")
@@ -43,7 +44,7 @@ def main() -> int:
         python = _install_oldest((options.venv or Path(scratch, "venv")).resolve())
         outcomes.append(_has_each_lower_bound(python))
         tests = subprocess.run([python, "-m", "pytest", "-q", *options.tests], cwd=ROOT)
-        outcomes.append(_report("the tests pass on the oldest libraries", tests.returncode == 0))
+        outcomes.append(report("the tests pass on the oldest libraries", tests.returncode == 0))
     return 0 if all(outcomes) else 1
 
 
@@ -53,7 +54,7 @@ def _has_wheels(platform: str, empty_folder: str) -> bool:
     command += ["--python", sys.executable, "--python-platform", platform, "--target", empty_folder]
     environment = {**os.environ, "MACOSX_DEPLOYMENT_TARGET": _OLDEST_MACOS}
     process = subprocess.run([*command, "--requirement", "requirements.lock"], cwd=ROOT, env=environment)
-    return _report(f"every locked library has a wheel for {platform}", process.returncode == 0)
+    return report(f"every locked library has a wheel for {platform}", process.returncode == 0)
 
 
 def _install_oldest(folder: Path) -> Path:
@@ -82,7 +83,7 @@ def _has_each_lower_bound(python: Path) -> bool:
         if version not in bounds:
             untried.append(requirement)
             print(f"     {requirement}: the oldest that installs is {version}")
-    return _report("each library is installed at its lower bound", not untried)
+    return report("each library is installed at its lower bound", not untried)
 
 
 def _declared_requirements() -> list[Requirement]:
@@ -93,11 +94,6 @@ def _declared_requirements() -> list[Requirement]:
         lines += project["optional-dependencies"][extra]
     requirements = [Requirement(line) for line in lines]
     return [item for item in requirements if item.marker is None or item.marker.evaluate()]
-
-
-def _report(name: str, holds: bool) -> bool:
-    print("ok  " if holds else "FAIL", name, flush=True)
-    return holds
 
 
 if __name__ == "__main__":

@@ -14,6 +14,7 @@ NAME = "HuggingFaceTB/SmolLM2-135M-Instruct"
 
 
 def fetch(file: Path) -> None:
+    """Download the model, and convert it into `file`."""
     file.parent.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory(dir=file.parent) as scratch:
         wanted = ["config.json", "tokenizer*.json", "model.safetensors"]
@@ -23,7 +24,9 @@ def fetch(file: Path) -> None:
 
 
 def convert(folder: Path, file: Path) -> None:
-    config, writer = _json(folder / "config.json"), gguf.GGUFWriter(file, "llama")
+    """Write the model in `folder`, which is in the form of Transformers, to a GGUF file."""
+    config = _read_json(folder / "config.json")
+    writer = gguf.GGUFWriter(file, "llama")
     heads = {"q_proj": config["num_attention_heads"], "k_proj": config["num_key_value_heads"]}
     writer.add_context_length(config["max_position_embeddings"])
     writer.add_embedding_length(config["hidden_size"])
@@ -52,24 +55,22 @@ def convert(folder: Path, file: Path) -> None:
 
 
 def _add_tokenizer(writer: gguf.GGUFWriter, folder: Path, config: Any) -> None:
-    tokenizer = _json(folder / "tokenizer.json")
-    vocabulary, special = (
-        tokenizer["model"]["vocab"],
-        {token["content"] for token in tokenizer["added_tokens"]},
-    )
+    tokenizer = _read_json(folder / "tokenizer.json")
+    vocabulary = tokenizer["model"]["vocab"]
+    special = {token["content"] for token in tokenizer["added_tokens"]}
     tokens = sorted(vocabulary, key=vocabulary.get)
     writer.add_tokenizer_model("gpt2")
     writer.add_tokenizer_pre("smollm")
     writer.add_token_list(tokens)
-    writer.add_token_types(
-        [gguf.TokenType.CONTROL if t in special else gguf.TokenType.NORMAL for t in tokens]
-    )
-    writer.add_token_merges([m if isinstance(m, str) else " ".join(m) for m in tokenizer["model"]["merges"]])
+    types = [gguf.TokenType.CONTROL if token in special else gguf.TokenType.NORMAL for token in tokens]
+    writer.add_token_types(types)
+    merges = tokenizer["model"]["merges"]
+    writer.add_token_merges([merge if isinstance(merge, str) else " ".join(merge) for merge in merges])
     writer.add_bos_token_id(config["bos_token_id"])
     writer.add_eos_token_id(config["eos_token_id"])
     writer.add_add_bos_token(False)
-    writer.add_chat_template(_json(folder / "tokenizer_config.json")["chat_template"])
+    writer.add_chat_template(_read_json(folder / "tokenizer_config.json")["chat_template"])
 
 
-def _json(file: Path) -> Any:
+def _read_json(file: Path) -> Any:
     return json.loads(file.read_bytes())

@@ -10,15 +10,18 @@ from pathlib import Path
 from vault_tools.models.llm.chat_server import ChatServer
 
 START_SECONDS = 120
+REPLY_SECONDS = 900
 
 
 @contextmanager
 def running(program: str, model: Path, folder: Path) -> Iterator[ChatServer]:
+    """Yield a server once it answers. Its log and its saved slots go into `folder`."""
     with socket.create_server(("127.0.0.1", 0)) as probe:
         port = probe.getsockname()[1]
     options = f"--host 127.0.0.1 --port {port} --ctx-size 8192 --parallel 1 --cache-ram 0 --threads 1"
     command = [program, "--model", str(model), "--slot-save-path", str(folder), *options.split()]
-    server, log = ChatServer(f"http://127.0.0.1:{port}/v1"), folder / "server.log"
+    server = ChatServer(f"http://127.0.0.1:{port}/v1")
+    log = folder / "server.log"
     with log.open("wb") as output, subprocess.Popen(command, stdout=output, stderr=output) as process:
         try:
             deadline = time.monotonic() + START_SECONDS

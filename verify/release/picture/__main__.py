@@ -11,7 +11,7 @@ from vault_tools.commands.table import COMMANDS
 from vault_tools.core.caller import AT_A_TERMINAL, Caller, Scope
 from vault_tools.core.session import open_session
 from vault_tools.frontends.app.application import MemoryApp
-from verify.accuracy.temporary_home import temporary_home
+from verify.harness.homes import temporary_home
 
 PICTURE = Path(__file__).resolve().parents[3] / "docs" / "review.svg"
 _SIZE = (104, 20)

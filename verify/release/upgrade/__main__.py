@@ -8,11 +8,11 @@ import sys
 import tempfile
 from pathlib import Path
 
+from verify.harness.checkouts import FIRST_RELEASE, ROOT, check_out_first_release
+from verify.harness.reports import report
 from verify.release.upgrade import checks, first_use
 from verify.release.upgrade.machine import CommandError, Machine
 
-ROOT = Path(__file__).resolve().parents[3]
-FIRST_RELEASE = "5e79de8"
 # All that it could set up.
 _CLIENTS = "claude,codex,grok,gemini,cursor,opencode"
 
@@ -48,20 +48,19 @@ def _try_update(scratch: Path, model: str) -> int:
     print("Updating ...", flush=True)
     machine.install(ROOT)
     outcomes = [
-        _report("the update changes nothing in the vault", _describe_vault(machine) == vault_before),
-        _report(f"search is still {mode_before}", _search_mode(machine) == mode_before),
+        report("the update changes nothing in the vault", _describe_vault(machine) == vault_before),
+        report(f"search is still {mode_before}", _search_mode(machine) == mode_before),
     ]
     for name, check in checks.CHECKS.items():
         try:
-            outcomes.append(_report(name, check(machine)))
+            outcomes.append(report(name, check(machine)))
         except CommandError as error:
-            outcomes.append(_report(f"{name}: {error}", holds=False))
+            outcomes.append(report(f"{name}: {error}", holds=False))
     return 0 if all(outcomes) else 1
 
 
 def _install_first_release(machine: Machine, checkout: Path, model: str) -> None:
-    machine.run("git", "clone", "--quiet", "--shared", "--no-checkout", ROOT, checkout)
-    machine.run("git", "-C", checkout, "checkout", "--quiet", FIRST_RELEASE)
+    check_out_first_release(checkout)
     first_use.write_own_settings(machine)
     machine.install(checkout, "--observe", "--mcp", "--client", _CLIENTS, "--model", model)
 
@@ -74,11 +73,6 @@ def _describe_vault(machine: Machine) -> str:
 def _search_mode(machine: Machine) -> str:
     mode: str = machine.memory("search", "pnpm")["mode"]
     return mode
-
-
-def _report(name: str, holds: bool) -> bool:
-    print("ok  " if holds else "FAIL", name, flush=True)
-    return holds
 
 
 if __name__ == "__main__":

@@ -14,9 +14,10 @@ from functools import cache
 from itertools import cycle, islice
 from pathlib import Path
 
+from verify.harness.homes import fetch_test_model
 from verify.reliability.crash import cases, faults, power
 from verify.reliability.crash.trials import Trial
-from verify.reliability.soak.machines import MEMORY, Answer, Machine, default_model, described
+from verify.reliability.machines import MEMORY, Answer, Machine, describe
 
 Fault = Callable[[Trial, random.Random], str]
 # How many trials of each fault ended in each way.
@@ -25,9 +26,14 @@ Endings = Counter[tuple[str, str]]
 _FAILED = "FAILED"
 _WITH_MODEL = ("index", "search")
 _JOURNALLED = ("capture", "save", "move", "review accept", "import", "project rename")
+# These have many more steps than any other write, and get more turns.
+_LONG_WRITES = ("sync", "forget")
+_TURNS_OF_A_LONG_WRITE = 4
+_TRIALS_BETWEEN_REPORTS = 100
 
 
 def main() -> int:
+    """Run the trials, print how they ended, and return 1 if any failed."""
     parser = argparse.ArgumentParser(prog="python3 verify crash", description=__doc__)
     parser.add_argument("--kills", type=int, default=1050, help="the other faults are in proportion")
     parser.add_argument("--seed", type=int, default=1)
@@ -43,7 +49,7 @@ def main() -> int:
     os.environ["VISUAL"] = cases.EDITOR
     with tempfile.TemporaryDirectory(prefix="crash-") as folder:
         top = Path(folder).resolve()
-        trial_of = _trials(top, _machine(top / "now" / "home", options.program))
+        trial_of = _prepare_trials(top, _make_machine(top / "now" / "home", options.program))
         if options.power:
             program = [options.program] if options.program else MEMORY
             endings = _cut_power(trial_of, names, program, options.cuts, chance)
@@ -59,6 +65,7 @@ def main() -> int:
 def _inject_faults(
     trial_of: Callable[[str], Trial], schedule: list[tuple[Fault, str]], chance: random.Random
 ) -> Endings:
+    """Run each case of the schedule under its fault, and count the endings."""
     endings = Endings()
     for fault, name in schedule:
         try:
@@ -67,9 +74,9 @@ def _inject_faults(
             ending = fault(trial, chance)
         except Exception as error:
             ending = _FAILED
-            print(f"{fault.__name__} of `{name}`: {described(error)}", flush=True)
+            print(f"{fault.__name__} of `{name}`: {describe(error)}", flush=True)
         endings[fault.__name__.replace("_", " "), ending] += 1
-        if endings.total() % 100 == 0:
+        if endings.total() % _TRIALS_BETWEEN_REPORTS == 0:
             print(f"{endings.total():,} trials so far", file=sys.stderr, flush=True)
     return endings
 
@@ -88,25 +95,26 @@ def _cut_power(
             cuts = power.find_cuts(trial_of(name), program)
         except Exception as error:
             endings["tracing", _FAILED] += 1
-            print(f"`{name}`: {described(error)}", flush=True)
+            print(f"`{name}`: {describe(error)}", flush=True)
             continue
         early = [cut for cut in cuts if not cut.answer]
         if most is not None and most < len(early):
             early = chance.sample(early, most)
-        for cut in [*early, *(cut for cut in cuts if cut.answer)]:
+        late = [cut for cut in cuts if cut.answer]
+        for cut in early + late:
             ending = "whole"
             try:
                 power.check(trial_of(name), cut)
             except Exception as error:
                 ending = _FAILED
-                print(f"`{name}`, {cut.moment}, {cut.loss.value}: {described(error)}", flush=True)
+                print(f"`{name}`, {cut.moment}, {cut.loss.value}: {describe(error)}", flush=True)
             when = "after" if cut.answer else "before"
             endings[f"power cut {when} the answer", ending] += 1
         print(f"{endings.total():,} trials so far, up to `{name}`", file=sys.stderr, flush=True)
     return endings
 
 
-def _machine(home: Path, program: str | None) -> Machine:
+def _make_machine(home: Path, program: str | None) -> Machine:
     """Return a machine that runs this checkout's commands, or else all of them through `program`."""
     if program is None:
         return Machine(home, "none")
@@ -124,34 +132,41 @@ def _machine(home: Path, program: str | None) -> Machine:
     return OtherRelease(home, "none")
 
 
-def _trials(top: Path, machine: Machine) -> Callable[[str], Trial]:
-    model = default_model()
+def _prepare_trials(top: Path, machine: Machine) -> Callable[[str], Trial]:
+    """Set the machine up, and return a function that makes a case's trial when it is first needed."""
+    model = fetch_test_model()
     machine.scope("shop")
-    names = cases.furnish(machine)
-    furnished = shutil.copytree(top / "now", top / "furnished", symlinks=True)
+    names = cases.set_up(machine)
+    template = shutil.copytree(top / "now", top / "template", symlinks=True)
 
     @cache
     def trial_of(name: str) -> Trial:
         own = machine._replace(model=model) if name in _WITH_MODEL else machine
-        return Trial(own, cases.CASES[name], names, furnished, Path(tempfile.mkdtemp(dir=top), "start"))
+        return Trial(own, cases.CASES[name], names, template, Path(tempfile.mkdtemp(dir=top), "start"))
 
     return trial_of
 
 
 def _schedule(kills: int, names: list[str], chance: random.Random) -> list[tuple[Fault, str]]:
-    """Sync and forget have many more steps than any other write, and get more turns."""
-    turns = [name for name in names for _ in range(4 if name.startswith(("sync", "forget")) else 1)]
+    """Return the trials in a random order, each a fault and the name of a case."""
+    turns = []
+    for name in names:
+        count = _TURNS_OF_A_LONG_WRITE if name.startswith(_LONG_WRITES) else 1
+        turns += [name for _ in range(count)]
     chance.shuffle(turns)
+    journalled = [name for name in _JOURNALLED if name in names]
+    with_model = [name for name in _WITH_MODEL if name in names]
     few = kills // 100 + 1
+    # Each fault, how many trials it gets, and the cases that take turns at them.
     plan: list[tuple[Fault, int, list[str]]] = [
         (faults.kill, kills - kills // 2, turns),
         (faults.kill_with_server, kills // 2, turns),
         (faults.full_disk, kills // 6, turns),
         (faults.read_only, min(len(names), kills // 10), list(dict.fromkeys(turns))),
-        (faults.short_journal, few, [name for name in _JOURNALLED if name in names]),
-        (faults.short_git_index, few, [name for name in _JOURNALLED if name in names]),
-        (faults.short_search_index, few, [name for name in _WITH_MODEL if name in names]),
-        (faults.short_model, few, [name for name in _WITH_MODEL if name in names]),
+        (faults.short_journal, few, journalled),
+        (faults.short_git_index, few, journalled),
+        (faults.short_search_index, few, with_model),
+        (faults.short_model, few, with_model),
     ]
     trials = [(fault, name) for fault, count, among in plan for name in islice(cycle(among), count)]
     return chance.sample(trials, len(trials))

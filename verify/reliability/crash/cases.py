@@ -10,10 +10,14 @@ from unittest.mock import patch
 
 from vault_tools.vault.git import purging
 from vault_tools.vault.secrets import sealing
-from verify.reliability.soak.machines import Answer, Machine
+from verify.reliability.machines import Answer, Machine
 
 # Made-up words, which `verify.reliability.soak.model.words_in` finds wherever they end up.
-KEPT, FRESH, ERASED, SEALED = (f"zq{letter * 9}k" for letter in "bcde")
+KEPT = "zqbbbbbbbbbk"
+FRESH = "zqccccccccck"
+ERASED = "zqdddddddddk"
+SEALED = "zqeeeeeeeeek"
+
 EDITOR = "sed -i.old s/pnpm/yarn/"
 
 _KEY = bytes(range(32))
@@ -24,17 +28,38 @@ _RUN = {"task": "Ship", "result": "It broke", "outcome": "fail", "next_change": 
 
 
 class Case(NamedTuple):
-    """`line` may name what `furnish` returns, and `$erasure`. One that `has_steps` is several writes."""
+    """A command to interrupt."""
 
+    # It may hold `$erasure`, and the names that `set_up` returns.
     line: str
     prepare: Callable[[Machine], None] = lambda machine: None
+    # Whether it is several writes, so that a crash may leave some of them done.
     has_steps: bool = False
 
 
-def furnish(machine: Machine) -> dict[str, str]:
-    """A vault in use: synced with another clone, both ahead of it, and with a person's unfinished work."""
-    top, other = machine.home.parent, _other(machine)
+def set_up(machine: Machine) -> dict[str, str]:
+    """Give the machine a vault in use, and return the values that a case's line may name."""
+    top = machine.home.parent
     machine.git("init", "-q", "--bare", "--template=", "-b", "main", "remote.git", folder=top)
+    sealed = _write_entries(machine)
+    _diverge_from_a_clone(machine)
+    never = _run(machine, "propose --text=Never.")
+    rejected = _run(machine, f"review reject {never['path']}")
+    waiting = _run(machine, "propose --text='Lint before each push.'")
+    _leave_unfinished_work(machine)
+    _write_files_to_import(top)
+    base = machine.git("hash-object", _LESSON).decode().strip()
+    return {
+        "top": str(top),
+        "lesson": f"{_LESSON} --base={base}",
+        "sealed": f"{sealed['path']} --base={sealed['revision']}",
+        "waiting": waiting["path"],
+        "decision": rejected["commit"],
+    }
+
+
+def _write_entries(machine: Machine) -> Answer:
+    """Write one of each kind of entry, and return the answer for the sealed one."""
     _run(machine, "capture --title=Install --premise='We pin pnpm.' --guidance='Use pnpm.' --why=Locks.")
     _run(machine, f"remember 'Backups go to {KEPT}.' --title=Backups")
     _run(machine, f"remember 'The {ERASED} contract ends in May.' --title=Contract")
@@ -46,6 +71,13 @@ def furnish(machine: Machine) -> dict[str, str]:
     _run(machine, f"scratch 'Call {ERASED} back'")
     for task in ("Build", "Deploy"):
         _run(machine, _task("loop.reflect", _RUN | {"task": task}))
+    return sealed
+
+
+def _diverge_from_a_clone(machine: Machine) -> None:
+    """Sync with another machine, and then let each change the same file. Only the other one pushes."""
+    top = machine.home.parent
+    other = _other(machine)
     _run(machine, f"restricted key export {top / 'own.key'}")
     for clone in (machine, other):
         _run(clone, f"sync --remote={top / 'remote.git'}")
@@ -57,24 +89,20 @@ def furnish(machine: Machine) -> dict[str, str]:
     _run(other, "sync")
     for folder in (machine.vault, other.vault, top / "remote.git"):
         machine.git("gc", "-q", folder=folder)
-    rejected = _run(machine, f"review reject {_run(machine, 'propose --text=Never.')['path']}")
-    waiting = _run(machine, "propose --text='Lint before each push.'")
+
+
+def _leave_unfinished_work(machine: Machine) -> None:
     _write(machine.vault / "global/staged.md", "Staged work.\n")
     machine.git("add", "global/staged.md")
     for path in ("global/staged.md", _LESSON):
         _write(machine.vault / path, f"{(machine.vault / path).read_text()}\nTyped by hand.\n")
+
+
+def _write_files_to_import(top: Path) -> None:
     for number in range(20):
         _write(top / f"notes/{number}.md", f"# Note {number}\n\nOn {FRESH}, part {number}.\n")
     _write(top / "CLAUDE.md", f"- Always run {FRESH}.\n- Never push on Fridays.\n")
     _write(top / "other.key", f"agent-memory-key-1:{_KEY.hex()}:{sealing.fingerprint(_KEY)}\n")
-    base = machine.git("hash-object", _LESSON).decode().strip()
-    return {
-        "top": str(top),
-        "lesson": f"{_LESSON} --base={base}",
-        "sealed": f"{sealed['path']} --base={sealed['revision']}",
-        "waiting": waiting["path"],
-        "decision": rejected["commit"],
-    }
 
 
 def _run(machine: Machine, line: str) -> Answer:
@@ -87,6 +115,7 @@ def _write(file: Path, text: str) -> None:
 
 
 def _task(name: str, given: Mapping[str, object]) -> str:
+    """Return the command line of a task."""
     return shlex.join(["task", "--task-json", json.dumps({"type": name, "input": given})])
 
 
@@ -95,6 +124,8 @@ def _other(machine: Machine) -> Machine:
 
 
 def _after(*lines: str) -> Callable[[Machine], None]:
+    """Return a preparation that runs these command lines."""
+
     def prepare(machine: Machine) -> None:
         for line in lines:
             _run(machine, line)
@@ -102,31 +133,33 @@ def _after(*lines: str) -> Callable[[Machine], None]:
     return prepare
 
 
-def _new_machine(machine: Machine) -> None:
-    """Bound beforehand: otherwise a write does that after its commit, and a kill leaves it to the next."""
+def _start_afresh(machine: Machine) -> None:
+    """Empty the HOME, and bind the project."""
     shutil.rmtree(machine.home)
+    # Otherwise a write binds it after its commit, and a kill leaves that to the next write.
     _run(machine, "project bind")
 
 
-def _in_a_repository(machine: Machine) -> None:
+def _create_repository(machine: Machine) -> None:
     machine.git("init", "-q", "--template=", "-b", "main", folder=machine.home / "shop")
 
 
-def _erased_elsewhere(machine: Machine) -> None:
+def _erase_elsewhere(machine: Machine) -> None:
     _after(f"forget --text={ERASED} --yes", "sync --rewrite-remote")(_other(machine))
 
 
-def _erasure_interrupted(machine: Machine) -> None:
+def _interrupt_erasure(machine: Machine) -> None:
     with patch.object(purging, "purge", side_effect=OSError):
         machine.call("forget", f"--text={ERASED}", "--yes")
 
 
-def _copied_by_hand(machine: Machine) -> None:
+def _copy_by_hand(machine: Machine) -> None:
     for name in ("one", "two"):
         _write(machine.vault / f"projects/shop/{name}.md", "# Ports\n\nThe server listens on port 8080.\n")
 
 
-def _without_index(machine: Machine) -> None:
+def _delete_index(machine: Machine) -> None:
+    """Delete the search index, and add notes so that building it again takes a while."""
     shutil.copytree(machine.home.with_name("notes"), machine.vault / "projects/shop/notes")
     shutil.rmtree(machine.home / ".cache")
 
@@ -137,18 +170,20 @@ _PREFERENCE = json.dumps({"id": "1", "source": "config", "key": "tool:packages",
 # By operation; what follows a comma tells apart several cases of one.
 CASES = {
     "capture": Case(f"capture --premise='It is late.' --guidance='Ask {FRESH}.' --why=Sleep."),
-    "capture, a new vault": Case("capture --premise=A. --guidance=B. --why=C.", _new_machine, has_steps=True),
+    "capture, a new vault": Case(
+        "capture --premise=A. --guidance=B. --why=C.", _start_afresh, has_steps=True
+    ),
     "remember": Case(f"remember 'Be {FRESH}.' --key=output:style"),
     "remember, sealed": Case(f"remember 'Also {SEALED}.' --confidentiality=restricted"),
     "remember, the first sealed": Case(
-        f"remember 'Also {SEALED}.' --confidentiality=restricted", _new_machine, has_steps=True
+        f"remember 'Also {SEALED}.' --confidentiality=restricted", _start_afresh, has_steps=True
     ),
     "propose": Case(f"propose --text='Ask {FRESH}.'"),
     "save": Case(f"save $lesson --content='Only {FRESH}.' --reason=Shorter"),
     "set": Case(f"set $lesson --guidance='Use {FRESH}.'"),
     "move": Case("move $lesson --to=blog"),
     "retire": Case("retire $lesson --reason=Old"),
-    "share": Case("share $lesson", _in_a_repository),
+    "share": Case("share $lesson", _create_repository),
     "rollback": Case("rollback $lesson 1"),
     "edit": Case(f"edit {_LESSON}"),
     "commit": Case("commit"),
@@ -175,7 +210,7 @@ CASES = {
     "loop generate-candidate": Case(_task("loop.generate-candidate", {}), _after(_THIRD_RUN)),
     "create": Case(_task("memory.create", {"content": f"Ask {FRESH}."})),
     "decide": Case(_task("memory.review", {"action": "accept", "candidate_id": "$waiting"})),
-    "curate": Case("curate", _copied_by_hand, has_steps=True),
+    "curate": Case("curate", _copy_by_hand, has_steps=True),
     "project rename": Case("project rename shop store"),
     "project bind": Case("project bind", _after("project unbind")),
     "project unbind": Case("project unbind"),
@@ -191,14 +226,14 @@ CASES = {
     "import": Case("import $top/notes"),
     "import, rules": Case("import $top/CLAUDE.md"),
     "sync": Case("sync", has_steps=True),
-    "sync, a new machine": Case("sync --remote=$top/remote.git", _new_machine, has_steps=True),
+    "sync, a new machine": Case("sync --remote=$top/remote.git", _start_afresh, has_steps=True),
     "sync, rewriting the remote": Case(
         "sync --rewrite-remote --yes", _after(f"forget --text={ERASED} --yes"), has_steps=True
     ),
-    "sync, following an erasure": Case("sync --yes", _erased_elsewhere, has_steps=True),
+    "sync, following an erasure": Case("sync --yes", _erase_elsewhere, has_steps=True),
     "forget": Case(f"forget --text={ERASED} --yes", has_steps=True),
     "forget, a file": Case("forget --path=projects/shop/contract.md --yes", has_steps=True),
-    "forget, resumed": Case("forget --resume=$erasure", _erasure_interrupted, has_steps=True),
+    "forget, resumed": Case("forget --resume=$erasure", _interrupt_erasure, has_steps=True),
     "index": Case("index --rebuild"),
-    "search": Case(f"search {KEPT}", _without_index),
+    "search": Case(f"search {KEPT}", _delete_index),
 }

@@ -6,86 +6,102 @@ import resource
 import shutil
 import subprocess
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
-from verify.reliability.crash import victims
+from verify.reliability.crash import forks
 from verify.reliability.crash.cases import KEPT
 from verify.reliability.crash.trials import Trial
-from verify.reliability.soak.machines import Answer, Failure, code_of, require
+from verify.reliability.machines import Answer, Failure, code_of, require
 
-_BLOCK = 4096
-_ATTEMPTS = 10
+_BLOCK_BYTES = 4096
+# A full disk has fewer than 2 to this power of blocks free.
+_MOST_FREE_EXPONENT = 6
+# Where nothing can be mounted, each file may have so many bytes for each block that would have been free.
+_FILE_BYTES_TO_A_BLOCK = 64
+_KILL_ATTEMPTS = 10
+_JOURNAL_ATTEMPTS = 200
+# After a kill that came in time the next may come this much later, so that the last steps are reached too.
+_LENGTHENING = 1.05
+_EMPTIED_SHARE = 0.25
 
 
 def kill(trial: Trial, chance: random.Random) -> str:
-    return _killed(trial, chance, served=False)
+    """Kill the command at a random moment."""
+    return _kill(trial, chance, served=False)
 
 
 def kill_with_server(trial: Trial, chance: random.Random) -> str:
-    return _killed(trial, chance, served=True)
+    """Kill the resident process at a random moment, or the command if that does its own work."""
+    return _kill(trial, chance, served=True)
 
 
-def _killed(trial: Trial, chance: random.Random, served: bool) -> str:
-    """A kill that comes after the answer does not count. The first is checked, and the next aims earlier."""
-    for attempt in range(_ATTEMPTS):
+def _kill(trial: Trial, chance: random.Random, served: bool) -> str:
+    """Kill ever earlier, until a kill comes before the answer. Of those too late, check only the first."""
+    for attempt in range(_KILL_ATTEMPTS):
         delay = chance.random() * trial.seconds
-        ended = victims.run(trial.machine, trial.words, served=served, kill_after=delay)
-        require(not ended.answer or ended.answer["ok"], f"It failed by itself: {ended.answer}")
-        left = "left it visibly unfinished" if trial.is_halfway() else "fell between its steps"
-        if not (ended.answer and attempt):
-            trial.check(ended.answer)
+        ended = forks.run(trial.machine, trial.words, served=served, kill_after=delay)
         if not ended.answer:
-            trial.seconds *= 1.05
-            return f"of {'the server' if ended.server_was_victim else 'the command'}, and {left}"
+            killed = "the server" if ended.was_served else "the command"
+            left = "left it visibly unfinished" if trial.is_halfway() else "fell between its steps"
+            trial.check(None)
+            trial.seconds *= _LENGTHENING
+            return f"of {killed}, and {left}"
+        require(ended.answer["ok"], f"It failed by itself: {ended.answer}")
+        if attempt == 0:
+            trial.check(ended.answer)
         trial.seconds = min(trial.seconds, ended.seconds)
         trial.reset()
     return "came too late each time"
 
 
 def full_disk(trial: Trial, chance: random.Random) -> str:
-    """With a random few blocks free, so that each step gets to be the one that fails."""
-    home, blocks = trial.machine.home, int(2 ** chance.uniform(0, 6)) - 1
+    """Run the command with a random few blocks free, so that each step gets to be the one that fails."""
+    home = trial.machine.home
+    blocks = int(2 ** chance.uniform(0, _MOST_FREE_EXPONENT)) - 1
     with _mounted(home, "-t", "tmpfs", "-o", "size=8m", "tmpfs") as is_mounted:
         if is_mounted:
             trial.reset()
-            (filler := home / "filler").write_bytes(bytes(shutil.disk_usage(home).free - blocks * _BLOCK))
-            answer = victims.run(trial.machine, trial.words).answer
+            filler = home / "filler"
+            filler.write_bytes(bytes(shutil.disk_usage(home).free - blocks * _BLOCK_BYTES))
+            answer = forks.run(trial.machine, trial.words).answer
             filler.unlink()
-        else:
-            limit = (blocks * 64, resource.RLIM_INFINITY)
-            answer = victims.run(
-                trial.machine, trial.words, hamper=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, limit)
-            ).answer
-        return f"{_checked(trial, answer)}, on {'a full tmpfs' if is_mounted else 'RLIMIT_FSIZE'}"
+            return f"{_check_answer(trial, answer)}, on a full tmpfs"
+
+    def limit_file_size() -> None:
+        resource.setrlimit(resource.RLIMIT_FSIZE, (blocks * _FILE_BYTES_TO_A_BLOCK, resource.RLIM_INFINITY))
+
+    answer = forks.run(trial.machine, trial.words, set_limits=limit_file_size).answer
+    return f"{_check_answer(trial, answer)}, on RLIMIT_FSIZE"
 
 
 def read_only(trial: Trial, chance: random.Random) -> str:
-    machine = trial.machine
-    machine.vault.mkdir(parents=True, exist_ok=True)
-    with _mounted(machine.vault, "--bind", "-o", "ro", str(machine.vault)) as is_mounted:
-        if not is_mounted and os.getuid() == 0:
+    """Run the command, and then a search, on a vault that cannot be written."""
+    vault = trial.machine.vault
+    vault.mkdir(parents=True, exist_ok=True)
+    with ExitStack() as stack:
+        if stack.enter_context(_mounted(vault, "--bind", "-o", "ro", str(vault))):
+            how = "a read-only mount"
+        elif os.getuid() == 0:
             return "not tried, since root may write anywhere and may not mount here"
-        paths = [] if is_mounted else [machine.vault, *machine.vault.rglob("*")]
-        modes = {path: path.stat().st_mode for path in paths}
-        try:
-            for path, mode in modes.items():
+        else:
+            how = "permissions"
+            for path in [vault, *vault.rglob("*")]:
+                mode = path.stat().st_mode
+                stack.callback(path.chmod, mode)
                 path.chmod(mode & 0o555)
-            answer = victims.run(machine, trial.words).answer
-            if (machine.vault / "vault.yaml").exists():
-                _require_found(trial)
-        finally:
-            for path, mode in modes.items():
-                path.chmod(mode)
-    return f"{_checked(trial, answer)}, by {'a read-only mount' if is_mounted else 'permissions'}"
+        answer = forks.run(trial.machine, trial.words).answer
+        if (vault / "vault.yaml").exists():
+            _require_found(trial)
+    return f"{_check_answer(trial, answer)}, by {how}"
 
 
 def short_journal(trial: Trial, chance: random.Random) -> str:
-    """The write was never acknowledged, and may be lost. Nothing else may be."""
+    """Cut short the journal that a kill left. That write may be lost, and nothing else may be."""
     machine = trial.machine
     journal = machine.vault / ".git/agent-memory/journal.json"
-    for _ in range(200):
-        victims.run(machine, trial.words, kill_after=chance.random() * trial.seconds)
+    for _ in range(_JOURNAL_ATTEMPTS):
+        forks.run(machine, trial.words, kill_after=chance.random() * trial.seconds)
         if journal.exists():
             _truncate(journal, chance)
             trial.require_whole_files()
@@ -99,6 +115,7 @@ def short_journal(trial: Trial, chance: random.Random) -> str:
 
 
 def short_search_index(trial: Trial, chance: random.Random) -> str:
+    """Cut some of the cache's files short. A search must give the same answer."""
     before = _require_found(trial)
     files = sorted(file for file in (trial.machine.home / ".cache").rglob("*") if file.is_file())
     for file in chance.sample(files, chance.randint(1, len(files))):
@@ -109,11 +126,12 @@ def short_search_index(trial: Trial, chance: random.Random) -> str:
 
 
 def short_git_index(trial: Trial, chance: random.Random) -> str:
-    """What was staged is gone with it, so the person is asked to delete the rest."""
+    """Cut Git's index short. What was staged is gone, so a write must ask the person to delete the rest."""
     machine = trial.machine
-    _truncate(index := machine.vault / ".git/index", chance)
+    index = machine.vault / ".git/index"
+    _truncate(index, chance)
     _require_found(trial)
-    answer = victims.run(machine, trial.words).answer
+    answer = forks.run(machine, trial.words).answer
     require(answer and str(index) in answer.get("error", {}).get("hint", ""), f"It names no fix: {answer}")
     index.unlink()
     trial.must(*trial.words, scoped=False)
@@ -122,19 +140,19 @@ def short_git_index(trial: Trial, chance: random.Random) -> str:
 
 
 def short_model(trial: Trial, chance: random.Random) -> str:
+    """Cut one of the model's files short. Search must go on with keywords, and name the fix."""
     copy = Path(shutil.copytree(trial.machine.model, trial.machine.home / "model"))
     _truncate(copy / chance.choice(("model.safetensors", "tokenizer.json")), chance)
     machine = trial.machine._replace(model=str(copy))
     found = machine.spawn("search", KEPT, "--all")
     require(found.get("mode") == "keyword" and found["hits"], f"A search fails: {found}")
     require("memory model fetch" in str(found["warnings"]), f"It names no fix: {found['warnings']}")
-    require(
-        (answer := machine.spawn("remember", "Still here.", "--global"))["ok"], f"A write fails: {answer}"
-    )
+    answer = machine.spawn("remember", "Still here.", "--global")
+    require(answer["ok"], f"A write fails: {answer}")
     return "searched by keywords"
 
 
-def _checked(trial: Trial, answer: Answer | None) -> str:
+def _check_answer(trial: Trial, answer: Answer | None) -> str:
     require(answer, "It gave no answer.")
     trial.check(answer)
     return "refused" if answer and code_of(answer) else "done"
@@ -147,12 +165,16 @@ def _require_found(trial: Trial) -> Answer:
 
 
 def _truncate(file: Path, chance: random.Random) -> None:
-    os.truncate(file, chance.choice((0, *[chance.randrange(file.stat().st_size - 1)] * 3)))
+    """Empty a file, or cut it at a random length."""
+    length = chance.randrange(file.stat().st_size - 1)
+    if chance.random() < _EMPTIED_SHARE:
+        length = 0
+    os.truncate(file, length)
 
 
 @contextmanager
 def _mounted(folder: Path, *arguments: str) -> Iterator[bool]:
-    """False where this user may not mount."""
+    """Mount something on a folder, and yield whether this user was allowed to."""
     is_mounted = False
     with suppress(OSError):
         is_mounted = not subprocess.run(["mount", *arguments, folder], capture_output=True).returncode

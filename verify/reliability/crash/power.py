@@ -8,7 +8,7 @@ from verify.reliability.crash import simulated_disk, system_calls
 from verify.reliability.crash.simulated_disk import SYNCS, Image, Loss, SimulatedDisk
 from verify.reliability.crash.system_calls import Call
 from verify.reliability.crash.trials import Trial
-from verify.reliability.soak.machines import Answer, require
+from verify.reliability.machines import Answer, require
 
 _LOSSES = (Loss.NAMES_AND_BYTES, Loss.BYTES)
 

@@ -9,26 +9,34 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
+from verify.harness.homes import environment_for
+
 SLUG = "shop"
 VAULT = ".agents/memory"
+# How much of the output of a failed command is printed.
+SHOWN_CHARS = 400
 
-_NOT_INHERITED = ("XDG_", "GIT_", "AGENT_MEMORY_", "CLAUDE", "CODEX_", "GROK_")
+_BYTES_IN_MAXRSS = 1 if sys.platform == "darwin" else 1024
 
 
 class Caps(NamedTuple):
+    """The most memory and processor time that a command may take."""
+
     megabytes: int
     cpu_seconds: int
 
     def apply(self) -> None:
+        """Set the caps on this process."""
         resource.setrlimit(resource.RLIMIT_CPU, (self.cpu_seconds, self.cpu_seconds))
         resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
         # macOS refuses to set this one.
         if sys.platform == "linux":
-            resource.setrlimit(resource.RLIMIT_DATA, (self.megabytes * 10**6,) * 2)
+            most_bytes = self.megabytes * 10**6
+            resource.setrlimit(resource.RLIMIT_DATA, (most_bytes, most_bytes))
 
 
 class Ran(NamedTuple):
-    """A negative `code` is the signal that ended it. The figures include any program that it started."""
+    """How a command ended, and its cost with that of its children. A negative `code` is a signal."""
 
     code: int
     output: str
@@ -39,11 +47,11 @@ class Ran(NamedTuple):
 def run(
     home: Path, arguments: Sequence[str], caps: Caps, stdin: str = os.devnull, model: str = "none"
 ) -> Ran:
-    """`home` is also the current folder, and its folder `shop` is the project."""
+    """Run a command with `home` as its current folder, and the folder `shop` there as its project."""
     (home / SLUG).mkdir(exist_ok=True)
-    environment = {name: value for name, value in os.environ.items() if not name.startswith(_NOT_INHERITED)}
+    environment = environment_for(home, model)
     # Each thread of a numeric library reserves memory, and there is one for each core.
-    environment |= {"HOME": str(home), "AGENT_MEMORY_MODEL": model, "OPENBLAS_NUM_THREADS": "1"}
+    environment["OPENBLAS_NUM_THREADS"] = "1"
     scope = ["--pwd", str(home / SLUG), "--slug", SLUG, "--json"]
     with open(home / stdin, "rb") as given, tempfile.TemporaryFile() as output:
         process = subprocess.Popen(
@@ -57,10 +65,15 @@ def run(
         _, status, usage = os.wait4(process.pid, 0)
         process.returncode = os.waitstatus_to_exitcode(status)
         output.seek(0)
-        peak = usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024) / 1e6
-        return Ran(process.returncode, output.read().decode(), usage.ru_utime + usage.ru_stime, peak)
+        return Ran(
+            code=process.returncode,
+            output=output.read().decode(),
+            cpu_seconds=usage.ru_utime + usage.ru_stime,
+            peak_megabytes=usage.ru_maxrss * _BYTES_IN_MAXRSS / 1e6,
+        )
 
 
 def write(home: Path, path: str, text: str) -> None:
+    """Write a file below `home`, and create its folders."""
     (home / path).parent.mkdir(parents=True, exist_ok=True)
     (home / path).write_bytes(text.encode())

@@ -2,201 +2,209 @@
 
 import json
 import os
-import zipfile
-import zlib
-from collections.abc import Callable
+from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
-
-from cryptography.hazmat.primitives.ciphers.aead import AESGCM
-from cryptography.hazmat.primitives.kdf.scrypt import Scrypt
 
 from vault_tools.exchange import encrypted_pack
 from verify.reliability.limits import capped
 from verify.reliability.limits.capped import SLUG, VAULT, Caps, Ran
+from verify.reliability.limits.inputs import (
+    GIGABYTE,
+    MEGABYTE,
+    Prepare,
+    many,
+    pack_bomb,
+    sparse,
+    text,
+    zip_bomb,
+)
 
 CAPS = Caps(megabytes=512, cpu_seconds=20)
-ENDLESS = "/dev/zero"
 
-Prepare = Callable[[Path], None]
+_MOST_OUTPUT_CHARS = 120_000
+_FIELD_CHARS = 5_000_000
+_ENDLESS = "/dev/zero"
+_NOTE = f"{VAULT}/global/a.md"
+_SETTINGS = f"{VAULT}/vault.yaml"
+_TASK = ("task", "--task-file", "in")
+_WRITE_SETTINGS = text(_SETTINGS, "format: 1\n")
 
 
 class Case(NamedTuple):
-    """`code` is 0 where the command passes over the input and goes on."""
+    """A command, and how it must end. `code` is 0 where it passes over the input and goes on."""
 
-    arguments: tuple[str, ...]
-    code: int
+    arguments: Sequence[str]
     said: str
-    prepare: tuple[Prepare, ...] = ()
+    code: int = 1
+    prepare: Sequence[Prepare] = ()
     stdin: str = os.devnull
 
     def run(self, home: Path) -> Ran:
+        """Prepare an empty HOME, and run the command there."""
         for prepare in self.prepare:
             prepare(home)
         return capped.run(home, self.arguments, CAPS, self.stdin)
 
     def fault(self, ran: Ran) -> str | None:
-        if ran.code == self.code and self.said in ran.output and len(ran.output) < 120_000:
+        """Return how the command ended, if that is not as it must."""
+        if ran.code == self.code and self.said in ran.output and len(ran.output) < _MOST_OUTPUT_CHARS:
             return None
-        return f"exit {ran.code} and {len(ran.output):,} characters: {ran.output[:400]}"
+        return f"exit {ran.code} and {len(ran.output):,} characters: {ran.output[: capped.SHOWN_CHARS]}"
 
 
-def text(path: str, unit: str, times: int = 1, before: str = "", after: str = "") -> Prepare:
-    return lambda home: capped.write(home, path, before + unit * times + after)
-
-
-def hollow(path: str, start: str = "", size: int = 10**10) -> Prepare:
-    """A file that is mostly zeros, and so takes no room on the disk."""
-
-    def prepare(home: Path) -> None:
-        capped.write(home, path, start)
-        os.truncate(home / path, size)
-
-    return prepare
-
-
-def many(folder: str, name: str, count: int, content: str = "") -> Prepare:
-    def prepare(home: Path) -> None:
-        for number in range(count):
-            capped.write(home, f"{folder}/{name.format(number)}", content)
-
-    return prepare
-
-
-def zip_bomb(path: str, members: int, megabytes: int) -> Prepare:
-    def prepare(home: Path) -> None:
-        with zipfile.ZipFile(home / path, "w", zipfile.ZIP_DEFLATED) as archive:
-            for number in range(members):
-                with archive.open(f"{number}.xml", "w") as member:
-                    for _ in range(megabytes):
-                        member.write(bytes(10**6))
-
-    return prepare
-
-
-def pack_bomb(home: Path) -> None:
-    """Two gigabytes: after a full flush, a block of deflate can be repeated as it is."""
-    compressor, header = (
-        zlib.compressobj(),
-        encrypted_pack.MAGIC + bytes([encrypted_pack.VERSION]) + bytes(28),
-    )
-    first, block = (compressor.compress(b" " * 10**6) + compressor.flush(zlib.Z_FULL_FLUSH) for _ in range(2))
-    cipher = AESGCM(Scrypt(bytes(16), length=32, n=1 << 17, r=8, p=1).derive(b"word"))
-    (home / "team.pack").write_bytes(header + cipher.encrypt(bytes(12), first + block * 2_000, header))
-
-
-def with_history(home: Path) -> None:
+def _remember_a_fact(home: Path) -> None:
     capped.run(home, ("remember", "A fact."), CAPS)
 
 
-def endless_hook(home: Path) -> None:
-    """A hook says nothing to its host. `status` tells why it gave no answer."""
-    capped.run(home, ("hook", "prompt"), CAPS, ENDLESS)
+def _run_endless_hook(home: Path) -> None:
+    """Give a hook endless input. It says nothing to its host, and `status` tells why it gave no answer."""
+    capped.run(home, ("hook", "prompt"), CAPS, _ENDLESS)
 
 
-def field(task: str, key: str, limit: int, unit: str = "a", **others: object) -> Case:
-    """Through a task, since a command line cannot hold so much."""
+def _field_case(task: str, field: str, limit: int, **others: str) -> Case:
+    """Return the case of a field that is too long. It is a task, since a command line cannot hold so much."""
 
     def prepare(home: Path) -> None:
-        capped.write(home, "in", json.dumps({"type": task, "input": {**others, key: unit * 5_000_000}}))
+        capped.write(home, "in", json.dumps({"type": task, "input": {**others, field: "a" * _FIELD_CHARS}}))
 
-    return Case(_TASK, 1, f"limit is {limit:,}", (prepare,))
-
-
-def entry(unit: str, times: int = 1, before: str = "", after: str = "") -> tuple[Prepare, ...]:
-    return (_SETTINGS, text(f"{VAULT}/global/a.md", unit, times, before, after))
+    return Case(_TASK, f"limit is {limit:,}", prepare=[prepare])
 
 
-def checked(check: str, said: str, *project: Prepare) -> Case:
-    return Case(("check",), 0, said, (*entry(f"---\ncheck: {check}\n---\nA fact.\n"), *project))
+def _task_case(task_file: Prepare, said: str) -> Case:
+    return Case(_TASK, said, code=2, prepare=[task_file])
 
 
-def imported(prepare: Callable[[str], Prepare], name: str, code: int, said: str) -> Case:
-    return Case(("import", name), code, said, (prepare(name),))
+def _observe_case(events: Prepare, said: str) -> Case:
+    return Case(("observe", "-"), said, prepare=[events], stdin="in")
 
 
-_TASK = ("task", "--task-file", "in")
-_SETTINGS = text(f"{VAULT}/vault.yaml", "format: 1\n")
+def _note_case(note: Prepare, said: str) -> Case:
+    return Case(("doctor",), said, prepare=[_WRITE_SETTINGS, note])
+
+
+def _regex_case(pattern: str, note: Prepare, said: str, code: int = 1) -> Case:
+    return Case(("search", "--regex", pattern), said, code, prepare=[_WRITE_SETTINGS, note])
+
+
+def _check_case(check: str, said: str, *project_files: Prepare) -> Case:
+    """Return the case of a note whose premise is checked against these files."""
+    note = text(_NOTE, f"---\ncheck: {check}\n---\nA fact.\n")
+    return Case(("check",), said, code=0, prepare=[_WRITE_SETTINGS, note, *project_files])
+
+
+def _import_case(name: str, file: Prepare, said: str, code: int = 1) -> Case:
+    return Case(("import", name), said, code, prepare=[file])
+
+
+def _make_yaml_bomb() -> str:
+    """Return YAML in which each of 12 lists holds the one before it 9 times."""
+    lines = ["a0: &a0 x\n"]
+    for level in range(1, 13):
+        aliases = f"*a{level - 1}, " * 9
+        lines.append(f"a{level}: &a{level} [{aliases}]\n")
+    return "".join(lines)
+
+
 _HANDOFF = ("handoff", "write", "--content-file")
-_FILE = "limit of 8,388,608 bytes"
+_REMEMBER = ("remember", "A fact.")
+_IMPORT_PACK = ("import", "team.pack", "--password", "word")
+_FILE_LIMIT = "limit of 8,388,608 bytes"
 _GAVE_UP = "not every test file could be searched"
-_LAUGHS = "a0: &a0 x\n" + "".join(f"a{n + 1}: &a{n + 1} [{f'*a{n}, ' * 9}]\n" for n in range(12))
-_CHAT = '[{"mapping": {"a": {"parent": "'
+_EXPANDS = "far more than its size"
+_YAML_BOMB = _make_yaml_bomb()
+_RUNAWAY = "(a|aa)+$"
+_CHATS = "conversations.json"
+_CHAT_START = '[{"mapping": {"a": {"parent": "'
 _TURN = '{"type": "user", "message": {"content": "Hello"}}\n'
-_PACK = ("import", "team.pack", "--password", "word")
+_PACK_START = encrypted_pack.MAGIC.decode() + "\1"
 
 CASES = {
-    "endless --content-file -": Case((*_HANDOFF, "-"), 1, _FILE, stdin=ENDLESS),
-    "endless --task-file -": Case(("task", "--task-file", "-"), 1, _FILE, stdin=ENDLESS),
-    "endless observe -": Case(("observe", "-"), 1, _FILE, stdin=ENDLESS),
+    # Files and streams that a command is given.
+    "endless --content-file -": Case((*_HANDOFF, "-"), _FILE_LIMIT, stdin=_ENDLESS),
+    "endless --task-file -": Case(("task", "--task-file", "-"), _FILE_LIMIT, stdin=_ENDLESS),
+    "endless observe -": Case(("observe", "-"), _FILE_LIMIT, stdin=_ENDLESS),
     "endless --password-file": Case(
-        ("import", "team.pack", "--password-file", ENDLESS), 1, "binary", (text("team.pack", "a"),)
+        ("import", "team.pack", "--password-file", _ENDLESS), "binary", prepare=[text("team.pack", "a")]
     ),
-    "endless key file": Case(("restricted", "key", "import", ENDLESS), 1, "binary"),
-    "10 GB receipt": Case(("forget", "--verify", "in"), 1, "receipt", (with_history, hollow("in"))),
-    "endless hook input": Case(("status",), 0, "not a JSON object", (_SETTINGS, endless_hook)),
-    "endless import": Case(("import", ENDLESS), 1, "not a regular file"),
-    "10 GB --content-file": Case((*_HANDOFF, "in"), 1, _FILE, (hollow("in"),)),
-    "MCP request": Case(("mcp",), 0, "limit of 16,777,216", (hollow("in", size=10**9),), "in"),
-    "lesson's part": field("memory.capture", "guidance", 100_000, premise="a", why="b"),
-    "fact": field("memory.remember", "text", 100_000),
-    "handoff": field("handoff.write", "content", 100_000),
-    "title": field("memory.remember", "title", 4_000, text="a"),
-    "evidence": field("memory.remember", "evidence", 16_000, text="a"),
-    "source": field("memory.remember", "source", 200, text="a"),
-    "query": field("memory.search", "query", 10_000),
-    "path": field("memory.history", "path", 4_096),
-    "scratch note": field("memory.scratch", "text", 2_000),
-    "conversation's id": field("memory.scratch", "conversation", 500),
-    "checkpoint": field("memory.checkpoint", "turns", 1_048_576, conversation="a", idempotency_key="b"),
-    "slug": Case(_TASK, 2, "64", (text("in", "a", 10**6, '{"type": "memory.status", "slug": "', '"}'),)),
-    "events in a list": Case(("observe", "-"), 1, "10,000", (text("in", "{},", 10**6, "[", "{}]"),), "in"),
-    "events in lines": Case(("observe", "-"), 1, "10,000", (text("in", "{\n", 4 * 10**6),), "in"),
-    "deep task": Case(_TASK, 2, "not JSON", (text("in", "[", 8 * 10**6),)),
-    "deep event": Case(("observe", "-"), 1, "not a JSON", (text("in", '{"a":', 10**6),), "in"),
-    "long number": Case(_TASK, 2, "not JSON", (text("in", "1", 8 * 10**6),)),
-    "10 GB note": Case(("doctor",), 1, "limit is 8,388,608", (_SETTINGS, hollow(f"{VAULT}/global/a.md"))),
-    "10 GB vault.yaml": Case(("status",), 1, "limit is 8,388,608", (hollow(f"{VAULT}/vault.yaml"),)),
-    "sections": Case(("doctor",), 1, "20,000 sections", entry("guidance: a\nwhy: b\n", 100_000)),
-    "long front matter": Case(("doctor",), 1, "65,536", entry("a: b\n", 10**6, "---\n", "---\nBody")),
-    "deep front matter": Case(("doctor",), 1, "nest", entry("[", 60_000, "---\na: ", "\n---\nBody")),
-    "YAML bomb in a note": Case(("doctor",), 1, "32 YAML aliases", entry(_LAUGHS, 1, "---\n", "---\nBody")),
-    "YAML bomb in vault.yaml": Case(
-        ("remember", "A fact."), 1, "32 YAML aliases", (text(f"{VAULT}/vault.yaml", _LAUGHS),)
+    "endless key file": Case(("restricted", "key", "import", _ENDLESS), "binary"),
+    "10 GB receipt": Case(("forget", "--verify", "in"), "receipt", prepare=[_remember_a_fact, sparse("in")]),
+    "endless hook input": Case(
+        ("status",), "not a JSON object", code=0, prepare=[_WRITE_SETTINGS, _run_endless_hook]
     ),
-    "blank vault.yaml": Case(
-        ("remember", "A fact."), 1, "65,536", (text(f"{VAULT}/vault.yaml", "\n", 8 * 10**6),)
+    "endless import": Case(("import", _ENDLESS), "not a regular file"),
+    "10 GB --content-file": Case((*_HANDOFF, "in"), _FILE_LIMIT, prepare=[sparse("in")]),
+    "MCP request": Case(
+        ("mcp",), "limit of 16,777,216", code=0, prepare=[sparse("in", size=GIGABYTE)], stdin="in"
     ),
+    # Fields of a request, and its JSON.
+    "lesson's part": _field_case("memory.capture", "guidance", 100_000, premise="a", why="b"),
+    "fact": _field_case("memory.remember", "text", 100_000),
+    "handoff": _field_case("handoff.write", "content", 100_000),
+    "title": _field_case("memory.remember", "title", 4_000, text="a"),
+    "evidence": _field_case("memory.remember", "evidence", 16_000, text="a"),
+    "source": _field_case("memory.remember", "source", 200, text="a"),
+    "query": _field_case("memory.search", "query", 10_000),
+    "path": _field_case("memory.history", "path", 4_096),
+    "scratch note": _field_case("memory.scratch", "text", 2_000),
+    "conversation's id": _field_case("memory.scratch", "conversation", 500),
+    "checkpoint": _field_case("memory.checkpoint", "turns", 1_048_576, conversation="a", idempotency_key="b"),
+    "slug": _task_case(
+        text("in", "a", 10**6, before='{"type": "memory.status", "slug": "', after='"}'), "64"
+    ),
+    "events in a list": _observe_case(text("in", "{},", 10**6, before="[", after="{}]"), "10,000"),
+    "events in lines": _observe_case(text("in", "{\n", 4 * 10**6), "10,000"),
+    "deep task": _task_case(text("in", "[", 8 * 10**6), "not JSON"),
+    "deep event": _observe_case(text("in", '{"a":', 10**6), "not a JSON"),
+    "long number": _task_case(text("in", "1", 8 * 10**6), "not JSON"),
+    # Files in the vault.
+    "10 GB note": _note_case(sparse(_NOTE), "limit is 8,388,608"),
+    "10 GB vault.yaml": Case(("status",), "limit is 8,388,608", prepare=[sparse(_SETTINGS)]),
+    "sections": _note_case(text(_NOTE, "guidance: a\nwhy: b\n", 100_000), "20,000 sections"),
+    "long front matter": _note_case(
+        text(_NOTE, "a: b\n", 10**6, before="---\n", after="---\nBody"), "65,536"
+    ),
+    "deep front matter": _note_case(text(_NOTE, "[", 60_000, before="---\na: ", after="\n---\nBody"), "nest"),
+    "YAML bomb in a note": _note_case(text(_NOTE, f"---\n{_YAML_BOMB}---\nBody"), "32 YAML aliases"),
+    "YAML bomb in vault.yaml": Case(_REMEMBER, "32 YAML aliases", prepare=[text(_SETTINGS, _YAML_BOMB)]),
+    "blank vault.yaml": Case(_REMEMBER, "65,536", prepare=[text(_SETTINGS, "\n", 8 * 10**6)]),
     "one read": Case(
-        ("read",), 0, '"omitted": 99,', (_SETTINGS, many(f"{VAULT}/global", "{}.md", 100, "a " * 10_000))
+        ("read",),
+        '"omitted": 99,',
+        code=0,
+        prepare=[_WRITE_SETTINGS, many(VAULT + "/global/{}.md", 100, "a " * 10_000)],
     ),
-    "runaway --regex": Case(("search", "--regex", "(a|aa)+$"), 1, "too long", entry("a", 200, after="!")),
-    "runaway --regex, long note": Case(
-        ("search", "--regex", "(a|aa)+$"), 1, "too long", entry("a" * 200 + "! ", 20_000)
-    ),
-    "unrolled --regex": Case(("search", "--regex", "((a{999}){999}){999}"), 2, "repeats", entry("a")),
-    "deep --regex": Case(("search", "--regex", "(" * 4_000 + ")" * 4_000), 2, "expression", entry("a")),
-    "checked file": checked("file:a#b", "too large", hollow(f"{SLUG}/a")),
-    "checked tests, files": checked("test:test_a", _GAVE_UP, many(SLUG, "test_{}.py", 10_000)),
-    "checked tests, names": checked("test:test_a", _GAVE_UP, many(SLUG, "{}", 110_000)),
-    "checked tests, bytes": checked(
-        "test:test_a", _GAVE_UP, *(hollow(f"{SLUG}/test_{n}.py", "", 8 * 10**6) for n in range(999))
+    # Patterns, and checks of a premise.
+    "runaway --regex": _regex_case(_RUNAWAY, text(_NOTE, "a", 200, after="!"), "too long"),
+    "runaway --regex, long note": _regex_case(_RUNAWAY, text(_NOTE, "a" * 200 + "! ", 20_000), "too long"),
+    "unrolled --regex": _regex_case("((a{999}){999}){999}", text(_NOTE, "a"), "repeats", code=2),
+    "deep --regex": _regex_case("(" * 4_000 + ")" * 4_000, text(_NOTE, "a"), "expression", code=2),
+    "checked file": _check_case("file:a#b", "too large", sparse(f"{SLUG}/a")),
+    "checked tests, files": _check_case("test:test_a", _GAVE_UP, many(SLUG + "/test_{}.py", 10_000)),
+    "checked tests, names": _check_case("test:test_a", _GAVE_UP, many(SLUG + "/{}", 110_000)),
+    "checked tests, bytes": _check_case(
+        "test:test_a",
+        _GAVE_UP,
+        *(sparse(f"{SLUG}/test_{number}.py", size=8 * MEGABYTE) for number in range(999)),
     ),
     "endless cmd: check": Case(
         ("run-checks", "--approve", "yes", "--timeout", "1"),
-        0,
         "after 1",
-        entry("---\ncheck: cmd:yes\n---\nA fact.\n"),
+        code=0,
+        prepare=[_WRITE_SETTINGS, text(_NOTE, "---\ncheck: cmd:yes\n---\nA fact.\n")],
     ),
-    "10 GB original": imported(hollow, "a.bin", 1, "limit is 100,000,000"),
-    "10 GB Markdown": imported(hollow, "a.md", 1, "limit is 100,000,000"),
-    "10 GB chat": imported(lambda name: hollow(name, _CHAT), "conversations.json", 1, "32,000,000"),
-    "deep chat": imported(lambda name: text(name, "[", 10**7), "conversations.json", 1, "damaged"),
-    "long transcript line": imported(lambda name: hollow(name, _TURN, 3 * 10**8), "a.jsonl", 0, "line 2"),
-    "instruction file": imported(lambda name: text(name, "- a\n", 10**6), "CLAUDE.md", 1, "20,000"),
-    "ZIP bomb": imported(lambda name: zip_bomb(name, 1, 200), "a.zip", 1, "far more than its size"),
-    "ZIP bomb in pieces": imported(lambda name: zip_bomb(name, 25, 4), "a.zip", 0, "far more than its size"),
-    "ZIP bomb as DOCX": imported(lambda name: zip_bomb(name, 1, 200), "a.docx", 1, "far more than its size"),
-    "10 GB pack": Case(_PACK, 1, "limit", (hollow("team.pack", encrypted_pack.MAGIC.decode() + "\1"),)),
-    "pack bomb": Case(_PACK, 1, "limit", (pack_bomb,)),
+    # Imports.
+    "10 GB original": _import_case("a.bin", sparse("a.bin"), "limit is 100,000,000"),
+    "10 GB Markdown": _import_case("a.md", sparse("a.md"), "limit is 100,000,000"),
+    "10 GB chat": _import_case(_CHATS, sparse(_CHATS, _CHAT_START), "32,000,000"),
+    "deep chat": _import_case(_CHATS, text(_CHATS, "[", 10**7), "damaged"),
+    "long transcript line": _import_case(
+        "a.jsonl", sparse("a.jsonl", _TURN, size=300 * MEGABYTE), "line 2", code=0
+    ),
+    "instruction file": _import_case("CLAUDE.md", text("CLAUDE.md", "- a\n", 10**6), "20,000"),
+    "ZIP bomb": _import_case("a.zip", zip_bomb("a.zip", members=1, megabytes=200), _EXPANDS),
+    "ZIP bomb in pieces": _import_case("a.zip", zip_bomb("a.zip", members=25, megabytes=4), _EXPANDS, code=0),
+    "ZIP bomb as DOCX": _import_case("a.docx", zip_bomb("a.docx", members=1, megabytes=200), _EXPANDS),
+    "10 GB pack": Case(_IMPORT_PACK, "limit", prepare=[sparse("team.pack", _PACK_START)]),
+    "pack bomb": Case(_IMPORT_PACK, "limit", prepare=[pack_bomb("team.pack", "word", megabytes=2_000)]),
 }

@@ -1,7 +1,6 @@
 """Several processes write, search, edit by hand, review, sync and forget, checked against a model."""
 
 import argparse
-import os
 import shutil
 import sys
 import tempfile
@@ -9,8 +8,9 @@ import time
 from collections import Counter
 from pathlib import Path
 
+from verify.harness import timing
+from verify.harness.homes import fetch_test_model
 from verify.reliability.soak import memory, run
-from verify.reliability.soak.machines import default_model
 from verify.reliability.soak.worker import Outcome
 
 STEPS_A_MINUTE = 180
@@ -20,6 +20,7 @@ FEWEST_STEPS = 60
 
 
 def main() -> int:
+    """Run the workers, and return 1 if anything differs from their models or memory grows."""
     parser = argparse.ArgumentParser(prog="python3 verify soak", description=__doc__)
     parser.add_argument("--minutes", type=float, default=60)
     parser.add_argument("--pace", type=int, default=STEPS_A_MINUTE, help="steps a minute, of all workers")
@@ -34,7 +35,7 @@ def main() -> int:
 
     started = time.monotonic()
     outcomes, failures = run.soak(
-        top, default_model(), options.seed, steps, options.minutes * 60, options.entries
+        top, fetch_test_model(), options.seed, steps, options.minutes * 60, options.entries
     )
     _print_work(outcomes, time.monotonic() - started)
     failures += judge_memory(outcomes)
@@ -62,8 +63,7 @@ def judge_memory(outcomes: list[Outcome]) -> list[str]:
 def _print_work(outcomes: list[Outcome], seconds: float) -> None:
     operations = sum((outcome.operations for outcome in outcomes), Counter[str]())
     served = sum(outcome.served for outcome in outcomes)
-    times = os.times()
-    cores = (times.user + times.system + times.children_user + times.children_system) / seconds
+    cores = timing.total_seconds() / seconds
     print(
         f"{operations.total():,} operations in {seconds / 60:.1f} minutes, on {cores:.2f} cores; "
         f"{served:,} through a resident process"

@@ -6,16 +6,16 @@ from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 
-from verify.reliability.soak.machines import Failure, Machine
+from verify.reliability.machines import Failure, Machine
 from verify.reliability.soak.model import Model, words_in
 
 _ERASURE_PLAN = "erasure.jsonl"
 _ERASURE_SECONDS = 60
 
 
-def traces(machine: Machine, words: set[str]) -> list[str]:
-    """Where any of the words is, in a name, a file or a Git object."""
-    places = {"a Git object": words_in(objects(machine, machine.vault))}
+def find_traces(machine: Machine, words: set[str]) -> list[str]:
+    """Return each place on a machine where one of the words is: a name, a file or a Git object."""
+    places = {"a Git object": words_in(read_objects(machine, machine.vault))}
     for folder, _, names in os.walk(machine.home):
         for file in (Path(folder, name) for name in names):
             # Other processes go on working, and a socket cannot be read.
@@ -24,38 +24,50 @@ def traces(machine: Machine, words: set[str]) -> list[str]:
     return [f"{word} in {place}" for place, found in places.items() for word in sorted(found & words)]
 
 
-def lasting_traces(machine: Machine, words: set[str]) -> list[str]:
+def find_lasting_traces(machine: Machine, words: set[str]) -> list[str]:
     """Return the traces, after waiting for another process's erasure whose plan holds the words."""
     deadline = time.monotonic() + _ERASURE_SECONDS
     while True:
-        found = traces(machine, words)
+        found = find_traces(machine, words)
         if time.monotonic() > deadline or not any(trace.endswith(_ERASURE_PLAN) for trace in found):
             return found
         time.sleep(1)
 
 
-def objects(machine: Machine, repository: Path, attempts: int = 5) -> bytes:
-    """A repack in another process can take an object away between the listing and the read."""
+def read_objects(machine: Machine, repository: Path, attempts: int = 5) -> bytes:
+    """Return the content of all of a repository's objects."""
     try:
         return machine.git("cat-file", "--batch-all-objects", "--batch", "--unordered", folder=repository)
     except Failure:
+        # A repack in another process can take an object away between the listing and the read.
         if not attempts:
             raise
-        return objects(machine, repository, attempts - 1)
+        return read_objects(machine, repository, attempts - 1)
 
 
 def secrets_of(models: list[Model]) -> set[str]:
-    """The words that no disk may hold in the clear."""
-    sealed = (entry.words for model in models for entry in model.entries if entry.is_sealed)
-    return set[str]().union(*sealed, *(model.erased for model in models))
+    """Return the words that no disk may hold in the clear."""
+    secrets: set[str] = set()
+    for model in models:
+        secrets |= model.erased
+        for entry in model.entries:
+            if entry.is_sealed:
+                secrets |= entry.words
+    return secrets
 
 
-def differences(machine: Machine, models: list[Model]) -> Iterator[str]:
-    """Everything has been committed and synced, and nothing else is running."""
+def find_differences(machine: Machine, models: list[Model]) -> Iterator[str]:
+    """Yield how a machine differs from the models. All must be committed and synced, with no worker left."""
     root = machine.vault
     files = {file.relative_to(root).as_posix(): words_in(file.read_bytes()) for file in root.rglob("*.md")}
-    anywhere, history = set[str]().union(*files.values()), words_in(machine.git("log", "-p", "--format="))
-    guidance = set[str]().union(*(files[path] for path in files if path.startswith(("global/", "projects/"))))
+    history = words_in(machine.git("log", "-p", "--format="))
+    anywhere: set[str] = set()
+    guidance: set[str] = set()
+    for path, words in files.items():
+        anywhere |= words
+        if path.startswith(("global/", "projects/")):
+            guidance |= words
+
     for model in models:
         yield from (f"lost the shared line {word}" for word in model.lines if word not in anywhere)
         for entry in model.having("active", "evidence", "candidate"):
@@ -69,7 +81,8 @@ def differences(machine: Machine, models: list[Model]) -> Iterator[str]:
         for entry in model.having("sealed"):
             if entry.word not in str(machine.call("restricted", "read", entry.path)):
                 yield f"cannot unseal {entry}"
-    yield from (f"still has {trace}" for trace in traces(machine, secrets_of(models)))
+
+    yield from (f"still has {trace}" for trace in find_traces(machine, secrets_of(models)))
     if status := machine.git("status", "--short"):
         yield f"has uncommitted changes: {status[:300]!r}"
     if problems := machine.must("doctor")["problems"]:

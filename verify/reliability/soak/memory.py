@@ -30,5 +30,6 @@ def megabytes(pid: int) -> float:
 
 
 def growth_of(samples: list[float]) -> Growth:
+    """Return the growth in a process's samples, which are in the order of time."""
     tenth = len(samples) // 10
     return Growth(statistics.median(samples[tenth : 2 * tenth]), statistics.median(samples[-tenth:]))

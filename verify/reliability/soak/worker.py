@@ -14,8 +14,8 @@ from multiprocessing import get_context
 from typing import NamedTuple
 
 from vault_tools.frontends.resident.client import NO_SERVER
+from verify.reliability.machines import Answer, Machine, code_of, describe, require
 from verify.reliability.soak import audit, memory
-from verify.reliability.soak.machines import Answer, Machine, code_of, described, require
 from verify.reliability.soak.model import Entry, Model, State, new_word
 
 SLUGS = ("shop", "blog")
@@ -23,10 +23,13 @@ MOST_WAITING = 10
 # How many of its commands a worker hands to the resident process, where there is one.
 SERVED_SHARE = 0.8
 
+_LINES_IN_A_SHARED_FILE = 10
 _THINGS = ("deploys", "backups", "invoices", "tests", "releases", "logs", "migrations", "reviews")
 
 
 class Job(NamedTuple):
+    """What one worker is to do. `server` is the id of its machine's resident process, if there is one."""
+
     name: str
     machine: Machine
     server: int | None
@@ -40,16 +43,19 @@ class Job(NamedTuple):
 
 @dataclass
 class Outcome:
-    """`memory` has, for this process and its resident one, the megabytes in use after each random step."""
+    """What a worker did and found."""
 
     model: Model = field(default_factory=Model)
     operations: Counter[str] = field(default_factory=Counter)
     served: int = 0
     failures: list[str] = field(default_factory=list)
+    # The megabytes in use after each random step, of this process and of its resident one.
     memory: dict[str, list[float]] = field(default_factory=dict)
 
 
 class Step(NamedTuple):
+    """One action, with the share of its commands that go to the resident process."""
+
     action: Callable[[], None]
     served_share: float
     is_measured: bool
@@ -75,7 +81,7 @@ def work(job: Job, model: Model) -> Outcome:
         try:
             step.action()
         except Exception as error:
-            outcome.failures.append(f"{job.name}, step {number}, {step.action.__name__}: {described(error)}")
+            outcome.failures.append(f"{job.name}, step {number}, {step.action.__name__}: {describe(error)}")
             print(outcome.failures[-1], file=sys.stderr, flush=True)
         if step.is_measured:
             worker.note_memory()
@@ -83,6 +89,8 @@ def work(job: Job, model: Model) -> Outcome:
 
 
 class Worker:
+    """Acts on its own entries, and keeps its model of them up to date."""
+
     def __init__(self, job: Job, model: Model) -> None:
         self.job = job
         self.machine = job.machine
@@ -106,6 +114,7 @@ class Worker:
         return steps[: self.job.steps]
 
     def note_memory(self) -> None:
+        """Add a sample of the memory of this process, and of its resident one."""
         samples = self.outcome.memory
         samples.setdefault(self.job.name, []).append(memory.megabytes(os.getpid()))
         if self.job.server:
@@ -113,19 +122,34 @@ class Worker:
             samples.setdefault(resident, []).append(memory.megabytes(self.job.server))
 
     def actions(self) -> dict[Callable[[], None], float]:
-        """With how often each is done, in about a hundred steps."""
-        writes = {self.capture: 7, self.remember: 4, self.propose: 5, self.seal: 0.5, self.decide: 1}
-        changes = {self.review: 4, self.change: 5, self.edit_by_hand: 5, self.move: 1, self.share: 2}
-        reads = {self.search: 36, self.browse: 12, self.hand_off: 2, self.commit: 1, self.retire: 2}
-        far = {self.sync: 1.2, self.forget: 0.1} if self.job.has_remote else {}
-        return {**writes, **changes, **reads, **far}
+        """Return each action, with how often it is done in about a hundred steps."""
+        weights = {
+            self.capture: 7,
+            self.remember: 4,
+            self.propose: 5,
+            self.seal: 0.5,
+            self.decide: 1,
+            self.review: 4,
+            self.change: 5,
+            self.edit_by_hand: 5,
+            self.move: 1,
+            self.share: 2,
+            self.search: 36,
+            self.browse: 12,
+            self.hand_off: 2,
+            self.commit: 1,
+            self.retire: 2,
+        }
+        if self.job.has_remote:
+            weights |= {self.sync: 1.2, self.forget: 0.1}
+        return weights
 
     def capture(self) -> None:
         entry = self._new("active")
-        parts = f"--premise=The {self._thing()} use {entry.name}.", f"--why=We lost a day to {entry.name}."
-        self._add(
-            entry, "capture", f"--title=On {entry.name}", f"--guidance={self._advice(entry.word)}", *parts
-        )
+        premise = f"--premise=The {self._thing()} use {entry.name}."
+        guidance = f"--guidance={self._advice(entry.word)}"
+        why = f"--why=We lost a day to {entry.name}."
+        self._add(entry, "capture", f"--title=On {entry.name}", guidance, premise, why)
 
     def remember(self) -> None:
         entry = self._new("active")
@@ -158,44 +182,54 @@ class Worker:
         if entry := self._pick("active"):
             word = new_word(self.chance)
             text = self._text(entry).replace(entry.word, word)
-            self._changing(entry, "save", f"--content={text}")
+            self._alter(entry, "save", f"--content={text}")
             entry.earlier.append(entry.word)
-            entry.word, entry.is_typed = word, False
+            entry.word = word
+            entry.is_typed = False
 
     def edit_by_hand(self) -> None:
-        """Saved as editors do. What was typed and never committed is owed to nobody once it is typed over."""
+        """Change an entry's file as an editor does, and require that a search finds the new word."""
         if entry := self._pick("active"):
-            word, swap = new_word(self.chance), self.machine.home / f"{self.job.name}.swap"
+            word = new_word(self.chance)
+            swap = self.machine.home / f"{self.job.name}.swap"
             swap.write_text(self._text(entry).replace(entry.word, word))
             swap.replace(self.machine.vault / entry.path)
-            entry.earlier += [entry.word] * (not entry.is_typed)
-            entry.word, entry.is_typed = word, True
+            # What was typed and never committed need not be in history once it is typed over.
+            if not entry.is_typed:
+                entry.earlier.append(entry.word)
+            entry.word = word
+            entry.is_typed = True
             self.outcome.operations["hand edit"] += 1
             self._look_for(entry, entry.word, entry.slug or SLUGS[0])
 
     def move(self) -> None:
-        if (entry := self._pick("active")) and entry.slug:
+        entry = self._pick("active")
+        if entry and entry.slug:
             [other] = set(SLUGS) - {entry.slug}
-            entry.path, entry.slug = self._changing(entry, "move", f"--to={other}")["path"], other
+            entry.path = self._alter(entry, "move", f"--to={other}")["path"]
+            entry.slug = other
 
     def retire(self) -> None:
         if entry := self._pick("active"):
-            self._changing(entry, "retire")
+            self._alter(entry, "retire")
             entry.state = "removed"
 
     def share(self) -> None:
-        """All workers add lines to one file, so some lose a race here and some at the next sync."""
-        path, word = f"global/shared-{len(self.model.lines) // 10}.md", new_word(self.chance)
+        """Add a line to a file that all workers write. Some lose a race here, and some at the next sync."""
+        path = f"global/shared-{len(self.model.lines) // _LINES_IN_A_SHARED_FILE}.md"
+        word = new_word(self.chance)
         read = self._run("read", path)
         require(code_of(read) in (None, "not_found"), str(read))
         [file] = read["files"] if read["ok"] else [{"revision": "new", "text": "# Shared\n"}]
         text = f"{file['text'].rstrip()}\n- {word}\n"
         saved = self._run("save", path, f"--base={file['revision']}", f"--content={text}", "--reason=Add")
         require(code_of(saved) in (None, "stale"), str(saved))
-        self.model.lines += [word] * saved["ok"]
+        if saved["ok"]:
+            self.model.lines.append(word)
 
     def hand_off(self) -> None:
-        word, slot = new_word(self.chance), f"--name={self.job.name}"
+        word = new_word(self.chance)
+        slot = f"--name={self.job.name}"
         self._must("handoff write", f"--content=Go on with {word}.", slot)
         require(word in str(self._must("handoff read", slot)), f"The handoff with {word} was lost.")
 
@@ -203,7 +237,7 @@ class Worker:
         require(not self._must("commit")["held"], "A hand edit was held back.")
 
     def search(self) -> None:
-        """The state is drawn first, so that the few sealed and erased entries are asked for often."""
+        """Search for an entry's word. The state is drawn first, so that rare states come up often."""
         states = sorted({entry.state for entry in self.model.entries})
         if entry := self._pick(self.chance.choice([*states, "active", "active", "active"])):
             self._look_for(entry, self.chance.choice(sorted(entry.words)), self.chance.choice(SLUGS))
@@ -219,38 +253,55 @@ class Worker:
         require(answer["ok"], f"`sync` failed: {answer}")
 
     def forget(self) -> None:
-        if not (entry := self._pick("active", "candidate", "sealed", "removed")):
+        """Erase an entry by its topic or its path, or one word of it, and require that no trace is left."""
+        entry = self._pick("active", "candidate", "sealed", "removed")
+        if not entry:
             return
-        how = self.chance.choice(("topic", "path", "text") if entry.state == "active" else ("topic",))
-        asked = {"topic": entry.name, "path": f"--path={entry.path}", "text": f"--text={entry.word}"}[how]
+        targets = {"topic": entry.name}
+        if entry.state == "active":
+            targets |= {"path": f"--path={entry.path}", "text": f"--text={entry.word}"}
+        how = self.chance.choice(list(targets))
+        gone = {entry.word} if how == "text" else entry.words
         self.outcome.operations["forget"] += 1
-        while True:
-            shown = self.machine.spawn("forget", asked)
-            if code_of(answer := shown) is None:
-                answer = self.machine.spawn("forget", asked, "--yes", f"--plan={shown['plan']}")
-            # Another worker's sync may have changed the targets, or be in the middle of its own erasure.
-            if code_of(answer) != "stale" and "Another erasure" not in str(answer.get("error")):
-                break
+        answer = self._erase(targets[how])
+
         if code_of(answer) in (None, "not_erased", "unfinished"):
-            gone = {entry.word} if how == "text" else entry.words
             self.model.erased |= gone
-            entry.state, entry.word = ("evidence", entry.name) if how == "text" else ("erased", entry.word)
-        require(answer["ok"] and answer["receipt"], f"`forget {asked}` failed: {answer}")
+            if how == "text":
+                entry.state = "evidence"
+                entry.word = entry.name
+            else:
+                entry.state = "erased"
+        require(answer["ok"] and answer["receipt"], f"`forget {targets[how]}` failed: {answer}")
         # In another process, since reading all of history would count as this one's memory.
         with ProcessPoolExecutor(1, get_context("spawn")) as pool:
-            left = pool.submit(audit.lasting_traces, self.machine, gone).result()
-        require(not left, f"`forget {asked}` left {left}")
+            left = pool.submit(audit.find_lasting_traces, self.machine, gone).result()
+        require(not left, f"`forget {targets[how]}` left {left}")
+
+    def _erase(self, target: str) -> Answer:
+        """Preview an erasure and confirm it, again for as long as other workers get in its way."""
+        while True:
+            answer = self.machine.spawn("forget", target)
+            if answer["ok"]:
+                answer = self.machine.spawn("forget", target, "--yes", f"--plan={answer['plan']}")
+            # Another worker's sync may have changed the targets, or be in the middle of its own erasure.
+            if code_of(answer) != "stale" and "Another erasure" not in str(answer.get("error")):
+                return answer
 
     def _new(self, state: State) -> Entry:
+        """Return an entry that is not written yet, after retiring enough to make room for it."""
         while len(self.model.having("active")) >= self.job.entries:
             self.retire()
         return Entry(new_word(self.chance), new_word(self.chance), self.chance.choice((*SLUGS, None)), state)
 
     def _add(self, entry: Entry, command: str, *words: str) -> None:
-        entry.path = self._must(command, *words, *["--global"] * (not entry.slug), slug=entry.slug)["path"]
+        if not entry.slug:
+            words = (*words, "--global")
+        entry.path = self._must(command, *words, slug=entry.slug)["path"]
         self.model.entries.append(entry)
 
-    def _changing(self, entry: Entry, command: str, *words: str) -> Answer:
+    def _alter(self, entry: Entry, command: str, *words: str) -> Answer:
+        """Run a command on an entry, with the revision of its file as the base."""
         data = self._text(entry).encode()
         base = sha1(b"blob %d\0%b" % (len(data), data)).hexdigest()
         return self._must(command, entry.path, f"--base={base}", "--reason=Upkeep", *words, slug=entry.slug)
@@ -261,12 +312,14 @@ class Worker:
         return text
 
     def _look_for(self, entry: Entry, word: str, slug: str) -> None:
-        hits = self._recall(slug, "log search" if entry.path.startswith("logs/") else "search", word)["hits"]
+        command = "log search" if entry.path.startswith("logs/") else "search"
+        hits = self._recall(slug, command, word)["hits"]
         if entry.is_shown_in(slug) and word in (entry.name, entry.word):
             is_found = any(hit["path"] == entry.path and entry.word in str(hit) for hit in hits)
             require(is_found, f"A search for {word} in {slug} did not find {entry}.")
 
     def _recall(self, slug: str, command: str, *words: str) -> Answer:
+        """Run a read in a project, and require that it shows nothing that it must not."""
         answer = self._must(command, *words, slug=slug)
         leaks = list(self.model.leaks(json.dumps(answer).encode(), slug))
         require(not leaks, f"`{command}` in {slug} showed {leaks}")
@@ -278,13 +331,15 @@ class Worker:
         return answer
 
     def _run(self, command: str, *words: str, slug: str | None = None) -> Answer:
-        """The resident process does not offer every command, and is away while an erasure restarts it."""
+        """Run a command, through the resident process for a share of the calls."""
         line = (*command.split(), *words, *self.machine.scope(slug or SLUGS[0]))
         self.outcome.operations[command] += 1
-        is_served = self.job.server and self.chance.random() < self.served_share
-        if is_served and code_of(answer := self.machine.call(*line, served=True)) != NO_SERVER:
-            self.outcome.served += 1
-            return answer
+        if self.job.server and self.chance.random() < self.served_share:
+            answer = self.machine.call(*line, served=True)
+            # The resident process does not offer every command, and is away while an erasure restarts it.
+            if code_of(answer) != NO_SERVER:
+                self.outcome.served += 1
+                return answer
         return self.machine.call(*line)
 
     def _pick(self, *states: State) -> Entry | None:

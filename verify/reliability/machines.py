@@ -15,12 +15,14 @@ from unittest.mock import patch
 
 from vault_tools.frontends.cli import command_line, entry_point
 from vault_tools.frontends.resident.client import REQUIRE
-from vault_tools.models.store import ModelStore
+from verify.harness.homes import environment_for
 
 MEMORY = (sys.executable, "-P", "-m", "vault_tools")
 
-_NOT_INHERITED = ("XDG_", "GIT_", "AGENT_MEMORY_", "CLAUDE", "CODEX_", "GROK_", "PYTHONDONTWRITE")
+_MOST_SYNC_QUESTIONS = 3
+_POLL_SECONDS = 0.02
 
+# A command's JSON result.
 Answer = dict[str, Any]
 
 
@@ -29,19 +31,26 @@ class Failure(Exception):
 
 
 def require(holds: object, otherwise: str) -> None:
+    """Raise a Failure with this message, unless the condition holds."""
     if not holds:
         raise Failure(otherwise)
 
 
-def described(error: Exception) -> str:
-    return str(error) if isinstance(error, Failure) else "".join(traceback.format_exception(error))
+def describe(error: Exception) -> str:
+    """Return a Failure's message, or the traceback of any other error."""
+    if isinstance(error, Failure):
+        return str(error)
+    return "".join(traceback.format_exception(error))
 
 
 def code_of(answer: Answer) -> str | None:
+    """Return the code of an answer's error, or None if the command succeeded."""
     return None if answer["ok"] else str(answer["error"]["code"])
 
 
 class Machine(NamedTuple):
+    """A HOME, and the embedding model that its commands search with."""
+
     home: Path
     model: str
 
@@ -51,64 +60,73 @@ class Machine(NamedTuple):
 
     @property
     def environment(self) -> dict[str, str]:
-        kept = {name: value for name, value in os.environ.items() if not name.startswith(_NOT_INHERITED)}
-        return kept | {"HOME": str(self.home), "AGENT_MEMORY_MODEL": self.model}
+        environment = environment_for(self.home, self.model)
+        environment.pop("PYTHONDONTWRITEBYTECODE", None)
+        return environment
 
     def scope(self, slug: str) -> list[str]:
+        """Create a project's folder, and return the options that select it."""
         (self.home / slug).mkdir(parents=True, exist_ok=True)
         return ["--pwd", str(self.home / slug), "--slug", slug]
 
     def call(self, *words: str, served: bool = False) -> Answer:
-        """Runs a command line in this process; with `served`, only by handing it to the resident one."""
+        """Run a command line in this process; with `served`, only by handing it to the resident one."""
         environment = self.environment | {REQUIRE: str(int(served))}
+        run = entry_point.main if served else command_line.run
         with (
             patch.dict(os.environ, environment, clear=True),
             redirect_stdout(io.StringIO()) as out,
             redirect_stderr(io.StringIO()) as err,
         ):
-            (entry_point.main if served else command_line.run)([*words, "--json"])
-        return _answer(words, out.getvalue(), err.getvalue())
+            run([*words, "--json"])
+        return _parse_answer(words, out.getvalue(), err.getvalue())
 
     def spawn(self, *words: str) -> Answer:
-        """Runs a command in a process of its own."""
+        """Run a command in a process of its own."""
         done = subprocess.run(
             [*MEMORY, *words, "--json"], env=self.environment, capture_output=True, text=True
         )
-        return _answer(words, done.stdout, done.stderr)
+        return _parse_answer(words, done.stdout, done.stderr)
 
     def must(self, *words: str) -> Answer:
+        """Run a command in this process, and require that it succeeds."""
         answer = self.call(*words)
         require(answer["ok"], f"`{' '.join(words)[:200]}` failed: {answer}")
         return answer
 
     def sync(self, *words: str) -> Answer:
-        """Agrees to whatever the sync asks for."""
-        for _ in range(3):
+        """Run `sync`, and again with whatever flags it asks for."""
+        for _ in range(_MOST_SYNC_QUESTIONS):
             answer = self.spawn("sync", *words)
-            if not answer["ok"] or not (flags := answer["workspaces"][0]["waits_for"]):
+            if not answer["ok"]:
+                return answer
+            flags = answer["workspaces"][0]["waits_for"]
+            if not flags:
                 return answer
             words = (*words, *flags)
         raise Failure(f"`sync {' '.join(words)}` still waits: {answer}")
 
     def git(self, *words: str, folder: Path | None = None) -> bytes:
+        """Run Git in a folder, by default the vault, and return its output. It must succeed."""
         line = ["git", "-C", str(folder or self.vault), *words]
         done = subprocess.run(line, env=self.environment, capture_output=True)
-        said = (done.stderr + done.stdout).decode(errors="replace")[:500] if done.returncode else ""
-        require(not done.returncode, f"`git {' '.join(words)}` failed: {said}")
+        if done.returncode:
+            said = (done.stderr + done.stdout).decode(errors="replace")
+            raise Failure(f"`git {' '.join(words)}` failed: {said[:500]}")
         return done.stdout
 
     def is_served(self, seconds: float = 60) -> bool:
-        """Waits for a resident process that is starting."""
+        """Return whether a resident process answers, after waiting for one that is starting."""
         deadline = time.monotonic() + seconds
         while not self.call("serve", "--status")["running"]:
             if time.monotonic() > deadline:
                 return False
-            time.sleep(0.02)
+            time.sleep(_POLL_SECONDS)
         return True
 
     @contextmanager
     def serving(self) -> Iterator[int]:
-        """A resident process, by its id, which a restart keeps."""
+        """Start a resident process, and yield its id, which a restart keeps."""
         log = self.home.with_suffix(".log")
         with (
             open(log, "wb") as stream,
@@ -123,15 +141,7 @@ class Machine(NamedTuple):
                 server.kill()
 
 
-def default_model() -> str:
-    """The folder of the model that the tests use, fetched once for each checkout."""
-    store = ModelStore(Path(sys.prefix, "test-models"))
-    if store.embedder(None) is None:
-        store.fetch(None)
-    return str(store.describe(None).folder)
-
-
-def _answer(words: tuple[str, ...], out: str, err: str) -> Answer:
+def _parse_answer(words: tuple[str, ...], out: str, err: str) -> Answer:
     try:
         return dict(json.loads(out))
     except ValueError:
