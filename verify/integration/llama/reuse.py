@@ -14,7 +14,8 @@ from vault_tools.models.llm.chat_server import ChatServer
 from verify.harness.reports import format_heading, format_row
 from verify.integration.llama.server import REPLY_SECONDS
 
-_ENTRY = re.compile(r"(?ms)^projects/\S+\n```\n.*?\n```\n")
+# A lesson that the pack gives in full.
+_ENTRY = re.compile(r"(?m)^- projects/.*\n")
 _TOKENIZE_SECONDS = 60
 _COLUMNS = ("Order", "Prompt tokens", "Standing pack reused", "Whole prompt reused", "First token, median")
 
@@ -63,5 +64,7 @@ def _report(order: str, samples: list[_Sample], standing_tokens: int) -> float:
 def _shuffle(pack: str) -> str:
     """Return the pack with its entries in another order, and the text between them in place."""
     entries = _ENTRY.findall(pack)
+    if len(entries) < 2:
+        raise SystemExit("The pack has no entries to shuffle. Make `_ENTRY` match their present form.")
     random.Random(pack).shuffle(entries)
     return _ENTRY.sub(lambda _: entries.pop(), pack)
