@@ -144,11 +144,15 @@ class Vault:
 
     def _words_by_key(self) -> dict[str, list[str]]:
         """Parse vault.yaml, and return the words of each value in lower case."""
+        import yaml
+
         from vault_tools.vault.format import field_values, front_matter
 
-        fields, problem = front_matter.parse_block(self.settings_text())
-        if problem:
-            raise self._bad_settings(f"does not parse at line {problem.line}: {problem.reason}")
+        try:
+            fields = front_matter.load(self.settings_text())
+        except yaml.YAMLError as error:
+            line, reason = front_matter.explain(error)
+            raise self._bad_settings(f"does not parse at line {line}: {reason}") from None
         texts = {key: field_values.as_text(fields, key) or "" for key in fields}
         return {key: re.findall(r"[^\s,，、]+", text.lower()) for key, text in texts.items()}
 

@@ -1,6 +1,6 @@
 """A file of the vault, parsed: its fields, who may see it, and its sections.
 
-What only parsing needs is imported inside functions: a search whose index is current parses no file.
+Modules that load YAML are imported inside functions: a search whose index is current parses no file.
 """
 
 import re
