@@ -8,6 +8,7 @@ from vault_tools.core.requests import AllowSecret, Reason, Request
 from vault_tools.core.results import Result
 from vault_tools.core.session import Session
 from vault_tools.services.hand_edits import commit_hand_edits
+from vault_tools.text.display import name_some
 from vault_tools.vault.hand_edits import Held
 
 # How many paths the text names. The JSON has all.
@@ -29,10 +30,7 @@ class Committed(Result):
 
     def blocks(self) -> Iterator[Block]:
         if self.paths:
-            named = ", ".join(self.paths[:_SHOWN_PATHS])
-            if len(self.paths) > _SHOWN_PATHS:
-                named += f" and {len(self.paths) - _SHOWN_PATHS} more"
-            yield Line(f"Committed {named}")
+            yield Line(f"Committed {name_some(self.paths, _SHOWN_PATHS)}")
         else:
             yield Line("Nothing was committed.")
         for held in self.held:

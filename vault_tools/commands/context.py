@@ -5,7 +5,7 @@ from dataclasses import KW_ONLY, dataclass
 from typing import Annotated
 
 from vault_tools.core.blocks import Block, Line
-from vault_tools.core.requests import Arg, AsOf, Budget, Request, Texts, texts
+from vault_tools.core.requests import CONVERSATION_ID_CHARS, Arg, AsOf, Budget, Request, Texts, texts
 from vault_tools.core.results import Result
 from vault_tools.core.session import Session
 from vault_tools.learning import usage
@@ -44,7 +44,7 @@ class Context(Request[PackedContext]):
     as_of: AsOf = None
     conversation: Annotated[
         str | None,
-        Arg("add the scratch notes of this conversation", "ID", limit=scratch.CONVERSATION_ID_CHARS),
+        Arg("add the scratch notes of this conversation", "ID", limit=CONVERSATION_ID_CHARS),
     ] = None
 
 

@@ -100,7 +100,7 @@ def _list_retired(session: Session, view: View, wanted: _Filter) -> Iterator[Lis
 
     for entry, step in versions.find_retired(session, view):
         if wanted.accepts(session, entry):
-            day = dates.iso(step.time).partition("T")[0]
+            day = dates.day(step.time)
             command = step.subject.partition(":")[0]
             yield _list_with_note(entry, f"{day} {command}")
 

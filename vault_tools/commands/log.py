@@ -36,7 +36,7 @@ def write(session: Session, request: WriteDecision) -> Written:
     parts = {"what": request.what, "why": request.why, "instead_of": request.instead_of}
     fields = {"source": session.caller.source, **request.front_matter()}
     text = editing.compose("decision", request.title, parts, fields)
-    today = dates.iso(time.time()).partition("T")[0]
+    today = dates.day(time.time())
     with session.writer.locked():
         path = naming.free_path(session.vault.root, f"{folder}/{today}-{naming.stem(request.title)}.md")
         return storing.store(session, path, NEW, text.encode(), [folder], verb="decide")

@@ -5,13 +5,13 @@ from dataclasses import KW_ONLY, dataclass
 from typing import Annotated
 
 from vault_tools.core.blocks import Block, Line, Quote
-from vault_tools.core.requests import Arg, Budget, Request
+from vault_tools.core.requests import CONVERSATION_ID_CHARS, Arg, Budget, Request
 from vault_tools.core.results import Recalled, capped
 from vault_tools.core.session import Session
 from vault_tools.errors import VaultError
 from vault_tools.learning.scratch_notes import NOTE_CHARS, ScratchNote, ScratchNotes
 from vault_tools.services.queue import Proposed, proposed_lines
-from vault_tools.services.scratch import CONVERSATION_ID_CHARS, propose_useful_notes
+from vault_tools.services.scratch import propose_useful_notes
 from vault_tools.text import dates
 from vault_tools.vault import limits
 

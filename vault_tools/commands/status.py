@@ -11,7 +11,7 @@ from vault_tools.core.session import Session
 from vault_tools.errors import VaultError
 from vault_tools.exchange.sync import sync_status
 from vault_tools.exchange.sync.sync_status import SyncStatus
-from vault_tools.local import bindings, hook_state, stores
+from vault_tools.local import hook_state, stores
 from vault_tools.services import team_notices, trigger_cache, trigger_counts
 from vault_tools.services.inbox import waiting_candidates
 from vault_tools.text import dates
@@ -153,7 +153,7 @@ def status(session: Session, request: Status) -> Overview:
         workspace=vault.workspace,
         vault=str(vault.root),
         slug=session.slug,
-        paused=session.slug in bindings.load(vault).paused,
+        paused=session.is_paused,
         review=state.review,
         model=_check_model(session),
         commit=state.commit,

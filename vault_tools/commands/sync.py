@@ -19,7 +19,7 @@ from vault_tools.exchange.sync.rounds import Consent, Sync
 from vault_tools.local import workspaces
 from vault_tools.services import usage_records
 from vault_tools.services.hand_edits import commit_hand_edits
-from vault_tools.text.display import counted
+from vault_tools.text.display import counted, name_some
 from vault_tools.text.phrases import phrase
 from vault_tools.vault import layout, pending_erasure
 from vault_tools.vault.git import stray_references
@@ -156,18 +156,11 @@ def _change_lines(report: Report) -> Iterator[Line]:
     }
     for label, paths in labelled.items():
         if paths:
-            yield Line(f"{label}: {_name_some(paths)}")
+            yield Line(f"{label}: {name_some(paths, _MOST_NAMED)}")
     for held in report.held:
         yield Line(f"Held back: {held.reason}", "red")
     for path, other in report.both_changed.items():
         yield Line(f"Both sides changed {path}. {_describe_other_version(path, other)}", "yellow")
-
-
-def _name_some(paths: list[str]) -> str:
-    named = ", ".join(paths[:_MOST_NAMED])
-    if len(paths) > _MOST_NAMED:
-        named += f" and {len(paths) - _MOST_NAMED} more"
-    return named
 
 
 def _describe_other_version(path: str, other: str) -> str:
@@ -186,7 +179,7 @@ def _erasure_lines(report: Report) -> Iterator[Block]:
         yield Line("An erasure was applied:" if erasure.done else "Following an erasure would take:", "bold")
         yield from bullet_lines(erasure.targets, erasure.details, erasure.also)
         if erasure.related:
-            yield Line(f"Left alone, though they quote or name it: {_name_some(erasure.related)}")
+            yield Line(f"Left alone, though they quote or name it: {name_some(erasure.related, _MOST_NAMED)}")
         if report.needs_yes:
             yield Line("To keep a file of the newer work, run `memory sync --spare PATH`.", "dim")
     if report.needs_rewrite_remote:

@@ -17,7 +17,7 @@ Texts = str | Sequence[str]
 ALL_PROJECTS = "all"
 REPEATABLE = "may be repeated"
 
-_ID_CHARS = 500
+CONVERSATION_ID_CHARS = 500
 # The longest path that Linux takes.
 PATH_CHARS = 4096
 
@@ -81,7 +81,7 @@ class Parameter(NamedTuple):
         return self.arg.metavar if self.positional else self.flags[0]
 
 
-Conversation = Annotated[str, Arg("the conversation's id", "ID", limit=_ID_CHARS)]
+Conversation = Annotated[str, Arg("the conversation's id", "ID", limit=CONVERSATION_ID_CHARS)]
 Entry = Annotated[str, Arg("an entry's path or id, or a preference's key", "PATH", limit=PATH_CHARS)]
 SectionName = Annotated[str | None, Arg("one section of a long or many-lesson file", "NAME")]
 Base = Annotated[str | None, Arg("the revision you last read, or `new`; optional at a terminal", "REVISION")]

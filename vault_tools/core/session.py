@@ -137,6 +137,11 @@ class Session:
 
     # Where the call acts
 
+    @property
+    def is_paused(self) -> bool:
+        """Whether the person has paused the project on this machine."""
+        return self.slug in bindings.load(self.vault).paused
+
     def project(self) -> str:
         """Return the slug, for a command that cannot do without one."""
         if self.slug and (self.checkout or self.scope.slug_suffices or not self.traits.takes_folder):

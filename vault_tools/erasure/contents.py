@@ -40,10 +40,7 @@ class Content:
         if not self.text or not self.path.lower().endswith(".md"):
             return None
         folder, slash, _ = self.path.rpartition("/")
-        try:
-            return documents.parse(folder + slash + self.name, self.data)
-        except VaultError:
-            return None
+        return documents.try_parse(folder + slash + self.name, self.data)
 
     @cached_property
     def readable(self) -> str:

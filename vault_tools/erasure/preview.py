@@ -4,7 +4,7 @@ from collections import Counter
 
 from vault_tools.erasure.inventory import Version
 from vault_tools.erasure.selection import Selection
-from vault_tools.text.display import counted
+from vault_tools.text.display import counted, name_some
 
 _MOST_PARTS_NAMED = 8
 
@@ -46,16 +46,11 @@ def _describe_path(selection: Selection, versions: list[Version], new_path: str)
         clauses.append(f"{removed} of its {len(versions)} versions")
     parts = list(dict.fromkeys(part for one in taken for part in one.parts))
     if parts:
-        clauses.append(f"from {counted(len(taken) - removed, 'version')}: {_name_parts(parts)}")
+        clauses.append(
+            f"from {counted(len(taken) - removed, 'version')}: {name_some(parts, _MOST_PARTS_NAMED)}"
+        )
     if any(version not in selection.taken for version in on_disk):
         clauses.append("the current text stays")
     if new_path != versions[0].path:
         clauses.append(f"it is renamed {new_path}")
     return "; ".join(clauses)
-
-
-def _name_parts(parts: list[str]) -> str:
-    named = ", ".join(parts[:_MOST_PARTS_NAMED])
-    if len(parts) > _MOST_PARTS_NAMED:
-        named += f" and {len(parts) - _MOST_PARTS_NAMED} more"
-    return named

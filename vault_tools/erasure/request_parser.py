@@ -54,9 +54,9 @@ class Understood(NamedTuple):
             return f"{topic}; from any time"
         written = "written"
         if self.period.start > time_ranges.BEGINNING:
-            written += f" from {_day(self.period.start)}"
+            written += f" from {dates.day(self.period.start)}"
         if self.period.end < time_ranges.FOREVER:
-            written += f" up to and including {_day(self.period.end - 1)}"
+            written += f" up to and including {dates.day(self.period.end - 1)}"
         return f"{topic}; {written} (UTC)"
 
 
@@ -101,7 +101,3 @@ def _is_function_word(word: str) -> bool:
 
 def _collapse_spaces(text: str) -> str:
     return " ".join(text.split())
-
-
-def _day(moment: float) -> str:
-    return dates.iso(moment).partition("T")[0]

@@ -26,7 +26,7 @@ _GIT_SHORT_NAME = "git~1"
 
 def preferred_path(item: Item, slug: str) -> str:
     """Return the item's path if nothing else is there, without `.md`."""
-    day = dates.iso(item.date).partition("T")[0]
+    day = dates.day(item.date)
     folders: list[str] = [item.area]
     if item.area != "global":
         folders.append(slug)

@@ -38,7 +38,7 @@ def retire_if_expired(entry: Document, now: float) -> list[Offer]:
     end = entry.access.valid_until
     if end is None or end >= now:
         return []
-    day = dates.iso(end).partition("T")[0]
+    day = dates.day(end)
     return [candidates.retirement(entry, note=f"It expired on {day}.", source=_SOURCE)]
 
 

@@ -21,7 +21,7 @@ def compose_fields(key: str, value: str, settled: SettledPreference) -> dict[str
     signal = settled.signal
     evidence = []
     for event in settled.events[-_QUOTED_EVENTS:]:
-        day = dates.iso(event.time).partition("T")[0]
+        day = dates.day(event.time)
         evidence.append(f"{day} {event.id}: {event.quote(signal.key)}")
     return {
         # A general preference is its sentence, and has no shorter value.

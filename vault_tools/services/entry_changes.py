@@ -1,7 +1,7 @@
 """Finds the entry that a command would change, and checks that it may."""
 
 from vault_tools.core.session import Session
-from vault_tools.errors import UsageError, VaultError
+from vault_tools.errors import ECHOED_CHARS, UsageError, VaultError
 from vault_tools.services import entry_names, lookup
 from vault_tools.services.lookup import Located
 from vault_tools.text.decoding import encode_like
@@ -58,9 +58,7 @@ def writable_path(session: Session, typed: str) -> tuple[str, list[str]]:
     is_whitelisted = path == layout.README or path.startswith(prefixes)
     if not is_whitelisted or not path.lower().endswith(".md") or layout.is_ignored(path):
         command = CommandName(session.command.name)
-        message = phrase(
-            "{command} may not write {path!r}.", command=command, path=typed[: lookup.ECHOED_CHARS]
-        )
+        message = phrase("{command} may not write {path!r}.", command=command, path=typed[:ECHOED_CHARS])
         hint = f"Name a .md file under {' or '.join(prefixes)}, or README.md."
         raise VaultError("bad_path", message, hint)
     return path, [*session.guidance_folders, layout.README]

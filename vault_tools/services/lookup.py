@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from vault_tools.core.results import SHORT_REVISION
 from vault_tools.core.session import Session
-from vault_tools.errors import NotFoundError, UsageError, VaultError
+from vault_tools.errors import ECHOED_CHARS, NotFoundError, UsageError, VaultError
 from vault_tools.services import entry_names
 from vault_tools.text.phrases import CommandName, phrase
 from vault_tools.vault import layout, paths, preference_override
@@ -15,8 +15,6 @@ from vault_tools.vault.format.documents import Document
 from vault_tools.vault.format.sections import Section
 from vault_tools.vault.visibility import Access, View, visible
 
-# How much of a name an error repeats, and how many sections its hint lists.
-ECHOED_CHARS = 200
 _MAX_LISTED_SECTIONS = 30
 
 

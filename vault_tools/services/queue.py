@@ -11,7 +11,6 @@ from typing import NamedTuple
 from vault_tools.core.blocks import Block, Line
 from vault_tools.core.session import Session
 from vault_tools.errors import VaultError
-from vault_tools.local import bindings
 from vault_tools.vault import layout, naming, paths, pending_erasure
 from vault_tools.vault.change import Change
 from vault_tools.vault.format import candidates, documents
@@ -168,7 +167,7 @@ def proposed_lines(proposed: list[Proposed]) -> Iterator[Block]:
 
 def _describe_pause(session: Session) -> str | None:
     """Return the sentence that says that the project is paused, if it is."""
-    if session.slug in bindings.load(session.vault).paused:
+    if session.is_paused:
         return f"The project {session.slug} is paused, so nothing is proposed."
     return None
 

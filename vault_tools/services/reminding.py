@@ -4,7 +4,7 @@ import time
 
 from vault_tools.core.session import Session
 from vault_tools.learning import reminders
-from vault_tools.local import bindings, machine_settings, stores
+from vault_tools.local import machine_settings, stores
 from vault_tools.local.conversation_marks import ConversationMarks
 from vault_tools.text.display import counted
 
@@ -16,8 +16,7 @@ _ANNOUNCED = "candidates announced"
 
 def is_on(session: Session) -> bool:
     """Return whether this machine wants reminders, and the project is not paused."""
-    is_paused = session.slug in bindings.load(session.vault).paused
-    return not is_paused and machine_settings.load().get("reminders") != "off"
+    return not session.is_paused and machine_settings.load().get("reminders") != "off"
 
 
 def remind_of_prompt(session: Session, conversation: str, prompt: str) -> str:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from vault_tools.core.blocks import Block, Line
 from vault_tools.core.session import Session
-from vault_tools.errors import NotFoundError
+from vault_tools.errors import ECHOED_CHARS, NotFoundError
 from vault_tools.services import lookup
 from vault_tools.services.loading import load_visible
 from vault_tools.text.context_markers import without_injected
@@ -40,7 +40,7 @@ def load_conversation(session: Session, name: str, view: View) -> SavedConversat
             saved = _read_files(session, view, path, [path])
     if saved.turns:
         return saved
-    message = f"The project {session.slug} has no conversation {name[: lookup.ECHOED_CHARS]!r}"
+    message = f"The project {session.slug} has no conversation {name[:ECHOED_CHARS]!r}"
     if view.purpose == "outbound":
         message += " that may leave this machine"
     raise NotFoundError(

@@ -12,8 +12,6 @@ from vault_tools.services.queue import Proposed
 if TYPE_CHECKING:
     from vault_tools.services.context_text import ContextPack
 
-# Far more than any client's session id needs.
-CONVERSATION_ID_CHARS = 500
 
 # Nobody has reviewed these notes, so they get only a small part of a context pack.
 _MAX_PROJECT_NOTES = 8

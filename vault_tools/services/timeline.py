@@ -130,7 +130,4 @@ def _parse(path: str, data: bytes | None) -> Document | None:
     """Return a file as an entry, or None if it is not Markdown that can be read."""
     if data is None or not path.lower().endswith(".md"):
         return None
-    try:
-        return documents.parse(path, data)
-    except VaultError:
-        return None
+    return documents.try_parse(path, data)

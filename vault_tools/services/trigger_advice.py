@@ -3,7 +3,6 @@
 import shlex
 
 from vault_tools.core.session import Session
-from vault_tools.errors import VaultError
 from vault_tools.vault import layout
 from vault_tools.vault.format import documents
 from vault_tools.vault.format.documents import Document
@@ -39,12 +38,8 @@ def warn_if_unaimed(session: Session, entry: Document) -> None:
 
 def warn_of_losses(session: Session, path: str, before: bytes, after: bytes) -> None:
     """Warn if a file's new version lacks a trigger, alias, tag or check that the old one had."""
-    try:
-        old = documents.parse(path, before)
-    except VaultError:
-        # A file that cannot be read has none, and may still be replaced.
-        return
-    if losses := describe_losses(old, documents.parse(path, after)):
+    old = documents.try_parse(path, before)
+    if old and (losses := describe_losses(old, documents.parse(path, after))):
         session.warn(f"{losses} `memory history {shlex.quote(path)}` has the earlier version.")
 
 

@@ -7,7 +7,7 @@ from contextlib import suppress
 
 from vault_tools.core.session import Session, open_session
 from vault_tools.errors import VaultError
-from vault_tools.local import bindings, machine_settings, stores
+from vault_tools.local import machine_settings, stores
 from vault_tools.services import context_text, reminding
 from vault_tools.services.loading import load_visible
 from vault_tools.text.checksums import checksum
@@ -77,11 +77,10 @@ def _guidance_in(entry: Document, section: Section) -> str:
 
 def _target(session: Session) -> Target:
     assert session.checkout
-    is_paused = session.slug in bindings.load(session.vault).paused
     return Target(
         root=str(session.checkout.root),
         slug=session.slug,
-        mode=firing.OFF if is_paused else trigger_mode(),
+        mode=firing.OFF if session.is_paused else trigger_mode(),
         marks_folder=str(stores.CONVERSATION_MARKS.path(session.vault)),
         counts_file=str(stores.TRIGGER_COUNTS.path(session.vault)),
         reminds=reminding.is_on(session),

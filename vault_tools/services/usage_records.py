@@ -14,7 +14,7 @@ from vault_tools.vault.vault import Vault
 def last_days(vault: Vault) -> dict[str, str]:
     """Return the last day on which this machine used each path. A lesson that fired was used."""
     uses = list(usage.last_days(vault).items())
-    uses += [(event.path, dates.iso(event.time).partition("T")[0]) for event in trigger_counts.load(vault)]
+    uses += [(event.path, dates.day(event.time)) for event in trigger_counts.load(vault)]
     # Of the days for one path, the latest sorts last and so stays.
     return dict(sorted(uses))
 

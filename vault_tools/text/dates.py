@@ -85,6 +85,11 @@ def iso(moment: float) -> str:
     return when.isoformat() + "Z"
 
 
+def day(moment: float) -> str:
+    """Return the day of a POSIX time in UTC, as `2026-03-01`."""
+    return iso(moment).partition("T")[0]
+
+
 def age(seconds: float) -> str:
     """Return a time that has passed in words, such as "3 days ago"."""
     for unit, size in (("day", DAY), ("hour", HOUR), ("minute", MINUTE)):

@@ -1,6 +1,7 @@
 """Makes text safe and short enough to show."""
 
 import re
+from collections.abc import Sequence
 
 _CONTROLS = "[\x00-\x1f\x7f-\x9f]"
 # Escape codes, other controls but for tab and LF, and the marks that reorder text on screen.
@@ -39,3 +40,11 @@ def counted(number: int, noun: str) -> str:
     if number == 1:
         return f"1 {noun}"
     return f"{number} {noun}s"
+
+
+def name_some(names: Sequence[str], most: int) -> str:
+    """Return the first names and a count of the rest, such as "a, b and 3 more"."""
+    named = ", ".join(names[:most])
+    if len(names) > most:
+        named += f" and {len(names) - most} more"
+    return named

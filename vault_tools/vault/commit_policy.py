@@ -105,7 +105,4 @@ def _extract_text(data: bytes) -> str:
 def _try_parse(path: str, data: bytes) -> Document | None:
     if len(data) > limits.FILE_BYTES:
         return None
-    try:
-        return documents.parse(path, data)
-    except VaultError:
-        return None
+    return documents.try_parse(path, data)

@@ -9,7 +9,7 @@ from vault_tools.core.requests import Arg, Request
 from vault_tools.core.results import Result
 from vault_tools.core.session import Session
 from vault_tools.learning import usage
-from vault_tools.local import bindings, hook_state
+from vault_tools.local import hook_state
 from vault_tools.services.context_text import ContextPack, Item, Piece
 
 Client = Annotated[str, Arg("the client that calls, such as claude or codex", "NAME")]
@@ -30,11 +30,6 @@ class HookEvent(Request[Injection]):
     """What every event of a client has."""
 
     conversation: Annotated[str, Arg("the client's session id", "ID")] = ""
-
-
-def is_paused(session: Session) -> bool:
-    """Return whether the person has paused the project on this machine."""
-    return session.slug in bindings.load(session.vault).paused
 
 
 def was_given(piece: Piece, given: set[str]) -> bool:

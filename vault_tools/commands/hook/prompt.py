@@ -7,7 +7,6 @@ from vault_tools.commands.hook.injection import (
     HookEvent,
     Injection,
     is_new,
-    is_paused,
     record_injection,
     was_given,
 )
@@ -32,7 +31,7 @@ class PromptSent(HookEvent):
 
 def prompt(session: Session, request: PromptSent) -> Injection:
     """Return the entries that clearly bear on a prompt and are new to the conversation, or else nothing."""
-    if is_paused(session) or not request.prompt.strip():
+    if session.is_paused or not request.prompt.strip():
         return Injection("")
     pack = ContextPack(_PROMPT_BYTES, context_text.count_bytes)
     given_before = hook_state.load_given(session.vault, request.conversation)

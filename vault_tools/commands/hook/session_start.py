@@ -9,7 +9,6 @@ from vault_tools.commands.hook.injection import (
     HookEvent,
     Injection,
     is_new,
-    is_paused,
     record_injection,
 )
 from vault_tools.core.requests import Arg
@@ -61,7 +60,7 @@ def session_start(session: Session, request: SessionStart) -> Opening:
     if not request.resumed:
         # After a compaction, every lesson may fire again.
         ConversationMarks(marks_folder, request.conversation).clear()
-    if request.discarded or is_paused(session):
+    if request.discarded or session.is_paused:
         return Opening("")
     pack = opening_pack(session, request.conversation, request.client)
     hook_state.drop_old_conversations(session.vault)

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Annotated
 
-from vault_tools.commands.hook.injection import Client, HookEvent, Injection, is_paused, record_injection
+from vault_tools.commands.hook.injection import Client, HookEvent, Injection, record_injection
 from vault_tools.commands.hook.session_start import opening_pack
 from vault_tools.core.requests import Arg
 from vault_tools.core.session import Session
@@ -19,7 +19,7 @@ class SubagentStart(HookEvent):
 
 def subagent_start(session: Session, request: SubagentStart) -> Injection:
     """Return the project's context pack, or nothing in a paused project."""
-    if is_paused(session):
+    if session.is_paused:
         return Injection("")
     pack = opening_pack(session, request.conversation, request.client)
     # A subagent gets no prompts, so what it was given need not be remembered.

@@ -8,7 +8,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from typing import Annotated
 
-from vault_tools.commands.hook.injection import Client, Injection, is_paused, record_injection
+from vault_tools.commands.hook.injection import Client, Injection, record_injection
 from vault_tools.core.requests import Arg, Request
 from vault_tools.core.session import Session
 from vault_tools.learning import recurring_errors
@@ -80,7 +80,7 @@ def _late_context(session: Session, request: ToolUse) -> str:
     is_due = False
     with suppress(OSError):
         is_due = ConversationMarks(marks_folder, request.conversation, request.agent).claim(SESSION_CONTEXT)
-    if not is_due or is_paused(session) or _printed_a_pack(request.event().call):
+    if not is_due or session.is_paused or _printed_a_pack(request.event().call):
         return ""
     pack = opening_pack(session, request.conversation, request.client)
     record_injection(session, request.conversation, pack, set())

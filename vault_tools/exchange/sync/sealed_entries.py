@@ -3,14 +3,12 @@
 import posixpath
 from typing import NamedTuple
 
-from vault_tools.errors import VaultError
 from vault_tools.exchange.sync.lineage import Move
 from vault_tools.exchange.sync.marking import with_confidentiality
 from vault_tools.exchange.sync.sides import Files, Side
 from vault_tools.vault import layout, naming
 from vault_tools.vault.format import candidates, documents
 from vault_tools.vault.format.candidates import Proposal
-from vault_tools.vault.format.documents import Document
 from vault_tools.vault.git.merge_commits import File
 from vault_tools.vault.git.repository import Repository
 from vault_tools.vault.secrets import sealing
@@ -43,7 +41,7 @@ def take_plain_versions(repository: Repository, base: Files, sealer: Side, other
         if file in (sealer.files.get(path), base.get(path)) or not path.lower().endswith(".md"):
             continue
         data = repository.blob(file.revision) or b""
-        document = _parse(path, data)
+        document = documents.try_parse(path, data)
         if document is None or document.sealed:
             continue
         proposal = None
@@ -98,14 +96,14 @@ def is_withheld(path: str) -> bool:
 def seal_withheld(vault: Vault, repository: Repository, files: Files) -> None:
     """Seal each candidate that `withhold` has made here or elsewhere, if this machine has the key."""
     for path in list(filter(is_withheld, files)):
-        file = _parse(path, repository.blob(files[path].revision) or b"")
+        file = documents.try_parse(path, repository.blob(files[path].revision) or b"")
         if file is None or file.sealed:
             continue
         candidate = candidates.read(file)
         proposal = candidate.proposal
         if proposal.target not in files:
             continue
-        target = _parse(proposal.target, repository.blob(files[proposal.target].revision) or b"")
+        target = documents.try_parse(proposal.target, repository.blob(files[proposal.target].revision) or b"")
         keys = sealing.Keys(vault)
         if target and target.sealed and keys.can_open(target):
             name, _ = keys.unseal(target)
@@ -134,10 +132,3 @@ def _follow_move(sealer: Side, other: Side, move: Move, plain_path: str) -> None
     destination = folder + posixpath.basename(move.new.path)
     if was_moved and folder and move.new.path in sealer.files and destination not in other.files:
         sealer.files[destination] = sealer.files.pop(move.new.path)
-
-
-def _parse(path: str, data: bytes) -> Document | None:
-    try:
-        return documents.parse(path, data)
-    except VaultError:
-        return None

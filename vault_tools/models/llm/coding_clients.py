@@ -130,7 +130,7 @@ def _codex_provider_settings() -> list[str]:
 def _read_codex_settings() -> dict[str, Any]:
     import tomlkit
 
-    file = Path(os.environ.get("CODEX_HOME") or Path.home() / ".codex", "config.toml")
+    file = Path(os.path.expanduser(os.environ.get("CODEX_HOME") or "~/.codex"), "config.toml")
     if not file.exists():
         return {}
     try:

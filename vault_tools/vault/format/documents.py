@@ -171,6 +171,14 @@ def parse(path: str, data: bytes) -> Document:
     )
 
 
+def try_parse(path: str, data: bytes) -> Document | None:
+    """Return a file as `parse` does, or None if it cannot be read."""
+    try:
+        return parse(path, data)
+    except VaultError:
+        return None
+
+
 def _declared_kind(path: str, fields: Fields) -> str | None:
     """Return the kind that the folder gives, or else the one that the field does."""
     area = layout.area_of(path)
