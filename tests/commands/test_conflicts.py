@@ -55,3 +55,10 @@ def test_a_lesson_is_compared_under_its_section_name_only_if_it_has_one(memory, 
         (None, "Always squash commits."),
         ("History", "Never squash commits."),
     }
+
+
+def test_the_closest_entry_of_a_small_vault_is_not_related_for_that_alone(memory, lesson, model, monkeypatch):
+    monkeypatch.setenv("AGENT_MEMORY_MODEL", str(model))
+    memory.capture(**lesson)
+    assert memory.remember("Deploy only from main, with `make release`.").related == []
+    assert memory.remember("Staging runs in eu-west-1.").related == []

@@ -175,5 +175,5 @@ def test_neighbours_are_the_closest_guidance(either, lessons):
     for number, text in enumerate(lessons):
         either.put(str(number), text)
     either.put("log", "Use yarn install, never pnpm.", folder="logs/shop")
-    hits = either.index.neighbours(either.view, "Use yarn install, never pnpm.", 3)
+    hits = [hit for hit, _ in either.index.neighbours(either.view, "Use yarn install, never pnpm.", 3)]
     assert (len(hits), hits[0].title) == (3, "Install with pnpm")

@@ -279,7 +279,7 @@ def _list_close_entries(session: Session, selection: Selection) -> None:
     topic = " ".join(selection.criteria.words)
     limit = _MOST_RELATED + len(selection.taken)
     hits = session.index.search(view, [topic], kinds=layout.KINDS, limit=limit).hits
-    neighbours = session.index.neighbours(view, topic, limit, plausible=True)
+    neighbours = [hit for hit, _ in session.index.neighbours(view, topic, limit, plausible=True)]
     for hit in (*hits, *neighbours):
         selection.spared.setdefault(hit.path, "it is close, but does not have all the words")
 

@@ -97,7 +97,7 @@ def _find_closest(session: Session, view: View, candidate: Candidate) -> Iterato
     from vault_tools.guards.similar_pairs import resemble
 
     body = candidate.file.body
-    for hit in session.index.neighbours(view._replace(purpose="recall"), body, 1):
+    for hit, _ in session.index.neighbours(view._replace(purpose="recall"), body, 1):
         if resemble(hit.text, body):
             yield from _load_related(session, view, hit.path, hit.section, "similar")
 

@@ -17,7 +17,7 @@ from vault_tools.search.file_index import FileIndex
 from vault_tools.search.large_builds import BuildJob, BuildStrategy, Handover
 from vault_tools.search.query import Query
 from vault_tools.search.ranking import Ranked, Ranking
-from vault_tools.search.results import POINTED_KINDS, Found, Hit, IndexedFile, Mode
+from vault_tools.search.results import POINTED_KINDS, Found, Hit, IndexedFile, Mode, Neighbour
 from vault_tools.search.semantic import Meaning
 from vault_tools.search.shard import Slice
 from vault_tools.search.vectors import Vectors
@@ -141,7 +141,7 @@ class SearchIndex(FileIndex):
         chosen = prompt_relevance.choose(corpus, prompt, meanings, prompt_relevance.POINTER_THRESHOLD)
         return [place.segment.file(place.file) for place in map(corpus.place, chosen)]
 
-    def neighbours(self, view: View, text: str, limit: int, plausible: bool = False) -> list[Hit]:
+    def neighbours(self, view: View, text: str, limit: int, plausible: bool = False) -> list[Neighbour]:
         """Return the guidance closest to `text`, which never leaves this machine: it may be confidential.
 
         With `plausible`, an entry must share a word with it, or be somewhat close in meaning.
@@ -159,7 +159,12 @@ class SearchIndex(FileIndex):
             meaning = semantic.no_meaning(corpus)
         ranking = Ranking(corpus, asked, meaning)
         among = ranking.plausible() if plausible else ranking.related()
-        return self._hits(corpus, ranking.best(among, limit), explain=False)
+        is_on_subject = ranking.on_subject()
+        return [
+            Neighbour(hit, is_on_subject=bool(is_on_subject[corpus.entry_of[ranked.passage]]))
+            for ranked in ranking.best(among, limit)
+            for hit in self._hits(corpus, [ranked], explain=False)
+        ]
 
     def corpus(self, view: View, kinds: Collection[str], handover: Handover | None = None) -> Corpus:
         """Return the entries that a search for these kinds ranks."""

@@ -51,6 +51,8 @@ WORD_SHARE_ADDED_BY_MODEL = 0.26
 # Beside a clear hit, weaker ones are shown down to these shares of its score and of the chance cosine.
 SHARE_OF_BEST = 0.2
 SHARE_OF_CHANCE = 0.5
+# Any two rules of software are closer than chance, so two on one subject need twice that cosine.
+SAME_SUBJECT = 2 * CHANCE
 
 MOST_TERMS_EXPLAINED = 20
 
@@ -112,6 +114,10 @@ class Ranking:
     def related(self) -> NDArray[np.bool_]:
         """Return which entries have anything at all in common with the query."""
         return self._evidence > 0
+
+    def on_subject(self) -> NDArray[np.bool_]:
+        """Return which entries are far closer in meaning than chance, as far as the model can tell."""
+        return self._closeness >= SAME_SUBJECT * self._meaning.coverage
 
     def best(self, among: NDArray[np.bool_], limit: int) -> list[Ranked]:
         """Return the first entries by keywords matched, then by score, then by being newer."""

@@ -43,6 +43,14 @@ class Hit(NamedTuple):
     explanation: str | None = None
 
 
+class Neighbour(NamedTuple):
+    """One of the entries that are closest to a text."""
+
+    hit: Hit
+    # In a small vault even the closest may be about something else.
+    is_on_subject: bool
+
+
 class Found(NamedTuple):
     """The hits of a search, and how many more there were."""
 

@@ -36,10 +36,11 @@ class Comparison(NamedTuple):
     old: Claim
     old_entry: Document
     old_section: str | None
+    is_on_subject: bool
 
 
 class Neighbours(NamedTuple):
-    """An entry's conflicts, gravest first, and the paths of the closest entries that were left undecided."""
+    """An entry's conflicts, gravest first, and the paths of the undecided entries on its subject."""
 
     conflicts: list[Conflict]
     related: list[str]
@@ -74,7 +75,7 @@ def judge_neighbours(
         found += ask_model(session, view, entry, undecided)
     conflicts = sorted(dict.fromkeys(found), key=lambda conflict: GRAVEST_FIRST.index(conflict.relation))
     decided = {conflict.path for conflict in conflicts}
-    closest = dict.fromkeys(comparison.old_entry.path for comparison in undecided)
+    closest = dict.fromkeys(comparison.old_entry.path for comparison in undecided if comparison.is_on_subject)
     return Neighbours(conflicts, related=[path for path in closest if path not in decided][:_RELATED])
 
 
@@ -128,26 +129,25 @@ def _find_comparisons(
         new = claim_of(entry, section)
         if new is None:
             continue
-        for old_entry, old_section in _load_neighbours(session, view, new, {entry.path, *ignoring}):
+        for comparison in _pair_with_neighbours(session, view, new, {entry.path, *ignoring}):
             # One preference overrides another of the same key, so they do not conflict.
-            if preference_key and preference_key == layout.preference_key(old_entry.path):
-                continue
-            old = claim_of(old_entry, old_section)
-            if old:
-                yield Comparison(new=new, old=old, old_entry=old_entry, old_section=old_section.name)
+            if not preference_key or preference_key != layout.preference_key(comparison.old_entry.path):
+                yield comparison
 
 
-def _load_neighbours(
-    session: Session, view: View, claim: Claim, ignoring: Collection[str]
-) -> Iterator[tuple[Document, Section]]:
-    """Yield the visible sections that are nearest to a claim, the nearest first."""
-    hits = [
-        hit for hit in session.index.neighbours(view, claim.text, _NEIGHBOURS) if hit.path not in ignoring
-    ]
-    entries = {entry.path: entry for entry in load_visible(session, view, [hit.path for hit in hits])}
-    for hit in hits:
-        if hit.path not in entries:
+def _pair_with_neighbours(
+    session: Session, view: View, new: Claim, ignoring: Collection[str]
+) -> Iterator[Comparison]:
+    """Yield a claim with each of the visible claims that are nearest to it, the nearest first."""
+    neighbours = session.index.neighbours(view, new.text, _NEIGHBOURS)
+    paths = [hit.path for hit, _ in neighbours if hit.path not in ignoring]
+    entries = {entry.path: entry for entry in load_visible(session, view, paths)}
+    for hit, is_on_subject in neighbours:
+        entry = entries.get(hit.path)
+        if entry is None:
             continue
-        for section in entries[hit.path].sections:
-            if section.name == hit.section:
-                yield entries[hit.path], section
+        for section in entry.sections:
+            if section.name == hit.section and (old := claim_of(entry, section)):
+                yield Comparison(
+                    new, old, old_entry=entry, old_section=section.name, is_on_subject=is_on_subject
+                )

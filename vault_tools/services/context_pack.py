@@ -129,7 +129,7 @@ class _Filler:
         found = index.search(self._view, terms, kinds=layout.GUIDANCE_KINDS, limit=limit)
         hits = [hit for hit in found.hits if hit.path in in_force]
         if found.omitted and len(hits) < _MAX_RELEVANT:
-            hits += index.neighbours(self._view, " ".join(terms), _MAX_NEIGHBOURS)
+            hits += [hit for hit, _ in index.neighbours(self._view, " ".join(terms), _MAX_NEIGHBOURS)]
         new_hits = [hit for hit in hits if hit.path in in_force and hit.path not in self._complete]
         for hit in new_hits[:_MAX_RELEVANT]:
             fits = self._pack.add_pieces(self._load_pieces(hit.path, hit.section), "Relevant to the query")
