@@ -23,3 +23,16 @@ def test_a_model_that_cannot_be_used_is_a_warning(memory, monkeypatch):
     [warning] = memory.status().warnings
     assert "keywords only" in warning
     assert "memory model fetch nobody/unfetched" in warning
+
+
+def test_a_file_that_sync_left_out_is_no_hand_edit_and_needs_no_git_program(
+    memory, lesson, vault, git, monkeypatch
+):
+    saved = memory.capture(**lesson)
+    git(vault, "update-index", "--skip-worktree", saved.path)
+    (vault / saved.path).unlink()
+    monkeypatch.setenv("PATH", "")
+
+    assert memory.status().uncommitted == 0
+    diagnosis = memory.doctor()
+    assert any(saved.path in finding.message for finding in diagnosis.notes + diagnosis.problems)

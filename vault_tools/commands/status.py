@@ -215,6 +215,7 @@ def _read_trigger_week(session: Session, everywhere: bool) -> TriggerWeek:
 
 def _read_vault_state(session: Session) -> _VaultState:
     """Return as much as can be read. A fault is a warning, since this is where a person looks for it."""
+    from vault_tools.vault.git import left_out
     from vault_tools.vault.git.repository import Repository
 
     vault = session.vault
@@ -223,7 +224,7 @@ def _read_vault_state(session: Session) -> _VaultState:
         state.review = vault.settings().review
         if vault.has_history:
             repository = Repository(vault.root)
-            state.uncommitted = len(repository.differing())
+            state.uncommitted = len(set(repository.differing()) - left_out.paths(repository))
             state.commit = repository.head_id() or None
             state.sync = sync_status.read(vault)
     except VaultError as error:

@@ -23,3 +23,16 @@ def test_the_extensions_go_and_git_still_reads_every_entry(shop, git, version):
     assert b"TREE" not in index.read_bytes()
     assert git(shop, "ls-files", "--stage", "-v") == entries
     git(shop, "fsck", "--strict")
+
+
+@pytest.mark.parametrize("version", ["3", "4"])
+def test_the_marked_paths_are_found(shop, git, version):
+    marked = {"folder/aa", "folder/" + "a" * 200, "folder/b", "笔记.md"}
+    (shop / "folder").mkdir()
+    for path in [*marked, "folder/a", "folder/c"]:
+        (shop / path).write_text("text")
+    git(shop, "add", ".")
+    git(shop, "update-index", "--skip-worktree", *marked)
+    git(shop, "update-index", "--index-version", version)
+
+    assert index_format.find_skip_worktree((shop / ".git" / "index").read_bytes()) == marked

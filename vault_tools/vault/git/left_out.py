@@ -7,13 +7,12 @@ from collections.abc import Mapping
 from pathlib import Path
 
 from vault_tools.vault import disk
-from vault_tools.vault.git import committing, failures, program
+from vault_tools.vault.git import committing, failures, index_format, program
 from vault_tools.vault.git.merge_commits import File
 from vault_tools.vault.git.repository import Repository
 
-# Git writes this version of the index unless an entry needs a mark, so it spares most vaults a process.
+# Git writes this version of the index unless an entry needs a mark, so most need not be parsed.
 _UNMARKED_INDEX = b"DIRC\0\0\0\2"
-_MARKED = "S "
 
 
 def stage(repository: Repository, work_folder: Path, files: Mapping[str, File]) -> None:
@@ -31,19 +30,20 @@ def stage(repository: Repository, work_folder: Path, files: Mapping[str, File]) 
 
 
 def paths(repository: Repository) -> set[str]:
-    """Return the paths that have the mark."""
+    """Return the paths that have the mark. It runs no program, since reads ask too."""
     try:
-        with open(repository.folder / "index", "rb") as index:
-            if index.read(len(_UNMARKED_INDEX)) == _UNMARKED_INDEX:
-                return set()
+        index = (repository.folder / "index").read_bytes()
     except FileNotFoundError:
         return set()
-    lines = _run(repository, "ls-files", "-t", "-z").split("\0")
-    return {line.removeprefix(_MARKED) for line in lines if line.startswith(_MARKED)}
+    if index.startswith(_UNMARKED_INDEX):
+        return set()
+    with repository.explained():
+        # libgit2 names the fault of a damaged index.
+        repository.git.index.read()
+    return index_format.find_skip_worktree(index)
 
 
-def _run(repository: Repository, *arguments: str, index: Path | None = None, stdin: str = "") -> str:
+def _run(repository: Repository, *arguments: str, index: Path, stdin: str) -> None:
     done = program.run(repository.root, *arguments, index=index, stdin=stdin)
     if done.returncode:
         raise failures.explain(repository.root, done.stderr.strip())
-    return done.stdout
