@@ -46,3 +46,11 @@ def test_a_name_that_is_not_utf8_is_skipped_and_reported(memory, by_hand):
         == [good]
     )
     assert "not UTF-8" in memory.doctor().problems[0].message
+
+
+def test_the_links_into_a_vault_that_has_moved_are_named(memory, lesson, vault, home, cli):
+    memory.capture(**lesson)
+    vault.rename(home / "moved")
+    cli("config", "set", "vault", home / "moved", scoped=False)
+
+    assert f"{home}/.agents/logs is a link to {vault}/logs, which is missing." in cli("doctor").out

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from vault_tools.local import adoption, bindings, workspaces
 from vault_tools.vault import app_dirs, identity
 from vault_tools.vault.git import nested
-from vault_tools.vault.vault import Vault
+from vault_tools.vault.vault import SHORTCUTS, Vault
 
 
 class Misplaced(NamedTuple):
@@ -30,6 +30,7 @@ def check(vault: Vault) -> Iterator[Misplaced]:
     for repository in nested.find(vault.root):
         message = f"{repository.path} is another Git repository, whose history `forget` cannot erase."
         yield Misplaced(message, "Keep it outside the vault if it holds anything private.")
+    yield from _check_shortcuts()
     yield from _check_leftovers(vault)
 
 
@@ -48,6 +49,15 @@ def _check_workspaces() -> Iterator[Misplaced]:
                     "If it has moved, its repositories now use the personal vault."
                 )
                 yield Misplaced(message, hint, is_problem=True)
+
+
+def _check_shortcuts() -> Iterator[Misplaced]:
+    """Yield the links into a vault that has moved away."""
+    for name in SHORTCUTS:
+        link = app_dirs.agents_home() / name
+        if link.is_symlink() and not link.exists():
+            message = f"{link} is a link to {link.readlink()}, which is missing."
+            yield Misplaced(message, "Delete the link. `memory install` then makes one into the vault.")
 
 
 def _check_leftovers(vault: Vault) -> Iterator[Misplaced]:

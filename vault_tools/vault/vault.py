@@ -14,6 +14,8 @@ from vault_tools.vault.folders import git_folder_of, work_folder_of
 from vault_tools.vault.identity import Identity
 
 FORMAT = 1
+# The folders of the personal vault that have a link in ~/.agents.
+SHORTCUTS = ("logs", "handoffs")
 REVIEW_MODES = ("ask", "strict")
 MASKABLE = ("email", "phone")
 
@@ -106,7 +108,7 @@ class Vault:
         """Point ~/.agents/logs and ~/.agents/handoffs into the personal vault, where those names are free."""
         if not self.is_personal:
             return
-        for name in ("logs", "handoffs"):
+        for name in SHORTCUTS:
             link = app_dirs.agents_home() / name
             with suppress(OSError):
                 (self.root / name).mkdir(exist_ok=True)

@@ -25,7 +25,7 @@ def with_real_paths(root: Path, changes: Sequence[Change], within: Collection[st
 def check_message(message: Message) -> None:
     """Refuse a commit message that seems to hold a secret."""
     # The reason is also searched as it was typed, since an escape written out could hide a token's start.
-    _refuse(commit_policy.find_secret("The title or reason", f"{message}\n{message.reason}"))
+    _refuse(commit_policy.find_secret("The title, first line or reason", f"{message}\n{message.reason}"))
 
 
 def check_bases(

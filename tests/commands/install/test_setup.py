@@ -23,7 +23,16 @@ def test_a_runtime_that_does_not_work_replaces_nothing(cli, snapshot, monkeypatc
 
 def test_the_demonstration_uses_the_model_that_was_just_chosen(cli, model, monkeypatch):
     monkeypatch.delenv("AGENT_MEMORY_MODEL")
-    assert "(hybrid search)" in cli("install", "--yes", "--model", model, scoped=False).out
+    shown = cli("install", "--yes", "--model", model, scoped=False).out
+    assert "(hybrid search)" in shown
+    assert f"use the search model {model}" in shown
+
+
+def test_a_model_that_could_not_be_had_is_not_listed_as_done(cli, home, monkeypatch):
+    monkeypatch.delenv("AGENT_MEMORY_MODEL")
+    done = cli("install", "--yes", "--json", "--model", home / "missing", scoped=False).json
+    assert "search on keywords, with no model" in done["actions"]
+    assert any("There is no model" in warning for warning in done["warnings"])
 
 
 def test_the_demonstration_holds_the_wrong_command_and_passes_the_right_one(cli):

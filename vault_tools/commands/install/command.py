@@ -65,9 +65,11 @@ def install(session: Session, request: Install) -> SetupResult:
     installed.choices = installed.choices.updated_with(_requested_choices(request, clients))
 
     vault_roots = [vault.root, *session.vault_roots]
-    actions = _describe_actions(session, request, vault, installed.choices)
+    actions = _describe_actions(request, vault, installed.choices)
     steps = _plan_steps(Path(sys.executable), installed, vault_roots, request.force)
-    proposal = installation.describe_plan(actions, steps, with_diffs=request.dry_run)
+    wanted_model = request.model or session.model_name or "the default (about 130 MB), unless one is here"
+    planned = [*actions, f"get a search model: {wanted_model}"]
+    proposal = installation.describe_plan(planned, steps, with_diffs=request.dry_run)
     if not installation.confirm_plan(session, request, proposal, request.agreed):
         return proposal
     _refuse_bypass_of_strict_review(session, request, vault)
@@ -80,7 +82,7 @@ def install(session: Session, request: Install) -> SetupResult:
     setup.set_up_vault(session, is_named=bool(request.vault), review=request.review, work=texts(request.work))
     # Planned again, since the runtime may be a new one, and the files may have changed in the meantime.
     steps = _plan_steps(python, installed, vault_roots, request.force)
-    result = installation.carry_out(actions, steps, installed)
+    result = installation.carry_out([*actions, _describe_search(session)], steps, installed)
 
     to_do = _start_service(installed.choices)
     to_do += diagnostics.left_to_do(installed.choices, vault.settings().review)
@@ -120,8 +122,8 @@ def _requested_choices(request: Install, clients: list[str]) -> Choices:
     )
 
 
-def _describe_actions(session: Session, request: Install, vault: Vault, choices: Choices) -> list[str]:
-    """Return the lines of the plan that are not about one file."""
+def _describe_actions(request: Install, vault: Vault, choices: Choices) -> list[str]:
+    """Return the lines of the plan that are not about one file or the model."""
     actions = []
     if runtime.runs_from_a_cache():
         actions.append(f"copy this package to {runtime.home()}, since it runs from a cache")
@@ -135,10 +137,16 @@ def _describe_actions(session: Session, request: Install, vault: Vault, choices:
         actions.append(f"set the review mode to {request.review}")
     for folder in texts(request.work):
         actions.append(f"give the repositories below {folder} a vault of their own")
-    model = request.model or session.model_name or "by default (about 130 MB)"
-    actions.append(f"use the search model {model}")
     actions.append(f"set up these clients: {table.join_titles(choices.clients)}")
     return actions
+
+
+def _describe_search(session: Session) -> str:
+    """Return the line that says which model is in use, which may not be the one that was planned."""
+    model = installation.model_in_use(session)
+    if model.problem or model.kind == "none":
+        return "search on keywords, with no model"
+    return f"use the search model {model.name}"
 
 
 def _plan_steps(python: Path, installed: Manifest, vault_roots: list[Path], force: bool) -> list[Step]:
