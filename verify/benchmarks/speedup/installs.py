@@ -10,7 +10,7 @@ from pathlib import Path
 from verify.benchmarks.bench import vaults
 from verify.benchmarks.bench.datasets import Item
 from verify.harness import checkouts, timing
-from verify.harness.timing import Spent as Spent
+from verify.harness.timing import Spent
 
 
 class Home:
