@@ -5,9 +5,9 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 
 from vault_tools.search.postings import Postings
-from vault_tools.search.whoosh_import import importing_whoosh
+from vault_tools.search.whoosh_import import WhooshImport
 
-with importing_whoosh():
+with WhooshImport():
     from whoosh.codec.whoosh3 import W3Codec, W3TermsReader
     from whoosh.fields import KEYWORD
     from whoosh.filedb.filestore import RamStorage

@@ -44,8 +44,3 @@ class WhooshImport:
         if self._has_placeholder:
             del sys.modules[_HTTP_CLIENT]
         self._warnings.__exit__(None, None, None)
-
-
-def importing_whoosh() -> WhooshImport:
-    """Return the context in which to import from Whoosh."""
-    return WhooshImport()

@@ -11,7 +11,7 @@ from pathlib import Path
 import pygit2
 
 from vault_tools import Memory
-from verify.accuracy.temporary_home import temporary_home
+from verify.harness.homes import temporary_home
 
 NAMES = ("AGENTS.md", "CLAUDE.md")
 MOST_CONTRADICTIONS_PER_RULE = 0.01

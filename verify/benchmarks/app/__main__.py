@@ -30,7 +30,7 @@ def main() -> int:
     options = parser.parse_args()
     if sys.platform != "linux" or min(options.entries, options.candidates, options.rounds) < 1:
         parser.error("it needs Linux, and at least one entry, candidate and round")
-    with temporary_home() as home:
+    with temporary_home(model=None) as home:
         keep_bytecode_in(home / "compiled")
         Memory().model_fetch(options.model)
         _fill_vault(home, options.entries, options.candidates)

@@ -19,7 +19,7 @@ from vault_tools.models.store import ModelStore
 from vault_tools.search import query, semantic
 from vault_tools.search.index import SearchIndex
 from vault_tools.search.vectors import Vectors
-from vault_tools.search.whoosh_import import importing_whoosh
+from vault_tools.search.whoosh_import import WhooshImport
 from vault_tools.text import dates
 from vault_tools.vault import app_dirs, layout
 from vault_tools.vault.vault import Vault
@@ -28,7 +28,7 @@ from verify.benchmarks.bench.basic_memory import BasicMemory
 from verify.benchmarks.bench.datasets import Question
 from verify.benchmarks.bench.vaults import SLUG
 
-with importing_whoosh():
+with WhooshImport():
     from whoosh import analysis, fields, index, qparser
 
 TOP = 5
