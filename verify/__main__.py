@@ -10,9 +10,12 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parents[1]
 VENV = ROOT / ".venv"
 PYTHON = VENV / ("Scripts/python.exe" if os.name == "nt" else "bin/python")
+# The slowest tests stand together, so a worker that is done takes some from another.
+_WHOLE_SUITE = ["-q", "--numprocesses=auto", "--dist=worksteal"]
 
 
 def main(argv: list[str]) -> int:
+    """Run the long check that `argv` names, or else pytest, and return its exit code."""
     checks = find_checks()
     if argv[:1] in (["-h"], ["--help"]):
         print(f"usage: python3 verify [PYTEST ARGUMENTS]\n       python3 verify {'|'.join(checks)} [--help]")
@@ -29,7 +32,7 @@ def main(argv: list[str]) -> int:
         # The caller's folder stays current, so that relative paths in the arguments mean what they typed.
         environment = {**os.environ, "PYTHONPATH": str(ROOT)}
         return subprocess.run([PYTHON, "-m", checks[argv[0]], *argv[1:]], env=environment).returncode
-    return subprocess.run([PYTHON, "-m", "pytest", *(argv or ["-q", "-n", "auto"])], cwd=ROOT).returncode
+    return subprocess.run([PYTHON, "-m", "pytest", *(argv or _WHOLE_SUITE)], cwd=ROOT).returncode
 
 
 def find_checks() -> dict[str, str]:
@@ -40,8 +43,9 @@ def find_checks() -> dict[str, str]:
 
 
 def build() -> None:
-    """Does nothing while the lock file, the project file and the checkout's place are the same."""
-    lock, stamp = ROOT / "requirements.lock", VENV / "built-from"
+    """Build .venv, unless the lock file, the project file and the checkout's place are as they were."""
+    lock = ROOT / "requirements.lock"
+    stamp = VENV / "built-from"
     wanted = hashlib.sha256(
         lock.read_bytes() + (ROOT / "pyproject.toml").read_bytes() + bytes(ROOT)
     ).hexdigest()
@@ -52,7 +56,8 @@ def build() -> None:
         create = [uv, "venv", "--quiet", "--allow-existing", "--python", sys.executable, str(VENV)]
         install = [uv, "pip", "install", "--compile-bytecode", "--python", str(PYTHON)]
     else:
-        create, install = [sys.executable, "-m", "venv", str(VENV)], [str(PYTHON), "-m", "pip", "install"]
+        create = [sys.executable, "-m", "venv", str(VENV)]
+        install = [str(PYTHON), "-m", "pip", "install"]
     subprocess.run(create, check=True)
     subprocess.run(
         [*install, "--quiet", "--no-deps", "--requirement", str(lock), "--editable", str(ROOT)], check=True
