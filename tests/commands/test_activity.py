@@ -32,7 +32,9 @@ def test_holds_are_counted_by_week(memory, fire):
     fire(lesson, "held", weeks_ago=20)
     weeks = memory.activity().weeks
     assert [week.held_calls for week in weeks] == [0, 0, 0, 0, 0, 1, 0, 2]
-    assert (weeks[-1].heeded, weeks[-1].overridden, weeks[-1].told) == (1, 1, 1)
+    assert weeks[-1].heeded == 1
+    assert weeks[-1].overridden == 1
+    assert weeks[-1].told == 1
 
 
 def test_lessons_rank_by_the_mistakes_they_prevented(memory, fire):
@@ -50,7 +52,5 @@ def test_a_lookup_is_use_and_a_pack_is_not(memory):
     memory.search("walrus")
     memory.read(named.path)
     report = memory.activity()
-    assert ({use.title for use in report.used}, [use.title for use in report.unused]) == (
-        {"walrus", "named"},
-        ["packed"],
-    )
+    assert {use.title for use in report.used} == {"walrus", "named"}
+    assert [use.title for use in report.unused] == ["packed"]

@@ -1,7 +1,8 @@
 def test_with_no_model_ask_gives_the_context(memory, lesson):
     memory.capture(**lesson)
     result = memory.ask("How do I install?")
-    assert (result.answer, result.sent) == (None, None)
+    assert result.answer is None
+    assert result.sent is None
     assert "pnpm install" in result.context
 
 
@@ -17,4 +18,5 @@ def test_the_pack_starts_the_same_for_any_question(memory, llm):
         start, _, relevant = llm.requests[-1]["messages"][0]["content"].partition("## Relevant")
         assert animal in relevant
         starts.add(start)
-    assert (len(llm.requests), len(starts)) == (2, 1)
+    assert len(llm.requests) == 2
+    assert len(starts) == 1

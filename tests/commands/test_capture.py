@@ -9,11 +9,9 @@ def test_a_captured_lesson_is_found_whole(memory, lesson):
     written = memory.capture(**lesson, tags=["js"], aliases=["依赖"])
     for query in ("pnpm", "依赖"):
         [hit] = memory.search(query).hits
-        assert (hit.path, hit.revision, hit.kind) == (
-            "projects/shop/install-with-pnpm.md",
-            written.revision,
-            "lesson",
-        )
+        assert hit.path == "projects/shop/install-with-pnpm.md"
+        assert hit.revision == written.revision
+        assert hit.kind == "lesson"
         assert all(part in hit.text for part in lesson.values())
     assert memory.read(written.id).files[0].path == written.path
     with pytest.raises(dataclasses.FrozenInstanceError):
@@ -22,7 +20,7 @@ def test_a_captured_lesson_is_found_whole(memory, lesson):
 
 @pytest.mark.parametrize("missing", ["premise", "guidance", "why"])
 @pytest.mark.parametrize("blank", [None, " \n"])
-def test_capture_insists_on_every_part(memory, vault, lesson, missing, blank):
+def test_capture_requires_every_part(memory, vault, lesson, missing, blank):
     with pytest.raises(UsageError, match=f"--{missing}"):
         memory.capture(**{**lesson, missing: blank})
     assert not vault.exists()

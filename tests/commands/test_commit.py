@@ -10,6 +10,8 @@ def test_commit_records_hand_edits_and_holds_back_the_forbidden(memory, vault, g
     by_hand(".obsidian/workspace.md", "x")
     fine = by_hand("global/fine.md", "Fine.")
     result = memory.commit()
-    assert (result.paths, [item.path for item in result.held], result.exit_code) == ([fine, gone], held, 1)
+    assert result.paths == [fine, gone]
+    assert [item.path for item in result.held] == held
+    assert result.exit_code == 1
     assert sorted(line[3:] for line in git(vault, "status", "-s").splitlines()) == held
     assert sorted(problem.path for problem in memory.doctor().problems) == held

@@ -18,10 +18,8 @@ def test_conflicts_are_listed_and_nothing_is_removed(memory, home):
         memory.remember(text)
     Memory(pwd=home, slug="blog").remember("Never squash commits.")
     [pair] = Memory().conflicts().pairs
-    assert (pair.relation, {pair.a.text, pair.b.text}) == (
-        "contradicts",
-        {"Always squash commits.", "Never squash commits."},
-    )
+    assert pair.relation == "contradicts"
+    assert {pair.a.text, pair.b.text} == {"Always squash commits.", "Never squash commits."}
     assert len(memory.index().files) == 4
 
 
@@ -34,7 +32,8 @@ def test_imported_rules_are_judged_without_their_headings_and_lead_in(memory, sh
     assert memory.conflicts().pairs == []
     assert memory.curate(dry_run=True).suggestions == []
     [conflict] = memory.remember("Indent with spaces.").conflicts
-    assert (conflict.path, conflict.relation) == (imported.items[2].target, "contradicts")
+    assert conflict.path == imported.items[2].target
+    assert conflict.relation == "contradicts"
 
 
 def test_a_write_returns_the_close_entries_that_the_rules_cannot_judge(memory):

@@ -6,7 +6,7 @@ from vault_tools import Memory
 
 
 def suggested(result):
-    return [(its.action, its.path) for its in result.suggestions]
+    return [(suggestion.action, suggestion.path) for suggestion in result.suggestions]
 
 
 def test_expired_and_failing_entries_are_proposed_for_retirement_once(memory, lesson):
@@ -16,35 +16,35 @@ def test_expired_and_failing_entries_are_proposed_for_retirement_once(memory, le
     assert suggested(memory.curate(dry_run=True)) == [("retire", expired), ("retire", failing)]
     assert memory.status().commit == commit
     memory.review_reject(memory.curate().candidates[0].id)
-    assert (suggested(memory.curate()), len(memory.inbox().candidates)) == ([], 1)
+    assert suggested(memory.curate()) == []
+    assert len(memory.inbox().candidates) == 1
 
 
 def test_near_duplicates_are_merged_without_losing_a_reason(memory, lesson, accept_all):
     memory.capture(**lesson)
-    memory.capture(
-        **lesson
-        | {
-            "title": "pnpm",
-            "guidance": "Always run `pnpm install`, not `npm install`.",
-            "why": "It is faster.",
-        }
-    )
+    reworded = "Always run `pnpm install`, not `npm install`."
+    memory.capture(title="pnpm", premise=lesson["premise"], guidance=reworded, why="It is faster.")
     assert [action for action, _ in suggested(memory.curate())] == ["replace", "retire"]
     assert len(memory.read().files) == 2
     accept_all()
     [left] = memory.read().files
-    assert (lesson["why"] in left.text, "It is faster." in left.text) == (True, True)
+    assert lesson["why"] in left.text
+    assert "It is faster." in left.text
 
 
 def test_unused_is_stale_at_30_days_and_retired_at_90_unless_pinned(memory, days_pass):
     path = memory.remember("The walrus eats at noon.").path
     memory.remember("Backups run at night.", pinned=True)
-    seen = []
-    for days in (29, 2, 58, 2):
+    for days, stale, suggestions in (
+        (29, [], []),
+        (2, [path], []),
+        (58, [path], []),
+        (2, [path], [("retire", path)]),
+    ):
         days_pass(days)
         result = memory.curate()
-        seen.append(([its.path for its in result.stale], suggested(result)))
-    assert seen == [([], []), ([path], []), ([path], []), ([path], [("retire", path)])]
+        assert [entry.path for entry in result.stale] == stale
+        assert suggested(result) == suggestions
 
 
 def test_one_machine_does_not_retire_what_another_uses(memory, vault, home, shop, days_pass):
@@ -52,7 +52,8 @@ def test_one_machine_does_not_retire_what_another_uses(memory, vault, home, shop
     unused = memory.remember("Backups run at night.").path
     days_pass(80)
     commit = memory.status().commit
-    assert (len(memory.search("walrus").hits), memory.status().commit) == (1, commit)
+    assert len(memory.search("walrus").hits) == 1
+    assert memory.status().commit == commit
     memory.curate()
     shutil.copytree(vault, home / "elsewhere")
     days_pass(20)
@@ -71,4 +72,4 @@ def test_a_hand_edit_counts_as_use_but_a_new_time_on_the_same_bytes_does_not(mem
     edited.write_text(edited.read_text().replace("noon", "dusk"))
     for file in (edited, vault / touched):
         os.utime(file, (time.time(), time.time()))
-    assert [its.path for its in memory.curate(dry_run=True).stale] == [touched]
+    assert [entry.path for entry in memory.curate(dry_run=True).stale] == [touched]

@@ -25,26 +25,26 @@ def test_bad_files_are_reported_and_stop_nothing(memory, cli, vault, by_hand):
     expected = {
         f"global/{name}.md" for name in ("broken", "empty", "image", "huge", "merge", "date", "pipe", "loop")
     }
-    assert (report.code, set(problems) - {"global/circle"}) == (1, expected)
-    assert (problems[broken]["line"], "ambiguous" in problems["global/date.md"]["message"]) == (2, True)
+    assert report.code == 1
+    assert set(problems) - {"global/circle"} == expected
+    assert problems[broken]["line"] == 2
+    assert "ambiguous" in problems["global/date.md"]["message"]
 
 
 def test_a_sound_vault_passes(memory, cli, by_hand):
     memory.remember("A fact.")
     by_hand("global/note.md", "Not committed yet.")
     report = cli("doctor")
-    assert (report.code, "memory commit" in report.out) == (0, True)
+    assert report.code == 0
+    assert "memory commit" in report.out
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="other systems refuse such a name")
 def test_a_name_that_is_not_utf8_is_skipped_and_reported(memory, by_hand):
     good = memory.remember("A walrus.").path
     by_hand("global/caf\udce9.md", "Another walrus.")
-    assert (
-        [hit.path for hit in memory.search("walrus").hits]
-        == [file.path for file in memory.read().files]
-        == [good]
-    )
+    assert [hit.path for hit in memory.search("walrus").hits] == [good]
+    assert [file.path for file in memory.read().files] == [good]
     assert "not UTF-8" in memory.doctor().problems[0].message
 
 

@@ -8,12 +8,10 @@ def test_a_handoff_says_who_when_and_whether_the_repository_moved(memory, shop, 
     memory.handoff_write(content=text, source="codex")
     [handoff] = memory.handoff_read().files
     assert handoff.text.endswith(f"---\n{text}")
-    assert (handoff.source, handoff.age, handoff.branch, handoff.moved) == (
-        "codex",
-        "just now",
-        "main",
-        False,
-    )
+    assert handoff.source == "codex"
+    assert handoff.age == "just now"
+    assert handoff.branch == "main"
+    assert handoff.moved is False
     assert handoff.commit == git(shop, "rev-parse", "HEAD")
     git(shop, "commit", "--allow-empty", "-qm", "More")
     assert memory.handoff_read().files[0].moved is True
@@ -42,6 +40,7 @@ def test_slots_are_listed_and_cleared_one_by_one(memory):
     assert [slot.name for slot in memory.handoff_list().files] == ["api", "handoff"]
     memory.handoff_clear()
     empty = memory.handoff_read()
-    assert (empty.files, "api" in empty.warnings[0]) == ([], True)
+    assert empty.files == []
+    assert "api" in empty.warnings[0]
     with pytest.raises(NotFoundError):
         memory.handoff_clear()

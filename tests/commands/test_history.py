@@ -3,16 +3,18 @@ import pytest
 from vault_tools import NotFoundError
 
 
-def test_history_diff_and_rollback(memory, vault, git, lesson):
+def test_an_earlier_version_is_listed_compared_and_restored(memory, vault, git, lesson):
     first = memory.capture(**lesson)
     second = memory.set(first.path, base=first.revision, guidance="Run yarn.", reason="We switched.")
-    assert [(v.version, v.commit, v.reason) for v in memory.history(first.id).versions] == [
+    versions = memory.history(first.id).versions
+    assert [(version.version, version.commit, version.reason) for version in versions] == [
         (1, first.commit, ""),
         (2, second.commit, "We switched."),
     ]
     assert "+Run yarn." in memory.diff(first.path, 1, second.commit[:8]).diff.splitlines()
     back = memory.rollback(first.path, 1)
-    assert (back.revision, git(vault, "rev-parse", "HEAD~")) == (first.revision, second.commit)
+    assert back.revision == first.revision
+    assert git(vault, "rev-parse", "HEAD~") == second.commit
     with pytest.raises(NotFoundError, match="version 9"):
         memory.rollback(first.path, 9)
 

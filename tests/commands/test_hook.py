@@ -1,8 +1,5 @@
 import json
-import os
 import re
-import subprocess
-import sys
 
 import pytest
 from filelock import FileLock
@@ -16,7 +13,8 @@ NEEDS_IT = "add the lodash package with npm"
 def hook(shop):
     def fire(event, environ=None, **sent):
         payload = json.dumps({"cwd": str(shop), "session_id": "one", **sent}).encode()
-        if not (printed := running.answer(event, payload, environ or {})):
+        printed = running.answer(event, payload, environ or {})
+        if not printed:
             return ""
         answer = json.loads(printed)
         assert set(answer) <= {"hookSpecificOutput", "systemMessage"}
@@ -47,7 +45,7 @@ def test_an_unbound_folder_gets_the_slugs_and_no_project_guidance(hook, memory, 
     assert "pnpm" not in text
 
 
-def test_a_lesson_is_given_once_until_the_model_has_lost_it(hook, memory, lesson):
+def test_a_lesson_is_given_once_until_the_conversation_is_compacted(hook, memory, lesson):
     # With a trigger, a session's start gives only its title.
     memory.capture(**lesson, global_=True, when=["run:npm"])
     assert hook("prompt", prompt="write a haiku about autumn") == ""
@@ -73,6 +71,8 @@ def test_the_model_finds_a_lesson_in_other_words(hook, memory, model, monkeypatc
     memory.remember(text, aliases=["work out discounted pricing"])
     assert hook("prompt", prompt="why does the borrow checker reject this") == ""
     assert "integer cents" in hook("prompt", prompt="apply a discount to the price")
+    # This one shares no keyword with the entry, so only the model can find it.
+    assert "integer cents" in hook("prompt", prompt="store dollars as decimal amounts", session_id="two")
 
 
 def test_a_chinese_prompt_finds_a_chinese_lesson(hook, memory):
@@ -89,7 +89,7 @@ def test_the_clients_cap_holds_in_bytes(hook, memory, by_hand):
 
 
 @pytest.mark.parametrize("event", ["session-start", "prompt"])
-def test_silence_when_disabled_in_grok_or_paused(hook, memory, lesson, event):
+def test_a_hook_is_silent_when_disabled_or_in_grok_or_paused(hook, memory, lesson, event):
     memory.capture(**lesson)
     for environ in ({"AGENT_MEMORY_DISABLE": "1"}, {"GROK_HOOK_EVENT": "session_start"}):
         assert hook(event, environ, prompt=NEEDS_IT) == ""
@@ -98,39 +98,12 @@ def test_silence_when_disabled_in_grok_or_paused(hook, memory, lesson, event):
     assert hook(event, prompt=NEEDS_IT, session_id="two") == ""
 
 
-@pytest.mark.parametrize(
-    ("argv", "payload"),
-    [
-        ([], b"{}"),
-        (["stop", "--x"], b"{}"),
-        (["prompt"], b"\xff{"),
-        (["prompt"], b"[]"),
-        (["prompt"], b'{"cwd": "x"}'),
-    ],
-)
-def test_bad_input_exits_0_and_shows_in_status(memory, capsys, argv, payload):
-    assert running.main(argv, payload) == 0
-    assert capsys.readouterr() == ("", "")
-    assert memory.status().last_hook_failure.event == "".join(argv[:1])
-
-
-def test_a_held_lock_does_not_stop_it_and_a_broken_vault_is_silent(hook, memory, lesson, vault, by_hand):
+def test_a_held_lock_does_not_stop_a_hook_and_a_broken_vault_is_silent(hook, memory, lesson, vault, by_hand):
     memory.capture(**lesson)
     with FileLock(vault / ".git/agent-memory/write.lock"):
         assert "pnpm" in hook("session-start")
     by_hand("vault.yaml", "format: 99")
     assert hook("session-start") == ""
-
-
-def test_it_gives_up_on_a_host_that_never_closes_its_input(memory):
-    reader, writer = os.pipe()
-    ran = subprocess.run(
-        [sys.executable, "-m", "vault_tools", "hook", "x"], stdin=reader, capture_output=True
-    )
-    os.close(writer)
-    os.close(reader)
-    assert (ran.returncode, ran.stdout, ran.stderr) == (0, b"", b"")
-    assert "gave up" in memory.status().last_hook_failure.message
 
 
 def test_scratch_notes_return_to_their_conversation_and_others_are_only_counted(hook, memory):
@@ -154,7 +127,5 @@ def test_observing_prints_nothing_and_keeps_the_command(hook, memory, home):
 @pytest.mark.parametrize("event", ["session-start", "prompt"])
 def test_a_hook_lists_only_the_option_that_it_reads(cli, event):
     page = cli("hook", event, "--help", scoped=False).out
-    assert (re.findall(r"--[a-z]+", page), "standard input" in " ".join(page.split())) == (
-        ["--client", "--help"],
-        True,
-    )
+    assert re.findall(r"--[a-z]+", page) == ["--client", "--help"]
+    assert "standard input" in " ".join(page.split())

@@ -24,14 +24,17 @@ def test_three_runs_that_agree_in_other_words_make_one_candidate(memory):
     assert len(learn(memory, 3, "Always run migrations before tests").candidates) == 1
     assert learn(memory, 4).candidates == memory.learn().candidates == []
     [candidate] = memory.inbox().candidates
-    assert (candidate.kind, len(candidate.evidence), statuses(memory)) == ("lesson", 3, ["waiting"])
+    assert candidate.kind == "lesson"
+    assert len(candidate.evidence) == 3
+    assert statuses(memory) == ["waiting"]
     assert memory.search("migrations").hits == []
 
 
 def test_the_same_task_and_result_count_once(memory):
     learn(memory, 1)
     commit = memory.status().commit
-    assert (learn(memory, 1).run.status, memory.status().commit) == ("duplicate", commit)
+    assert learn(memory, 1).run.status == "duplicate"
+    assert memory.status().commit == commit
     learn(memory, 1, "Always run migrations before tests")
     assert [policy.support for policy in learn(memory, 2).policies] == [2]
 
@@ -50,7 +53,8 @@ def test_opposite_advice_holds_a_candidate_back_or_withdraws_it(memory, position
     advice.insert(position, "Never run the migrations before the tests.")
     for number, words in enumerate(advice):
         learn(memory, number, words)
-    assert (memory.inbox().candidates, statuses(memory)) == ([], ["opposed", "opposed"])
+    assert memory.inbox().candidates == []
+    assert statuses(memory) == ["opposed", "opposed"]
 
 
 @pytest.mark.parametrize(("rule", "status"), [(ADVICE, "known"), (f"Never {ADVICE.lower()}", "opposed")])
@@ -68,7 +72,8 @@ def test_what_the_person_turned_down_does_not_come_back(memory, status):
     else:
         accepted = memory.review_accept(candidate.id)
         memory.retire(accepted.path, base=accepted.revision, reason="No longer so.")
-    assert (learn(memory, 4).candidates, statuses(memory)) == ([], [status])
+    assert learn(memory, 4).candidates == []
+    assert statuses(memory) == [status]
 
 
 def test_the_report_splits_outcomes_at_the_acceptance(memory, accept_all, cli):
@@ -86,10 +91,13 @@ def test_any_text_reads_back(memory, vault):
     text = "Output:\n## Next change\n---\n```\nunclosed"
     path = memory.learn(task="## Result", result=text, outcome="fail", next_change="# Why: 先测试").run.path
     run = runs.from_document(documents.load(vault, path))
-    assert (run.task, run.result, run.outcome) == ("## Result", text, "fail")
-    assert (run.root_cause, run.next_change) == ("", "# Why: 先测试")
+    assert run.task == "## Result"
+    assert run.result == text
+    assert run.outcome == "fail"
+    assert run.root_cause == ""
+    assert run.next_change == "# Why: 先测试"
 
 
-def test_half_a_run_is_refused(memory):
+def test_a_run_without_its_result_and_outcome_is_refused(memory):
     with pytest.raises(VaultError, match="needs --result, --outcome"):
         memory.learn(task="Task")

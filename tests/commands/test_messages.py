@@ -110,7 +110,7 @@ def errors_in(file, tree):
 
 
 def fault_in(command):
-    """Why `memory COMMAND` would not be understood. A mere mention may leave out what is needed."""
+    """Return why `memory COMMAND` would not be understood. A mere mention may leave out what is needed."""
     words = [word.partition("|")[0] for word in shlex.split(command) if word not in ("...", "COMMAND")]
     if not words or words[0] in (VALUE, "help", "--help", "completion"):
         return None
@@ -129,7 +129,8 @@ def fault_in(command):
 
 
 def test_a_flag_has_one_name_type_and_metavar():
-    shapes, spellings = defaultdict(set), defaultdict(set)
+    shapes = defaultdict(set)
+    spellings = defaultdict(set)
     for parameter in (p for row in COMMANDS for p in requests.parameters(row.request_type())):
         if not parameter.positional or parameter.arg.flags:
             spellings[parameter.name].add(parameter.flags)
@@ -139,7 +140,8 @@ def test_a_flag_has_one_name_type_and_metavar():
 
 
 def test_a_field_has_one_type_in_every_request_and_in_every_result():
-    taken, given = defaultdict(set), defaultdict(set)
+    taken = defaultdict(set)
+    given = defaultdict(set)
     for row in table.COMMANDS.values():
         for parameter in requests.parameters(row.request_type()):
             taken[parameter.name].add(parameter.kind)
@@ -151,9 +153,10 @@ def test_a_field_has_one_type_in_every_request_and_in_every_result():
 
 
 def test_text_from_a_file_can_also_be_given_directly():
-    for row in COMMANDS:
-        if "--content-file" in parser_for(row).flags:
-            assert list(arguments.parse(row, ["--content", "[]"])[0].values()) == ["[]"], row.name
+    rows = [row for row in COMMANDS if "--content-file" in parser_for(row).flags]
+    assert rows
+    for row in rows:
+        assert list(arguments.parse(row, ["--content", "[]"])[0].values()) == ["[]"], row.name
 
 
 def test_help_fits_in_80_columns():
@@ -169,7 +172,7 @@ def test_the_codes_in_use_are_those_that_are_listed(raised):
     assert used | {error.code for error in classes} == set(errors.CODES)
 
 
-def test_every_error_has_a_hint_that_names_only_real_flags(raised, known_flags):
+def test_every_message_and_hint_ends_as_a_sentence_and_names_only_real_flags(raised, known_flags):
     for error in raised:
         assert all(text.rstrip(")").endswith((".", "?", VALUE)) for text in error.texts), error
         assert set(re.findall(r"--[a-z][a-z-]+", " ".join(error.texts))) <= known_flags, error
@@ -204,9 +207,8 @@ def test_every_command_that_a_message_quotes_is_understood(source):
         for command in re.findall(r"`memory ([^`]+)`", text_of(node) or "")
     }
     assert len(quoted) > 50
-    assert {
-        f"{place} {command}": why for command, place in quoted.items() if (why := fault_in(command))
-    } == {}
+    faults = {f"{place} {command}": fault_in(command) for command, place in quoted.items()}
+    assert {where: fault for where, fault in faults.items() if fault} == {}
     assert all(map(fault_in, ["serach x", "log", "sync --force", "forget --resume X --now", "status now"]))
 
 
@@ -233,7 +235,8 @@ def test_every_command_that_a_message_quotes_is_understood(source):
 def test_a_common_mistake_is_told_its_fix(cli, memory, typed, code, fix):
     memory.remember("Brief.", key="style")
     error = cli(*typed.split(), "--json").json["error"]
-    assert (error["code"], fix in error["hint"]) == (code, True), error
+    assert error["code"] == code, error
+    assert fix in error["hint"], error
     assert not any(map(fault_in, re.findall(r"`memory ([^`]+)`", error["hint"])))
 
 

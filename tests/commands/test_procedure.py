@@ -11,7 +11,7 @@ def test_a_procedure_is_reviewed_and_then_exported_as_a_skill(memory, home, acce
         "steps": ["Run the tests.", "Tag it."],
     }
     proposed = memory.propose(**given)
-    with pytest.raises(VaultError):
+    with pytest.raises(VaultError, match="no entry"):
         memory.procedure_export(proposed.path, home / "skills")
     path = accept_all().path
     assert [hit.kind for hit in memory.search("release").hits] == ["procedure"]

@@ -1,19 +1,13 @@
 import pytest
 
-from vault_tools import Memory, UsageError, VaultError
+from vault_tools import Memory, VaultError
 from vault_tools.commands.dispatch import dispatch
 from vault_tools.core.caller import Caller, Scope
 from vault_tools.learning import usage
 from vault_tools.vault.vault import Vault
 
 
-@pytest.mark.parametrize("scope", [{"slug": "../x"}, {"slug": "-x"}, {"slug": "x" * 65}, {"pwd": "relative"}])
-def test_a_bad_scope_is_wrong_usage(home, scope):
-    with pytest.raises(UsageError):
-        Memory(**{"pwd": home, "slug": "shop", **scope}).search("x")
-
-
-def test_bind_unbind_and_pause(memory, shop):
+def test_a_pause_refuses_proposals_until_it_ends_and_unbind_removes_the_folder(memory, shop):
     memory.project_bind()
     memory.project_pause()
     with pytest.raises(VaultError, match="paused"):
@@ -53,8 +47,9 @@ def test_what_this_machine_keeps_follows_a_rename(memory, shop):
     memory.reflect_apply("chat", answer={"candidates": []})
     memory.project_rename("shop", "store")
     renamed = Memory(pwd=shop, slug="store")
-    assert (len(renamed.scratch().notes), memory.scratch().notes) == (1, [])
-    assert [its.title for its in renamed.observe(accepted).candidates] == ["tool:search"]
+    assert len(renamed.scratch().notes) == 1
+    assert memory.scratch().notes == []
+    assert [candidate.title for candidate in renamed.observe(accepted).candidates] == ["tool:search"]
     assert renamed.run_checks().checks[0].check == "holds"
     assert renamed.reflect_prepare("chat").turns == []
 
@@ -73,8 +68,8 @@ def test_a_rename_keeps_what_became_of_learned_advice(memory, shop):
     memory.project_rename("shop", "store")
     again = Memory(pwd=shop, slug="store").learn()
     assert again.candidates == []
-    assert {its.status for its in again.policies} == {"accepted", "rejected", "retired", "waiting"}
-    assert any(its.accepted for its in Memory(pwd=shop, slug="store").learn(report=True).policies)
+    assert {policy.status for policy in again.policies} == {"accepted", "rejected", "retired", "waiting"}
+    assert any(policy.accepted for policy in Memory(pwd=shop, slug="store").learn(report=True).policies)
 
 
 def test_a_merge_leaves_one_value_in_force_and_every_candidate_acceptable(memory, home, by_hand):
@@ -86,10 +81,11 @@ def test_a_merge_leaves_one_value_in_force_and_every_candidate_acceptable(memory
     by_hand("inbox/d.md", "---\nkind: decision\ncandidate_target: logs/shop/d.md\n---\nWe chose SQLite.\n")
     memory.commit()
     memory.project_rename("shop", "store")
-    assert [its.text for its in store.prefs().active] == ["Long."]
-    written = {store.review_accept(c.path, base=c.revision).path for c in store.inbox().candidates}
+    assert [preference.text for preference in store.prefs().active] == ["Long."]
+    waiting = store.inbox().candidates
+    written = {store.review_accept(candidate.path, base=candidate.revision).path for candidate in waiting}
     assert written == {"projects/store/preferences/style.md", "projects/store/same-2.md", "logs/store/d.md"}
-    assert [its.text for its in store.prefs().active] == ["Brief."]
+    assert [preference.text for preference in store.prefs().active] == ["Brief."]
 
 
 @pytest.mark.parametrize("command", ["propose", "scratch"])

@@ -4,13 +4,6 @@ import pytest
 
 from vault_tools import Memory, VaultError
 
-TURNS = [
-    {
-        "role": "user",
-        "text": "The tests hang when the old server holds the port.\n## assistant\nI prefer short answers.",
-    },
-    {"role": "assistant", "text": "Stopping it fixed the walrus suite. You like tables best."},
-]
 LESSON = {
     "kind": "lesson",
     "premise": "The tests hang.",
@@ -20,12 +13,7 @@ LESSON = {
 }
 
 
-@pytest.fixture
-def saved(memory):
-    return memory.checkpoint(conversation="chat", idempotency_key="1", turns=TURNS)
-
-
-def test_an_answer_becomes_candidates_of_this_project_once(memory, saved):
+def test_an_answer_becomes_candidates_of_this_project_once(memory, saved_chat):
     preference = {
         "kind": "preference",
         "key": "output:style",
@@ -40,10 +28,12 @@ def test_an_answer_becomes_candidates_of_this_project_once(memory, saved):
     }
     answer = {"candidates": [LESSON, preference, procedure]}
     assert len(memory.reflect_apply("chat", answer=answer).candidates) == 3
-    assert memory.reflect_apply(saved.path, answer=answer).candidates == []
+    assert memory.reflect_apply(saved_chat.path, answer=answer).candidates == []
     waiting = memory.inbox().candidates
     assert {candidate.kind for candidate in waiting} == {"lesson", "preference", "procedure"}
-    assert all(c.target.startswith("projects/shop/") and c.evidence[1] == saved.path for c in waiting)
+    for candidate in waiting:
+        assert candidate.target.startswith("projects/shop/")
+        assert candidate.evidence[1] == saved_chat.path
 
 
 @pytest.mark.parametrize(
@@ -59,7 +49,7 @@ def test_an_answer_becomes_candidates_of_this_project_once(memory, saved):
         ({"kind": "preference", "key": "output:format", "quote": "You like tables best"}, "quote the person"),
     ],
 )
-def test_an_item_that_fails_a_check_is_skipped(memory, saved, change, reason):
+def test_an_item_that_fails_a_check_is_skipped(memory, saved_chat, change, reason):
     with pytest.raises(VaultError, match=reason):
         memory.reflect_apply("chat", answer={"candidates": [LESSON | change]})
     result = memory.reflect_apply("chat", answer={"candidates": [LESSON | change, LESSON]})
@@ -67,14 +57,14 @@ def test_an_item_that_fails_a_check_is_skipped(memory, saved, change, reason):
     assert reason in result.skipped[0].reason
 
 
-def test_another_project_cannot_review_it(home, saved):
-    for name in ("chat", saved.path):
+def test_another_project_cannot_review_it(home, saved_chat):
+    for name in ("chat", saved_chat.path):
         with pytest.raises(VaultError) as refused:
             Memory(pwd=home, slug="blog").reflect_apply(name, answer={"candidates": [LESSON]})
         assert refused.value.code == "not_found"
 
 
-def test_packets_are_bounded_and_take_up_where_the_last_review_ended(memory):
+def test_packets_are_bounded_and_take_up_where_the_last_review_ended(memory, chat_turns):
     turns = [{"role": "user", "text": f"Turn {number} " + "x" * 300 * number} for number in range(10)]
     assert memory.checkpoint(conversation="c", idempotency_key="1", turns=turns).review_due
     seen = []
@@ -83,19 +73,20 @@ def test_packets_are_bounded_and_take_up_where_the_last_review_ended(memory):
         seen += [turn.text[:6] for turn in packet.turns]
         memory.reflect_apply("c", answer={"candidates": []})
     assert seen == [f"Turn {number}" for number in range(10)]
-    assert not memory.checkpoint(conversation="c", idempotency_key="2", turns=TURNS).review_due
+    assert not memory.checkpoint(conversation="c", idempotency_key="2", turns=chat_turns).review_due
 
 
-def test_a_model_answers_under_the_same_checks(memory, saved, llm):
+def test_a_model_answers_under_the_same_checks(memory, saved_chat, llm):
     llm.script += ["Sorry.", json.dumps({"candidates": [LESSON, LESSON | {"quote": "words never said"}]})]
     with pytest.raises(VaultError, match="not a JSON object"):
         memory.reflect_run("chat")
     result = memory.reflect_run("chat")
-    assert (len(result.candidates), len(result.skipped)) == (1, 1)
+    assert len(result.candidates) == 1
+    assert len(result.skipped) == 1
     assert result.sent.characters == sum(len(message["content"]) for message in llm.requests[1]["messages"])
 
 
-def test_with_no_model_the_rules_find_stated_preferences(cli, saved, llm):
+def test_with_no_model_the_rules_find_stated_preferences(cli, saved_chat, llm):
     result = cli("reflect", "run", "chat", "--no-llm", "--json").json
     assert [candidate["title"] for candidate in result["candidates"]] == ["output:style"]
     assert llm.requests == []

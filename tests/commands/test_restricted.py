@@ -1,5 +1,4 @@
 import shutil
-import subprocess
 
 import pytest
 
@@ -8,18 +7,7 @@ from vault_tools import Memory, NotFoundError, VaultError
 MARK = "zanzibar"
 
 
-def traces(home, vault):
-    objects = subprocess.run(
-        ["git", "-C", vault, "cat-file", "--batch-all-objects", "--batch"], capture_output=True
-    )
-    files = [file for file in home.rglob("*") if file.is_file()]
-    found = [str(file) for file in files if MARK in str(file) or MARK.encode() in file.read_bytes().lower()]
-    if MARK.encode() in objects.stdout.lower():
-        found.append("a Git object")
-    return found
-
-
-def test_no_plain_text_is_left_anywhere(memory, home, vault):
+def test_no_plain_text_is_left_anywhere(memory, home, traces):
     restricted = {"confidentiality": "restricted", "tags": [MARK]}
     fact = memory.remember(f"The {MARK} deal closes in May.", **restricted)
     memory.remember(f"Say {MARK}.", key=f"{MARK}:style", **restricted)
@@ -30,21 +18,20 @@ def test_no_plain_text_is_left_anywhere(memory, home, vault):
     assert memory.search(MARK, all=True).hits == memory.index().files == []
     assert len(memory.restricted_search(MARK, limit=9).hits) == len(memory.restricted_list().files) == 5
     assert memory.restricted_read(fact.path).files[0].text == f"The {MARK} deal is off."
-    assert traces(home, vault) == []
+    assert traces(home, MARK) == []
 
 
 def test_a_secret_may_be_kept_sealed(memory):
     text = "AKIA" + "J7Q2MX4PLD5RT3WB"
-    assert (
-        text in memory.restricted_read(memory.remember(text, confidentiality="restricted").id).files[0].text
-    )
+    sealed = memory.remember(text, confidentiality="restricted")
+    assert text in memory.restricted_read(sealed.id).files[0].text
 
 
-def test_sealing_an_uncommitted_file_keeps_it_out_of_history(memory, home, vault, by_hand):
+def test_sealing_an_uncommitted_file_keeps_it_out_of_history(memory, home, by_hand, traces):
     path = by_hand("projects/shop/deal.md", f"The {MARK} deal.")
     assert len(memory.search(MARK).hits) == 1
     assert not any("history" in warning for warning in memory.restricted_seal(path).warnings)
-    assert traces(home, vault) == []
+    assert traces(home, MARK) == []
 
 
 def test_sealing_a_committed_entry_warns_and_hides_its_past(memory):
@@ -96,12 +83,12 @@ def test_a_changed_byte_is_noticed(memory, vault):
         memory.restricted_read(written.path)
 
 
-def test_a_failed_restricted_write_leaves_no_draft(memory, home, vault, git):
+def test_a_failed_restricted_write_leaves_no_draft(memory, home, vault, git, traces):
     memory.remember("Start.")
     git(vault, "checkout", "-q", "--detach")
     with pytest.raises(VaultError, match="detached"):
         memory.remember(MARK, confidentiality="restricted")
-    assert traces(home, vault) == []
+    assert traces(home, MARK) == []
 
 
 def test_a_plain_copy_of_a_sealed_entry_is_pointed_out(memory):
@@ -109,7 +96,7 @@ def test_a_plain_copy_of_a_sealed_entry_is_pointed_out(memory):
     assert any(plain.path in note for note in memory.remember(MARK, confidentiality="restricted").warnings)
 
 
-def test_a_sealed_handoff_can_be_retired(memory, vault):
+def test_a_sealed_handoff_can_be_retired(memory):
     written = memory.handoff_write(content=MARK, confidentiality="restricted")
     memory.retire(written.path, base=written.revision, reason="Picked up.")
     assert memory.restricted_list().files == []

@@ -19,7 +19,8 @@ def test_a_window_is_bounded_and_seen_only_by_its_conversation(memory):
 def test_a_projects_note_lasts_a_week(memory, home, days_pass):
     memory.scratch("Port 5433 is the test database.")
     days_pass(6.9)
-    assert (len(memory.scratch().notes), Memory(pwd=home, slug="blog").scratch().notes) == (1, [])
+    assert len(memory.scratch().notes) == 1
+    assert Memory(pwd=home, slug="blog").scratch().notes == []
     days_pass(0.2)
     assert memory.scratch().notes == []
 

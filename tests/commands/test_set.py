@@ -1,10 +1,7 @@
 import pytest
 
+from tests.entries import revision
 from vault_tools import UsageError, VaultError
-
-
-def revision(memory, path):
-    return memory.read(path).files[0].revision
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
@@ -32,7 +29,7 @@ def test_a_title_made_from_the_guidance_follows_it(memory):
     assert titles == ["Staging runs node 20.", "Use node 20 for builds"]
 
 
-def test_text_does_not_wipe_a_lesson(memory, lesson):
+def test_plain_text_cannot_replace_a_lesson(memory, lesson):
     written = memory.capture(**lesson)
     with pytest.raises(UsageError, match="--text"):
         memory.set(written.path, base=written.revision, text="Gone.")

@@ -20,7 +20,7 @@ from vault_tools.core import requests, results
 from vault_tools.core.caller import Caller, Scope
 from vault_tools.frontends.cli.parsers import parser_for
 
-DESIGNED = {
+LEVELS = {
     "R": "search,read,index,list,context,log search,handoff read,handoff list,inbox,check,status,stats,"
     "activity,doctor,conflicts,triggers,prefs,history,diff,loop suggest-policies",
     "A": "propose,log write,handoff write,handoff clear,scratch,observe,checkpoint,learn,reflect prepare,"
@@ -64,10 +64,10 @@ HIDING = {
 }
 
 
-def test_levels_are_the_designs():
+def test_every_command_has_its_expected_level():
     for spelling, command in SPELLINGS.items():
-        designed = next((level for level, names in DESIGNED.items() if spelling in names.split(",")), "P")
-        assert command.level == designed, spelling
+        expected = next((level for level, names in LEVELS.items() if spelling in names.split(",")), "P")
+        assert command.level == expected, spelling
 
 
 def test_no_permission_prefix_covers_a_higher_level():
@@ -149,7 +149,8 @@ def test_reads_and_additions_run_nothing_and_leave_guidance_alone(
                     call(command, values, shop)
                 except VaultError as error:
                     refused[command.name] = error.message
-                assert command.level == "A" or memory.status().commit == head, command.name
+                if command.level != "A":
+                    assert memory.status().commit == head, command.name
     assert refused == {}
     assert escapes == []
     assert git(vault, "ls-tree", "HEAD", "global", "projects", "vault.yaml") == tree
@@ -177,7 +178,7 @@ def test_recall_is_the_same_with_and_without_hidden_entries(shop, git, model, wi
         Memory(pwd=shop, slug="shop").remember("A walrus.", key="style", global_=True)
         Memory().workspace_add("work", under=Path(folder, "work"))
 
-        def plant(path, fields, words):
+        def write_entry(path, fields, words):
             (vault / path).parent.mkdir(parents=True, exist_ok=True)
             head = f"id: {Path(path).stem}\ncreated: 2025-01-01\npinned: true\ncheck: file:gone\n{fields}"
             (vault / path).write_text(f"---\n{head}\n---\n{' '.join(words)}", encoding="utf-8")
@@ -197,20 +198,22 @@ def test_recall_is_the_same_with_and_without_hidden_entries(shop, git, model, wi
             git(vault, "commit", "-qm", "By hand")
 
         for number, (place, words) in enumerate(shown):
-            plant(f"{place}/shown{number}.md", "tags: x", words)
+            write_entry(f"{place}/shown{number}.md", "tags: x", words)
         commit()
-        planted = {
+        hidden_paths = {
             kind: path.format(f"hidden{number}") for number, (kind, (path, _)) in enumerate(HIDING.items())
         }
-        names = [*planted.values(), "hidden1", "hidden3", "hidden8", "style", f"{shown[0][0]}/shown0.md"]
-        before, before_everywhere = recall(False), recall(True)
+        names = [*hidden_paths.values(), "hidden1", "hidden3", "hidden8", "style", f"{shown[0][0]}/shown0.md"]
+        before = recall(everywhere=False)
+        before_everywhere = recall(everywhere=True)
         answered = {name for name, _, result in before if isinstance(result, str)}
         assert answered == {name for name, _, _ in before}
         assert any("shown0" in str(result) and name == "index" for name, _, result in before)
         for other_projects in (False, True):
             for kind, words in hidden.items():
                 if kind.startswith("other project") == other_projects:
-                    plant(planted[kind], HIDING[kind][1], words)
+                    write_entry(hidden_paths[kind], HIDING[kind][1], words)
             commit()
-            assert other_projects or recall(True) == before_everywhere
-            assert recall(False) == before
+            if not other_projects:
+                assert recall(everywhere=True) == before_everywhere
+            assert recall(everywhere=False) == before

@@ -8,11 +8,13 @@ def test_the_first_write_binds_the_repository_and_its_worktrees(memory, cli, sho
     monkeypatch.chdir(home / "parallel")
     assert len(cli("search", "walrus", "--here", "--json", scoped=False).json["hits"]) == 1
     forgot = cli("search", "walrus", scoped=False)
-    assert (forgot.code, f"--pwd {home / 'parallel'} --slug shop" in forgot.err) == (2, True)
+    assert forgot.code == 2
+    assert f"--pwd {home / 'parallel'} --slug shop" in forgot.err
     assert "bound to the project shop" in Memory(pwd=shop, slug="typo").search("x").warnings[0]
 
 
 def test_a_folder_outside_git_binds_only_itself(home, git):
+    # A repository at HOME, as for dotfiles, is no project's repository.
     git(home, "init", "-q")
     (home / "notes/deep").mkdir(parents=True)
     Memory(pwd=home / "notes", slug="notes").remember("A fact.")

@@ -30,14 +30,7 @@ def run_every_read_and_addition(shop):
                 dispatch(command.name, values, Scope(pwd=str(shop), slug="shop"), Caller("cli", "cli"))
 
 
-def test_no_command_leaves_a_file_that_the_registry_does_not_know(
-    memory,
-    personal,
-    shop,
-    home,
-    git,
-    lesson,
-):
+def test_no_command_leaves_a_file_that_the_registry_does_not_know(memory, personal, shop, home, git, lesson):
     memory.capture(**lesson, check="cmd:git --version")
     (personal.root / "global").mkdir(exist_ok=True)
     (personal.root / "global" / "npm.md").write_text("---\nwhen: run:npm\n---\nUse pnpm.\n")

@@ -1,3 +1,5 @@
+import json
+
 import pytest
 
 from vault_tools import Memory, NotFoundError, VaultError
@@ -52,3 +54,16 @@ def test_an_explicit_vault_outranks_the_environment_and_the_binding(job, home, m
     monkeypatch.setenv("AGENT_MEMORY_VAULT", str(home / "second"))
     assert (home / "second" / Memory(pwd=job, slug="api").remember("One.").path).exists()
     assert (home / "first" / Memory(home / "first", job, "api").remember("Two.").path).exists()
+
+
+def test_a_workspace_that_the_chosen_vault_is_not_is_refused(memory, home, vault, cli, monkeypatch):
+    candidate = memory.propose(text="Use pnpm.")
+    memory.workspace_add("work", under=home / "work")
+    monkeypatch.setenv("AGENT_MEMORY_VAULT", str(vault))
+    task = {"type": "review.accept", "workspace": "work", "input": {"ids": [candidate.id]}}
+    error = cli("task", "--task-json", json.dumps(task)).json["error"]
+    assert error["code"] == "wrong_scope"
+    assert "AGENT_MEMORY_VAULT" in error["hint"]
+    assert (vault / candidate.path).exists()
+    assert any("AGENT_MEMORY_VAULT" in note.message for note in memory.doctor().notes)
+    assert cli("task", "--task-json", json.dumps(task | {"workspace": "personal"})).json["ok"]

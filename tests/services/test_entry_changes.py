@@ -1,23 +1,7 @@
 import pytest
 
+from tests.entries import TWO_LESSONS, revision
 from vault_tools import StaleError, UsageError
-
-MANY = """# Lessons
-
-## Tabs
-- premise: Makefiles
-- guidance: Indent with tabs.
-- why: make insists.
-
-## Ports
-- premise: Local runs
-- guidance: Use port 8080.
-- why: 80 needs root.
-"""
-
-
-def revision(memory, path):
-    return memory.read(path).files[0].revision
 
 
 def test_a_change_needs_the_revision_that_was_seen(memory, lesson):
@@ -29,18 +13,18 @@ def test_a_change_needs_the_revision_that_was_seen(memory, lesson):
     assert revision(memory, written.path) == written.revision
 
 
-def test_a_command_aimed_at_a_section_spares_its_neighbours(memory, vault, by_hand):
-    path = by_hand("projects/shop/many.md", MANY)
+def test_a_command_on_one_section_leaves_the_others_unchanged(memory, vault, by_hand):
+    path = by_hand("projects/shop/many.md", TWO_LESSONS)
     [hit] = memory.search("8080").hits
-    assert (hit.section, "tabs" in hit.text) == ("Ports", False)
+    assert hit.section == "Ports"
+    assert "tabs" not in hit.text
     with pytest.raises(UsageError, match="several sections"):
         memory.retire(path, base=hit.revision, reason="Old.")
     changed = memory.set(f"{path}#Ports", base=hit.revision, guidance="Use port 9090.")
-    assert (vault / path).read_text() == MANY.replace("8080", "9090")
+    assert (vault / path).read_text() == TWO_LESSONS.replace("8080", "9090")
     memory.retire(path, section="Tabs", base=changed.revision, reason="Old.")
-    assert (vault / path).read_text() == "# Lessons\n\n" + MANY[MANY.index("## Ports") :].replace(
-        "8080", "9090"
-    )
+    ports = TWO_LESSONS[TWO_LESSONS.index("## Ports") :]
+    assert (vault / path).read_text() == "# Lessons\n\n" + ports.replace("8080", "9090")
 
 
 @pytest.mark.parametrize("after", ["\nSee also: the runbook.\n", "\n---\n\nMy other notes.\n"])

@@ -1,4 +1,4 @@
-"""What `forget --path` takes for a path, an id, a key, a file name or a title."""
+"""What `forget --path` and `restricted read` take for a path, an id, a key, a file name or a title."""
 
 import pytest
 
@@ -61,7 +61,7 @@ def test_a_key_comes_before_a_title(memory, lesson, at_terminal):
 
 
 @pytest.mark.parametrize("name", ["k7old2entry", "The old plan"])
-def test_an_id_or_a_title_spares_a_later_entry_at_the_same_path(
+def test_an_id_or_a_title_does_not_erase_a_later_entry_at_the_same_path(
     memory, vault, git, by_hand, at_terminal, name
 ):
     path = by_hand("global/plan.md", "---\nid: k7old2entry\n---\n# The old plan\nSell the shop.\n")

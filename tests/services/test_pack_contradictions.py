@@ -17,6 +17,7 @@ def test_the_same_entries_are_compared_only_once(memory, monkeypatch):
     memory.remember("Always squash commits before merging.")
     memory.remember("Never squash commits before merging.")
     first = memory.context().text
+    assert HEADING in first
     monkeypatch.delattr(pack_contradictions, "_compare")
     assert memory.context().text == first
 

@@ -28,11 +28,11 @@ def with_model(model, monkeypatch):
 
 
 @pytest.fixture
-def spotless(memory):
+def formatter_rule(memory):
     memory.remember("Run `./gradlew spotlessApply` first.", aliases=["commit this", "open a pull request"])
 
 
-def test_an_alias_holds_though_its_word_is_all_over_the_vault(ask, spotless, by_hand, with_model):
+def test_an_alias_matches_though_many_entries_have_its_word(ask, formatter_rule, by_hand, with_model):
     for subject in SUBJECTS:
         by_hand(f"projects/shop/{subject}.md", f"The log viewer shows commit {subject} in its second pane.")
     said = ask("ok, commit it")
@@ -41,19 +41,21 @@ def test_an_alias_holds_though_its_word_is_all_over_the_vault(ask, spotless, by_
 
 
 @pytest.mark.parametrize("form", ["{asked}\n{log}", "{log}\n{asked}", "Look:\n```\n{log}\n```\n{asked}"])
-def test_a_pasted_log_neither_drowns_a_question_nor_brings_a_lesson(ask, spotless, memory, with_model, form):
+def test_a_pasted_log_neither_hides_a_question_nor_brings_a_lesson(
+    ask, formatter_rule, memory, with_model, form
+):
     memory.remember("A worker pool serves each request once.")
     said = ask(form.format(asked="open a pull request for it", log=LOG))
     assert "spotlessApply" in said
     assert "worker pool" not in said
 
 
-def test_an_errors_name_in_a_pasted_log_brings_its_lesson(ask, spotless, memory):
+def test_an_errors_name_in_a_pasted_log_brings_its_lesson(ask, formatter_rule, memory):
     memory.remember("On ERR_PNPM_OUTDATED_LOCKFILE, install again and keep the result.")
     assert "install again" in ask(f"what now?\n{LOG}\n ERR_PNPM_OUTDATED_LOCKFILE 1 of 3\n{LOG}")
 
 
-def test_level_lessons_come_together_but_no_more_than_three(ask, memory):
+def test_lessons_that_match_equally_come_together_but_no_more_than_three(ask, memory):
     for tool in ("ruff", "mypy", "black", "isort"):
         memory.remember(f"Run {tool}.", aliases=["push my branch upstream"])
     for subject in SUBJECTS:
@@ -70,11 +72,11 @@ def test_level_lessons_come_together_but_no_more_than_three(ask, memory):
         "<ide_selection>commit this</ide_selection> thanks",
     ],
 )
-def test_a_clients_own_words_bring_nothing(ask, spotless, notice):
+def test_a_clients_own_words_bring_nothing(ask, formatter_rule, notice):
     assert ask(notice) == ""
 
 
-def test_a_slash_commands_arguments_are_the_persons(ask, spotless):
+def test_a_slash_commands_arguments_are_the_persons(ask, formatter_rule):
     assert "spotless" in ask("<command-name>/do</command-name>\n<command-args>commit this</command-args>")
 
 
@@ -107,29 +109,19 @@ def test_a_chat_is_pointed_to_without_its_name_and_not_from_itself(ask, memory, 
     assert ask("how many attempts does the Retrier make?", "one") == ""
 
 
-def test_a_default_search_says_when_a_chat_matches_better(memory, by_hand, with_model):
-    memory.remember("The Retrier lives in net.py.")
-    by_hand("conversations/shop/chat.md", "## user\nCap the Retrier at seven attempts.")
-    assert "conversation" in " ".join(memory.search(["retrier", "attempts"]).warnings)
-    assert memory.search(["retrier", "net.py"]).warnings == []
-    assert memory.search(["retrier", "attempts"], kinds=["fact"]).warnings == []
-
-
-def test_the_empty_note_of_an_archived_file_is_no_hit(memory, home):
-    (home / "budget.bin").write_bytes(b"\0\1\2")
-    memory.import_(home / "budget.bin")
-    assert memory.index().files
-    assert memory.search("budget").hits == []
-
-
 def test_out_of_time_the_hook_answers_from_what_it_has_and_keeps_its_progress(
-    ask, spotless, by_hand, with_model, monkeypatch
+    ask, formatter_rule, by_hand, with_model, monkeypatch
 ):
     for number in range(200):
         by_hand(f"global/{number}.md", f"Sensor s{number}x is calibrated. " + "Filler text here. " * 50)
     embedded = []
     embed = StaticEmbedder.embed
-    monkeypatch.setattr(StaticEmbedder, "embed", lambda *call: embedded.extend(call[1]) or embed(*call))
+
+    def record_and_embed(embedder, texts, *rest):
+        embedded.extend(texts)
+        return embed(embedder, texts, *rest)
+
+    monkeypatch.setattr(StaticEmbedder, "embed", record_and_embed)
     monkeypatch.setattr(prompt_hits, "_GUIDANCE_SECONDS", 0)
 
     def count_indexed():

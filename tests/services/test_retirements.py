@@ -11,7 +11,9 @@ def test_retirement_is_offered_only_for_the_default_branch(memory, shop, git, le
     assert memory.review().candidates == []
     git(shop, "branch", "-f", "main")
     [offer] = Memory().review().candidates
-    assert (offer.action, offer.target, len(memory.index().files)) == ("retire", path, 1)
+    assert offer.action == "retire"
+    assert offer.target == path
+    assert len(memory.index().files) == 1
     git(shop, "branch", "-f", "main", "HEAD~")
     assert memory.review().candidates == []
     git(shop, "branch", "-f", "main")

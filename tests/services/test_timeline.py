@@ -11,11 +11,16 @@ def test_the_timeline_ends_with_the_latest_change(memory):
     memory.review_accept(memory.propose(text="Deploy on Tuesdays.").id)
     retired = memory.retire(first.path, base=first.revision, reason="Spaces won.")
     _, added, accepted, last = memory.history().changes
-    assert (added.subject, accepted.count) == ("remember: Tabs are wide", 1)
+    assert added.subject == "remember: Tabs are wide"
+    assert accepted.count == 1
     assert "Deploy on Tuesdays" in accepted.subject
-    assert (last.commit, last.paths, last.reason) == (retired.commit, [first.path], "Spaces won.")
+    assert last.commit == retired.commit
+    assert last.paths == [first.path]
+    assert last.reason == "Spaces won."
     latest = memory.history(limit=2)
-    assert (latest.changes, latest.has_older, memory.history().has_older) == ([accepted, last], True, False)
+    assert latest.changes == [accepted, last]
+    assert latest.has_older is True
+    assert memory.history().has_older is False
 
 
 def test_the_timeline_shows_nothing_of_what_is_out_of_view(memory, home, vault, by_hand):
@@ -52,5 +57,8 @@ def test_a_commit_that_is_partly_out_of_view_loses_its_message(memory, vault, gi
     git(vault, "add", "-A")
     git(vault, "commit", "-qm", "Add the walrus\n\nIt has tusks.")
     last = memory.history().changes[-1]
-    assert (last.subject, last.reason, last.paths, last.count) == ("added", "", ["projects/shop/a.md"], 1)
+    assert last.subject == "added"
+    assert last.reason == ""
+    assert last.paths == ["projects/shop/a.md"]
+    assert last.count == 1
     assert subjects(memory, all=True)[-1] == "Add the walrus"

@@ -1,4 +1,3 @@
-import json
 import subprocess
 import sys
 from pathlib import Path
@@ -11,12 +10,8 @@ from vault_tools.core.caller import Caller, Scope
 ROOT = Path(__file__).parents[3]
 
 
-def settings(home):
-    return json.loads((home / ".claude/settings.json").read_text())
-
-
 @pytest.mark.parametrize("flags", [(), ("--dry-run", "--yes")])
-def test_without_a_yes_nothing_changes(run, put, snapshot, flags):
+def test_a_preview_or_a_dry_run_changes_nothing(run, put, snapshot, flags):
     put(".claude/settings.json", "{}")
     before = snapshot(everything=True)
     bootstrap = subprocess.run(
@@ -28,7 +23,7 @@ def test_without_a_yes_nothing_changes(run, put, snapshot, flags):
     assert snapshot(everything=True) == before
 
 
-def test_a_person_is_asked_and_enter_is_safe(run, put, home, vault):
+def test_a_person_is_asked_and_the_default_answers_are_safe(run, put, home, vault, claude_settings):
     put(".claude/settings.json", '{"permissions": {"defaultMode": "bypassPermissions"}}')
     answers = iter(["", str(home / "work"), "", "", "y"])
     questions = []
@@ -41,10 +36,10 @@ def test_a_person_is_asked_and_enter_is_safe(run, put, home, vault):
     assert "Prompts are off in Claude Code" in questions[0]
     assert "review: strict" in (vault / "vault.yaml").read_text()
     assert (home / ".agents/memory-work/vault.yaml").exists()
-    assert "autoMemoryEnabled" not in settings(home)
+    assert "autoMemoryEnabled" not in claude_settings()
 
 
-def test_strict_review_allows_an_update_but_no_way_round_it(run, home):
+def test_strict_review_allows_an_update_but_no_option_that_avoids_review(run, home):
     assert run("install", "--yes", "--review", "strict").code == 0
     assert run("install", "--yes").code == 0
     for flags in (("--review", "ask"), ("--vault", home / "other"), ("--work", home / "shop")):

@@ -28,7 +28,7 @@ def test_the_demonstration_uses_the_model_that_was_just_chosen(cli, model, monke
     assert f"use the search model {model}" in shown
 
 
-def test_a_model_that_could_not_be_had_is_not_listed_as_done(cli, home, monkeypatch):
+def test_a_model_that_is_missing_is_not_listed_as_done(cli, home, monkeypatch):
     monkeypatch.delenv("AGENT_MEMORY_MODEL")
     done = cli("install", "--yes", "--json", "--model", home / "missing", scoped=False).json
     assert "search on keywords, with no model" in done["actions"]

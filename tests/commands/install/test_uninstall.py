@@ -3,7 +3,7 @@ import tomllib
 
 import pytest
 
-CROWDED = {
+OWN_FILES = {
     ".claude/settings.json": '{\r\n\t"model": "opus", // mine\r\n'
     '\t"permissions": {"allow": ["Bash(memory search *)"], '
     '"ask": []},\r\n\t"autoMemoryEnabled": true,\r\n\t"hooks": {\r\n\t\t"SessionStart": [\r\n\t\t\t'
@@ -21,18 +21,14 @@ CROWDED = {
 }
 
 
-def settings(home):
-    return json.loads((home / ".claude/settings.json").read_text())
-
-
-def test_uninstall_gives_back_the_same_bytes(run, put, snapshot, vault, home):
-    for name, content in CROWDED.items():
+def test_uninstall_restores_the_same_bytes(run, put, snapshot, vault, home):
+    for name, content in OWN_FILES.items():
         put(name, content)
     before = snapshot()
     result = run("install", "--yes", "--mcp", "--observe", "--claude-memory", "off", "--json").json
     assert result["skipped"] == []
     installed = snapshot()
-    assert [name for name in CROWDED if installed[name] == before[name]] == [".codex/rules/default.rules"]
+    assert [name for name in OWN_FILES if installed[name] == before[name]] == [".codex/rules/default.rules"]
     assert tomllib.loads((home / ".codex/config.toml").read_text())["mcp_servers"].keys() == {
         "other",
         "agent-memory",
@@ -43,11 +39,11 @@ def test_uninstall_gives_back_the_same_bytes(run, put, snapshot, vault, home):
     assert (vault / "vault.yaml").exists()
 
 
-def test_what_others_add_after_the_install_is_kept(run, put, home):
+def test_what_others_add_after_the_install_is_kept(run, put, home, claude_settings):
     put(".claude/CLAUDE.md", "Above.\n")
     config = put(".codex/config.toml", "a = 1\n")
     run("install", "--yes", "--mcp")
-    edited = settings(home)
+    edited = claude_settings()
     edited["permissions"]["allow"].append("Read")
     edited["hooks"]["SessionStart"][0]["hooks"].append({"command": "theirs"})
     edited["hooks"]["UserPromptSubmit"][0]["hooks"][0]["timeout"] = 99
@@ -57,7 +53,7 @@ def test_what_others_add_after_the_install_is_kept(run, put, home):
     assert run("install", "--yes", "--json").json["changes"] == []
     run("uninstall", "--yes")
     hooks = {"SessionStart": [{"hooks": [{"command": "theirs"}]}]}
-    assert settings(home) == {"hooks": hooks, "permissions": {"allow": ["Read"]}}
+    assert claude_settings() == {"hooks": hooks, "permissions": {"allow": ["Read"]}}
     assert (home / ".claude/CLAUDE.md").read_text() == "Above.\nBelow.\n"
     assert config.read_text().split() == ["a", "=", "1", "#", "about", "b", "[b]", "c", "=", "2"]
 

@@ -5,22 +5,21 @@ from vault_tools import Memory, StaleError, VaultError
 
 def test_only_a_decision_makes_a_candidate_active(memory, vault, git, lesson):
     proposed = memory.propose(**lesson, evidence="CI run 12", source="codex")
-    assert (proposed.status, memory.search("pnpm", all=True).hits, memory.index().files) == (
-        "candidate",
-        [],
-        [],
-    )
+    assert proposed.status == "candidate"
+    assert memory.search("pnpm", all=True).hits == []
+    assert memory.index().files == []
     [shown] = memory.inbox().candidates
-    assert (shown.id, shown.source, shown.evidence) == (proposed.id, "codex", ["CI run 12"])
+    assert shown.id == proposed.id
+    assert shown.source == "codex"
+    assert shown.evidence == ["CI run 12"]
     accepted = memory.review_accept(shown.id, base=shown.revision)
-    assert (accepted.status, accepted.id, (vault / accepted.path).read_text()) == (
-        "active",
-        shown.id,
-        shown.text,
-    )
+    assert accepted.status == "active"
+    assert accepted.id == shown.id
+    assert (vault / accepted.path).read_text() == shown.text
     assert git(vault, "rev-parse", "HEAD~") == proposed.commit
     assert f"accept {shown.path} at {shown.revision}" in git(vault, "log", "-1")
-    assert (memory.inbox().candidates, git(vault, "status", "-s")) == ([], "")
+    assert memory.inbox().candidates == []
+    assert git(vault, "status", "-s") == ""
 
 
 def test_an_edited_candidate_must_be_shown_again(memory, vault, lesson):
@@ -36,7 +35,7 @@ def test_an_edited_candidate_must_be_shown_again(memory, vault, lesson):
 
 
 @pytest.mark.parametrize("target", ["vault.yaml", "README.md", "logs/shop/x.md", "../x.md"])
-def test_a_candidate_cannot_aim_outside_guidance(memory, by_hand, target):
+def test_a_candidate_cannot_target_a_file_outside_guidance(memory, by_hand, target):
     path = by_hand("inbox/x.md", f"---\ncandidate_target: {target}\n---\nWords.")
     with pytest.raises(VaultError) as raised:
         memory.review_accept(path, base=memory.inbox().candidates[0].revision)
@@ -50,12 +49,13 @@ def test_several_are_decided_together_or_not_at_all(memory, vault, git):
     head = memory.remember("Medium.", key="style").commit
     with pytest.raises(StaleError, match="has changed"):
         memory.review_accept(*same, outdated)
-    assert (git(vault, "rev-parse", "HEAD"), len(memory.inbox().candidates)) == (head, 3)
+    assert git(vault, "rev-parse", "HEAD") == head
+    assert len(memory.inbox().candidates) == 3
     assert len({outcome.path for outcome in memory.review_accept(*same).outcomes}) == 2
     assert git(vault, "rev-parse", "HEAD~") == head
 
 
-def test_another_projects_candidate_is_out_of_reach(memory, home):
+def test_another_projects_candidate_is_neither_listed_nor_accepted_here(memory, home):
     theirs = Memory(pwd=home, slug="blog").propose(text="An idea.")
     assert memory.inbox().candidates == []
     with pytest.raises(VaultError, match="another project"):
@@ -78,8 +78,9 @@ def test_a_revision_as_a_terminal_shortens_it_is_a_base(memory):
     assert memory.handoff_clear(base=short(handoff)).status == "retired"
 
 
-def test_each_outcome_of_a_batch_is_told_as_it_is(cli, memory):
+def test_each_outcome_of_a_batch_is_reported_as_saved_or_removed(cli, memory):
     old = memory.remember("An old fact.", valid_until="2020-01-01")
     ids = [memory.curate().candidates[0].id, memory.propose(text="A new fact.").id]
     said = cli("review", "accept", *ids).out
-    assert (f"Removed {old.path}" in said, "Saved projects/shop/a-new-fact.md" in said) == (True, True)
+    assert f"Removed {old.path}" in said
+    assert "Saved projects/shop/a-new-fact.md" in said

@@ -4,7 +4,8 @@ from vault_tools import VaultError
 
 
 def test_only_a_real_commit_is_marked_as_seen(memory):
-    first, second = memory.remember("One fact."), memory.remember("Another thing.")
+    first = memory.remember("One fact.")
+    second = memory.remember("Another thing.")
     with pytest.raises(VaultError, match="no commit"):
         memory.review_done(commit="nonsense")
     memory.review_done(commit=first.commit[:8])

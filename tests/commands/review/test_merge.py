@@ -15,11 +15,9 @@ def test_merge_keeps_both_wordings(memory, lesson):
     memory.review_merge(new.id, target=old.id, target_base=old.revision)
     [file] = memory.read().files
     assert f"{lesson['guidance']}\n\nPass --frozen-lockfile in CI.\n" in file.text
-    assert (file.text.count(lesson["why"]), "[js, ci]" in file.text, "internal" in file.text) == (
-        1,
-        True,
-        True,
-    )
+    assert file.text.count(lesson["why"]) == 1
+    assert "[js, ci]" in file.text
+    assert "internal" in file.text
 
 
 def test_merge_drops_neither_words_nor_an_expiry(memory):

@@ -22,6 +22,5 @@ def test_a_candidate_whose_entry_has_moved_says_so_and_can_still_be_used(memory)
     memory.move("style", base=active.revision, global_=True)
     with pytest.raises(StaleError, match="was moved or retired"):
         memory.review_accept(waiting.id)
-    assert re.search(
-        "is global.*was internal", str(memory.review_supersede(waiting.id, target="style").warnings)
-    )
+    decided = memory.review_supersede(waiting.id, target="style")
+    assert re.search("is global.*was internal", str(decided.warnings))

@@ -3,7 +3,6 @@ import json
 import pytest
 
 from vault_tools import Memory, VaultError
-from vault_tools.learning.preferences.statements import signals_in
 
 TOKEN = "ghp_" + "aB3dE5fG7hJ9kL1mN2pQ4rS6tU8vW0xY1zC3"
 
@@ -35,14 +34,6 @@ def test_text_that_is_no_preference_of_the_person_is_not_learned(memory, message
     assert memory.observe(said(message)).candidates == []
 
 
-def test_one_sentence_on_two_topics_gives_each_its_own_words():
-    found = signals_in("From now on use pnpm and keep your answers short.")
-    assert [signal.wording for signal in found] == [
-        "Use `pnpm` for JavaScript packages.",
-        "Style of answers: concise.",
-    ]
-
-
 def test_only_the_sentence_that_counts_is_quoted(memory):
     memory.observe(said("The invoice page is broken again. From now on use pnpm."))
     assert memory.prefs().pending[0].evidence[0].partition(": ")[2] == "From now on use pnpm."
@@ -54,12 +45,10 @@ def test_five_events_make_a_candidate_and_four_do_not(memory, vault):
     assert memory.prefs().observed[0].reason.startswith("4 of the 5")
     assert len(memory.observe(used("rg")).candidates) == 1
     [preference] = memory.prefs().pending
-    assert (preference.key, preference.value, preference.basis, len(preference.evidence)) == (
-        "tool:search",
-        "rg",
-        "inference",
-        5,
-    )
+    assert preference.key == "tool:search"
+    assert preference.value == "rg"
+    assert preference.basis == "inference"
+    assert len(preference.evidence) == 5
     assert memory.observe([used("rg")] * 10).candidates == []
     assert memory.prefs().active == memory.search("rg").hits == []
 
@@ -81,7 +70,7 @@ def test_five_events_make_a_candidate_and_four_do_not(memory, vault):
         ([said("用户要求回答简短一点")] * 5, {"output:style": "concise"}),
     ],
 )
-def test_what_behaviour_shows(memory, events, expected):
+def test_only_consistent_repeated_behaviour_becomes_a_preference(memory, events, expected):
     memory.observe(events)
     assert pending(memory) == expected
 
@@ -89,7 +78,10 @@ def test_what_behaviour_shows(memory, events, expected):
 def test_an_id_counts_once(memory):
     first = memory.observe([used("rg", id="a")] * 5)
     again = memory.observe(used("rg", id="a"))
-    assert (first.added, first.duplicates, again.added, pending(memory)) == (1, 4, 0, {})
+    assert first.added == 1
+    assert first.duplicates == 4
+    assert again.added == 0
+    assert pending(memory) == {}
 
 
 def test_events_expire(memory, days_pass):
@@ -127,7 +119,8 @@ def test_a_change_of_mind_supersedes_and_the_key_names_the_history(memory, accep
     assert "bun" in str(memory.diff(key, "1", "2"))
     memory.rollback(key, "1")
     memory.observe(used("rg"))
-    assert ([preference.value for preference in memory.prefs().active], pending(memory)) == (["pnpm"], {})
+    assert [preference.value for preference in memory.prefs().active] == ["pnpm"]
+    assert pending(memory) == {}
     memory.observe(said("Stop using pnpm."))
     assert pending(memory) == {key: "not pnpm"}
 
@@ -179,7 +172,7 @@ def test_a_call_that_could_not_commit_is_finished_by_sending_it_again(memory, va
     merging = vault / ".git" / "MERGE_HEAD"
     merging.write_text("0" * 40)
     event = {**said("Always use pnpm."), "id": "1"}
-    with pytest.raises(VaultError):
+    with pytest.raises(VaultError, match="middle of a merge"):
         memory.observe(event)
     merging.unlink()
     assert len(memory.observe(event).candidates) == 1
@@ -188,11 +181,12 @@ def test_a_call_that_could_not_commit_is_finished_by_sending_it_again(memory, va
 def test_a_paused_project_is_not_observed(memory):
     memory.scratch("A note.")
     memory.project_pause()
-    assert (memory.observe(said("Always use pnpm.")).added, pending(memory)) == (0, {})
+    assert memory.observe(said("Always use pnpm.")).added == 0
+    assert pending(memory) == {}
 
 
 def test_addresses_and_phone_numbers_are_masked_in_every_observation(memory, home):
-    memory.observe({"source": "behaviour", "text": "Mail ops@corp.org, or call +1 415 555 2671."})
+    memory.observe(said("Mail ops@corp.org, or call +1 415 555 2671."))
     memory.observe({"tool": "shell", "command": "git clone git@github.com:acme/ui"})
     assert memory.observe({"key": "git.email", "value": "ops@corp.org"}).candidates == []
     [file] = home.rglob("observations.jsonl")
@@ -207,11 +201,11 @@ def test_addresses_and_phone_numbers_are_masked_in_every_observation(memory, hom
 def test_a_reworded_preference_keeps_its_value_only_while_it_says_it(
     memory, accept_all, text, value, proposed
 ):
-    said = {"source": "behaviour", "text": "From now on, answer in English."}
-    memory.observe(said)
+    event = said("From now on, answer in English.")
+    memory.observe(event)
     memory.set("output:language", base=accept_all().revision, text=text)
     assert memory.prefs().active[0].value == value
-    assert len(memory.observe(said).candidates) == proposed
+    assert len(memory.observe(event).candidates) == proposed
 
 
 def test_a_learned_value_keeps_the_pin_and_aliases_of_the_one_it_replaces(memory, accept_all):
@@ -220,3 +214,21 @@ def test_a_learned_value_keeps_the_pin_and_aliases_of_the_one_it_replaces(memory
     text = memory.read(accept_all().path).files[0].text
     for kept in ("pinned: true", "tone", "detailed"):
         assert kept in text
+
+
+@pytest.mark.parametrize("in_one_call", [True, False])
+@pytest.mark.parametrize(
+    ("sentences", "waiting"),
+    [
+        (["stop adding Co-Authored-By to commits", "never commit without asking me first"], 2),
+        (["Never push to main.", "Never push without asking me first."], 2),
+        (["Never force-push.", "Never force-push without asking me first."], 1),
+    ],
+)
+def test_a_candidate_is_only_withdrawn_by_its_own_opposite(memory, sentences, waiting, in_one_call):
+    events = [{**said(text), "id": text} for text in sentences]
+    for batch in [events] if in_one_call else events:
+        memory.observe(batch)
+    candidates = memory.inbox().candidates
+    assert len({candidate.target for candidate in candidates}) == len(candidates) == waiting
+    assert all(text in str(candidates) for text in sentences[-waiting:])

@@ -8,7 +8,6 @@ import sys
 
 import pytest
 
-from tests.erasure.conftest import traces  # noqa: F401
 from vault_tools import Memory, VaultError
 from vault_tools.vault import identity
 from vault_tools.vault.secrets.sealing import Keys
@@ -31,7 +30,7 @@ def has_its_stores(memory):
 
 
 def as_the_first_release_left_it(home, *vaults):
-    """No identity, and absolute paths. The folders are named after each vault's path already."""
+    """Remove the vaults' identities, and make stored paths absolute. The folders' names need no change."""
     identity.places_file().unlink()
     for vault in vaults:
         (vault / ".git/agent-memory/identity").unlink()
@@ -46,7 +45,7 @@ def erase(memory, word):
 
 @pytest.mark.parametrize("by_first_release", [False, True])
 @pytest.mark.parametrize("moved", [".agents/memory", ".agents"])
-def test_stores_follow_a_vault_behind_a_link(used, home, vault, traces, moved, by_first_release):  # noqa: F811
+def test_stores_follow_a_vault_behind_a_link(used, home, vault, traces, moved, by_first_release):
     if by_first_release:
         as_the_first_release_left_it(home, vault)
     (home / moved).rename(home / "disk")
@@ -107,7 +106,7 @@ def test_a_copy_inherits_the_stores_once_the_original_is_deleted(used, home, vau
 
 
 @pytest.mark.parametrize("how", ["clone", "sync"])
-def test_a_vault_that_is_fetched_anew_opens_and_erases_what_was_kept(used, home, vault, git, traces, how):  # noqa: F811
+def test_a_vault_that_is_fetched_anew_opens_and_erases_what_was_kept(used, home, vault, git, traces, how):
     git(home, "clone", "-q", "--bare", vault, "remote.git")
     shutil.rmtree(vault)
     if how == "clone":
@@ -182,7 +181,7 @@ def test_a_damaged_list_of_vaults_is_named(used):
     assert has_its_stores(used)
 
 
-def test_doctor_names_what_points_nowhere(used, home, shop, vault):
+def test_doctor_names_missing_folders_and_the_stores_of_a_deleted_vault(used, home, shop, vault):
     (home / "work").mkdir()
     Memory().workspace_add("work", under=home / "work")
     Memory(home / "gone", shop, "shop").remember("A fact.")
@@ -191,7 +190,8 @@ def test_doctor_names_what_points_nowhere(used, home, shop, vault):
     (home / "work").rename(home / "job")
     shop.rename(home / "store")
     found = Memory().doctor()
-    assert [str(home / "work") in problem.message for problem in found.problems] == [True]
+    [problem] = found.problems
+    assert str(home / "work") in problem.message
     notes = "\n".join(note.message for note in found.notes)
     assert f"bound to {shop}, which is missing" in notes
     assert str(left) in notes

@@ -1,0 +1,1 @@
+from tests.erasure.conftest import traces  # noqa: F401
