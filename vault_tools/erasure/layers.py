@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 from vault_tools.erasure import commit_messages, side_files
 from vault_tools.erasure.plan import Plan
+from vault_tools.errors import VaultError
 from vault_tools.local import resident_socket, review_marker, stores
 from vault_tools.models.llm import llama_cache
 from vault_tools.text.progress import Progress
@@ -106,7 +107,11 @@ def _clear_search_index(job: Job) -> None:
     """Remove all of the index, since segments and vectors hold deleted entries until they are merged."""
     # The resident process first finishes the command in hand, which may be a write.
     with job.writer.released():
-        resident_socket.tell("restart")
+        try:
+            resident_socket.tell("restart")
+        except OSError as error:
+            hint = "End it with `memory serve --stop`."
+            raise VaultError("no_server", f"The resident process did not restart: {error}.", hint) from error
     _remove_index(stores.SEARCH_INDEX.path(job.vault))
     for folders in job.vault.predecessors():
         _remove_index(folders.cache)

@@ -137,8 +137,11 @@ class Server:
         elif verb in (b"stop", b"restart"):
             self.awaiting_end.append(link.dup())
             self.restarts = verb == b"restart"
-            self.end()
-            resident_socket.send(link, b"done", verb)
+            # The answer goes first, since this thread may not run again once the process is ending.
+            try:
+                resident_socket.send(link, b"done", verb)
+            finally:
+                self.end()
         elif verb != b"run":
             shown = verb[:_ECHOED_VERB_BYTES].decode(errors="replace")
             raise resident_socket.Malformed(f"{shown!r} is not run, status, stop or restart")
