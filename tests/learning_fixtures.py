@@ -1,3 +1,5 @@
+"""Fixtures for the tests of learning: a scripted chat server, the clock, and accepting the inbox."""
+
 import json
 import threading
 import time
@@ -17,7 +19,7 @@ class StandIn(BaseHTTPRequestHandler):
         self.server.requests.append({"path": self.path, "key": self.headers["Authorization"], **body})
         scripted = self.server.script.pop(0) if self.server.script else "ok"
         if scripted is None:
-            self.server.over.wait()
+            self.server.stopping.wait()
         elif isinstance(scripted, int):
             self.reply(scripted, {"error": f"refused {self.headers['Authorization']}"})
         elif isinstance(scripted, dict):
@@ -36,13 +38,17 @@ class StandIn(BaseHTTPRequestHandler):
 
 @pytest.fixture
 def llm(monkeypatch):
+    """The configured chat server. It answers from its `script`, and keeps the `requests` that it got."""
     with ThreadingHTTPServer(("127.0.0.1", 0), StandIn) as server:
-        server.requests, server.script, server.slots, server.over = [], [], 0, threading.Event()
+        server.requests = []
+        server.script = []
+        server.slots = 0
+        server.stopping = threading.Event()
         threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
         monkeypatch.setenv("AGENT_MEMORY_LLM", f"http://127.0.0.1:{server.server_port}/v1#small")
         monkeypatch.setattr("vault_tools.models.llm.chat_server.PAUSES", (0, 0))
         yield server
-        server.over.set()
+        server.stopping.set()
         server.shutdown()
 
 

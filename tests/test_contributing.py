@@ -16,5 +16,6 @@ def test_one_file_and_one_row_make_a_command(cli, memory, tmp_path, monkeypatch)
     monkeypatch.setattr(commands, "__path__", [*commands.__path__, str(tmp_path)])
     monkeypatch.setitem(table.SPELLINGS, "count", eval(row, vars(table)))
     memory.remember("A fact.")
-    assert (cli("count").out, cli("count", "--json").json["total"]) == ("Entries: 1\n", 1)
+    assert cli("count").out == "Entries: 1\n"
+    assert cli("count", "--json").json["total"] == 1
     del sys.modules["vault_tools.commands.count"]

@@ -4,9 +4,10 @@ import gc
 from pathlib import Path
 
 import pytest
-from hypothesis import given, settings
+from hypothesis import given
 from hypothesis import strategies as st
 
+from tests.properties.drawing import seeded
 from vault_tools.guards.claims import agreement
 from vault_tools.guards.claims.parsed_claim import READ_CHARS, ParsedClaim
 from vault_tools.guards.relations import Claim, relate
@@ -14,9 +15,17 @@ from vault_tools.models.store import ModelStore
 from verify.accuracy.conflicts import pairs
 
 
+def parse_claim(written):
+    """Return the claim that is written as `premise => text`, or as a text alone."""
+    premise, _, text = written.rpartition(" => ")
+    return Claim(text, premise)
+
+
 def both_ways(new, old, embedder=None):
-    new, old = (Claim(*side.split(" => ")[::-1]) for side in (new, old))
-    return {relate(new, old, embedder), relate(old, new, embedder)}
+    """Return the relations of two claims, taking each in turn as the new one."""
+    one = parse_claim(new)
+    other = parse_claim(old)
+    return {relate(one, other, embedder), relate(other, one, embedder)}
 
 
 @pytest.mark.parametrize(
@@ -46,7 +55,7 @@ def both_ways(new, old, embedder=None):
         ("用 Gradle 构建。", "Build with Maven."),
     ],
 )
-def test_contradicts(new, old):
+def test_claims_that_cannot_both_hold_contradict(new, old):
     assert both_ways(new, old) == {"contradicts"}
 
 
@@ -70,7 +79,7 @@ def test_contradicts(new, old):
         ("", ""),
     ],
 )
-def test_unrelated(new, old):
+def test_claims_about_different_things_are_unrelated(new, old):
     assert both_ways(new, old) == {None}
 
 
@@ -84,7 +93,7 @@ def test_unrelated(new, old):
         ("不要修改迁移脚本。", "迁移脚本禁止修改。"),
     ],
 )
-def test_duplicate(new, old):
+def test_one_claim_in_other_words_is_a_duplicate(new, old):
     assert both_ways(new, old) == {"duplicate"}
 
 
@@ -96,7 +105,7 @@ def test_duplicate(new, old):
         ("Never edit migrations, except for unmerged ones.", "Never edit migrations."),
     ],
 )
-def test_refines(new, old):
+def test_a_narrower_claim_refines_a_wider_one(new, old):
     assert both_ways(new, old) == {"refines"}
 
 
@@ -134,21 +143,22 @@ PIECES = (
 TEXTS = st.text() | st.lists(st.sampled_from(PIECES.split())).map(" ".join)
 
 
-@settings(deadline=None)
+@seeded(100)
 @given(TEXTS, TEXTS, TEXTS)
 def test_any_text_is_read_and_never_contradicts_itself(text, premise, other):
-    assert relate(Claim(text, premise), Claim(text, premise), None) == ("duplicate" if text.strip() else None)
-    relate(Claim(text, premise), Claim(other, text), None)
+    claim = Claim(text, premise)
+    assert relate(claim, claim, None) == ("duplicate" if text.strip() else None)
+    assert relate(claim, Claim(other, text), None) in ("contradicts", "duplicate", "refines", None)
 
 
-def test_readings_do_not_pile_up_in_a_long_lived_process():
-    def readings_alive(numbers):
+def test_parsed_claims_do_not_accumulate_in_a_long_lived_process():
+    def count_kept_after(numbers):
         for number in numbers:
             relate(Claim(f"Listen on port {number}."), Claim("Listen on port 80."), None)
         gc.collect()
         return sum(isinstance(found, ParsedClaim) for found in gc.get_objects())
 
-    assert readings_alive(range(1000, 1300)) >= readings_alive(range(2000, 2300)) > 0
+    assert count_kept_after(range(1000, 1300)) >= count_kept_after(range(2000, 2300)) > 0
 
 
 @pytest.mark.parametrize(
@@ -180,7 +190,7 @@ def test_rules_for_different_files_are_unrelated():
     assert relate(tabs, Claim("Indent with spaces.", scope=tabs.scope), None) == "contradicts"
 
 
-def test_passing_over_claims_that_are_far_apart_changes_no_answer(monkeypatch):
+def test_skipping_claims_that_are_far_apart_changes_no_answer(monkeypatch):
     labelled = [pair for name in ("tuning", "test", "fresh") for pair in pairs.load_rules(name)]
     assert any(agreement._are_far_apart(pair.new.reading, pair.old.reading) for pair in labelled)
     answers = [pair.judge() for pair in labelled]

@@ -9,10 +9,10 @@ from vault_tools.models.store import ModelStore
 TEXTS = ["retry the bank transfer", "retries of a payment", "centre the logo"]
 
 
-class Crowded:
+class Shifted:
     """The real model with all its vectors pushed one way, so that unrelated texts have a cosine of 0.8."""
 
-    identity = "crowded"
+    identity = "shifted"
 
     def __init__(self, embedder):
         self._embedder = embedder
@@ -21,7 +21,7 @@ class Crowded:
         return unit_rows(np.pad(self._embedder.embed(texts), ((0, 0), (0, 1)), constant_values=2))
 
 
-def likenesses(embedder, folder):
+def similarities(embedder, folder):
     first, *others = embedder.embed(TEXTS)
     calibration = load_calibration(embedder, folder, len(first))
     centred = (others - calibration.centre) @ calibration.centred(first)
@@ -30,7 +30,7 @@ def likenesses(embedder, folder):
 
 def test_models_with_different_cosines_end_up_on_one_scale(model, tmp_path):
     plain = StaticEmbedder(model)
-    assert likenesses(Crowded(plain), tmp_path) == pytest.approx(likenesses(plain, tmp_path), abs=0.01)
+    assert similarities(Shifted(plain), tmp_path) == pytest.approx(similarities(plain, tmp_path), abs=0.01)
 
 
 def test_a_fetched_model_is_not_measured_again(model, tmp_path, monkeypatch):
@@ -43,7 +43,7 @@ def test_a_fetched_model_is_not_measured_again(model, tmp_path, monkeypatch):
 
 @pytest.mark.parametrize("damage", ["", "[]", '{"centre": [1]}'])
 def test_a_damaged_calibration_is_measured_again(model, tmp_path, damage):
-    before = likenesses(StaticEmbedder(model), tmp_path)
+    before = similarities(StaticEmbedder(model), tmp_path)
     (file,) = tmp_path.rglob("*.json")
     file.write_text(damage)
-    assert likenesses(StaticEmbedder(model), tmp_path) == before
+    assert similarities(StaticEmbedder(model), tmp_path) == before

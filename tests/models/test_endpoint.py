@@ -41,7 +41,9 @@ def server(model):
             pass
 
     with HTTPServer(("127.0.0.1", 0), Handler) as served:
-        served.seen, served.answer, served.name = [], None, f"http://127.0.0.1:{served.server_port}/v1#small"
+        served.seen = []
+        served.answer = None
+        served.name = f"http://127.0.0.1:{served.server_port}/v1#small"
         served.refuse = lambda texts: None
         served.retry_after = "0"
         served.embedded = []
@@ -61,7 +63,7 @@ def search(vault, tmp_path, by_hand):
     return run
 
 
-def test_an_endpoint_finds_by_meaning_and_is_silent_on_an_absent_topic(server, search, monkeypatch):
+def test_an_endpoint_finds_by_meaning_and_finds_nothing_on_an_absent_topic(server, search, monkeypatch):
     monkeypatch.setenv(KEY_VARIABLE, "key")
     embedder = EndpointEmbedder(server.name)
     assert [hit.path for hit in search(embedder, "currency decimal precision").hits] == ["global/money.md"]
@@ -89,9 +91,9 @@ def test_confidential_text_never_goes_to_an_endpoint_elsewhere(server, search, b
     index = SearchIndex(vault, tmp_path / "index", embedder)
     index.rebuild(VIEW._replace(purpose="maintenance"))
     assert index.neighbours(VIEW, "Zanzibar", 1)
-    assert [word for word in ("Zanzibar", "Quokka", "Timbuktu", "Friday") if word in str(server.seen)] == [
-        "Friday"
-    ]
+    sent = str(server.seen)
+    assert "Friday" in sent
+    assert [word for word in ("Zanzibar", "Quokka", "Timbuktu") if word in sent] == []
 
 
 @pytest.mark.parametrize(
@@ -100,13 +102,23 @@ def test_confidential_text_never_goes_to_an_endpoint_elsewhere(server, search, b
 def test_a_failing_endpoint_leaves_search_on_keywords(server, search, answer):
     server.answer = answer
     found = search(EndpointEmbedder(server.name), "friday")
-    assert (found.mode, len(found.hits)) == ("keyword", 1)
+    assert found.mode == "keyword"
+    assert len(found.hits) == 1
     assert "endpoint" in found.warning
 
 
-def test_only_loopback_counts_as_this_machine():
-    hosts = ["localhost:1", "127.0.0.1", "[::1]:1", "localhost.example.com", "192.0.2.1"]
-    assert [EndpointEmbedder(f"http://{host}/v1#m").remote for host in hosts] == [False] * 3 + [True] * 2
+@pytest.mark.parametrize(
+    ("host", "remote"),
+    [
+        ("localhost:1", False),
+        ("127.0.0.1", False),
+        ("[::1]:1", False),
+        ("localhost.example.com", True),
+        ("192.0.2.1", True),
+    ],
+)
+def test_only_loopback_counts_as_this_machine(host, remote):
+    assert EndpointEmbedder(f"http://{host}/v1#m").remote is remote
 
 
 @pytest.mark.parametrize(

@@ -1,11 +1,10 @@
 import os
-import subprocess
-import sys
 
 import numpy as np
 import pytest
 from filelock import FileLock
 
+from tests.fresh_python import run_python
 from vault_tools.errors import VaultError
 from vault_tools.models.store import DISTILLED, ONNX, ModelStore
 
@@ -20,7 +19,7 @@ def store(model):
     return store
 
 
-def test_the_encoder_reads_whole_sentences_whatever_shares_their_batch(store):
+def test_the_encoder_gives_unit_vectors_by_meaning_whatever_else_is_in_the_batch(store):
     encoder = store.embedder(ONNX + DISTILLED)
     texts = ["A long and rambling note about gardening. " * 80, "The build is broken", "CI fails", "数据库"]
     rows = encoder.embed(texts)
@@ -31,7 +30,8 @@ def test_the_encoder_reads_whole_sentences_whatever_shares_their_batch(store):
 
 def test_an_encoder_is_refused_as_a_reranker(store, cli):
     ran = cli("model", "fetch", "--reranker", store.location(ONNX + DISTILLED), scoped=False)
-    assert (ran.code, "cross-encoder" in ran.err) == (1, True)
+    assert ran.code == 1
+    assert "cross-encoder" in ran.err
     assert cli("model", "status", "--json", scoped=False).json["reranker"] is None
 
 
@@ -53,8 +53,7 @@ def test_running_an_encoder_leaves_no_device_id_or_event(store, home):
     script = "import sys, pathlib; from vault_tools.models.onnx import OnnxEmbedder as Embedder; "
     script += "Embedder(pathlib.Path(sys.argv[1])).embed(['text'])"
     before = set(home.rglob("*"))
-    command = [sys.executable, "-c", script, store.location(ONNX + DISTILLED)]
-    subprocess.run(command, env=environment_that_allows_telemetry(), check=True)
+    run_python(script, store.location(ONNX + DISTILLED), env=environment_that_allows_telemetry())
     assert set(home.rglob("*")) == before
 
 
@@ -62,4 +61,4 @@ def test_the_hubs_client_has_its_telemetry_off(home):
     script = "from vault_tools.frontends.cli.entry_point import main; main(['model', 'fetch', 'a/b']); "
     script += "from huggingface_hub import constants; print(constants.HF_HUB_DISABLE_TELEMETRY)"
     environment = environment_that_allows_telemetry() | {"HF_HUB_OFFLINE": "1"}
-    assert subprocess.check_output([sys.executable, "-c", script], env=environment).split()[-1] == b"True"
+    assert run_python(script, env=environment).stdout.split()[-1] == "True"

@@ -1,11 +1,12 @@
 import numpy as np
 import pytest
-from hypothesis import given, settings
+from hypothesis import given
 from hypothesis import strategies as st
 from model2vec_rs import Tokenizer as FastTokenizer
 from safetensors.numpy import save_file
 from tokenizers import SentencePieceUnigramTokenizer
 
+from tests.properties.drawing import seeded
 from vault_tools.models.piece_index import open_vocabulary
 from vault_tools.models.static import StaticEmbedder
 from vault_tools.models.store import ModelStore
@@ -30,7 +31,7 @@ def unigram(tmp_path_factory):
     return write_model(tmp_path_factory.mktemp("unigram"), WORDS)
 
 
-@settings(deadline=None, max_examples=150)
+@seeded(150)
 @given(st.lists(st.text(max_size=4) | st.sampled_from([*WORDS, " ", "<s>", "\0", "\u2581"])))
 def test_the_narrowed_tokenizer_splits_any_text_as_the_whole_one_does(unigram, parts):
     text = "".join(parts)

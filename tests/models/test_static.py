@@ -3,12 +3,13 @@ import shutil
 
 import numpy as np
 import pytest
-from hypothesis import given, settings
+from hypothesis import given
 from hypothesis import strategies as st
 from model2vec import StaticModel
 from model2vec_rs import Tokenizer
 from safetensors.numpy import load_file, save_file
 
+from tests.properties.drawing import seeded
 from vault_tools.models.piece_index import open_vocabulary
 from vault_tools.models.static import StaticEmbedder
 from vault_tools.models.tokenizer_file import Vocabulary
@@ -40,21 +41,22 @@ def whole(vocabulary):
     return Tokenizer.from_str(vocabulary.read_source())
 
 
-@settings(deadline=None, max_examples=300)
+@seeded(300)
 @given(
     st.lists(st.text(max_size=8) | st.from_regex("[a-zA-Z]{1,12}", fullmatch=True) | st.sampled_from(AWKWARD))
 )
 def test_the_narrowed_tokenizer_splits_any_text_as_the_whole_one_does(vocabulary, whole, pieces):
     text = "".join(pieces)
     narrowed, ids = vocabulary.narrow([text])
-    assert [ids[i] for i in Tokenizer.from_str(narrowed).tokenize(text)[0]] == whole.tokenize(text)[
-        0
-    ].tolist()
+    pieces_found = Tokenizer.from_str(narrowed).tokenize(text)[0]
+    assert [ids[number] for number in pieces_found] == whole.tokenize(text)[0].tolist()
 
 
 def test_a_word_is_known_as_one_piece_or_as_a_stem_and_an_ending(vocabulary):
-    words = ["Database", "deploys", "kubectl", "x" * 500]
-    assert [vocabulary.has_whole(word) for word in words] == [True, True, False, False]
+    assert vocabulary.has_whole("Database") is True
+    assert vocabulary.has_whole("deploys") is True
+    assert vocabulary.has_whole("kubectl") is False
+    assert vocabulary.has_whole("x" * 500) is False
 
 
 def test_a_short_text_is_embedded_without_reading_the_tokenizer_again(model, tmp_path, monkeypatch):
@@ -94,19 +96,24 @@ def test_a_script_that_the_model_does_not_know_is_left_out(model):
     mixed, english, chinese = embedder.embed(["大学 database 日本", "database", "日本大学"])
     assert mixed == pytest.approx(english)
     assert not chinese.any()
-    assert [embedder.coverage(text) for text in ("café", "日本", "копия", "api 库")] == [1, 0, 0, 0.5]
+    coverage = {"café": 1, "日本": 0, "копия": 0, "api 库": 0.5}
+    assert {text: embedder.coverage(text) for text in coverage} == coverage
+
+
+def unigram_vocabulary(pieces):
+    scored = [[piece, -1.0] for piece in pieces]
+    return Vocabulary(json.dumps({"model": {"type": "Unigram", "vocab": scored}}))
 
 
 def test_a_multilingual_vocabulary_covers_chinese():
-    pieces = [[chr(0x4E00 + number), -1.0] for number in range(2000)]
-    assert Vocabulary(json.dumps({"model": {"type": "Unigram", "vocab": pieces}})).coverage("数据库") == 1
+    pieces = [chr(0x4E00 + number) for number in range(2000)]
+    assert unigram_vocabulary(pieces).coverage("数据库") == 1
 
 
 def test_a_script_with_few_pieces_is_known_by_its_longer_ones():
-    katakana = [chr(code) for code in range(ord("ァ"), ord("ヶ"))]
-    letters = [[letter, -1.0] for letter in katakana]
-    words = [[f"デ{letter}", -1.0] for letter in katakana]
-    stray = Vocabulary(json.dumps({"model": {"type": "Unigram", "vocab": letters}}))
-    trained = Vocabulary(json.dumps({"model": {"type": "Unigram", "vocab": letters + words}}))
-    assert stray.readable("データベース").isspace()
+    letters = [chr(code) for code in range(ord("ァ"), ord("ヶ"))]
+    words = [f"デ{letter}" for letter in letters]
+    letters_only = unigram_vocabulary(letters)
+    trained = unigram_vocabulary(letters + words)
+    assert letters_only.readable("データベース").isspace()
     assert trained.readable("データベース") == "データベース"

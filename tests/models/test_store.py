@@ -12,7 +12,9 @@ def store(tmp_path):
 
 
 def test_with_nothing_fetched_there_is_no_model(store):
-    assert store.embedder(None) is store.embedder("none") is store.reranker(None) is None
+    assert store.embedder(None) is None
+    assert store.embedder("none") is None
+    assert store.reranker(None) is None
     assert store.describe(None).kind == "none"
 
 
@@ -25,8 +27,10 @@ def test_a_missing_model_names_the_command_that_gets_it(store, name):
 
 def test_a_folder_is_used_where_it_is(store, model, monkeypatch):
     monkeypatch.chdir(model.parent)
-    name = store.fetch(model.name)
-    assert store.describe(name)[:3] == (str(model), "model2vec", str(model))
+    described = store.describe(store.fetch(model.name))
+    assert described.name == str(model)
+    assert described.kind == "model2vec"
+    assert described.folder == str(model)
 
 
 def test_a_folder_that_is_no_model_is_refused(store, tmp_path):
@@ -43,5 +47,6 @@ def test_a_damaged_model_leaves_search_on_keywords(model, tmp_path, monkeypatch,
     monkeypatch.setenv("AGENT_MEMORY_MODEL", str(copy))
     by_hand("global/note.md", "Use postgres")
     ran = cli("search", "postgres", "--json")
-    assert (ran.json["mode"], len(ran.json["hits"])) == ("keyword", 1)
+    assert ran.json["mode"] == "keyword"
+    assert len(ran.json["hits"]) == 1
     assert "memory model fetch" in ran.out + ran.err

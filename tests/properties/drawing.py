@@ -36,6 +36,7 @@ UNICODE = st.sampled_from(["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-
 
 
 def seeded(examples):
+    """Return the settings for this many examples, which are the same in every run."""
     return settings(
         max_examples=examples * int(os.environ.get("MORE_EXAMPLES", "1")),
         derandomize=True,
@@ -60,7 +61,7 @@ def mutated(draw, value):
 
 
 def outcome(function, *arguments, **options):
-    """The result, or the refusal once it is seen to be one that a person can act on."""
+    """Return the function's result, or its error, which must be a refusal with a message and a hint."""
     try:
         return function(*arguments, **options)
     except VaultError as error:

@@ -33,7 +33,8 @@ def test_file_and_absent_are_opposites_and_neither_looks_outside(tmp_path, path)
         (root / "a.txt").touch()
         (root / "out").symlink_to(tmp_path, target_is_directory=True)
     path = path.replace("#", "")
-    there, absent = (evaluate(f"{form}:{path}", FolderTree(root)) for form in ("File", "absent"))
+    there = evaluate(f"File:{path}", FolderTree(root))
+    absent = evaluate(f"absent:{path}", FolderTree(root))
     assert {there.state, absent.state} in ({"holds", "fails"}, {"unchecked"})
     assert there.detail
     if find_problem(f"file:{path}") or path.startswith("out/"):
@@ -50,11 +51,16 @@ def test_text_is_found_in_a_file_however_that_was_saved(tmp_path, around, words,
 
 
 @seeded(70)
-@given(st.sampled_from(list(LANGUAGES)), st.lists(st.integers(0, 2), max_size=6))
-def test_a_test_in_a_comment_or_a_string_is_not_declared(suffix, hidings):
-    declaration, name, *wrappers = LANGUAGES[suffix]
-    lines = [["{}", *wrappers][way].format(declaration.format(f"n{n}")) for n, way in enumerate(hidings)]
-    expected = {name.format(f"n{n}") for n, way in enumerate(hidings) if not way}
+@given(st.sampled_from(list(LANGUAGES)), st.lists(st.sampled_from(["code", "comment", "string"]), max_size=6))
+def test_a_test_in_a_comment_or_a_string_is_not_declared(suffix, places):
+    declaration, name, comment, string = LANGUAGES[suffix]
+    wrappers = {"code": "{}", "comment": comment, "string": string}
+    lines = []
+    expected = set()
+    for number, place in enumerate(places):
+        lines.append(wrappers[place].format(declaration.format(f"n{number}")))
+        if place == "code":
+            expected.add(name.format(f"n{number}"))
     assert declared_tests.find_declared(f"a.{suffix}", "\n".join(lines)) == expected
 
 

@@ -3,6 +3,7 @@ from hypothesis import assume, example, given
 from hypothesis import strategies as st
 
 from tests.properties.drawing import MARKDOWN, NEWLINES, PROSE, TEXT, UNICODE, WORDS, outcome, seeded
+from tests.vault.format.parsing import parse, parts
 from vault_tools import VaultError
 from vault_tools.text.decoding import decode, encode_like
 from vault_tools.vault.format import candidates, conversations, documents, editing, front_matter
@@ -26,18 +27,12 @@ TYPED_FIELDS = st.lists(
 )
 
 
-def parse(text, path="global/note.md"):
-    return documents.parse(path, text.encode())
-
-
-def parts(section):
-    return {name: part.value for name, part in section.parts.items()}
-
-
 @st.composite
 def files_of_lessons(draw):
+    """Draw a file's text, the parts of its lessons, and the number of one of them."""
     lessons = draw(st.lists(st.fixed_dictionaries(dict.fromkeys(PARTS, WORDS)), min_size=2, max_size=4))
-    label, case = draw(LABELS), draw(st.sampled_from([str.lower, str.title, str.upper]))
+    label = draw(LABELS)
+    case = draw(st.sampled_from([str.lower, str.title, str.upper]))
     text = "\n".join(
         f"## Lesson {number}\n\n" + "".join(f"{label.format(case(name))}{lesson[name]}\n" for name in PARTS)
         for number, lesson in enumerate(lessons)
@@ -63,7 +58,8 @@ def test_a_part_changes_and_no_other_part_of_any_lesson_does(file, name, value):
 @example(("## A\nguidance: a\nwhy: b\n## B\nguidance: c\nwhy: d\n", [], 1), "Why")
 @example(("## A\nguidance: a\nwhy: b\n## B\nguidance: c\nwhy: d\n", [], 1), "\x01")
 def test_a_lesson_is_renamed_or_removed_without_its_neighbours(file, title):
-    entry, chosen = parse(file[0]), file[2]
+    text, _, chosen = file
+    entry = parse(text)
     lessons = list(map(parts, entry.sections))
     renamed = outcome(editing.with_title, entry, entry.sections[chosen], title)
     if not isinstance(renamed, VaultError):
@@ -77,9 +73,11 @@ def test_a_lesson_is_renamed_or_removed_without_its_neighbours(file, title):
 def test_a_field_reads_back_and_the_other_fields_and_the_body_stay(typed, newline, body, key, value):
     assume(not isinstance(value, list) or "~" not in value)
     text = "\n".join(["---", "id: 1", *typed, "---", ""]).replace("\n", newline) + body
-    before, edited = front_matter.read(text), editing.with_fields(text, {key: value})
+    before = front_matter.read(text)
+    edited = editing.with_fields(text, {key: value})
     after = front_matter.read(edited)
-    assert (after.problem, edited[after.body_start :]) == (None, body)
+    assert after.problem is None
+    assert edited[after.body_start :] == body
     assert after.fields.pop(key, None) == value
     assert after.fields == {other: kept for other, kept in before.fields.items() if other != key}
     assert ("# mine" in edited) == ("# mine" in text)
@@ -89,10 +87,12 @@ def test_a_field_reads_back_and_the_other_fields_and_the_body_stay(typed, newlin
 @given(MARKDOWN)
 def test_sections_are_in_order_and_hold_the_whole_body(text):
     entry = parse(f"{text}\n# Long\n{'word ' * 900}\n{text}")
-    outside, at = "", entry.body_start
+    outside = ""
+    at = entry.body_start
     for section in entry.sections:
         assert at <= section.start < section.end
-        outside, at = outside + entry.text[at : section.start], section.end
+        outside += entry.text[at : section.start]
+        at = section.end
     assert not (outside + entry.text[at:]).strip()
     assert len({section.name for section in entry.sections}) == len(entry.sections)
 
@@ -129,7 +129,8 @@ def test_a_candidate_gives_back_its_entry_and_notices_an_edit(body, typed, note,
     text = "\n".join(["---", "id: 1", *typed, "---", body]) if has_fields else f"Plain\n{body}"
     proposal = candidates.Proposal("replace", "global/note.md", "1" * 40, note, note)
     made, data = candidates.make(parse(text), proposal)
-    assert (made.proposal, made.is_as_proposed) == (proposal, True)
+    assert made.proposal == proposal
+    assert made.is_as_proposed is True
     assert made.text == parse(text).text
     assert not candidates.read(documents.parse(made.file.path, data + b"!")).is_as_proposed
 
@@ -147,4 +148,6 @@ def test_turns_read_back_as_they_were_said(title, turns):
 @given(PROSE)
 def test_a_plain_entry_keeps_any_text(kind, text):
     entry = parse(editing.compose(kind, "A title", {"text": text}, {}))
-    assert (entry.body, entry.title, entry.problems) == (f"{text}\n", "A title", ())
+    assert entry.body == f"{text}\n"
+    assert entry.title == "A title"
+    assert entry.problems == ()

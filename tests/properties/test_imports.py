@@ -57,10 +57,10 @@ CLIENTS = st.sampled_from([chatgpt, claude, codex, grok])
 
 
 def saved(client, values, newline="\n", ascii_only=True):
+    """Return the name and the text of the file in which the client would save these values."""
     if client is chatgpt:
-        return "conversations.json", json.dumps(values, indent=1, ensure_ascii=ascii_only).replace(
-            "\n", newline
-        )
+        text = json.dumps(values, indent=1, ensure_ascii=ascii_only)
+        return "conversations.json", text.replace("\n", newline)
     listed = values if isinstance(values, list) else [values]
     return "log.jsonl", "".join(json.dumps(value, ensure_ascii=ascii_only) + newline for value in listed)
 
@@ -70,8 +70,8 @@ def read(name, data):
     return list(formats.ImportReader(None, Options(), lambda *progress: None).read_file(source))
 
 
-def rehearsed(memory, name, data):
-    """A dry run goes through the whole gate, and says where each item would be."""
+def import_dry_run(memory, name, data):
+    """Return the result of a dry run, which makes every check and says where each item would be."""
     file = Path.home() / "in" / name
     file.parent.mkdir(parents=True, exist_ok=True)
     file.write_bytes(data)
@@ -107,7 +107,7 @@ def test_a_character_at_the_edge_of_what_decides_the_encoding_changes_nothing(pl
 @given(CLIENTS, st.data())
 def test_a_chat_with_any_value_in_any_place_is_imported_or_explained(memory, client, data):
     name, text = saved(client, data.draw(mutated(client(["Which port?", "5433"]))))
-    result = rehearsed(memory, name, text.encode())
+    result = import_dry_run(memory, name, text.encode())
     assert isinstance(result, VaultError) or result.items or result.skipped or text == "[]"
 
 
@@ -115,7 +115,8 @@ def test_a_chat_with_any_value_in_any_place_is_imported_or_explained(memory, cli
 @given(st.lists(st.dictionaries(TEXT, st.integers() | TEXT), max_size=4), st.integers(1, 9), st.data())
 def test_a_list_gives_its_whole_records_wherever_it_is_cut(monkeypatch, values, chunk, data):
     monkeypatch.setattr(json_records, "_CHUNK_CHARS", chunk)
-    text, found = json.dumps(values), []
+    text = json.dumps(values)
+    found = []
     cut = data.draw(st.integers(1, len(text)))
     refusal = outcome(found.extend, json_records.read_list(io.BytesIO(text[:cut].encode()), "conversations"))
     assert found == [value for n, value in enumerate(values, 1) if len(json.dumps(values[:n])) <= cut + 1]
@@ -146,18 +147,29 @@ def test_no_paragraph_of_a_markdown_file_is_lost(name, before, after):
 @seeded(70)
 @given(NAMES, MARKDOWN.map(str.encode) | st.binary(max_size=30))
 def test_any_file_is_imported_or_explained(memory, name, data):
-    result = rehearsed(memory, name, data)
+    result = import_dry_run(memory, name, data)
     assert isinstance(result, VaultError) or result.items or result.skipped
+
+
+def zip_with_one_note(path):
+    stream = io.BytesIO()
+    with zipfile.ZipFile(stream, "w") as archive:
+        archive.writestr(zipfile.ZipInfo(path), "Some words.", zipfile.ZIP_DEFLATED)
+    return stream.getvalue()
+
+
+def test_an_undamaged_archive_is_imported_into_a_folder_of_its_name(memory):
+    [item] = import_dry_run(memory, "notes.zip", zip_with_one_note("a.md")).items
+    assert item.path.startswith("imports/shop/notes/")
 
 
 @seeded(100)
 @given(st.lists(st.sampled_from(["..", "a", "CON", ".git", "C:", "\\", ""]) | TEXT, max_size=3), st.data())
 def test_an_archive_with_any_name_and_any_damaged_byte_stays_inside_its_folder(memory, parts, data):
-    with zipfile.ZipFile(stream := io.BytesIO(), "w", zipfile.ZIP_DEFLATED) as archive:
-        archive.writestr(zipfile.ZipInfo("/".join([*parts, "a.md"])), "Some words.", zipfile.ZIP_DEFLATED)
-    damaged = bytearray(stream.getvalue())
-    damaged[data.draw(st.integers(0, len(damaged) - 1))] ^= data.draw(st.sampled_from([0, 1, 8, 128, 255]))
-    for item in getattr(rehearsed(memory, "notes.zip", damaged), "items", ()):
+    damaged = bytearray(zip_with_one_note("/".join([*parts, "a.md"])))
+    at = data.draw(st.integers(0, len(damaged) - 1))
+    damaged[at] ^= data.draw(st.sampled_from([0, 1, 8, 128, 255]))
+    for item in getattr(import_dry_run(memory, "notes.zip", damaged), "items", ()):
         assert item.path.startswith("imports/shop/notes/")
         assert not {"..", ".git"} & set(item.path.split("/"))
 
@@ -177,10 +189,23 @@ def test_a_pack_gives_back_its_entries_and_no_changed_pack_opens(cipher, entries
     assert encrypted_pack.decrypt(pack, "word", "team.pack") == entries
     at = data.draw(st.integers(0, 400)) % len(pack)
     for changed in (pack[:at], pack[:at] + bytes([pack[at] ^ 1]) + pack[at + 1 :], pack + b"\n"):
-        assert outcome(encrypted_pack.decrypt, changed, "word", "team.pack").code in (
-            "damaged",
-            "bad_passphrase",
-        )
+        refusal = outcome(encrypted_pack.decrypt, changed, "word", "team.pack")
+        assert refusal.code in ("damaged", "bad_passphrase")
+
+
+def import_pack_dry_run(memory, cipher, content):
+    """Return the result of a dry run on a pack that is rightly encrypted and holds any JSON."""
+    header = encrypted_pack.MAGIC + b"\1" + bytes(28)
+    plain = zlib.compress(json.dumps(content).encode())
+    file = Path.home() / "team.pack"
+    file.write_bytes(header + cipher.encrypt(bytes(12), plain, header))
+    return outcome(memory.import_, file, password="word", dry_run=True)
+
+
+def test_an_entry_in_a_pack_becomes_a_candidate(memory, cipher):
+    content = {"entries": [{"path": "global/a.md", "text": "Some words."}]}
+    [item] = import_pack_dry_run(memory, cipher, content).items
+    assert item.path.startswith("inbox/")
 
 
 @seeded(70)
@@ -192,11 +217,7 @@ def test_a_pack_gives_back_its_entries_and_no_changed_pack_opens(cipher, entries
     ).flatmap(lambda content: st.just(content) | mutated(content))
     | JSON
 )
-def test_whatever_a_pack_holds_it_makes_only_candidates(memory, home, cipher, content):
-    header = encrypted_pack.MAGIC + b"\1" + bytes(28)
-    plain = zlib.compress(json.dumps(content).encode())
-    (home / "team.pack").write_bytes(header + cipher.encrypt(bytes(12), plain, header))
-    result = outcome(memory.import_, home / "team.pack", password="word", dry_run=True)
-    for item in getattr(result, "items", ()):
+def test_whatever_a_pack_holds_it_makes_only_candidates(memory, cipher, content):
+    for item in getattr(import_pack_dry_run(memory, cipher, content), "items", ()):
         assert item.path.startswith("inbox/")
         assert item.target.startswith(("global/", "projects/shop/", "logs/shop/"))

@@ -34,10 +34,12 @@ SPELLINGS = st.sampled_from([str, str.upper, lambda key: key.title().replace("_"
 # The others change guidance or settings, or read a path, and any value would soon leave nothing to test on.
 HARMLESS = sorted(name for name, row in TASKS.items() if row.level != "P")
 PLAUSIBLE = WORDS | st.sampled_from(["global/a.md", "2026-03-01", "lesson", "1", 1, 10**9, True, ["a"]])
+VALUES_BY_TYPE = {bool: st.booleans(), int: st.sampled_from([1, 500, 10**30])}
 
 
 def meaning(item):
-    return events.parse_event(item, "shop", ())[3:]
+    """Return the event without the id and the time, which differ each time that it is read."""
+    return events.parse_event(item, "shop", ())._replace(id="", time=0)
 
 
 @seeded(70)
@@ -56,7 +58,7 @@ def test_events_mean_the_same_however_a_program_wrote_them(sent, layout, spell, 
 
 @seeded(50)
 @given(EVENTS, EVENTS.flatmap(mutated).map(json.dumps) | st.text('{}[]":, a', min_size=1).filter(str.strip))
-def test_a_bad_line_is_named_and_costs_no_other_event(memory, good, line):
+def test_a_bad_line_is_named_and_the_other_events_are_kept(memory, good, line):
     result = memory.observe("\n".join([json.dumps(good), line, json.dumps(good)]))
     assert len(result.ids) + len(result.skipped) == 3
     assert [skipped.item for skipped in result.skipped] in ([], ["line 2"])
@@ -66,18 +68,17 @@ def test_a_bad_line_is_named_and_costs_no_other_event(memory, good, line):
 @given(st.sampled_from(HARMLESS), st.data())
 def test_any_task_gives_json_or_a_clear_error(memory, shop, by_hand, name, data):
     by_hand("global/a.md", "# Deploy\nThe port is 5433.\n")
-    fields = {True: {}, False: {}}
+    required = {}
+    optional = {}
     for parameter in requests.parameters(TASKS[name].request_type()):
-        fitting = {bool: st.booleans(), int: st.sampled_from([1, 500, 10**30])}.get(parameter.kind, PLAUSIBLE)
-        fields[parameter.required][parameter.key] = fitting
-    values = data.draw(st.fixed_dictionaries(fields[True], optional=fields[False]))
+        fields = required if parameter.required else optional
+        fields[parameter.key] = VALUES_BY_TYPE.get(parameter.kind, PLAUSIBLE)
+    values = data.draw(st.fixed_dictionaries(required, optional=optional))
     task = {"type": name, "input": data.draw(st.just(values) | mutated(values))}
     answer = outcome(tasks.run, json.dumps(task), Scope(pwd=str(shop), slug="shop"), Caller("cli", "cli"))
     if not isinstance(answer, VaultError):
-        assert (
-            json.loads(json.dumps(answer, ensure_ascii=False, allow_nan=False).encode()).keys()
-            == answer.keys()
-        )
+        strict_json = json.dumps(answer, ensure_ascii=False, allow_nan=False).encode()
+        assert json.loads(strict_json).keys() == answer.keys()
 
 
 @seeded(70)

@@ -50,12 +50,14 @@ TOML_TABLES = [
 ]
 
 
-def installed(file, theirs, form, **wanted):
-    """The steps that put our share into the file, put it there again, and take it out."""
+def install_twice_and_remove(file, theirs, form, **wanted):
+    """Return the steps that put our part into the file, put it there again, and take it out."""
     file.write_bytes(theirs.encode())
-    record, steps = Manifest(), []
-    for share in (wanted, wanted, {}):
-        steps.append(step := plan.step_for(Part(file, "settings", form, **share), record, []))
+    record = Manifest()
+    steps = []
+    for content in (wanted, wanted, {}):
+        step = plan.step_for(Part(file, "settings", form, **content), record, [])
+        steps.append(step)
         if step.problem:
             break
         file.write_bytes(step.new.encode())
@@ -80,10 +82,14 @@ def is_toml(text):
 
 @seeded(70)
 @given(MARKDOWN, MARKDOWN, st.sampled_from(["", "\ufeff"]))
-def test_a_block_comes_once_and_goes_without_a_trace(tmp_path, before, after, mark):
-    first, second, removal = installed(tmp_path / "AGENTS.md", mark + before, "block", text="Ours\n")
+def test_a_block_is_added_once_and_removing_it_restores_the_file(tmp_path, before, after, mark):
+    first, second, removal = install_twice_and_remove(
+        tmp_path / "AGENTS.md", mark + before, "block", text="Ours\n"
+    )
     assert first.new.startswith(mark + before)
-    assert (first.new.count("Ours"), second.new, removal.new) == (1, first.new, mark + before)
+    assert first.new.count("Ours") == 1
+    assert second.new == first.new
+    assert removal.new == mark + before
     updated = instructions.with_block(first.new + after, "Newer\n")
     assert updated.replace("\r\n", "\n") == (first.new + after).replace("Ours", "Newer").replace("\r\n", "\n")
 
@@ -91,7 +97,9 @@ def test_a_block_comes_once_and_goes_without_a_trace(tmp_path, before, after, ma
 @seeded(40)
 @given(MARKDOWN, st.lists(st.sampled_from([instructions.BEGIN, instructions.END]), min_size=1, max_size=4))
 def test_markers_that_do_not_pair_are_reported_and_nothing_is_rewritten(tmp_path, text, markers):
-    steps = installed(tmp_path / "AGENTS.md", f"\n{text}\n".join(["", *markers, ""]), "block", text="Ours\n")
+    steps = install_twice_and_remove(
+        tmp_path / "AGENTS.md", f"\n{text}\n".join(["", *markers, ""]), "block", text="Ours\n"
+    )
     is_pair = markers == [instructions.BEGIN, instructions.END]
     assert steps[0].action == ("update" if is_pair else "skip")
 
@@ -104,12 +112,17 @@ def test_json_settings_gain_only_our_entries_and_come_back_to_the_byte(
     lines = json.dumps(theirs, indent=indent, ensure_ascii=False).split("\n")
     for number in range(len(lines) - 1):
         closes = lines[number + 1].strip()[0] in "]}" and lines[number][-1] not in "[{"
-        comma = data.draw(st.sampled_from(["", ","])) * closes
-        lines[number] += comma + data.draw(st.sampled_from(["", ' // mine, "}', " /* mine ] */"]))
+        if closes:
+            lines[number] += data.draw(st.sampled_from(["", ","]))
+        lines[number] += data.draw(st.sampled_from(["", ' // mine, "}', " /* mine ] */"]))
     text = (start + "\n".join(lines)).replace("\n", newline)
-    first, second, removal = installed(tmp_path / "settings.jsonc", text, "jsonc", entries=OURS)
+    first, second, removal = install_twice_and_remove(
+        tmp_path / "settings.jsonc", text, "jsonc", entries=OURS
+    )
     assert settings_entries.parse(first.new, "jsonc") == with_ours(theirs)
-    assert (first.new.count("mine"), second.new, removal.new) == (text.count("mine"), first.new, text)
+    assert first.new.count("mine") == text.count("mine")
+    assert second.new == first.new
+    assert removal.new == text
 
 
 @seeded(70)
@@ -125,11 +138,13 @@ def test_json_settings_gain_only_our_entries_and_come_back_to_the_byte(
 )
 def test_toml_settings_gain_only_our_entries_and_come_back_to_the_byte(tmp_path, plain, newline, mark):
     text = mark + plain.replace("\n", newline)
-    steps = installed(tmp_path / "config.toml", text, "toml", entries=OURS)
+    steps = install_twice_and_remove(tmp_path / "config.toml", text, "toml", entries=OURS)
     assert steps[0].problem is None
     first, second, removal = steps
     assert tomllib.loads(first.new.removeprefix(mark)) == with_ours(tomllib.loads(plain))
-    assert (first.new.count("#"), second.new, removal.new) == (text.count("#"), first.new, text)
+    assert first.new.count("#") == text.count("#")
+    assert second.new == first.new
+    assert removal.new == text
 
 
 @seeded(60)
@@ -149,7 +164,7 @@ def test_any_member_can_be_removed(members, indent):
         assert rest == {other: value for other, value in members.items() if other != key}
 
 
-def test_a_comment_beside_a_removed_value_stays_and_swallows_nothing():
+def test_a_comment_beside_a_removed_value_stays_and_the_rest_still_parses():
     text = json_text.remove('{"a": 1, // about "a"\n "b": 2}', ("b",))
     assert json_text.load(text) == {"a": 1}
     assert '// about "a"' in text
@@ -178,8 +193,8 @@ def test_vault_yaml_reads_the_same_however_it_was_saved(tmp_path, review, mask, 
 
 @seeded(140)
 @given(st.integers(0, 13), st.sampled_from([*" \t\xa0:：'\"[-\nsx", ""]), st.booleans())
-def test_one_slip_never_switches_strict_review_off(tmp_path, at, slip, replaces):
-    line = "review: strict"[:at] + slip + "review: strict"[at + replaces :]
+def test_one_typo_never_switches_strict_review_off(tmp_path, at, typo, replaces):
+    line = "review: strict"[:at] + typo + "review: strict"[at + replaces :]
     rules = outcome(vault_with(tmp_path, f"format: 1\n{line}\n".encode()).settings)
     assert isinstance(rules, VaultError) or rules.review == "strict"
 

@@ -47,11 +47,11 @@ class Machine:
         self.home = home
         self.vault = home / "memory"
         self.is_offline = False
-        self._enter = partial(monkeypatch.setenv, "HOME", str(home))
+        self._use_home = partial(monkeypatch.setenv, "HOME", str(home))
         home.mkdir()
 
     def run(self, command, slug=None, **fields):
-        self._enter()
+        self._use_home()
         scope = Scope(vault=str(self.vault), pwd=str(self.home), slug=slug, global_ok=True)
         return dispatch(command, fields, scope, Caller("cli", "manual", confirmed=AT_A_TERMINAL))
 
@@ -62,13 +62,13 @@ class Machine:
     def entries(self):
         """Return the path of each plain entry, by its first word."""
         texts = {path: data.decode() for path, data in self.files("projects").items()}
-        return {first[0]: path for path, text in texts.items() if (first := WORD.search(text))}
+        return {WORD.findall(text)[0]: path for path, text in texts.items() if WORD.search(text)}
 
     def plain_words(self):
         return words_in(b" ".join(path.encode() + data for path, data in self.files().items()))
 
     def sealed_words(self):
-        self._enter()
+        self._use_home()
         keys = Keys(Vault(self.vault, "personal"))
         parsed = (documents.parse(path, data) for path, data in self.files().items())
         return words_in(b" ".join(keys.unseal(file)[1] for file in parsed if file.sealed))
@@ -198,7 +198,8 @@ class ThreeMachines(RuleBasedStateMachine):
             away.rename(self.remote)
             return
         [report] = sync().workspaces
-        assert (report.is_waiting, report.held) == (False, [])
+        assert report.is_waiting is False
+        assert report.held == []
         sealed_here = {self.entry_of[word] for word in machine.sealed_words()}
         assert machine.plain_words() & self.words_of(sealed_here) == set()
 
@@ -212,10 +213,10 @@ class ThreeMachines(RuleBasedStateMachine):
             self.sync(who)
         assert len({git(machine.vault, "rev-parse", "HEAD") for machine in self.machines}) == 1
         assert words_in(git(self.remote, "log", "--all", "--patch")) & self.erased == set()
-        owed = self.entry_of.keys() - self.words_of(self.erased) - self.dropped
+        must_remain = self.entry_of.keys() - self.words_of(self.erased) - self.dropped
         for machine in self.machines:
             assert git(machine.vault, "status", "--short") == b""
-            assert owed - machine.plain_words() - machine.sealed_words() == set()
+            assert must_remain - machine.plain_words() - machine.sealed_words() == set()
             assert machine.plain_words() & self.words_of(self.sealed) == set()
             assert machine.words_anywhere() & self.erased == set()
             assert (Vault(machine.vault, "personal").settings().review == "strict") == self.is_strict

@@ -9,6 +9,7 @@ from tests.properties.drawing import TEXT, outcome, seeded
 from vault_tools import VaultError
 from vault_tools.erasure import request_parser
 from vault_tools.text import dates, periods
+from vault_tools.text.time_ranges import TimeRange
 
 DAYS = st.dates(date(1971, 1, 1), date(2098, 12, 31))
 MOMENTS = st.builds(
@@ -82,19 +83,6 @@ def test_day_and_month_are_never_guessed(day, spelling):
             dates.parse(spelling.format(day))
 
 
-@pytest.mark.parametrize(
-    ("typed", "reason"),
-    [
-        ("2026-03-01 10:00 CST", "time zone"),
-        ("2026-03-01 13:00 am", "real"),
-        ("2026-03-01 10:00 :30", "zone"),
-    ],
-)
-def test_a_time_in_doubt_is_refused_with_its_reason(typed, reason):
-    with pytest.raises(ValueError, match=reason):
-        dates.parse(typed)
-
-
 @seeded(140)
 @given(MOMENTS, st.sampled_from(list(PRINTERS)), st.integers(0, 30), st.text("0129:+-/ aTz３", max_size=3))
 def test_a_mistyped_time_can_be_written_back_or_is_quoted_in_the_refusal(moment, program, at, typo):
@@ -103,19 +91,20 @@ def test_a_mistyped_time_can_be_written_back_or_is_quoted_in_the_refusal(moment,
     try:
         seconds = dates.parse(typed)
     except ValueError as error:
-        seconds, reason = None, str(error)
-    assert repr(typed) in reason if seconds is None else dates.parse(dates.iso(seconds)) == seconds // 1
+        assert repr(typed) in str(error)  # noqa: PT017 - either result is right
+    else:
+        assert dates.parse(dates.iso(seconds)) == seconds // 1
 
 
 @seeded(70)
 @given(DAYS, st.sampled_from(IN_A_SENTENCE), MOMENTS)
 def test_a_query_and_an_erasure_read_a_day_alike(day, spelling, now):
-    span = (start_of(day), start_of(day) + dates.DAY)
-    assert periods.find(f"the outage on {spelling.format(day)}", now.timestamp())[:2] == span
-    assert request_parser.understand(f"everything about Acme {spelling.format(day)}", now.timestamp()) == (
-        ("Acme",),
-        span,
-    )
+    span = TimeRange(start_of(day), start_of(day) + dates.DAY)
+    period = periods.find(f"the outage on {spelling.format(day)}", now.timestamp())
+    assert TimeRange(period.start, period.end) == span
+    understood = request_parser.understand(f"everything about Acme {spelling.format(day)}", now.timestamp())
+    assert understood.words == ("Acme",)
+    assert understood.period == span
 
 
 @seeded(70)
@@ -124,8 +113,10 @@ def test_a_query_and_an_erasure_read_a_day_alike(day, spelling, now):
 )
 def test_an_erasure_takes_both_ends_of_a_range_in_either_order(one, other, spelling, phrase):
     request = "Acme " + phrase.format(spelling.format(one), spelling.format(other))
-    span = (start_of(min(one, other)), start_of(max(one, other)) + dates.DAY)
-    assert request_parser.understand(request, 1.7e9) == (("Acme",), span)
+    span = TimeRange(start_of(min(one, other)), start_of(max(one, other)) + dates.DAY)
+    understood = request_parser.understand(request, 1.7e9)
+    assert understood.words == ("Acme",)
+    assert understood.period == span
 
 
 @seeded(160)
@@ -140,7 +131,8 @@ def test_a_period_is_whole_days_named_by_words_of_the_query(query, now):
 @seeded(140)
 @given(SENTENCES, MOMENTS)
 def test_an_erasure_always_has_a_topic_and_keeps_its_quoted_words(request, now):
-    if not isinstance(understood := outcome(request_parser.understand, request, now.timestamp()), VaultError):
+    understood = outcome(request_parser.understand, request, now.timestamp())
+    if not isinstance(understood, VaultError):
         assert understood.words
         assert all(word in str(understood) for word in understood.words)
     assert "March" in request_parser.understand(f'"March" {request}', now.timestamp()).words

@@ -36,22 +36,26 @@ def test_every_entry_opens_and_nothing_is_rewritten(stored, vault, git):
     for file in files:
         assert stored.read(file.path).files[0].text == (vault / file.path).read_text(encoding="utf-8")
     assert stored.doctor().problems == []
-    assert (git(vault, "rev-parse", "HEAD"), git(vault, "status", "--porcelain")) == (head, "")
+    assert git(vault, "rev-parse", "HEAD") == head
+    assert git(vault, "status", "--porcelain") == ""
 
 
 def test_fields_keep_their_meaning(stored):
     (hit,) = stored.search("安装依赖").hits
-    assert (hit.path, hit.check, GUIDANCE in hit.text) == (LESSON, "holds", True)
+    assert hit.path == LESSON
+    assert hit.check == "holds"
+    assert GUIDANCE in hit.text
     assert [file.path for file in stored.index(tags="js").files] == [LESSON]
     assert "Answer briefly." in stored.read("output:style").files[0].text
-    assert [len(stored.search("freeze", as_of=day).hits) for day in ("2020-01-15", "2020-03-01")] == [1, 0]
+    assert len(stored.search("freeze", as_of="2020-01-15").hits) == 1
+    assert stored.search("freeze", as_of="2020-03-01").hits == []
     assert stored.search("safe", "turns").hits == []
     assert "seven turns" in stored.restricted_search("safe").hits[0].text
     assert "JSONB" in stored.log_search("postgres").hits[0].text
     assert "half done" in stored.handoff_read().files[0].text
 
 
-def test_history_and_the_receipt_hold(stored, vault):
+def test_old_versions_can_be_read_and_restored_and_the_receipt_verifies(stored, vault):
     assert "npm broke CI." in stored.read(LESSON, at="1").files[0].text
     (retired,) = stored.index(retired=True).files
     assert "Deploy by hand." in stored.read(stored.rollback(retired.path, "1").path).files[0].text
@@ -59,7 +63,7 @@ def test_history_and_the_receipt_hold(stored, vault):
     assert stored.forget(verify=receipt.relative_to(vault).as_posix()).verified
 
 
-def test_work_goes_on_where_it_stopped(stored, sample, home, vault, git):
+def test_the_inbox_checkpoints_imports_and_checks_keep_their_state(stored, sample, home, vault, git):
     (candidate,) = stored.inbox().candidates
     assert stored.review_accept(candidate.id).status == "active"
     assert stored.propose(text="Indent with nine spaces.").status == "duplicate"

@@ -1,6 +1,6 @@
 """What format 1 recorded only in words: review decisions, allowed secrets, and what a candidate is for.
 
-The bundle is a vault that the first release wrote. Like the other sample, it is never made again.
+The bundle is a vault that the first release wrote. Like the other samples, it is never made again.
 """
 
 from pathlib import Path

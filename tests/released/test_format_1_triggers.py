@@ -3,6 +3,7 @@
 import json
 import shutil
 from pathlib import Path
+from typing import NamedTuple
 
 import pytest
 
@@ -11,6 +12,12 @@ from vault_tools.frontends.hooks import running
 from vault_tools.vault import app_dirs
 
 LESSON = "projects/shop/install-with-pnpm.md"
+
+
+class Counts(NamedTuple):
+    fired: int
+    heeded: int
+    overridden: int
 
 
 @pytest.fixture
@@ -65,11 +72,14 @@ def test_the_key_the_approval_and_the_receipt_hold(stored, vault):
 def test_triggers_keep_their_counts_and_still_hold(stored, shop):
     def counts():
         (lesson,) = [entry for entry in stored.triggers().files if entry.path == LESSON]
-        return {row.when: (row.fired, row.heeded, row.overridden) for row in lesson.triggers}
+        return {row.when: Counts(row.fired, row.heeded, row.overridden) for row in lesson.triggers}
 
-    assert counts() == {"run:npm install|i|ci": (2, 1, 1), "error:ERR_PNPM_OUTDATED_LOCKFILE": (1, 0, 0)}
+    assert counts() == {
+        "run:npm install|i|ci": Counts(fired=2, heeded=1, overridden=1),
+        "error:ERR_PNPM_OUTDATED_LOCKFILE": Counts(fired=1, heeded=0, overridden=0),
+    }
     assert '"deny"' in before_tool(shop, "Bash", command="npm ci")
-    assert counts()["run:npm install|i|ci"] == (3, 1, 1)
+    assert counts()["run:npm install|i|ci"] == Counts(fired=3, heeded=1, overridden=1)
 
 
 def test_the_aim_candidate_is_accepted_with_its_batch(stored, shop):
@@ -82,13 +92,15 @@ def test_the_aim_candidate_is_accepted_with_its_batch(stored, shop):
 
 def test_imported_rules_are_still_tied_to_their_file(stored, shop):
     again = stored.import_(str(shop / "CLAUDE.md"))
-    assert (again.added, again.updated, again.unchanged) == (0, 0, 2)
+    assert again.added == 0
+    assert again.updated == 0
+    assert again.unchanged == 2
     assert "Run the linter" in stored.search("linter").hits[0].text
     assert stored.search("cents").hits == []
     assert any("integer cents" in candidate.text for candidate in stored.inbox().candidates)
 
 
-def test_the_teams_lessons_stand_as_the_person_left_them(stored, shop):
+def test_the_teams_lessons_stay_trusted_or_muted(stored, shop):
     team = stored.team_list()
     assert team.trusted
     assert {lesson.title.rstrip("."): lesson.state for lesson in team.lessons} == {

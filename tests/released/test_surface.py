@@ -33,4 +33,5 @@ def test_nothing_that_was_released_is_gone_or_changed():
 def test_only_a_removal_a_new_type_or_a_new_need_counts_as_a_break(removed, added, breaks):
     before = surface.current()
     assert before >= set(removed)
-    assert bool(surface.broken(before, before - set(removed) | {Fact(*fact) for fact in added})) is breaks
+    after = (before - set(removed)) | {Fact(*fact) for fact in added}
+    assert bool(surface.broken(before, after)) is breaks

@@ -1,4 +1,5 @@
 import time
+from pathlib import PurePosixPath
 
 import pytest
 
@@ -12,7 +13,9 @@ class Notes:
     """A vault of plain files and its index. Each search opens the index anew, as each command does."""
 
     def __init__(self, folder, embedder=None):
-        self.root, self.cache, self.embedder = folder / "vault", folder / "cache", embedder
+        self.root = folder / "vault"
+        self.cache = folder / "cache"
+        self.embedder = embedder
         self.view = View("shop", False, time.time())
 
     def put(self, name, content, folder="projects/shop"):
@@ -33,7 +36,8 @@ class Notes:
         return self.index.search(self.view, terms, kinds=kinds, limit=limit, **options)
 
     def names(self, *terms, **options):
-        return [hit.path.rpartition("/")[2][:-3] for hit in self.search(*terms, **options).hits]
+        """Return the name of each hit's file, best first."""
+        return [PurePosixPath(hit.path).stem for hit in self.search(*terms, **options).hits]
 
     def index_files(self):
         return sorted(file for file in self.cache.rglob("*") if file.is_file())
@@ -61,3 +65,21 @@ def hybrid(tmp_path, embedder):
 @pytest.fixture(params=["keyword", "hybrid"])
 def either(request):
     return request.getfixturevalue(request.param)
+
+
+@pytest.fixture
+def record_calls(monkeypatch):
+    """Wraps a function or method, and returns the list that gains the arguments of each call to it."""
+
+    def wrap(owner, name):
+        calls = []
+        real = getattr(owner, name)
+
+        def recording(*arguments):
+            calls.append(arguments)
+            return real(*arguments)
+
+        monkeypatch.setattr(owner, name, recording)
+        return calls
+
+    return wrap

@@ -1,3 +1,5 @@
+"""An entry that the caller may not see is in no result, and changes none."""
+
 import pytest
 
 from vault_tools.vault import layout
@@ -26,6 +28,7 @@ def test_a_hidden_entry_changes_no_result(either, folder, front):
 
     either.fill(one="The postgres backup runs nightly", two="Postgres is on port 5432")
     without = answers()
+    assert sorted(either.names("postgres")) == ["one", "two"]
     either.put("hidden", f"{front}postgres backup " * 3, folder=folder)
     assert answers() == without
     either.index.rebuild(either.view._replace(all_projects=True, purpose="maintenance"))

@@ -14,7 +14,8 @@ def test_edits_renames_and_deletions_show_in_the_next_search(either):
     before = file.stat()
     file.write_text("Use memcache")
     os.utime(file, ns=(before.st_atime_ns, before.st_mtime_ns))
-    assert (either.names("postgres"), either.names("memcache")) == ([], ["first"])
+    assert either.names("postgres") == []
+    assert either.names("memcache") == ["first"]
     file = file.rename(file.with_name("second.md"))
     assert either.names("memcache") == ["second"]
     file.unlink()
@@ -46,15 +47,22 @@ def test_encodings_and_line_ends_give_the_same_hit(keyword, encoding):
     assert [hit.text for hit in keyword.search("数据库").hits] == ["# 备份\n数据库每天凌晨备份"]
 
 
-def test_files_and_lookup_come_from_the_index(keyword):
+def test_the_index_lists_files_with_their_fields_and_finds_one_by_id_or_fingerprint(keyword):
     keyword.put(
         "a", "---\nid: abc\ntags: x, y\npinned: true\ncheck: file:a\ncreated: 1970-01-02\n---\n# Title\nText"
     )
     keyword.put("b", "---\ntitle: abc\n---\nOther text")
-    index, areas = keyword.index, layout.GUIDANCE
+    index = keyword.index
+    areas = layout.GUIDANCE
     first, second = index.files(keyword.view, areas)
-    assert (first.title, first.id, first.tags, first.created) == ("Title", "abc", ("x", "y"), 86_400)
-    assert (first.pinned, first.has_check, second.pinned, second.has_check) == (True, True, False, False)
+    assert first.title == "Title"
+    assert first.id == "abc"
+    assert first.tags == ("x", "y")
+    assert first.created == 86_400
+    assert first.pinned is True
+    assert first.has_check is True
+    assert second.pinned is False
+    assert second.has_check is False
     assert index.lookup(keyword.view, areas, id="abc") == [first]
     assert index.lookup(keyword.view, areas, fingerprint=second.fingerprints[0]) == [second]
     assert index.lookup(keyword.view, areas, id="ab") == []
@@ -64,9 +72,8 @@ def test_a_long_build_reports_progress(hybrid):
     for number in range(300):
         hybrid.put(f"n{number}", "cache")
     reports = []
-    SearchIndex(hybrid.root, hybrid.cache, hybrid.embedder, lambda *report: reports.append(report)).rebuild(
-        hybrid.view
-    )
+    index = SearchIndex(hybrid.root, hybrid.cache, hybrid.embedder, lambda *report: reports.append(report))
+    index.rebuild(hybrid.view)
     assert {("Indexing projects/shop", 300, 300), ("Embedding", 300, 300)} < set(reports)
 
 
@@ -78,7 +85,8 @@ def test_a_build_strategy_is_asked_once_and_what_it_leaves_undone_is_built_here(
     jobs = []
     index = SearchIndex(hybrid.root, hybrid.cache, hybrid.embedder, build_strategy=jobs.append)
     found = index.search(hybrid.view, ["cache"], kinds=["note"], limit=9)
-    assert (len(found.hits), found.mode) == (6, "hybrid")
+    assert len(found.hits) == 6
+    assert found.mode == "hybrid"
     assert [job.embedded_kinds for job in jobs] == [["note"]]
 
 

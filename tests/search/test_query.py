@@ -2,6 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from tests.properties.drawing import seeded
 from vault_tools.errors import VaultError
 from vault_tools.search import query
 from vault_tools.search.analysis import count_terms, whole_terms
@@ -72,14 +73,17 @@ def test_omitted_counts_the_matches_beyond_the_limit(keyword):
     for number in range(7):
         keyword.put(f"n{number}", "cache")
     found = keyword.search("cache", limit=3)
-    assert (len(found.hits), found.omitted, found.mode) == (3, 4, "keyword")
+    assert len(found.hits) == 3
+    assert found.omitted == 4
+    assert found.mode == "keyword"
 
 
-def test_an_absurd_query_is_refused(keyword):
+def test_a_query_above_the_size_limit_is_refused(keyword):
     with pytest.raises(VaultError, match="limit"):
         keyword.search("word " * 5000)
 
 
+@seeded(100)
 @given(st.text(max_size=40))
 def test_any_text_is_indexed_under_the_terms_that_ask_for_it(text):
     assert set(whole_terms(text)) | set(query.parse([text], 1e9).terms) <= count_terms(text).keys()

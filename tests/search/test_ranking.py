@@ -12,6 +12,11 @@ def lesson(title, guidance):
     return f"# {title}\n\n## Premise\nIt is so.\n\n## Guidance\n{guidance}\n\n## Why\nIt broke.\n\n"
 
 
+def absent_topics_found(notes):
+    """Return the absent topics that have a hit, asked as one query or as separate keywords."""
+    return [asked for asked in ABSENT if notes.names(asked) or notes.names(*asked.split())]
+
+
 @pytest.fixture
 def lessons():
     return [item.text for item in datasets.load(datasets.LESSONS)[0].items]
@@ -35,7 +40,7 @@ def test_a_short_lesson_is_found_by_a_paraphrase_with_no_word_in_common(hybrid, 
 def test_one_entry_is_found_by_meaning_but_not_by_an_absent_topic(hybrid, lessons):
     hybrid.put("money", next(text for text in lessons if "integer cents" in text))
     assert hybrid.names("currency decimal precision") == ["money"]
-    assert [asked for asked in ABSENT if hybrid.names(asked) or hybrid.names(*asked.split())] == []
+    assert absent_topics_found(hybrid) == []
 
 
 def test_an_alias_is_matched_by_its_own_meaning_however_long_the_entry(hybrid):
@@ -57,7 +62,7 @@ def test_an_entry_is_found_by_the_error_in_its_trigger(either):
     assert either.names("ERR_PNPM_OUTDATED_LOCKFILE") == ["lock"]
 
 
-def test_a_lesson_comes_before_a_note_that_says_the_same_but_not_before_a_better_one(either):
+def test_a_fact_comes_before_a_note_that_says_the_same_but_not_before_a_better_one(either):
     text = "Tag the release, then publish the wheel.\n"
     either.put("a", f"---\nkind: fact\ncreated: 2020-01-01\n---\n{text}")
     either.put("b", f"---\nkind: note\ncreated: 2024-01-01\n---\n{text}")
@@ -67,23 +72,28 @@ def test_a_lesson_comes_before_a_note_that_says_the_same_but_not_before_a_better
 
 
 def test_a_chat_that_stays_on_a_topic_comes_before_one_that_mentions_it(hybrid):
-    for name, further in (("passing", "My tax return is due."), ("staying", "The kitten purrs at night.")):
-        turns = f"## user\nI adopted a kitten.\n## user\n{further}\n"
-        year = 2024 if name == "passing" else 2020
-        hybrid.put(name, f"---\ndate: {year}-01-01\n---\n{turns}", "conversations/shop")
+    opening = "## user\nI adopted a kitten.\n## user\n"
+    hybrid.put(
+        "passing", f"---\ndate: 2024-01-01\n---\n{opening}My tax return is due.\n", "conversations/shop"
+    )
+    hybrid.put(
+        "staying", f"---\ndate: 2020-01-01\n---\n{opening}The kitten purrs at night.\n", "conversations/shop"
+    )
     assert hybrid.names("pet cat") == ["staying", "passing"]
 
 
 def test_an_absent_topic_finds_nothing_among_ten_thousand(hybrid, lessons):
-    chance = random.Random(0)
+    generator = random.Random(0)
     lines = [line for text in lessons for line in text.splitlines() if line and line[0] != "#"]
     for file in range(100):
-        hybrid.put(str(file), "".join(lesson("Rule", " ".join(chance.sample(lines, 2))) for _ in range(100)))
+        hybrid.put(
+            str(file), "".join(lesson("Rule", " ".join(generator.sample(lines, 2))) for _ in range(100))
+        )
     assert hybrid.search("rule", limit=1).omitted == 9_999
-    assert [asked for asked in ABSENT if hybrid.names(asked) or hybrid.names(*asked.split())] == []
+    assert absent_topics_found(hybrid) == []
 
 
-def test_of_two_level_entries_the_newer_comes_first(either):
+def test_of_equally_good_entries_the_newer_comes_first(either):
     for name, year in (("a", 2021), ("b", 2024), ("c", 2019)):
         either.put(name, f"---\nkind: fact\ncreated: {year}-01-01\n---\n# Port\nThe service listens on 8080")
     assert either.names("service") == ["b", "a", "c"]
@@ -117,11 +127,13 @@ def test_titles_aliases_tags_and_names_are_searched(either):
 
 
 def test_an_english_model_leaves_chinese_results_as_they_are(keyword, hybrid):
-    for each in (keyword, hybrid):
-        each.fill(a="数据库每天凌晨备份", b="日本的大学很多，数据也多", c="不要在周五发布，先备份")
-    assert [(h.path, h.score) for h in hybrid.search("数据库如何备份").hits] == [
-        (h.path, h.score) for h in keyword.search("数据库如何备份").hits
-    ]
+    def scores(notes):
+        notes.fill(a="数据库每天凌晨备份", b="日本的大学很多，数据也多", c="不要在周五发布，先备份")
+        return [(hit.path, hit.score) for hit in notes.search("数据库如何备份").hits]
+
+    by_keyword = scores(keyword)
+    assert by_keyword
+    assert scores(hybrid) == by_keyword
     assert hybrid.index.coverage(hybrid.view) == 0
     hybrid.put("d", "English words " * 50)
     assert 0.8 < hybrid.index.coverage(hybrid.view) < 1
@@ -156,7 +168,8 @@ def test_a_conversation_shows_the_turn_that_matched_with_its_answer(either):
 
 
 def test_what_the_person_said_outranks_what_a_model_said(either):
-    said, other = "I moved to Lisbon", "That is nice"
+    said = "I moved to Lisbon"
+    other = "That is nice"
     either.put("person", f"## user\n{said}\n\n## assistant\n{other}", folder="conversations/shop")
     either.put("model", f"## user\n{other}\n\n## assistant\n## Aside\n{said}", folder="conversations/shop")
     assert either.names("lisbon") == ["person", "model"]
@@ -167,7 +180,8 @@ def test_the_explanation_adds_up_to_the_score(hybrid):
     assert hybrid.search("postgres").hits[0].explanation is None
     (hit,) = hybrid.search("postgres", "redis", explain=True).hits
     keywords, score, terms = hit.explanation.split("; ")
-    assert (keywords, terms) == ("1 of 2 keywords", "terms found: postgr")
+    assert keywords == "1 of 2 keywords"
+    assert terms == "terms found: postgr"
     assert sum(float(part.split()[-1]) for part in score.split(" + ")) == pytest.approx(hit.score, abs=0.02)
 
 
@@ -176,4 +190,5 @@ def test_neighbours_are_the_closest_guidance(either, lessons):
         either.put(str(number), text)
     either.put("log", "Use yarn install, never pnpm.", folder="logs/shop")
     hits = [hit for hit, _ in either.index.neighbours(either.view, "Use yarn install, never pnpm.", 3)]
-    assert (len(hits), hits[0].title) == (3, "Install with pnpm")
+    assert len(hits) == 3
+    assert hits[0].title == "Install with pnpm"

@@ -18,26 +18,26 @@ def test_an_edit_within_one_tick_of_a_coarse_clock_is_seen(keyword, monkeypatch)
     assert keyword.names("memcache") == ["note"]
 
 
-def test_only_changed_files_are_parsed_again(hybrid, monkeypatch):
+def test_only_changed_files_are_parsed_again(hybrid, record_calls):
     for number in range(20):
         hybrid.put(f"n{number}", f"cache {number}")
     hybrid.search("cache")
     hybrid.put("n3", "cache, edited")
-    parsed, parse = [], documents.parse
-    monkeypatch.setattr(documents, "parse", lambda path, data: parsed.append(path) or parse(path, data))
+    parsed = record_calls(documents, "parse")
     assert hybrid.search("cache").omitted == 10
     assert len(hybrid.index.files(hybrid.view, layout.GUIDANCE)) == 20
-    assert parsed == ["projects/shop/n3.md"]
+    assert [path for path, _ in parsed] == ["projects/shop/n3.md"]
 
 
 def test_after_many_changes_the_index_is_small_and_answers_like_a_new_one(hybrid):
-    chance, words = random.Random(1), ["cache", "deploy", "token", "queue", "index", "shard"]
+    generator = random.Random(1)
+    words = ["cache", "deploy", "token", "queue", "index", "shard"]
     kept = hybrid.index
     for _ in range(120):
-        file = hybrid.put(f"n{chance.randrange(40)}", " ".join(chance.choices(words, k=8)))
-        if chance.random() < 0.2:
+        file = hybrid.put(f"n{generator.randrange(40)}", " ".join(generator.choices(words, k=8)))
+        if generator.random() < 0.2:
             file.unlink()
-        chance.choice([kept, hybrid.index]).search(hybrid.view, ["cache"], kinds=["note"], limit=1)
+        generator.choice([kept, hybrid.index]).search(hybrid.view, ["cache"], kinds=["note"], limit=1)
     grown = hybrid.search("cache", "queue", limit=40)
     assert kept.search(hybrid.view, ["cache", "queue"], kinds=["note"], limit=40) == grown
     assert len(hybrid.index_files()) <= 12
@@ -62,16 +62,22 @@ def test_a_folder_larger_than_one_segment_is_searched_whole(keyword, monkeypatch
         lambda data: data[:-9] + bytes([data[-9] ^ 1]) + data[-8:],
         lambda data: data.replace(b"index", b"older", 1),
     ],
+    ids=["empty", "cut short", "one bit changed", "older format"],
 )
 def test_a_damaged_or_outdated_index_rebuilds_itself(hybrid, damage):
     hybrid.fill(one="Use postgres", two="Use redis")
-    sound = hybrid.search("postgres")
-    for suffix in ("vectors", "everything"):
-        for file in hybrid.index_files():
-            if suffix == "everything" or file.suffix != shard.SUFFIX:
-                file.write_bytes(damage(file.read_bytes()))
-        assert hybrid.search("postgres") == sound
+    before = hybrid.search("postgres")
+
+    def assert_rebuilt_after_damage_to(files):
+        assert files
+        for file in files:
+            file.write_bytes(damage(file.read_bytes()))
+        assert hybrid.search("postgres") == before
         assert len(hybrid.index_files()) == 2
+
+    vectors = [file for file in hybrid.index_files() if file.suffix != shard.SUFFIX]
+    assert_rebuilt_after_damage_to(vectors)
+    assert_rebuilt_after_damage_to(hybrid.index_files())
 
 
 def test_where_the_cache_cannot_be_written_the_answer_comes_from_memory(hybrid):
@@ -80,16 +86,17 @@ def test_where_the_cache_cannot_be_written_the_answer_comes_from_memory(hybrid):
     index = hybrid.index
     for word in ("postgres", "redis"):
         hybrid.put("note", f"Use {word}")
-        assert [hit.text for hit in index.search(hybrid.view, [word], kinds=["note"], limit=5).hits] == [
-            f"Use {word}"
-        ]
+        found = index.search(hybrid.view, [word], kinds=["note"], limit=5)
+        assert [hit.text for hit in found.hits] == [f"Use {word}"]
 
 
 def test_searches_that_race_each_see_their_own_write_once(keyword):
     def write_and_find(worker):
         for turn in range(8):
-            keyword.put(f"w{worker}t{turn}", f"shared {'x' * worker}y{'z' * turn}q")
-            assert keyword.names(f"{'x' * worker}y{'z' * turn}q") == [f"w{worker}t{turn}"]
+            name = f"w{worker}t{turn}"
+            own_word = f"{'x' * worker}y{'z' * turn}q"
+            keyword.put(name, f"shared {own_word}")
+            assert keyword.names(own_word) == [name]
 
     with ThreadPoolExecutor(6) as pool:
         list(pool.map(write_and_find, range(6)))

@@ -1,5 +1,4 @@
-import subprocess
-import sys
+from tests.fresh_python import compile_with_warnings, run_python
 
 # Prints what `urllib.request` is at the moment when Whoosh, half loaded, goes on from importing it.
 OBSERVER = """
@@ -13,20 +12,15 @@ sys.addaudithook(observe)
 """
 
 
-def run(script, *options):
-    command = [sys.executable, *options, "-c", script]
-    return subprocess.run(command, capture_output=True, text=True, check=True)
-
-
-def test_whoosh_is_compiled_in_silence_and_leaves_urllib_usable(tmp_path):
+def test_whoosh_is_compiled_without_warnings_and_leaves_urllib_usable(tmp_path):
     script = "import vault_tools.search.keyword_index, urllib.request; urllib.request.Request"
-    assert run(script, "-B", "-X", f"pycache_prefix={tmp_path}", "-W", "default").stderr == ""
+    assert run_python(script, options=compile_with_warnings(tmp_path)).stderr == ""
 
 
 def test_a_program_that_embeds_memory_never_sees_a_placeholder(by_hand):
     by_hand("global/note.md", "Use postgres")
     script = "from vault_tools import Memory; assert Memory().search('postgres', all=True).hits"
-    assert set(run(OBSERVER + script).stdout.split()) == {"real"}
+    assert set(run_python(OBSERVER + script).stdout.split()) == {"real"}
 
 
 def test_once_switched_on_the_placeholder_lasts_only_while_whoosh_loads():
@@ -34,7 +28,7 @@ def test_once_switched_on_the_placeholder_lasts_only_while_whoosh_loads():
         "from vault_tools.search.whoosh_import import skip_unused_imports; skip_unused_imports();"
         "import vault_tools.search.keyword_index; assert 'urllib.request' not in sys.modules"
     )
-    assert set(run(OBSERVER + script).stdout.split()) == {"placeholder"}
+    assert set(run_python(OBSERVER + script).stdout.split()) == {"placeholder"}
 
 
 def test_the_switch_imports_nothing_from_outside_the_package():
@@ -42,4 +36,4 @@ def test_the_switch_imports_nothing_from_outside_the_package():
         "import sys; before = set(sys.modules); import vault_tools.search.whoosh_import;"
         "print(*set(sys.modules) - before)"
     )
-    assert {name.partition(".")[0] for name in run(script).stdout.split()} == {"vault_tools"}
+    assert {name.partition(".")[0] for name in run_python(script).stdout.split()} == {"vault_tools"}

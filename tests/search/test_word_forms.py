@@ -1,9 +1,8 @@
 """The notes and queries are model-written. Each query is a form that its note does not have."""
 
-import subprocess
-import sys
-
 import pytest
+
+from tests.fresh_python import run_python
 
 NOTES = {
     "arabic": ("كَتَبَ المطور الاختبارات قبل النشر", ["كتب", "اختبار", "مطور"]),
@@ -63,7 +62,11 @@ def test_english_and_chinese_get_no_other_stems_and_load_no_stemmer(memory, by_h
     by_hand("global/door.md", text)
     script = (
         "import sys; from vault_tools import Memory; "
-        "print(len(Memory().search('port', all=True).hits), 'Stemmer' in sys.modules)"
+        "print(len(Memory().search('porter', all=True).hits)); "
+        "print(len(Memory().search('port', all=True).hits)); "
+        "print('Stemmer' in sys.modules)"
     )
-    done = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=True)
-    assert done.stdout.split() == ["0", "False"]
+    hits_for_porter, hits_for_port, stemmer_loaded = run_python(script).stdout.split()
+    assert hits_for_porter == "1"
+    assert hits_for_port == "0"
+    assert stemmer_loaded == "False"

@@ -1,8 +1,6 @@
-import subprocess
-import sys
-
 import pytest
 
+from tests.fresh_python import run_python
 from vault_tools.text import dates
 
 
@@ -34,12 +32,25 @@ def test_a_day_or_time_that_does_not_exist_is_refused(typed):
         dates.parse(typed)
 
 
+@pytest.mark.parametrize(
+    ("typed", "reason"),
+    [
+        ("2026-03-01 10:00 CST", "time zone"),
+        ("2026-03-01 13:00 am", "real"),
+        ("2026-03-01 10:00 :30", "zone"),
+    ],
+)
+def test_a_time_in_doubt_is_refused_with_its_reason(typed, reason):
+    with pytest.raises(ValueError, match=reason):
+        dates.parse(typed)
+
+
 def test_the_dates_that_we_write_are_read_without_dateutil():
     script = (
         "import sys; from vault_tools.text import dates;"
-        "dates.parse(dates.iso(0)); dates.parse('2026-03-01'); assert 'dateutil' not in sys.modules"
+        "dates.parse(dates.iso(0)); dates.parse('2026-03-01'); print('dateutil' in sys.modules)"
     )
-    assert subprocess.run([sys.executable, "-c", script]).returncode == 0
+    assert run_python(script).stdout == "False\n"
 
 
 @pytest.mark.parametrize(

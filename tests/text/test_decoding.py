@@ -1,11 +1,12 @@
 import io
 import subprocess
-import sys
 
 import pytest
-from hypothesis import given, settings
+from hypothesis import given
 from hypothesis import strategies as st
 
+from tests.fresh_python import run_python
+from tests.properties.drawing import seeded
 from vault_tools import VaultError
 from vault_tools.text.decoding import decode, decode_stream, decode_unicode, encode_like
 
@@ -26,7 +27,7 @@ CODE_PAGES = [
 ]
 
 
-@settings(max_examples=200, deadline=None, derandomize=True, database=None)
+@seeded(200)
 @given(st.text(st.characters(exclude_categories=["Cs"], exclude_characters="\0\ufeff")))
 def test_valid_utf8_is_never_misread(text):
     assert decode(text.encode(), "note.md") == text
@@ -122,4 +123,4 @@ def test_unicode_loads_no_detector():
         "decode('caf\\xe9'.encode(), ''); decode('caf\\xe9'.encode('utf-16'), ''); "
         "print('chardetng_py' in sys.modules)"
     )
-    assert subprocess.check_output([sys.executable, "-c", script], text=True) == "False\n"
+    assert run_python(script).stdout == "False\n"

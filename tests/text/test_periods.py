@@ -33,7 +33,8 @@ WEDNESDAY = dates.parse("2024-06-12T15:00")
 )
 def test_a_named_time_is_read_relative_to_the_day_of_asking(asked, first, last):
     period = periods.find(asked, WEDNESDAY)
-    assert (dates.iso(period.start)[:10], dates.iso(period.end - 1)[:10]) == (first, last)
+    assert dates.iso(period.start)[:10] == first
+    assert dates.iso(period.end - 1)[:10] == last
 
 
 @pytest.mark.parametrize(

@@ -1,10 +1,8 @@
 """The stems are those that stored indexes hold, and the stemmer costs nothing until it is used."""
 
-import subprocess
-import sys
-
 import pytest
 
+from tests.fresh_python import compile_with_warnings, run_python
 from vault_tools.text.stemming import stem
 
 
@@ -21,11 +19,11 @@ def test_other_words_stay_whole(word):
     assert stem(word) == word
 
 
-def test_the_stemmer_is_loaded_late_and_in_silence(tmp_path):
+def test_the_stemmer_is_loaded_on_first_use_and_without_warnings(tmp_path):
     script = (
         "import sys; from vault_tools.text.stemming import stem; "
         "print('whoosh' in sys.modules, stem('tests'), 'whoosh.compat' in sys.modules)"
     )
-    command = [sys.executable, "-B", "-X", f"pycache_prefix={tmp_path}", "-W", "default", "-c", script]
-    done = subprocess.run(command, capture_output=True, text=True, check=True)
-    assert (done.stdout.split(), done.stderr) == (["False", "test", "False"], "")
+    done = run_python(script, options=compile_with_warnings(tmp_path))
+    assert done.stdout.split() == ["False", "test", "False"]
+    assert done.stderr == ""

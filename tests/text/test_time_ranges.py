@@ -1,6 +1,7 @@
 import pytest
 
 from vault_tools.text import dates, time_ranges
+from vault_tools.text.time_ranges import TimeRange
 
 NOW = dates.parse("2026-06-10")
 
@@ -19,9 +20,11 @@ NOW = dates.parse("2026-06-10")
 )
 def test_a_range_is_found_with_the_words_that_name_it(words, start, end):
     found = time_ranges.find(f"Marchetti {words}", NOW)
-    assert found == ((dates.parse(start), dates.parse(end)), words)
+    assert found.range == TimeRange(start=dates.parse(start), end=dates.parse(end))
+    assert found.words == words
 
 
 def test_the_end_of_a_word_is_no_month():
     found = time_ranges.find("grammar last year", NOW)
-    assert found == ((dates.parse("2025-01-01"), dates.parse("2026-01-01")), "last year")
+    assert found.range == TimeRange(start=dates.parse("2025-01-01"), end=dates.parse("2026-01-01"))
+    assert found.words == "last year"

@@ -11,10 +11,9 @@ pytestmark = pytest.mark.skipif(os.name == "nt", reason="the commands are for a 
 
 
 def test_the_exit_code_decides_and_the_command_runs_in_the_root(tmp_path):
-    assert run_command_check("echo missing >&2; test -f here", tmp_path, 60) == (
-        "fails",
-        "exit code 1: missing",
-    )
+    verdict = run_command_check("echo missing >&2; test -f here", tmp_path, 60)
+    assert verdict.state == "fails"
+    assert verdict.detail == "exit code 1: missing"
     (tmp_path / "here").touch()
     assert run_command_check("test -f here", tmp_path, 60).state == "holds"
 
@@ -24,7 +23,7 @@ def test_a_command_that_cannot_start_proves_nothing(tmp_path):
     assert run_command_check("true", tmp_path / "gone", 60).state == "unchecked"
 
 
-def test_there_is_no_input_to_wait_for(tmp_path):
+def test_a_command_that_reads_its_input_does_not_wait(tmp_path):
     assert run_command_check("cat", tmp_path, 60).state == "holds"
 
 

@@ -93,7 +93,7 @@ def state(check, root):
         "test:starts empty",
     ],
 )
-def test_holds(check, root):
+def test_a_check_that_is_true_of_the_project_holds(check, root):
     assert state(check, root) == "holds"
 
 
@@ -125,7 +125,7 @@ def test_holds(check, root):
         "test:is gone",
     ],
 )
-def test_fails(check, root):
+def test_a_check_that_is_false_of_the_project_fails(check, root):
     assert state(check, root) == "fails"
 
 
@@ -147,12 +147,16 @@ def test_fails(check, root):
     ],
 )
 def test_a_check_that_can_never_work_has_a_problem(check, root):
-    assert evaluate(check, FolderTree(root)) == ("unchecked", find_problem(check))
+    verdict = evaluate(check, FolderTree(root))
+    assert verdict.state == "unchecked"
+    assert verdict.detail
+    assert verdict.detail == find_problem(check)
 
 
 @pytest.mark.parametrize("check", ["cmd:touch ran", "ask the team", "url:somewhere", ""])
 def test_commands_and_free_text_are_accepted_but_not_evaluated(check, root):
-    assert (find_problem(check), state(check, root)) == (None, "unchecked")
+    assert find_problem(check) is None
+    assert state(check, root) == "unchecked"
     assert not (root / "ran").exists()
 
 
@@ -182,7 +186,7 @@ def test_text_is_found_in_utf16(root):
     ("module", "limit"),
     [(evaluation, "SEARCHED_FILES"), (evaluation, "SEARCHED_BYTES"), (project_files, "LISTED_ENTRIES")],
 )
-def test_giving_up_is_not_failing(module, limit, root, monkeypatch):
+def test_a_search_that_reaches_a_limit_leaves_the_check_unchecked(module, limit, root, monkeypatch):
     monkeypatch.setattr(module, limit, 2)
     assert state("test:test_missing", root) == "unchecked"
     assert state("test:tests/test_cart.py::TestCart", root) == "holds"

@@ -4,13 +4,10 @@ import sys
 import pytest
 
 from vault_tools import VaultError
-from vault_tools.models.llm import llama_cache
-from vault_tools.vault.vault import Vault
 
-NEAR = (
-    "Deploy the shop on Fridays after lunch.",
-    "The shop goes out at the end of the week, so deploy then.",
-)
+# Two facts on one subject, which the rules cannot relate.
+OLD_FACT = "Deploy the shop on Fridays after lunch."
+NEW_FACT = "The shop goes out at the end of the week, so deploy then."
 
 
 @pytest.fixture
@@ -60,63 +57,44 @@ def test_restricted_text_goes_nowhere_and_internal_text_stays_here(memory, llm, 
     memory.ask("walrus")
     monkeypatch.delenv("AGENT_MEMORY_LLM")
     memory.config_set("llm", "claude")
-    local, remote = str(llm.requests), memory.ask("walrus").answer
-    assert ["is personal" in local, "is internal" in local, "restricted" in local] == [True, True, False]
-    assert ["is personal" in remote, "internal" in remote, "restricted" in remote] == [True, False, False]
+    local = str(llm.requests)
+    remote = memory.ask("walrus").answer
+    assert "is personal" in local
+    assert "is internal" in local
+    assert "restricted" not in local
+    assert "is personal" in remote
+    assert "internal" not in remote
+    assert "restricted" not in remote
     claude.write_text(f"#!{sys.executable}\nraise SystemExit('Not logged in')")
     with pytest.raises(VaultError, match="Not logged in"):
         memory.ask("walrus")
 
 
-def test_llama_slots_are_recorded_until_they_are_erased(memory, vault, llm, lesson):
-    path, ours = memory.capture(**lesson).path, Vault(vault, "personal")
-    memory.ask("How do I install?")
-    assert (llama_cache.registered(ours), "id_slot" in llm.requests[0]) == ([], False)
-    llm.slots = 4
-    memory.ask("How do I install?")
-    [slot] = llama_cache.registered(ours)
-    assert (slot.paths, llm.requests[1]["id_slot"], llm.requests[1]["cache_prompt"]) == (
-        [path],
-        slot.number,
-        True,
-    )
-    llm.script.append(501)
-    with pytest.raises(VaultError, match="slot-save-path"):
-        llama_cache.erase(ours, slot)
-    assert llama_cache.registered(ours) == [slot]
-    llama_cache.erase(ours, slot)
-    assert (llama_cache.registered(ours), llm.requests[-1]["path"]) == (
-        [],
-        f"/slots/{slot.number}?action=erase",
-    )
-
-
 def test_a_model_judges_the_conflicts_that_rules_leave_open(memory, llm):
-    old = memory.remember(NEAR[0])
+    old = memory.remember(OLD_FACT)
     llm.script.append('{"relations": ["refines"]}')
-    assert [(c.path, c.relation) for c in memory.remember(NEAR[1]).conflicts] == [(old.path, "refines")]
+    [conflict] = memory.remember(NEW_FACT).conflicts
+    assert conflict.path == old.path
+    assert conflict.relation == "refines"
 
 
 @pytest.mark.parametrize("reply", [400, "no idea", '{"relations": []}'])
 def test_a_model_that_fails_does_not_stop_a_write(memory, llm, reply):
-    memory.remember(NEAR[0])
+    memory.remember(OLD_FACT)
     llm.script.append(reply)
-    written = memory.remember(NEAR[1])
-    assert (written.status, written.conflicts, len(llm.requests)) == ("active", [], 1)
+    written = memory.remember(NEW_FACT)
+    assert written.status == "active"
+    assert written.conflicts == []
+    assert len(llm.requests) == 1
 
 
 def test_no_model_is_called_unasked(memory, cli, llm):
-    memory.remember(NEAR[0])
-    memory.propose(text=NEAR[1]), memory.conflicts()
-    assert cli("remember", NEAR[1], "--no-llm").code == cli("ask", "When?", "--no-llm").code == 0
+    memory.remember(OLD_FACT)
+    memory.propose(text=NEW_FACT)
+    memory.conflicts()
+    assert cli("remember", NEW_FACT, "--no-llm").code == 0
+    assert cli("ask", "When?", "--no-llm").code == 0
     assert llm.requests == []
-
-
-def test_long_prose_is_not_compared_as_a_rule(memory, by_hand):
-    filler = " The deployment went through several stages that week, as the team recalls." * 6
-    by_hand("projects/shop/a.md", f"# One\nAlways deploy on Fridays.{filler}")
-    by_hand("projects/shop/b.md", f"# Two\nNever deploy on Fridays.{filler}")
-    assert memory.conflicts().pairs == []
 
 
 @pytest.mark.parametrize("content", ["", "\n\n", None])

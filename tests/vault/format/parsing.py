@@ -2,10 +2,12 @@
 
 from hypothesis import strategies as st
 
+from tests.properties.drawing import CHARACTERS, NEWLINES
 from vault_tools.vault.format import documents
 
-TEXT = st.text(st.characters(exclude_categories=["Cs"], exclude_characters="\0"), max_size=20)
+TEXT = st.text(CHARACTERS, max_size=20)
 
+# Lines that the format could take for its own structure.
 TRICKY = st.sampled_from(
     [
         "---",
@@ -22,9 +24,7 @@ TRICKY = st.sampled_from(
     ]
 )
 
-PROSE = st.builds(
-    str.join, st.sampled_from(["\n", "\r\n"]), st.lists(TRICKY | TEXT, min_size=1, max_size=5)
-).filter(str.strip)
+PROSE = st.builds(str.join, NEWLINES, st.lists(TRICKY | TEXT, min_size=1, max_size=5)).filter(str.strip)
 
 
 def parse(text, path="global/some-note.md"):

@@ -26,7 +26,7 @@ from vault_tools.text import dates
         '+++\nconfidentiality = "restricted"\n+++\nx',
     ],
 )
-def test_doubt_counts_as_restricted(text):
+def test_an_entry_is_restricted_if_it_says_so_in_any_form_or_its_access_fields_are_unclear(text):
     assert parse(text).restricted
 
 

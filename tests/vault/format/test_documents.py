@@ -1,9 +1,10 @@
 import time
 
 import pytest
-from hypothesis import given, settings
+from hypothesis import given
 from hypothesis import strategies as st
 
+from tests.properties.drawing import outcome, seeded
 from tests.vault.format.parsing import TEXT, TRICKY, parse
 from vault_tools import VaultError
 from vault_tools.text import dates
@@ -15,17 +16,18 @@ from vault_tools.text import dates
 )
 def test_a_title_is_the_text_as_typed(typed, title):
     entry = parse(f"---\ntitle: {typed}\n---\n# Heading\nBody\n")
-    assert (entry.title, entry.problems) == (title, ())
+    assert entry.title == title
+    assert entry.problems == ()
 
 
-def test_without_title_or_heading_the_file_name_serves():
+def test_without_title_or_heading_the_file_name_is_the_title():
     assert parse("---\ntitle:\n---\nBody\n").title == "some-note"
 
 
 @pytest.mark.parametrize(
     "typed", ["tags: a, b", 'tags: "#a #b"', "tags: #a #b", "tags:\n- a\n-\n- null\n- b", "Tags: [a, b]"]
 )
-def test_tags_in_any_spelling(typed):
+def test_tags_are_read_in_any_spelling(typed):
     assert parse(f"---\n{typed}\n---\nBody\n").tags == ("a", "b")
 
 
@@ -52,7 +54,7 @@ def test_an_offset_names_the_same_instant_in_any_zone(zone):
         ("# 배포\n배포 전에 항상 테스트를 실행하세요.\n", "euc-kr"),
     ],
 )
-def test_encodings_read_as_the_clean_file(text, encoding):
+def test_a_file_in_another_encoding_gives_the_same_text(text, encoding):
     assert parse(text.encode(encoding)).text == text
 
 
@@ -62,15 +64,13 @@ def test_empty_and_binary_files_are_errors(data):
         parse(data)
 
 
-@settings(max_examples=300, deadline=None, derandomize=True, database=None)
+@seeded(300)
 @given(
     st.binary(max_size=60) | st.lists(TRICKY | TEXT, max_size=8).map(lambda lines: "\n".join(lines).encode())
 )
 def test_any_bytes_parse_or_are_refused(data):
-    try:
-        entry = parse(data)
-    except VaultError as error:
-        code = error.code
+    parsed = outcome(parse, data)
+    if isinstance(parsed, VaultError):
+        assert parsed.code == "bad_input"
     else:
-        code = "parsed" if entry.sections else "no sections"
-    assert code in ("parsed", "bad_input")
+        assert parsed.sections

@@ -4,7 +4,7 @@ from vault_tools.vault.git import index_format
 
 
 @pytest.mark.parametrize("version", ["2", "3", "4"])
-def test_the_extensions_go_and_git_still_reads_every_entry(shop, git, version):
+def test_the_extensions_are_removed_and_git_still_reads_every_entry(shop, git, version):
     (shop / "folder").mkdir()
     # Every amount of padding, and a name so long that version 4 needs two bytes to drop it.
     for length in [*range(1, 10), 200]:
@@ -26,7 +26,7 @@ def test_the_extensions_go_and_git_still_reads_every_entry(shop, git, version):
 
 
 @pytest.mark.parametrize("version", ["3", "4"])
-def test_the_marked_paths_are_found(shop, git, version):
+def test_the_paths_marked_skip_worktree_are_found(shop, git, version):
     marked = {"folder/aa", "folder/" + "a" * 200, "folder/b", "笔记.md"}
     (shop / "folder").mkdir()
     for path in [*marked, "folder/a", "folder/c"]:

@@ -6,7 +6,7 @@ import pytest
 from vault_tools import VaultError
 
 
-def test_the_ignore_file_is_no_device_and_an_old_vault_is_mended(memory, vault, git):
+def test_a_device_set_as_the_ignore_file_is_reported_and_commit_replaces_it(memory, vault, git):
     memory.remember("Tea is at four.")
     git(vault, "config", "core.excludesFile", "nul")
     git(vault, "config", "remote.origin.url", "../remote.git")

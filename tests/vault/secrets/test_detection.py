@@ -12,7 +12,7 @@ from tests.properties.drawing import seeded
 from vault_tools.vault.secrets.detection import find_secrets, mask_secrets
 
 
-def noise(length, alphabet=string.ascii_letters + string.digits):
+def random_text(length, alphabet=string.ascii_letters + string.digits):
     return "".join(random.Random(length).choices(alphabet, k=length))
 
 
@@ -22,28 +22,28 @@ def key_block(body, end=True):
 
 
 SECRETS = [
-    ("GitHub token", "{}", "gh" + "p_" + noise(36)),
-    ("GitHub token", "令牌是{}。", "github" + "_pat_" + noise(82)),
-    ("GitHub token", '"one\\n{}"', "gh" + "s_" + noise(36)),
-    ("GitLab token", "{}", "gl" + "pat-" + noise(20)),
-    ("AWS access key", "id {}.", "AK" + "IA" + noise(16, string.ascii_uppercase)),
-    ("Google API key", "?key={}&q=1", "AI" + "za" + noise(35)),
-    ("Anthropic API key", "API_KEY={}", "sk-" + "ant-api03-" + noise(90)),
-    ("API key", "`{}`", "sk-" + "proj-" + noise(48)),
-    ("Stripe key", "{}", "sk_" + "live_" + noise(24)),
-    ("Slack token", "{}", "xo" + "xb-1234567890-" + noise(24)),
-    ("npm token", "{}", "np" + "m_" + noise(36)),
-    ("JSON Web Token", "{}", f"ey{'J' + noise(20)}.ey{'J' + noise(40)}.{noise(43)}"),
-    ("access token", "Authorization: Bearer {}", noise(40)),
-    ("private key", "{} and so on", key_block(noise(64) + "\n" + noise(30))),
-    ("private key", "{}\nThe rest was cut.", key_block(noise(64) + "\n" + noise(63), end=False)),
-    ("password in a URL", "postgres://app:{}@db.internal/shop", noise(12)),
+    ("GitHub token", "{}", "gh" + "p_" + random_text(36)),
+    ("GitHub token", "令牌是{}。", "github" + "_pat_" + random_text(82)),
+    ("GitHub token", '"one\\n{}"', "gh" + "s_" + random_text(36)),
+    ("GitLab token", "{}", "gl" + "pat-" + random_text(20)),
+    ("AWS access key", "id {}.", "AK" + "IA" + random_text(16, string.ascii_uppercase)),
+    ("Google API key", "?key={}&q=1", "AI" + "za" + random_text(35)),
+    ("Anthropic API key", "API_KEY={}", "sk-" + "ant-api03-" + random_text(90)),
+    ("API key", "`{}`", "sk-" + "proj-" + random_text(48)),
+    ("Stripe key", "{}", "sk_" + "live_" + random_text(24)),
+    ("Slack token", "{}", "xo" + "xb-1234567890-" + random_text(24)),
+    ("npm token", "{}", "np" + "m_" + random_text(36)),
+    ("JSON Web Token", "{}", f"ey{'J' + random_text(20)}.ey{'J' + random_text(40)}.{random_text(43)}"),
+    ("access token", "Authorization: Bearer {}", random_text(40)),
+    ("private key", "{} and so on", key_block(random_text(64) + "\n" + random_text(30))),
+    ("private key", "{}\nThe rest was cut.", key_block(random_text(64) + "\n" + random_text(63), end=False)),
+    ("password in a URL", "postgres://app:{}@db.internal/shop", random_text(12)),
     ("password in a URL", "redis://:{}@cache:6379", "with@" + "sign9"),
     ("password", 'DB_PASSWORD="{}"', "Tr0ub4" + "dor&3"),
     ("password", "The password is {}.", "hunter" + "22"),
-    ("password", "数据库密码：{}，不要外传", noise(11) + "7"),
-    ("secret key", "aws_secret_access_key = {}", noise(20) + "/" + noise(19)),
-    ("secret key", '"apiKey": "{}"', noise(32, "0123456789abcdef")),
+    ("password", "数据库密码：{}，不要外传", random_text(11) + "7"),
+    ("secret key", "aws_secret_access_key = {}", random_text(20) + "/" + random_text(19)),
+    ("secret key", '"apiKey": "{}"', random_text(32, "0123456789abcdef")),
     ("card number", "Pay with {} 12/30", "4539 1488" + " 0343 6467"),
     ("card number", "卡号{}。", "55555555" + "55554444"),
     ("card number", "{}", "3782-822463" + "-10005"),
@@ -56,11 +56,13 @@ SECRETS = [
 ]
 
 
-@pytest.mark.parametrize(("kind", "template", "secret"), SECRETS, ids=[row[0] for row in SECRETS])
+@pytest.mark.parametrize(("kind", "template", "secret"), SECRETS, ids=[kind for kind, _, _ in SECRETS])
 def test_a_secret_is_located_and_masked(kind, template, secret):
     text = "# Title\n\n" + template.format(secret)
     [finding] = find_secrets(text)
-    assert (finding.kind, finding.line, text[finding.start : finding.end]) == (kind, 3, secret)
+    assert finding.kind == kind
+    assert finding.line == 3
+    assert text[finding.start : finding.end] == secret
     assert mask_secrets(text) == text.replace(secret, f"[masked {kind}]")
     assert find_secrets(mask_secrets(text)) == []
 
@@ -95,18 +97,15 @@ def test_random_identifiers_pass():
     generator = random.Random(1)
     for _ in range(3000):
         entry = "".join(generator.choices(string.ascii_lowercase + string.digits, k=10))
-        commit, other = generator.randbytes(20).hex(), uuid.UUID(bytes=generator.randbytes(16))
+        commit = generator.randbytes(20).hex()
+        other = uuid.UUID(bytes=generator.randbytes(16))
         assert find_secrets(f"id: {entry}\nFixed in {commit} ({commit[:12]}), request {other}") == []
 
 
 def test_lines_are_counted_across_findings():
-    token = "gh" + "p_" + noise(36)
-    assert [finding.line for finding in find_secrets(f"{token}\n\n{token} {token}\r\n{token}")] == [
-        1,
-        3,
-        3,
-        4,
-    ]
+    token = "gh" + "p_" + random_text(36)
+    findings = find_secrets(f"{token}\n\n{token} {token}\r\n{token}")
+    assert [finding.line for finding in findings] == [1, 3, 3, 4]
 
 
 def test_personal_data_is_masked_only_on_request():
@@ -121,7 +120,10 @@ def test_addresses_of_machines_and_packages_are_not_personal():
     assert mask_secrets(text, ["email", "phone"]) == text
 
 
+TOKENS = [secret for kind, _, secret in SECRETS if kind in ("GitHub token", "GitLab token", "AWS access key")]
+
+
 @seeded(100)
-@given(st.text(), st.sampled_from(SECRETS[:1] + SECRETS[3:5]), st.text())
-def test_a_token_is_masked_whatever_surrounds_it(before, row, after):
-    assert row[2] not in mask_secrets(f"{before} {row[2]} {after}", ["email", "phone"])
+@given(st.text(), st.sampled_from(TOKENS), st.text())
+def test_a_token_is_masked_whatever_surrounds_it(before, token, after):
+    assert token not in mask_secrets(f"{before} {token} {after}", ["email", "phone"])

@@ -1,8 +1,6 @@
-import subprocess
-import sys
-
 import pytest
 
+from tests.fresh_python import run_python
 from vault_tools.vault.secrets import identity_numbers
 
 
@@ -23,4 +21,4 @@ def test_the_checksum_library_is_loaded_only_after_a_layout_has_matched():
         "import sys; from vault_tools.vault.secrets.detection import find_secrets; "
         "find_secrets('On 2026-03-01, build 20260301T took 123456 ms.'); print('stdnum' in sys.modules)"
     )
-    assert subprocess.check_output([sys.executable, "-c", script], text=True) == "False\n"
+    assert run_python(script).stdout == "False\n"
