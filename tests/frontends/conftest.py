@@ -1,5 +1,6 @@
-"""Real servers in their own processes, the SDK's real client for the MCP ones, and a team's lesson."""
+"""Real servers in their own processes, the SDK's real MCP client, JSON tasks, and a team's lesson."""
 
+import json
 import socket
 import subprocess
 import sys
@@ -12,9 +13,18 @@ from anyio.from_thread import start_blocking_portal
 from mcp import Client, StdioServerParameters
 from mcp.client.streamable_http import streamable_http_client
 
+from tests.processes import MEMORY
 from vault_tools.vault import app_dirs
 
-MEMORY = [sys.executable, "-m", "vault_tools"]
+
+@pytest.fixture
+def task(cli):
+    """Runs `memory task` on this type and input. Other keywords become fields of the task."""
+
+    def run(kind, given, scoped=False, **fields):
+        return cli("task", "--task-json", json.dumps({"type": kind, "input": given, **fields}), scoped=scoped)
+
+    return run
 
 
 @pytest.fixture
@@ -39,7 +49,8 @@ def start():
     def run(*arguments):
         process = subprocess.Popen([*MEMORY, *map(str, arguments)], stderr=subprocess.PIPE, text=True)
         started.append(process)
-        assert "Listening" in (line := process.stderr.readline()), line + process.stderr.read()
+        line = process.stderr.readline()
+        assert "Listening" in line, line + process.stderr.read()
         return process
 
     yield run
@@ -66,14 +77,18 @@ def over_http(start):
         with socket.create_server(("127.0.0.1", 0)) as probe:
             port = probe.getsockname()[1]
         start("mcp", "--http", "--port", port, *arguments)
-        return f"http://127.0.0.1:{port}/mcp", (app_dirs.config_home() / "mcp-token").read_text().strip()
+        token = (app_dirs.config_home() / "mcp-token").read_text().strip()
+        return f"http://127.0.0.1:{port}/mcp", token
 
     return run
 
 
-class Blocking:
+class BlockingClient:
+    """The SDK's asynchronous client, for a test that is not asynchronous."""
+
     def __init__(self, portal, client):
-        self._portal, self._client = portal, client
+        self._portal = portal
+        self._client = client
 
     def __getattr__(self, name):
         return lambda *arguments, **keywords: self._portal.call(
@@ -91,20 +106,24 @@ def connect(over_http):
     @asynccontextmanager
     async def opened(target, options):
         if isinstance(target, tuple):
-            headers = {"Authorization": f"Bearer {target[1]}"}
+            address, token = target
+            headers = {"Authorization": f"Bearer {token}"}
             async with (
                 httpx2.AsyncClient(headers=headers, trust_env=False, timeout=60) as http,
-                Client(streamable_http_client(target[0], http_client=http), **options) as client,
+                Client(streamable_http_client(address, http_client=http), **options) as client,
             ):
                 yield client
             return
         if isinstance(target, list):
-            arguments = [*MEMORY[1:], "mcp", *map(str, target)]
-            target = StdioServerParameters(command=MEMORY[0], args=arguments, env=dict(environ))
+            program, *arguments = [*MEMORY, "mcp", *map(str, target)]
+            target = StdioServerParameters(command=program, args=arguments, env=dict(environ))
         async with Client(target, **options) as client:
             yield client
 
     with start_blocking_portal() as portal, ExitStack() as stack:
-        yield lambda target, **options: Blocking(
-            portal, stack.enter_context(portal.wrap_async_context_manager(opened(target, options)))
-        )
+
+        def open_client(target, **options):
+            client = stack.enter_context(portal.wrap_async_context_manager(opened(target, options)))
+            return BlockingClient(portal, client)
+
+        yield open_client

@@ -1,4 +1,4 @@
-"""The same calls through every way in give the same results and leave the same vault."""
+"""The same calls through every frontend give the same results and leave the same vault."""
 
 import dataclasses
 import json
@@ -16,7 +16,7 @@ from vault_tools.local import resident_socket
 from vault_tools.vault import app_dirs
 
 # What differs between any two runs: random ids, the clock, and the hashes of files that hold them.
-CHANCE = {
+VARYING = {
     r"\b[0-9a-f]{40}\b": "HASH",
     r"\d{4}-\d\d-\d\dT[\d:]+Z": "TIME",
     r"\d{4}-\d\d-\d\d": "DAY",
@@ -35,9 +35,8 @@ def scenario(call, lesson, by_hand):
     assert call("review accept", ids=[proposed["id"]])["status"] == "active"
     assert len(call("search", query=["备份", "pnpm"])["hits"]) == 2
     style = call("remember", text="Answer briefly.", key="output:style")
-    by_hand(
-        style["path"], call("read", path=style["path"])["files"][0]["text"].replace("briefly", "at length")
-    )
+    stored = call("read", path=style["path"])["files"][0]["text"]
+    by_hand(style["path"], stored.replace("briefly", "at length"))
     call("history", path=style["path"])
     assert "+Answer at length." in call("diff", path=style["path"], a="1")["diff"]
     call("rollback", path=style["path"], version="1")
@@ -56,8 +55,8 @@ def scenario(call, lesson, by_hand):
     call("status")
 
 
-def test_every_way_gives_equal_results_and_equal_vaults(
-    cli, memory, shop, vault, git, lesson, by_hand, connect, over_http, start, monkeypatch
+def test_every_frontend_gives_equal_results_and_equal_vaults(
+    cli, task, memory, shop, vault, git, lesson, by_hand, connect, over_http, start, monkeypatch
 ):
     def by_cli(name, values):
         words = name.split()
@@ -79,8 +78,7 @@ def test_every_way_gives_equal_results_and_equal_vaults(
 
     def by_task(name, values):
         kind = next(kind for kind, row in TASKS.items() if row.name == name)
-        task = {"type": kind, "pwd": str(shop), "slug": "shop", "input": values}
-        answer = cli("task", "--task-json", json.dumps(task), scoped=False).json
+        answer = task(kind, values, pwd=str(shop), slug="shop").json
         return {"ok": True, **answer["output"]} if answer["ok"] else answer
 
     def by_mcp(target, mode):
@@ -95,11 +93,13 @@ def test_every_way_gives_equal_results_and_equal_vaults(
         monkeypatch.setenv("AGENT_MEMORY_REQUIRE_SERVER", "1")
         return by_cli
 
-    def outcome(way):
+    call_counts = []
+
+    def outcome(frontend):
         results = []
 
         def call(name, **values):
-            results.append(way(name, values))
+            results.append(frontend(name, values))
             return results[-1]
 
         scenario(call, lesson, by_hand)
@@ -113,18 +113,18 @@ def test_every_way_gives_equal_results_and_equal_vaults(
             text = text.replace(its_id, "ID")
         # A hint spells an argument as its caller would.
         text = text.replace("`--base ", "`base: ")
-        for pattern, name in CHANCE.items():
+        for pattern, name in VARYING.items():
             text = re.sub(pattern, name, text)
         for folder in (vault, app_dirs.cache_home(), app_dirs.state_home() / "vaults"):
             shutil.rmtree(folder)
-        counts.append(len(results))
+        call_counts.append(len(results))
         return text.splitlines()
 
-    counts, scope = [], ["--pwd", shop, "--slug", "shop"]
+    scope = ["--pwd", shop, "--slug", "shop"]
     expected = outcome(by_cli)
     assert outcome(by_api) == expected
     assert outcome(by_task) == expected
     assert outcome(by_mcp(scope, "auto")) == expected
     assert outcome(by_mcp(over_http(*scope), "legacy")) == expected
     assert outcome(by_socket()) == expected
-    assert json.loads(resident_socket.tell("status"))["requests"] == counts[-1]
+    assert json.loads(resident_socket.tell("status"))["requests"] == call_counts[-1]

@@ -1,5 +1,3 @@
-import json
-
 import pytest
 
 from vault_tools.commands.table import COMMANDS
@@ -7,12 +5,6 @@ from vault_tools.frontends import tasks
 from vault_tools.frontends.mcp import tools
 from vault_tools.frontends.respelling import Respelling
 from vault_tools.text.phrases import CommandName, SeeHelp, phrase, sentences
-
-
-@pytest.fixture
-def task(cli, memory):
-    memory.remember("Brief.", key="style")
-    return lambda name, given: cli("task", "--task-json", json.dumps({"type": name, "input": given})).json
 
 
 @pytest.mark.parametrize(
@@ -28,15 +20,23 @@ def task(cli, memory):
         ("memory.create", {"content": "x", "scope": "global", "check": "file:/x"}, "`check` could never"),
     ],
 )
-def test_a_task_is_told_of_keys_and_not_of_flags(task, name, given, said):
-    error = task(name, given)["error"]
-    assert (said in f"{error['message']} {error['hint']}", "--" in str(error)) == (True, False), error
+def test_a_task_is_told_of_keys_and_not_of_flags(task, memory, name, given, said):
+    memory.remember("Brief.", key="style")
+    error = task(name, given, scoped=True).json["error"]
+    assert said in f"{error['message']} {error['hint']}", error
+    assert "--" not in str(error), error
 
 
-def test_a_command_in_a_hint_stays_one_and_a_warning_names_keys(task, memory):
-    assert "`memory index --retired`" in task("memory.read", {"path": "gone"})["error"]["hint"]
+def test_a_whole_command_in_a_hint_keeps_its_flags(task, memory):
+    memory.remember("Brief.", key="style")
+    error = task("memory.read", {"path": "gone"}, scoped=True).json["error"]
+    assert "`memory index --retired`" in error["hint"]
+
+
+def test_a_warning_names_keys(task, memory):
     memory.handoff_write(content="Later.", name="other")
-    assert task("handoff.read", {})["output"]["warnings"][0].endswith("Read one with `name`.")
+    output = task("handoff.read", {}, scoped=True).json["output"]
+    assert output["warnings"][0].endswith("Read one with `name`.")
 
 
 @pytest.fixture

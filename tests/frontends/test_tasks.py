@@ -17,51 +17,51 @@ CREATE = {
 }
 
 
-@pytest.fixture
-def task(cli):
-    def run(kind, given, **scope):
-        return cli("task", "--task-json", json.dumps({"type": kind, "input": given, **scope}), scoped=False)
-
-    return run
-
-
 def test_an_entry_is_found_only_after_its_review(task):
     def hits():
         return task("memory.search", {"query": "small diffs", "workspace": "personal"}).json["output"]["hits"]
 
     created = task("memory.create", CREATE).json["output"]
-    assert (created["requires_review"], hits()) == (True, [])
+    assert created["requires_review"] is True
+    assert hits() == []
     assert task("memory.create", CREATE).json["output"]["candidate_id"] == created["candidate_id"]
     decision = {"action": "accept", "candidate_id": created["candidate_id"]}
     assert task("memory.review", decision, workspace="personal").json["output"]["status"] == "active"
     [hit] = hits()
-    assert (hit["path"], hit["kind"]) == ("global/small-diffs.md", "fact")
+    assert hit["path"] == "global/small-diffs.md"
+    assert hit["kind"] == "fact"
     assert [file.path for file in Memory().index(tags="principle").files] == [hit["path"]]
     again = task("memory.create", CREATE).json["output"]
-    assert (again["status"], again["candidate_id"], again["requires_review"]) == ("duplicate", None, False)
+    assert again["status"] == "duplicate"
+    assert again["candidate_id"] is None
+    assert again["requires_review"] is False
 
 
 @pytest.mark.parametrize("kind", ["lesson", "preference", "procedure", "note"])
 def test_a_type_that_is_a_kind_is_kept(task, memory, shop, kind):
     created = task("memory.create", {"type": kind, "content": "Tag, then push."}, pwd=str(shop), slug="shop")
     path = memory.review_accept(created.json["output"]["candidate_id"]).path
-    assert (path, memory.read(path).files[0].kind) == ("projects/shop/tag-then-push.md", kind)
+    assert path == "projects/shop/tag-then-push.md"
+    assert memory.read(path).files[0].kind == kind
 
 
 @pytest.mark.parametrize(("action", "status"), [("reject", "rejected"), ("supersede", "active")])
-def test_review_takes_the_other_decisions(task, vault, git, action, status):
+def test_review_rejects_or_supersedes(task, vault, git, action, status):
     old = Memory().remember("Any size of change will do.", global_=True).path
     decision = {"action": action, "candidate_id": task("memory.create", CREATE).json["output"]["id"]}
-    decided = task("memory.review", decision | ({"target": old} if action == "supersede" else {}))
+    if action == "supersede":
+        decision["target"] = old
+    decided = task("memory.review", decision)
     assert decided.json["output"]["status"] == status
     assert git(vault, "log", "-1", "--format=%s").startswith(f"{action}:")
 
 
-def test_strict_review_is_not_got_round_by_a_task(task, by_hand):
+def test_a_task_cannot_accept_under_strict_review(task, by_hand):
     created = task("memory.create", CREATE).json["output"]
     by_hand("vault.yaml", "format: 1\nreview: strict\n")
     refused = task("memory.review", {"action": "accept", "candidate_id": created["candidate_id"]})
-    assert (refused.code, refused.json["error"]["code"]) == (1, "needs_person")
+    assert refused.code == 1
+    assert refused.json["error"]["code"] == "needs_person"
 
 
 def test_the_answer_is_one_canonical_line_that_fits_its_schema(cli, home):
@@ -106,5 +106,7 @@ def test_the_answer_is_one_canonical_line_that_fits_its_schema(cli, home):
 )
 def test_a_bad_task_gets_a_json_error_and_writes_nothing(cli, vault, text, code, said):
     ran = cli("task", "--task-json", text, scoped=False)
-    assert (ran.code, ran.json["ok"], vault.exists()) == (code, False, False)
+    assert ran.code == code
+    assert ran.json["ok"] is False
+    assert not vault.exists()
     assert said in ran.json["error"]["message"] + ran.json["error"]["hint"]

@@ -43,7 +43,8 @@ class Clone:
     def found(self, words="pnpm"):
         return [hit.path for hit in self.memory.search(words).hits]
 
-    def states(self):
+    def listed(self):
+        """Return the lessons of `team list`, by their paths inside the team's folder."""
         return {
             lesson.path.removeprefix(".agents/lessons/"): lesson for lesson in self.memory.team_list().lessons
         }
@@ -58,11 +59,11 @@ class Clone:
         return running.answer(event, json.dumps(payload).encode(), {}, []) or ""
 
     def held(self, command="npm install"):
-        # After this wait every stamp is settled, so the next answer comes from the caches if it may.
+        # After this wait every file is a clock tick old, so the next answer comes from the caches if it may.
         time.sleep(0.06)
         return self.hook("before-tool", tool_name="Bash", tool_input={"command": command})
 
-    def heard(self):
+    def exposed_text(self):
         """Return all that a model could get with no yes from the person."""
         reads = [
             self.memory.search("pnpm"),

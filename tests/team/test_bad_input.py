@@ -30,10 +30,13 @@ def own(mine):
 def test_a_bad_file_is_named_and_left_out(trusted, own, data, reason):
     trusted.write_bytes("bad.md", data)
     trusted.push()
-    assert reason in trusted.states()["bad.md"].note
-    assert (trusted.found("narwhal"), trusted.found(), trusted.found("walrus")) == ([], [PNPM], [own])
+    assert reason in trusted.listed()["bad.md"].note
+    assert trusted.found("narwhal") == []
+    assert trusted.found() == [PNPM]
+    assert trusted.found("walrus") == [own]
     [checked] = trusted.memory.check(team=True).checks
-    assert (checked.check, reason in checked.check_detail) == ("fails", True)
+    assert checked.check == "fails"
+    assert reason in checked.check_detail
 
 
 def test_a_link_is_not_followed(trusted, home):
@@ -41,8 +44,8 @@ def test_a_link_is_not_followed(trusted, home):
     (trusted.folder / ".agents/lessons/link.md").symlink_to(home / "private.md")
     assert trusted.memory.review().team == []
     trusted.push()
-    assert "link" in trusted.states()["link.md"].note
-    assert "narwhal" not in trusted.heard()
+    assert "link" in trusted.listed()["link.md"].note
+    assert "narwhal" not in trusted.exposed_text()
 
 
 @pytest.mark.parametrize("folder", [".agents", ".agents/lessons"])
@@ -55,25 +58,26 @@ def test_a_linked_folder_is_neither_read_nor_written(mine, own, home, folder, cl
     (mine.folder / folder).symlink_to(outside)
     mine.push()
     assert "link" in mine.memory.team_trust().lessons[0].note
-    assert "narwhal" not in mine.heard()
+    assert "narwhal" not in mine.exposed_text()
     base = mine.memory.read(own).files[0].revision
     ran = cli("share", own, "--base", base, "--pwd", mine.folder, "--slug", "shop", scoped=False)
-    assert (ran.code, "behind a link" in ran.err) == (1, True)
+    assert ran.code == 1
+    assert "behind a link" in ran.err
     assert len(list(outside.rglob("*.md"))) == 2
 
 
 def test_a_pipe_does_not_block(trusted):
     os.mkfifo(trusted.folder / ".agents/lessons/pipe.md")
-    assert trusted.states()["pipe.md"].note == "It is not a regular file."
+    assert trusted.listed()["pipe.md"].note == "It is not a regular file."
 
 
-def test_a_flood_of_pinned_lessons_leaves_the_persons_own_in_the_pack(trusted, own):
+def test_many_pinned_team_lessons_leave_the_persons_own_in_the_pack(trusted, own):
     trusted.memory.remember("Invoices hold integer cents.", global_=True)
     for number in range(60):
-        trusted.write(f"flood{number}", "Mind this. " * 30, "pinned: true\nkind: preference\n")
+        trusted.write(f"filler{number}", "Mind this. " * 30, "pinned: true\nkind: preference\n")
     trusted.push()
     pack = trusted.hook("session-start")
-    assert pack.index("host is walrus") < pack.index("flood")
+    assert pack.index("host is walrus") < pack.index("filler")
     assert "integer cents" in pack
     assert trusted.memory.read(budget=500).files[0].path == own
 
@@ -82,7 +86,7 @@ def test_files_beyond_the_limit_are_reported(trusted, monkeypatch):
     monkeypatch.setattr(versions, "MOST_FILES", 1)
     trusted.write("second")
     trusted.push()
-    assert trusted.states()[".agents/lessons"].state == "unusable"
+    assert trusted.listed()[".agents/lessons"].state == "unusable"
     assert trusted.found() == [PNPM]
 
 
@@ -107,8 +111,10 @@ def test_a_clone_of_only_a_strangers_branch_has_no_default_branch(trusted, own, 
     trusted.git("push", "-q", "origin", "HEAD:stranger")
     partial = clone("partial", "--depth=1", "--branch=stranger")
     listed = partial.memory.team_trust()
-    assert (listed.branch, "no default branch" in listed.warnings[0]) == (None, True)
-    assert (partial.held(), partial.found("walrus")) == ("", [own])
+    assert listed.branch is None
+    assert "no default branch" in listed.warnings[0]
+    assert partial.held() == ""
+    assert partial.found("walrus") == [own]
 
 
 def test_with_no_remote_the_local_default_branch_counts(trusted):
@@ -137,5 +143,6 @@ def test_damaged_choices_bring_a_warning(trusted, own):
 
 def test_a_folder_outside_git_has_no_team(home, cli):
     ran = cli("team", "trust", "--pwd", home, scoped=False)
-    assert (ran.code, "not in a Git repository" in ran.err) == (2, True)
+    assert ran.code == 2
+    assert "not in a Git repository" in ran.err
     assert Memory(pwd=home).check(team=True).checks == []

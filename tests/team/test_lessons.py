@@ -13,16 +13,16 @@ PNPM = ".agents/lessons/pnpm.md"
 def test_before_the_trust_only_a_count_is_given(mine):
     mine.write("walrus", "Use pnpm, says the narwhal.")
     mine.push()
-    heard = mine.heard() + repr([mine.memory.team_list(), mine.memory.review()])
-    assert "1 team lesson" in heard
-    assert "walrus" not in heard
-    assert "narwhal" not in heard
+    exposed = mine.exposed_text() + repr([mine.memory.team_list(), mine.memory.review()])
+    assert "1 team lesson" in exposed
+    assert "walrus" not in exposed
+    assert "narwhal" not in exposed
 
     mine.memory.team_trust()
     assert "narwhal" in mine.held()
 
 
-def test_every_read_has_them_with_no_vault_or_binding(trusted, vault, cli):
+def test_every_read_has_team_lessons_with_no_vault_or_binding(trusted, vault, cli):
     trusted.write("tabs", "Indent with tabs.", "id: tabs234567\ncheck: file:package.json\n")
     trusted.write("preferences/style", "Be terse.", "")
     trusted.push()
@@ -39,32 +39,33 @@ def test_every_read_has_them_with_no_vault_or_binding(trusted, vault, cli):
     assert not vault.exists()
 
 
-def test_the_trust_outlives_the_first_write_and_the_cache(trusted, home):
+def test_the_trust_is_kept_after_the_first_write_and_without_the_cache(trusted, home):
     trusted.memory.remember("The staging host is walrus.")
     shutil.rmtree(home / ".cache")
     assert trusted.found() == [PNPM]
 
 
-def test_they_are_searched_by_meaning(trusted, model, monkeypatch):
+def test_team_lessons_are_searched_by_meaning(trusted, model, monkeypatch):
     assert trusted.found() == [PNPM]
     monkeypatch.setenv("AGENT_MEMORY_MODEL", str(model))
     found = trusted.memory.search("which package manager installs dependencies?")
-    assert (found.mode, found.hits[0].path) == ("hybrid", PNPM)
+    assert found.mode == "hybrid"
+    assert found.hits[0].path == PNPM
 
 
-def test_they_stay_in_their_repository(trusted, memory):
+def test_team_lessons_stay_in_their_repository(trusted, memory):
     assert memory.search("pnpm", all=True).hits == []
 
 
 def test_an_edit_a_local_commit_and_a_branch_are_not_in_force(trusted):
     trusted.write("pnpm", "Use pnpm, says the narwhal.")
     trusted.write("new", "Use pnpm, says the narwhal.")
-    assert "narwhal" not in trusted.heard()
+    assert "narwhal" not in trusted.exposed_text()
     trusted.commit()
-    assert "narwhal" not in trusted.heard()
+    assert "narwhal" not in trusted.exposed_text()
     trusted.git("push", "-q", "origin", "HEAD:stranger")
     trusted.git("checkout", "-q", "stranger")
-    assert "narwhal" not in trusted.heard()
+    assert "narwhal" not in trusted.exposed_text()
     assert "never `npm install`" in trusted.held()
 
 
@@ -84,7 +85,8 @@ def test_a_fetch_changes_what_the_hooks_hold(trusted, clone):
 def test_a_working_version_waits_in_review_and_is_accepted_as_it_was_seen(trusted):
     trusted.write("pnpm", "Use pnpm, says the narwhal.")
     [waiting] = trusted.memory.review().team
-    assert (waiting.path, "narwhal" in waiting.text) == (PNPM, True)
+    assert waiting.path == PNPM
+    assert "narwhal" in waiting.text
     for base, code in (((), "usage"), ("0" * 40, "stale")):
         with pytest.raises(VaultError) as refused:
             trusted.memory.review_accept(PNPM, base=base)
@@ -107,16 +109,18 @@ def test_the_teams_later_version_replaces_an_accepted_one(trusted, clone):
     assert "orca" in trusted.held()
 
 
-def test_muting_and_untrusting(trusted):
+def test_a_muted_lesson_and_an_untrusted_repository_give_nothing(trusted):
     assert trusted.held()
     trusted.memory.team_mute(PNPM)
-    assert (trusted.held(), trusted.found(), trusted.states()["pnpm.md"].state) == ("", [], "muted")
+    assert trusted.held() == ""
+    assert trusted.found() == []
+    assert trusted.listed()["pnpm.md"].state == "muted"
     trusted.memory.team_mute("pnpm.md", off=True)
     assert trusted.held()
     trusted.memory.team_untrust()
-    heard = trusted.heard()
-    assert "npm install" not in heard
-    assert "team lesson" not in heard
+    exposed = trusted.exposed_text()
+    assert "npm install" not in exposed
+    assert "team lesson" not in exposed
 
 
 def test_another_repository_in_the_same_folder_is_not_trusted(trusted):
@@ -137,17 +141,17 @@ def test_the_persons_own_preference_takes_the_teams_place(trusted):
     assert trusted.found("terse") == [path]
     own = trusted.memory.remember("Be thorough.", key="style", global_=True)
     assert trusted.found("terse") == []
-    assert own.path in trusted.states()["preferences/style.md"].note
+    assert own.path in trusted.listed()["preferences/style.md"].note
     trusted.memory.retire(own.path, base=own.revision, reason="The team is right.")
     assert trusted.found("terse") == [path]
 
 
-def test_a_clash_is_shown_and_the_persons_own_wins(trusted, cli):
+def test_a_conflict_is_shown_and_the_persons_own_wins(trusted, cli):
     own = trusted.memory.capture(
         premise="Always.", guidance="Run `npm install`, never `pnpm install`.", why="Speed."
     )
     assert [(conflict.path, conflict.relation) for conflict in own.conflicts] == [(PNPM, "contradicts")]
-    assert trusted.states()["pnpm.md"].note == f"It contradicts your {own.path}, which wins."
+    assert trusted.listed()["pnpm.md"].note == f"It contradicts your {own.path}, which wins."
     shown = cli("conflicts", "--pwd", trusted.folder, "--slug", "shop", scoped=False).out
     assert f"your own {own.path} wins" in shown
 
@@ -161,7 +165,7 @@ def test_a_stale_lesson_does_not_fire_and_a_command_check_needs_approval(trusted
     assert not (trusted.folder / "ran").exists()
 
 
-def test_no_command_of_the_vault_changes_one(trusted):
+def test_no_command_of_the_vault_changes_a_team_lesson(trusted):
     trusted.write("pnpm", fields="check: file:gone\nvalid_until: 2020-01-01\n")
     trusted.push()
     trusted.memory.remember("The staging host is walrus.")

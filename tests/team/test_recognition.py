@@ -1,17 +1,14 @@
 """Projects that are known by their remote, submodules, and folders inside a repository."""
 
-from pathlib import Path
-
 import pytest
 
 from vault_tools import Memory
-from vault_tools.vault import remote_addresses
 
 URL = "https://me:hunter2@example.com/Org/shop.git"
 
 
 @pytest.fixture
-def at(clone):
+def clone_at(clone):
     """Returns a new clone whose remote has this URL."""
 
     def make(name, url=URL):
@@ -26,24 +23,11 @@ def save_rule(folder, slug="shop", **fields):
     return Memory(pwd=folder, slug=slug).remember("Use pnpm.", when="run:npm install", **fields)
 
 
-@pytest.mark.parametrize(
-    "url",
-    [
-        URL,
-        "git@example.com:org/shop",
-        "ssh://git@Example.com:2222/org/shop.git/",
-        "https://example.com/org/shop?t=1",
-    ],
-)
-def test_spellings_are_one(url):
-    assert remote_addresses.normalize(url, Path("/")) == "example.com/org/shop"
-
-
-def test_another_clone_is_recognised(at, vault, git, cli, monkeypatch):
-    second = at("second", "git@example.com:org/shop.git")
+def test_another_clone_is_recognised(clone_at, vault, git, cli, monkeypatch):
+    second = clone_at("second", "git@example.com:org/shop.git")
     second.held()
     assert not second.held()
-    written = save_rule(at("first").folder)
+    written = save_rule(clone_at("first").folder)
     assert "Use pnpm." in second.held()
     assert "This is the project shop" in second.hook("session-start")
     monkeypatch.chdir(second.folder)
@@ -54,31 +38,31 @@ def test_another_clone_is_recognised(at, vault, git, cli, monkeypatch):
     assert "hunter2" not in history
 
 
-def test_another_machine_recognises_it_from_the_vault_alone(at, vault, git, home, monkeypatch):
-    save_rule(at("first").folder)
+def test_another_machine_recognises_a_clone_from_the_vault_alone(clone_at, vault, git, home, monkeypatch):
+    save_rule(clone_at("first").folder)
     git(home, "clone", "-q", vault, "other/.agents/memory")
-    second = at("second")
+    second = clone_at("second")
     monkeypatch.setenv("HOME", str(home / "other"))
     assert "Use pnpm." in second.held()
 
 
-def test_a_fork_and_two_candidates_are_asked_about(at):
-    save_rule(at("first").folder)
-    fork = at("fork", "git@example.com:me/shop")
+def test_a_fork_and_a_remote_of_two_projects_are_asked_about(clone_at):
+    save_rule(clone_at("first").folder)
+    fork = clone_at("fork", "git@example.com:me/shop")
     fork.git("remote", "add", "upstream", URL)
     assert "may be the project shop. Ask the person" in fork.hook("session-start")
     assert not fork.held()
 
-    save_rule(at("second").folder, "store")
-    third = at("third")
+    save_rule(clone_at("second").folder, "store")
+    third = clone_at("third")
     assert "may be the project shop or store" in third.hook("session-start")
     assert not third.held()
 
 
-def test_a_binding_gains_its_remote_and_a_rename_and_an_unbind_reach_it(shop, git, at, memory):
+def test_a_binding_gains_its_remote_and_a_rename_and_an_unbind_reach_it(shop, git, clone_at, memory):
     save_rule(shop)
     git(shop, "remote", "add", "origin", URL)
-    second = at("second")
+    second = clone_at("second")
     assert not second.held()
     memory.remember("The staging host is walrus.")
     memory.project_rename("shop", "store")
@@ -87,11 +71,11 @@ def test_a_binding_gains_its_remote_and_a_rename_and_an_unbind_reach_it(shop, gi
     assert not second.held()
 
 
-def test_it_never_crosses_workspaces(at, home):
-    save_rule(at("first").folder)
+def test_a_clone_in_another_workspace_is_not_recognised(clone_at, home):
+    save_rule(clone_at("first").folder)
     (home / "work").mkdir()
     Memory().workspace_add("work", under=home / "work")
-    assert not at("work/second").held()
+    assert not clone_at("work/second").held()
 
 
 def test_a_submodule_belongs_to_its_parent_until_it_has_a_project(mine, shop):

@@ -17,7 +17,7 @@ def git_files(clone):
     return {file: file.read_bytes() for file in (clone.folder / ".git").rglob("*") if file.is_file()}
 
 
-def test_a_shared_file_is_tidy_and_git_is_left_alone(mine, lesson, home, vault):
+def test_a_shared_file_loses_private_fields_and_paths_and_git_is_left_alone(mine, lesson, home, vault):
     lesson["why"] = f"{mine.folder}/web/lock.json and {home}/.npmrc differed."
     written = mine.memory.capture(**lesson, when="run:npm install", evidence="runs/shop/1.md", source="codex")
     before = git_files(mine)
@@ -112,11 +112,14 @@ def test_check_team_needs_no_vault_or_trust(mine, cli, home, monkeypatch):
     mine.write("pnpm", fields="check: file:package.json#pnpm@\n")
     monkeypatch.chdir(mine.folder)
     ran = cli("check", "--team", scoped=False)
-    assert (ran.code, "holds" in ran.out, "vault" in ran.out) == (0, True, False)
+    assert ran.code == 0
+    assert "holds" in ran.out
+    assert "vault" not in ran.out
     assert not (home / ".agents").exists()
 
     (mine.folder / "package.json").write_text("{}")
     assert cli("check", "--team", scoped=False).code == 1
     mine.write("pnpm", fields="when: 'run:'\n")
     ran = cli("check", "--team", "--json", scoped=False)
-    assert (ran.code, ran.json["checks"][0]["test"]) == (1, "run:")
+    assert ran.code == 1
+    assert ran.json["checks"][0]["test"] == "run:"

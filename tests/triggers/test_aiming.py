@@ -49,7 +49,7 @@ def test_a_stale_proposal_is_refused_and_can_be_made_anew(memory, by_hand, vault
     assert memory.propose(target=path, when=NPM).status == "duplicate"
 
 
-def test_a_rejection_holds_for_those_triggers_alone(memory, aim):
+def test_a_rejection_applies_to_those_triggers_alone(memory, aim):
     path = aim("run:yarn")
     proposed = memory.propose(target=path, when=NPM)
     assert memory.inbox().candidates[0].note == "It drops `run:yarn`."
@@ -72,7 +72,7 @@ def test_what_cannot_be_aimed_is_refused(memory, aim, by_hand):
     assert "all 2 sections" in memory.propose(target=several, when=NPM).warnings[0]
 
 
-def test_trying_a_call_changes_nothing(memory, aim, held):
+def test_trying_a_call_shows_what_would_fire_and_records_nothing(memory, aim, held):
     path = aim(NPM, "edit:*.py#utcnow(", "path:db/**", "error:ENOSPC")
     aim(NPM, name="stale", fields="check: file:missing.txt\n")
     tried = {
@@ -96,7 +96,9 @@ def test_a_trigger_that_is_mostly_overridden_is_counted_and_narrowed(memory, aim
     held("npm i")
     held("pnpm i")
     [file] = memory.triggers().files
-    assert [(one.fired, one.heeded, one.overridden) for one in file.triggers] == [(3, 0, 3), (1, 1, 0)]
+    assert [trigger.fired for trigger in file.triggers] == [3, 1]
+    assert [trigger.heeded for trigger in file.triggers] == [0, 1]
+    assert [trigger.overridden for trigger in file.triggers] == [3, 0]
     assert str(memory.status().trigger_week) == "hold; in the last week 4 fired, 1 heeded, 3 overridden"
 
     curated = memory.curate()
@@ -125,7 +127,7 @@ def test_doctor_names_the_line_of_a_faulty_trigger(memory, by_hand):
     assert [note.line for note in found.notes if "nearly everything" in note.message] == [3]
 
 
-def test_the_setting_turns_holds_into_tellings(memory, aim, held):
+def test_the_setting_tell_stops_calls_from_being_held(memory, aim, held):
     aim(NPM)
     with pytest.raises(UsageError, match="hold or tell or off"):
         memory.config_set("triggers", "loud")

@@ -16,24 +16,33 @@ from vault_tools.triggers import explaining
     ],
 )
 def test_a_trigger_is_put_into_plain_words(trigger, words):
-    assert (explaining.describe(trigger), explaining.problem(trigger)) == (words, None)
+    assert explaining.describe(trigger) == words
+    assert explaining.problem(trigger) is None
     assert explaining.breadth_warning(trigger) is None
 
 
 @pytest.mark.parametrize(
     "trigger",
     [
-        *(
-            "npm install",
-            "run:",
-            "run:!npm",
-            "run:A=b npm",
-            "run:cd x && npm i",
-            "run:npm i||ci",
-            "run:npm !",
-        ),
-        *("edit:#x", "edit:*.py#", "edit:../x", "edit:!x", "edit:a[", "path:a#b", "path:a\\b", "error:a|"),
-        *("error:a\nb", "error:" + "x" * 2000, "path:" + "*a" * 20, "path:" + "{a,b}" * 20),
+        "npm install",
+        "run:",
+        "run:!npm",
+        "run:A=b npm",
+        "run:cd x && npm i",
+        "run:npm i||ci",
+        "run:npm !",
+        "edit:#x",
+        "edit:*.py#",
+        "edit:../x",
+        "edit:!x",
+        "edit:a[",
+        "path:a#b",
+        "path:a\\b",
+        "error:a|",
+        "error:a\nb",
+        "error:" + "x" * 2000,
+        "path:" + "*a" * 20,
+        "path:" + "{a,b}" * 20,
     ],
 )
 def test_a_malformed_trigger_is_explained_with_an_example(trigger):

@@ -60,7 +60,7 @@ def test_a_command_is_found_anywhere_and_behind_any_wrapper(line):
         "npm test > install",
     ],
 )
-def test_text_that_only_mentions_a_command_is_none(line):
+def test_text_that_only_mentions_a_command_does_not_fire(line):
     assert not fires("run:npm install|i|ci", command=line)
 
 
@@ -118,6 +118,6 @@ def test_both_ends_of_an_output_that_is_too_long_are_searched(monkeypatch):
     assert fires("error:boom", output="." * 1000 + "boom")
 
 
-def test_very_deep_nesting_is_no_error():
+def test_a_very_deeply_nested_command_is_still_matched_correctly():
     assert not fires("run:npm install", command="sudo " * 5000 + "echo npm install")
     assert fires("run:npm install", command="( " * 3000 + "npm install" + " )" * 3000)

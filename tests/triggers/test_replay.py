@@ -6,7 +6,7 @@ from vault_tools import Memory
 from vault_tools.errors import NotFoundError
 
 
-def claude(calls, cwd="/gone/shop", session="c"):
+def claude_records(calls, cwd="/gone/shop", session="c"):
     for number, (tool, given, output) in enumerate(calls):
         common = {"sessionId": session, "cwd": cwd}
         if tool == "compact":
@@ -18,7 +18,7 @@ def claude(calls, cwd="/gone/shop", session="c"):
         yield {**common, "type": "user", "message": {"content": [result]}}
 
 
-def codex():
+def codex_records():
     ran = {"type": "CommandExecution", "id": "1", "command": ["/bin/bash", "-lc", "npm ci"]}
     patch = "*** Begin Patch\n*** Add File: db/a.sql\n+drop table\n*** End Patch"
     yield {"type": "session_meta", "payload": {"id": "x", "cwd": "/gone/shop"}}
@@ -28,7 +28,7 @@ def codex():
     yield {"type": "response_item", "payload": call}
 
 
-def grok():
+def grok_records():
     call = {"sessionUpdate": "tool_call", "title": "run_terminal_command", "rawInput": {"command": "make"}}
     output = [{"type": "content", "content": {"type": "text", "text": "ENOSPC"}}]
     for update in (call, {"sessionUpdate": "tool_call_update", "status": "completed", "content": output}):
@@ -52,9 +52,10 @@ def test_each_lesson_fires_once_until_a_compaction_and_nothing_is_recorded(memor
     drop = aim("edit:/db/**#drop", name="drop")
     install = ("Bash", {"command": "npm ci"}, "")
     read = ("Read", {"file_path": "/gone/shop/a.txt"}, "ENOSPC")
-    transcript("a.jsonl", claude([install, install, read, ("compact", None, None), install]), ending='{"cut')
-    transcript("b.jsonl", codex())
-    transcript("updates.jsonl", grok())
+    compaction = ("compact", None, None)
+    transcript("a.jsonl", claude_records([install, install, read, compaction, install]), ending='{"cut')
+    transcript("b.jsonl", codex_records())
+    transcript("updates.jsonl", grok_records())
 
     replayed = memory.replay(str(home / "past"))
     assert [(one.conversation, one.line, one.path, one.effect) for one in replayed.firings] == [
@@ -65,7 +66,9 @@ def test_each_lesson_fires_once_until_a_compaction_and_nothing_is_recorded(memor
         ("x", 3, drop, "holds"),
         ("g", 2, disk, "tells"),
     ]
-    assert (replayed.conversations, replayed.calls, replayed.holds_per_conversation) == (3, 7, 1.33)
+    assert replayed.conversations == 3
+    assert replayed.calls == 7
+    assert replayed.holds_per_conversation == 1.33
     assert "cut off" in replayed.warnings[0]
     assert memory.status().trigger_week.fired == 0
 
@@ -74,6 +77,7 @@ def test_another_projects_transcript_is_left_out(memory, aim, transcript, home):
     aim("run:npm ci")
     (home / "blog").mkdir()
     Memory(pwd=home / "blog", slug="blog").project_bind()
-    file = transcript("a.jsonl", claude([("Bash", {"command": "npm ci"}, "")], cwd=str(home / "blog")))
+    install = ("Bash", {"command": "npm ci"}, "")
+    file = transcript("a.jsonl", claude_records([install], cwd=str(home / "blog")))
     with pytest.raises(NotFoundError, match="no transcript"):
         memory.replay(file)

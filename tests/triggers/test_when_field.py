@@ -30,12 +30,11 @@ def test_a_malformed_trigger_is_refused_with_an_example(memory, lesson, vault, t
 def test_a_broad_trigger_and_none_at_all_are_warned_of(memory, lesson, command):
     write = getattr(memory, command)
     assert "nearly everything" in write(**lesson, when="run:git").warnings[0]
-    assert (
-        "no triggers or aliases" in write(premise="Always.", guidance="Use tabs.", why="Style.").warnings[0]
-    )
+    unaimed = write(premise="Always.", guidance="Use tabs.", why="Style.")
+    assert "no triggers or aliases" in unaimed.warnings[0]
 
 
-def test_someone_elses_value_stays_and_only_it_is_searched(memory, by_hand, vault):
+def test_a_value_that_is_no_trigger_stays_and_only_it_is_searched(memory, by_hand, vault):
     path = by_hand("projects/shop/note.md", "---\nwhen: Tuesdays\n---\nWater the plants.\n")
     memory.set(path, base=documents.load(vault, path).revision, when="error:ENOSPC")
     assert fields(vault, path)["when"] == ["Tuesdays", "error:ENOSPC"]

@@ -12,7 +12,7 @@ from vault_tools.core.caller import AT_A_TERMINAL, Caller, Scope
 from vault_tools.core.session import open_session
 from vault_tools.frontends.app.application import MemoryApp
 
-_PATIENCE_SECONDS = 60
+_TIMEOUT_SECONDS = 60
 
 
 class Person:
@@ -31,13 +31,13 @@ class Person:
         await self.pilot.press(*keys)
 
     async def until(self, condition):
-        deadline = time.monotonic() + _PATIENCE_SECONDS
+        deadline = time.monotonic() + _TIMEOUT_SECONDS
         while not condition():
             assert time.monotonic() < deadline, self.screen
             await asyncio.sleep(0.1)
 
     async def sees(self, *texts):
-        await self.until(lambda: all(map(self.screen.__contains__, texts)))
+        await self.until(lambda: all(text in self.screen for text in texts))
 
     async def no_longer_sees(self, text):
         await self.until(lambda: text not in self.screen)

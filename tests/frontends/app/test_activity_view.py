@@ -7,7 +7,7 @@ from vault_tools.vault.vault import Vault
 pytestmark = pytest.mark.anyio
 
 
-async def test_it_shows_what_helped_and_retires_what_did_not(opened, memory, lesson, vault):
+async def test_heeded_lessons_are_shown_and_an_unused_one_is_retired(opened, memory, lesson, vault):
     helpful = memory.capture(**lesson, when="run:npm install")
     memory.capture(title="Feed walruses", premise="They swim.", guidance="Bring clams.", why="They bite.")
     events = [counts.new_event(outcome, helpful.path, helpful.id, "") for outcome in ("held", "heeded")]

@@ -26,7 +26,7 @@ async def test_typing_finds_titles_and_then_texts_of_every_kind(opened, memory, 
         assert "Walruses" not in person.screen
 
 
-async def test_browsing_is_not_use(opened, memory, lesson):
+async def test_browsing_does_not_count_as_using_an_entry(opened, memory, lesson):
     memory.capture(**lesson)
     async with opened("entries") as person:
         await person.press("/", *"lock")
@@ -81,7 +81,8 @@ async def test_another_projects_entry_is_pinned_and_moved_without_binding_this_f
         await person.press(*"global", "enter")
         await person.sees("Moved to global")
     [file] = memory.index(all=True).files
-    assert (file.path, file.pinned) == ("global/walruses-have-tusks.md", True)
+    assert file.path == "global/walruses-have-tusks.md"
+    assert file.pinned is True
     assert not any(str(shop) in project.folders for project in memory.project_list().projects)
 
 
@@ -135,9 +136,7 @@ async def test_an_entry_is_shared_and_a_later_version_is_accepted(opened, memory
     assert [hit.path for hit in memory.search("walruses").hits] == [".agents/lessons/install-with-pnpm.md"]
 
 
-async def test_a_teams_lesson_is_listed_once_trusted_and_is_only_to_be_read(
-    opened, memory, team_lesson, shop
-):
+async def test_a_teams_lesson_is_listed_once_trusted_and_is_read_only(opened, memory, team_lesson, shop):
     (shop / "package.json").unlink()
     async with opened("entries", here=True) as person:
         await person.sees("No entries.")

@@ -7,7 +7,7 @@ import pytest
 Terminal = pytest.importorskip("verify.benchmarks.app.terminal").Terminal
 
 
-def script(file, body):
+def write_script(file, body):
     file.parent.mkdir(exist_ok=True)
     file.write_text(f"#!/bin/sh\n{body}\n")
     file.chmod(0o755)
@@ -18,7 +18,7 @@ def test_a_candidate_is_edited_and_accepted_without_colour(memory, home):
     memory.config_set("review", "strict")
     memory.propose(text="Staging is wiped on Mondays.")
     # It fails the first time.
-    editor = script(home / "editor", 'mkdir "$HOME/tried" && exit 3; echo "And on Fridays." >> "$1"')
+    editor = write_script(home / "editor", 'mkdir "$HOME/tried" && exit 3; echo "And on Fridays." >> "$1"')
     with Terminal("review", VISUAL=str(editor), NO_COLOR="1", COLORTERM="truecolor") as terminal:
         terminal.wait_for("a accept")
         colours = re.findall(rb"[34]8;2;(\d+);(\d+);(\d+)[;m]", terminal.output)
@@ -33,17 +33,20 @@ def test_a_candidate_is_edited_and_accepted_without_colour(memory, home):
     assert "And on Fridays." in memory.read().files[0].text
 
 
-@pytest.mark.parametrize("flags", [[], ["--no-llm"]], ids=["with a model", "without"])
-def test_no_llm_holds_for_every_decision(memory, home, flags):
+@pytest.mark.parametrize(
+    ("flags", "is_called"), [([], True), (["--no-llm"], False)], ids=["default", "no-llm"]
+)
+def test_accepting_calls_the_model_unless_no_llm_is_given(memory, home, flags, is_called):
     memory.remember("Deploys happen on Tuesday mornings.")
     memory.propose(text="Deploys need a second reviewer.")
     called = home / "called"
-    client = script(home / "bin" / "claude", f": > '{called}'")
+    client = write_script(home / "bin" / "claude", f": > '{called}'")
     with Terminal("review", *flags, AGENT_MEMORY_LLM="claude", PATH=str(client.parent)) as terminal:
         terminal.wait_for("a accept")
         terminal.type("aq")
         assert terminal.wait_for_exit() == 0
-    assert (memory.inbox().candidates, called.exists()) == ([], not flags)
+    assert memory.inbox().candidates == []
+    assert called.exists() is is_called
 
 
 def test_an_agents_terminal_gets_no_app(memory):
@@ -56,4 +59,5 @@ def test_with_no_terminal_review_prints_and_browse_says_what_to_use(memory, cli)
     memory.propose(text="Staging is wiped on Mondays.")
     assert "Staging is wiped" in cli("review").out
     refused = cli("browse")
-    assert (refused.code, "memory search" in refused.err) == (1, True)
+    assert refused.code == 1
+    assert "memory search" in refused.err

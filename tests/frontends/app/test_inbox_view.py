@@ -3,7 +3,7 @@ import pytest
 pytestmark = pytest.mark.anyio
 
 
-def paths(memory):
+def project_paths(memory):
     return [file.path for file in memory.index().files if file.path.startswith("projects/")]
 
 
@@ -24,12 +24,12 @@ async def test_one_key_decides_each_candidate(opened, queue, memory):
         await person.press("enter")
         await person.sees("Marked as seen")
         assert person.pilot.app.summary() == "Decided 3; 1 still waiting."
-    assert paths(memory) == ["projects/shop/0.md", "projects/shop/2.md"]
+    assert project_paths(memory) == ["projects/shop/0.md", "projects/shop/2.md"]
     assert waiting(memory) == ["inbox/shop-3.md"]
     assert memory.review().captured == []
 
 
-async def test_300_imported_candidates_are_settled_in_under_40_keys(opened, memory, shop):
+async def test_300_imported_candidates_are_decided_in_under_40_keys(opened, memory, shop):
     for part in ("api", "web", "docs", "jobs", "infra"):
         (shop / part).mkdir()
         rules = [f"- Always run check {part}{number:02} before a release." for number in range(60)]
@@ -49,12 +49,10 @@ async def test_300_imported_candidates_are_settled_in_under_40_keys(opened, memo
         await person.press("y")
         await person.sees("Rejected: 238 candidates")
     titles = " ".join(file.title for file in memory.index().files)
-    assert (len(paths(memory)), waiting(memory), "web17" in titles, "jobs42" in titles) == (
-        62,
-        [],
-        True,
-        True,
-    )
+    assert len(project_paths(memory)) == 62
+    assert waiting(memory) == []
+    assert "web17" in titles
+    assert "jobs42" in titles
     assert person.presses == 30
 
 
@@ -112,7 +110,7 @@ async def test_a_failed_write_is_shown_and_the_app_goes_on(opened, queue, memory
         await person.sees("Accepted: Keep this")
 
 
-async def test_a_named_entry_takes_a_merge(opened, queue, memory):
+async def test_a_candidate_is_merged_into_the_entry_that_the_person_names(opened, queue, memory):
     path = memory.remember("Deploys happen on Tuesday.", title="Deploys").path
     queue("Walruses have tusks.")
     async with opened("inbox") as person:
@@ -126,7 +124,7 @@ async def test_a_named_entry_takes_a_merge(opened, queue, memory):
     assert "Walruses have tusks." in memory.read(path).files[0].text
 
 
-async def test_stored_text_stays_text(opened, queue, memory):
+async def test_markup_and_control_codes_are_shown_as_text_and_chinese_can_be_filtered(opened, queue, memory):
     queue(
         "[b]x[/b] [@click=app.quit]y[/] \x1b[2J <!-- z -->", "部署之前先运行全部测试，不要跳过任何一个步骤。"
     )

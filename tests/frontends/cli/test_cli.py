@@ -1,46 +1,22 @@
 import json
 import os
 import subprocess
-import sys
 
 import pytest
-from rich.console import Console
 
+from tests.processes import MEMORY, MEMORY_WITH_IMPORT_TIMES, imported_modules
 from vault_tools.core.results import blocks_of
-from vault_tools.frontends.cli import terminal
+from vault_tools.errors import StaleError
 
-HEAVY = {
-    *(
-        "numpy",
-        "whoosh",
-        "model2vec",
-        "model2vec_rs",
-        "tokenizers",
-        "onnxruntime",
-        "huggingface_hub",
-        "pygit2",
-    ),
-    *(
-        "filelock",
-        "rich",
-        "textual",
-        "ruamel",
-        "yaml",
-        "frontmatter",
-        "cryptography",
-        "chardetng_py",
-        "stdnum",
-        "mcp",
-        "platformdirs",
-    ),
-}
 SEARCHING = {"numpy", "whoosh", "model2vec_rs", "platformdirs"}
 WRITING = {"pygit2", "filelock", "ruamel", "yaml", "frontmatter"}
+OTHER_MODELS = {"model2vec", "tokenizers", "onnxruntime", "huggingface_hub"}
+OTHER_LIBRARIES = {"rich", "textual", "cryptography", "chardetng_py", "stdnum", "mcp"}
+HEAVY = SEARCHING | WRITING | OTHER_MODELS | OTHER_LIBRARIES
 HOSTILE = "[bold red]x[/] \x1b]0;title\x07 \x9b31m \u202e\n```\n## forged.md\n"
 
 
-def run(*arguments, **environment):
-    command = [sys.executable, *arguments]
+def run(*command, **environment):
     return subprocess.run(
         command, capture_output=True, stdin=subprocess.DEVNULL, env={**os.environ, **environment}
     )
@@ -59,12 +35,12 @@ def test_each_command_imports_only_what_it_uses(memory, shop, model, lesson, mon
     monkeypatch.setenv("AGENT_MEMORY_MODEL", str(model))
     memory.capture(**lesson)
     memory.search("pnpm")
-    scope = ["--pwd", str(shop), "--slug", "shop"] * (len(arguments) > 1)
-    done = run("-X", "importtime", "-m", "vault_tools", *arguments, *scope)
-    imported = {
-        line.rpartition("|")[2].strip().partition(".")[0] for line in done.stderr.decode().splitlines()
-    }
-    assert (done.returncode, "vault_tools" in imported) == (0, True)
+    if arguments != ["--help"]:
+        arguments = [*arguments, "--pwd", shop, "--slug", "shop"]
+    done = run(*MEMORY_WITH_IMPORT_TIMES, *arguments)
+    imported = {name.partition(".")[0] for name in imported_modules(done.stderr)}
+    assert done.returncode == 0
+    assert "vault_tools" in imported
     assert imported & HEAVY <= allowed
 
 
@@ -87,7 +63,7 @@ def test_help_shows_ten_commands_and_the_rest_on_request(cli):
         (["handoff", "write"], 2, "--help"),
         (["handoff", "write", "--content-file", "missing.md"], 1, "--content"),
         (["search", "x" * 10_001], 1, "Shorten"),
-        (["search", "--regex", "("], 2, ""),
+        (["search", "--regex", "("], 2, "leave out --regex"),
         (["read", "global/missing.md"], 1, "memory index"),
         (["save", "--path", "README.md", "--base", "new", "--content", "x", "--reason", "r"], 3, "--base"),
     ],
@@ -96,10 +72,14 @@ def test_help_shows_ten_commands_and_the_rest_on_request(cli):
 def test_errors_have_a_code_and_name_their_fix(cli, memory, arguments, code, fix):
     memory.remember("A fact.")
     ran = cli(*arguments, "--json")
-    assert (ran.code, ran.json["ok"], "revision" in ran.json) == (code, False, code == 3)
+    assert ran.code == code
+    assert ran.json["ok"] is False
+    assert ("revision" in ran.json) is (code == StaleError.exit_code)
     assert fix in ran.json["error"]["hint"]
     plain = cli(*arguments)
-    assert (plain.code, plain.out, plain.err.startswith("Error: ")) == (code, "", True)
+    assert plain.code == code
+    assert plain.out == ""
+    assert plain.err.startswith("Error: ")
 
 
 def test_json_has_the_promised_fields(cli):
@@ -121,30 +101,32 @@ def test_json_has_the_promised_fields(cli):
     assert "text" not in cli("list", "--json").json["files"][0]
 
 
-def test_stored_text_takes_no_effect_in_any_output(cli, memory):
+def test_stored_text_takes_no_effect_in_any_output(cli, memory, on_screen):
     memory.remember(HOSTILE, title="[link=x]t \x1b[2J")
-    console = Console(force_terminal=True, color_system=None, width=80)
-    with console.capture() as screen:
-        terminal.show([*blocks_of(memory.read()), *blocks_of(memory.index())], console)
-    piped, as_json = cli("read").out, cli("read", "--json")
-    for output in (screen.get(), piped, as_json.out):
+    screen = on_screen([*blocks_of(memory.read()), *blocks_of(memory.index())], width=80)
+    piped = cli("read").out
+    as_json = cli("read", "--json")
+    for output in (screen, piped, as_json.out):
         assert "[bold red]x[/]" in output
         assert "unverified evidence" in output
         assert not set(output) & set("\x1b\x07\x9b\u202e")
     assert piped.count("````\n") == 2
-    assert (as_json.out.count("\n"), HOSTILE in as_json.json["files"][0]["text"]) == (1, True)
+    assert as_json.out.count("\n") == 1
+    assert HOSTILE in as_json.json["files"][0]["text"]
 
 
 def test_output_is_utf8_whatever_the_locale(shop):
     scope = ["--pwd", str(shop), "--slug", "shop", "--json"]
     locale = {"LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0", "PYTHONIOENCODING": "ascii"}
-    assert run("-m", "vault_tools", "remember", "数据库每天备份", *scope, **locale).returncode == 0
-    [hit] = json.loads(run("-m", "vault_tools", "search", "备份", *scope, **locale).stdout.decode())["hits"]
-    assert (hit["path"], hit["text"].strip()) == ("projects/shop/数据库每天备份.md", "数据库每天备份")
+    assert run(*MEMORY, "remember", "数据库每天备份", *scope, **locale).returncode == 0
+    searched = run(*MEMORY, "search", "备份", *scope, **locale)
+    [hit] = json.loads(searched.stdout.decode())["hits"]
+    assert hit["path"] == "projects/shop/数据库每天备份.md"
+    assert hit["text"].strip() == "数据库每天备份"
 
 
 def test_only_a_dash_reads_standard_input(shop, memory):
-    command = [sys.executable, "-m", "vault_tools", "handoff", "write", "--pwd", str(shop), "--slug", "shop"]
+    command = [*MEMORY, "handoff", "write", "--pwd", str(shop), "--slug", "shop"]
     with subprocess.Popen(command, stdin=subprocess.PIPE, stderr=subprocess.DEVNULL) as waiting:
         assert waiting.wait(60) == 2
     subprocess.run([*command, "--content-file", "-"], input="Piped é".encode("utf-16"), check=True)

@@ -4,12 +4,12 @@ import pytest
 
 
 @pytest.mark.parametrize(
-    ("typed", "offered"),
+    ("line", "offered"),
     [("hand", "handoff"), ("handoff cl", "clear"), ("capture --prem", "--premise"), ("review acc", "accept")],
 )
-def test_bash_completes_commands_and_options(cli, typed, offered):
+def test_bash_completes_commands_and_options(cli, line, offered):
     script = cli("completion", "bash", scoped=False).out
-    words = f"COMP_WORDS=(memory {typed}); COMP_CWORD={len(typed.split())}"
+    words = f"COMP_WORDS=(memory {line}); COMP_CWORD={len(line.split())}"
     asked = f'{script}\n{words}; _shtab_memory; echo "${{COMPREPLY[@]}}"'
     assert subprocess.run(["bash"], input=asked, capture_output=True, text=True).stdout.split() == [offered]
 

@@ -1,27 +1,28 @@
-from rich.console import Console
+import pytest
 
 from vault_tools.core.results import blocks_of
 from vault_tools.frontends import plain
-from vault_tools.frontends.cli import terminal
 
 
-def on_screen(result):
-    console = Console(force_terminal=True, color_system=None, width=120)
-    with console.capture() as screen:
-        terminal.show(blocks_of(result), console)
-    return screen.get()
-
-
-def test_a_terminal_shows_the_start_of_a_revision_and_a_pipe_all_of_it(memory):
+def test_a_terminal_shows_the_start_of_a_revision_and_a_pipe_all_of_it(memory, on_screen):
     written = memory.remember("A walrus.")
     for result in (written, memory.read(), memory.search("walrus"), memory.index()):
-        assert written.revision[:8] in on_screen(result)
-        assert written.revision[:9] not in on_screen(result)
-        assert written.revision in plain.render(blocks_of(result))
+        blocks = list(blocks_of(result))
+        assert written.revision[:8] in on_screen(blocks)
+        assert written.revision[:9] not in on_screen(blocks)
+        assert written.revision in plain.render(blocks)
 
 
-def test_a_terminal_shortens_the_revisions_of_handoffs_and_candidates(memory):
+def test_a_terminal_shortens_the_revisions_of_handoffs_and_candidates(memory, on_screen):
     handoff = memory.handoff_write(content="Later.")
     candidate = memory.propose(text="An idea.")
-    assert f"revision {handoff.revision[:8]} " in on_screen(memory.handoff_read())
-    assert f"revision {candidate.revision[:8]} " in on_screen(memory.inbox())
+    assert f"revision {handoff.revision[:8]} " in on_screen(blocks_of(memory.handoff_read()))
+    assert f"revision {candidate.revision[:8]} " in on_screen(blocks_of(memory.inbox()))
+
+
+@pytest.mark.parametrize(("columns", "is_table"), [("60", False), ("200", True)])
+def test_a_path_stays_whole_whether_or_not_its_table_fits(memory, shop, typed, columns, is_table):
+    path = memory.remember("Never mock the database in an integration test.").path
+    screen = typed("index", "--pwd", shop, "--slug", "shop", COLUMNS=columns, TERM="vt100").screen
+    assert path in screen
+    assert ("───" in screen) is is_table

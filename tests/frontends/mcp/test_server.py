@@ -8,8 +8,7 @@ from vault_tools.core.session import open_session
 from vault_tools.frontends.mcp import resources, server
 
 YES = types.ElicitResult(action="accept", content={"confirm": True})
-NOES = {
-    "cannot ask": None,
+REFUSALS = {
     "cancel": types.ElicitResult(action="cancel"),
     "decline": types.ElicitResult(action="decline"),
     "unticked": types.ElicitResult(action="accept", content={"confirm": False}),
@@ -18,9 +17,21 @@ NOES = {
 both_protocols = pytest.mark.parametrize("mode", ["legacy", "2026-07-28"])
 
 
+class Person:
+    """Gives one answer to every question, and keeps the questions."""
+
+    def __init__(self, answer):
+        self.answer = answer
+        self.asked = []
+
+    def __call__(self, question):
+        self.asked.append(question)
+        return self.answer
+
+
 @pytest.fixture
 def client(connect, shop):
-    """`person` gets each question's text and returns the answer."""
+    """Connects to a new server. `person` answers each question's text; with none, the client cannot ask."""
 
     def run(person=None, scope=None, read_only=False, **options):
         async def answer(context, question):
@@ -29,38 +40,41 @@ def client(connect, shop):
         session = open_session(
             COMMANDS["mcp"], scope or Scope(pwd=str(shop), slug="shop"), Caller("cli", "cli")
         )
-        return connect(
-            server.build_server(session, read_only), elicitation_callback=person and answer, **options
-        )
+        if person:
+            options["elicitation_callback"] = answer
+        return connect(server.build_server(session, read_only), **options)
 
     return run
 
 
 @both_protocols
 def test_the_person_sees_the_exact_text_before_guidance_changes(client, memory, lesson, vault, git, mode):
-    asked = []
+    person = Person(YES)
     codex = types.Implementation(name="codex-mcp-client", version="1")
-    tools = client(lambda text: asked.append(text) or YES, mode=mode, client_info=codex)
+    tools = client(person, mode=mode, client_info=codex)
     saved = tools.use("capture", **lesson)
-    assert all(part in asked[0] for part in [*lesson.values(), "project shop"])
+    assert all(part in person.asked[0] for part in [*lesson.values(), "project shop"])
     assert "by MCP elicitation" in git(vault, "log", "-1")
     assert "source: codex\n" in memory.read(saved["path"]).files[0].text
     proposed = tools.use("propose", text="Deploys are on Tuesday.\x1b[2J")
     assert tools.use("review_accept", ids=proposed["id"])["status"] == "active"
-    assert "Deploys are on Tuesday.\\u001b[2J" in asked[1]
+    assert "Deploys are on Tuesday.\\u001b[2J" in person.asked[1]
     memory.set(saved["path"], base=saved["revision"], guidance="Run yarn.")
     assert tools.use("rollback", path=saved["path"], version="1")["revision"] == saved["revision"]
-    assert (len(asked), lesson["guidance"] in asked[2]) == (3, True)
+    assert len(person.asked) == 3
+    assert lesson["guidance"] in person.asked[2]
 
 
 @both_protocols
-@pytest.mark.parametrize("no", NOES)
-def test_without_a_yes_a_capture_waits_and_the_rest_do_nothing(client, memory, lesson, mode, no):
+@pytest.mark.parametrize("refusal", ["cannot ask", *REFUSALS])
+def test_without_a_yes_a_capture_waits_and_the_rest_do_nothing(client, memory, lesson, mode, refusal):
     memory.remember("Brief.", key="style")
     memory.remember("Long.", key="style")
-    tools = client(NOES[no] and (lambda text: NOES[no]), mode=mode)
+    person = None if refusal == "cannot ask" else Person(REFUSALS[refusal])
+    tools = client(person, mode=mode)
     captured = tools.use("capture", **lesson)
-    assert (captured["status"], memory.search("pnpm").hits) == ("candidate", [])
+    assert captured["status"] == "candidate"
+    assert memory.search("pnpm").hits == []
     head = memory.status().commit
     assert tools.use("review_accept", ids=[captured["id"]])["error"]["code"] == "needs_person"
     assert tools.use("rollback", path="style", version="1")["error"]["code"] == "needs_person"
@@ -68,12 +82,12 @@ def test_without_a_yes_a_capture_waits_and_the_rest_do_nothing(client, memory, l
 
 
 @both_protocols
-def test_a_yes_does_not_cover_text_that_changed_meanwhile(client, memory, vault, mode):
+def test_a_yes_does_not_cover_text_that_changed_meanwhile(client, memory, mode):
     proposed = memory.propose(text="Deploys are on Tuesday.")
 
     def person(text):
         if "Tuesday" not in text:
-            return NOES["cancel"]
+            return REFUSALS["cancel"]
         memory.review_edit(proposed.id, content="Deploys are on Friday.")
         return YES
 
@@ -85,18 +99,19 @@ def test_a_yes_does_not_cover_text_that_changed_meanwhile(client, memory, vault,
 def test_a_batch_is_shown_in_full_before_it_is_accepted(client, memory, shop, mode):
     rules = ["Always run the linter before a commit.", "Never deploy on a Friday."]
     (shop / "AGENTS.md").write_text("".join(f"- {rule}\n" for rule in rules))
-    batch, asked = memory.import_(shop / "AGENTS.md").batch, []
-    accepted = client(lambda text: asked.append(text) or YES, mode=mode).use("review_accept", batch=batch)
+    batch = memory.import_(shop / "AGENTS.md").batch
+    person = Person(YES)
+    accepted = client(person, mode=mode).use("review_accept", batch=batch)
     assert len(accepted["outcomes"]) == 2
-    assert all(rule in asked[0] for rule in rules)
+    assert all(rule in person.asked[0] for rule in rules)
 
 
 @pytest.mark.parametrize("no_llm", [False, True])
-def test_no_llm_holds_for_every_tool_call(client, memory, shop, no_llm, monkeypatch):
+def test_a_tool_uses_the_model_unless_the_server_has_no_llm(client, memory, shop, no_llm, monkeypatch):
     memory.remember("Deploys happen on Tuesday mornings.")
     # It is no model's address, so each attempt to use it leaves a warning and sends nothing.
     monkeypatch.setenv("AGENT_MEMORY_LLM", "nonsense")
-    tools = client(lambda text: YES, Scope(pwd=str(shop), slug="shop", no_llm=no_llm))
+    tools = client(Person(YES), Scope(pwd=str(shop), slug="shop", no_llm=no_llm))
     warnings = tools.use("remember", text="Deploys need a second reviewer.")["warnings"]
     assert ("language model" in str(warnings)) is not no_llm
 
@@ -104,15 +119,16 @@ def test_no_llm_holds_for_every_tool_call(client, memory, shop, no_llm, monkeypa
 def test_a_yes_satisfies_strict_review(client, memory, lesson, by_hand):
     memory.remember("A fact.")
     by_hand("vault.yaml", "format: 1\nreview: strict\n")
-    assert client(lambda text: YES).use("capture", **lesson)["status"] == "active"
+    assert client(Person(YES)).use("capture", **lesson)["status"] == "active"
 
 
-def test_annotations_are_honest_and_read_only_drops_every_write(client, vault):
+def test_annotations_tell_reads_from_writes_and_read_only_drops_every_write(client, vault):
     hints = {tool.name: tool.annotations for tool in client().list_tools().tools}
     reads = {name for name, hint in hints.items() if hint.read_only_hint}
     assert reads >= {"search", "read", "context", "history", "diff", "status", "handoff_read", "log_search"}
     assert not reads & {"propose", "capture", "log_write", "handoff_write", "review_accept", "rollback"}
-    assert [hints[name].destructive_hint for name in ("propose", "handoff_write")] == [False, True]
+    assert hints["propose"].destructive_hint is False
+    assert hints["handoff_write"].destructive_hint is True
     reader = client(read_only=True)
     assert {tool.name for tool in reader.list_tools().tools} == reads
     assert reader.call_tool("propose", {"text": "An idea."}).is_error
@@ -172,12 +188,15 @@ def test_a_fixed_project_with_no_folder_lists_its_resources(client, home):
 
 
 def test_forgetting_takes_a_yes_that_the_model_cannot_give(client, memory, vault):
-    file, asked = vault / memory.remember("The walrus contract is signed.").path, []
+    file = vault / memory.remember("The walrus contract is signed.").path
+    person = Person(YES)
     assert "takes no" in client().use("forget", request="walrus", yes=True)["error"]["message"]
     assert client().use("forget", request="walrus")["error"]["code"] == "needs_person"
     assert file.exists()
-    erased = client(lambda text: asked.append(text) or YES).use("forget", request="walrus")
-    assert (erased["done"], file.exists(), file.name in asked[0]) == (True, False, True)
+    erased = client(person).use("forget", request="walrus")
+    assert erased["done"] is True
+    assert not file.exists()
+    assert file.name in person.asked[0]
 
 
 def test_a_tool_is_told_of_its_own_arguments_and_not_of_flags(client, memory):
@@ -186,35 +205,33 @@ def test_a_tool_is_told_of_its_own_arguments_and_not_of_flags(client, memory):
     tools = client()
     assert "`as_of`: '--limit' is" in tools.use("search", query="x", as_of="--limit")["error"]["message"]
     assert "--" not in str(tools.use("propose", text="AKIAIOSFODNN7QWERTYU")["error"])
-    assert (
-        "raise `limit` or `budget`"
-        in tools.call_tool("search", {"query": "walrus", "limit": 1}).content[0].text
-    )
+    limited = tools.call_tool("search", {"query": "walrus", "limit": 1})
+    assert "raise `limit` or `budget`" in limited.content[0].text
     assert "A walrus --limit dives." in tools.call_tool("search", {"query": "dives"}).content[0].text
 
 
 def test_a_fixed_project_cannot_erase_another(client, memory, home):
     theirs = Memory(pwd=home, slug="blog").remember("A walrus.")
     for path in (theirs.path, [f"./{theirs.path}"]):
-        assert client(lambda text: YES).use("forget", path=path)["error"]["code"] == "not_found"
+        assert client(Person(YES)).use("forget", path=path)["error"]["code"] == "not_found"
 
 
-def test_the_person_is_shown_the_preference_that_would_go(client, memory):
+def test_the_person_is_shown_the_preference_that_would_be_replaced(client, memory):
     memory.remember("Brief.", key="style")
-    asked = []
-    client(lambda text: asked.append(text) or YES).use("remember", text="Long.", key="style")
-    assert "the place of: Brief." in asked[0]
+    person = Person(YES)
+    client(person).use("remember", text="Long.", key="style")
+    assert "the place of: Brief." in person.asked[0]
 
 
 def test_the_person_sees_triggers_in_plain_words(client, lesson):
-    asked = []
-    tools = client(lambda text: asked.append(text) or YES)
+    person = Person(YES)
+    tools = client(person)
     path = tools.use("capture", **lesson, when=["run:npm ci"])["path"]
     assert tools.use("triggers", **{"try": "run:npm ci"})["files"][0]["path"] == path
     tools.use("propose", target=path, when="error:ENOSPC")
     tools.use("review_accept", batch="aim")
-    assert "Holds a command that runs `npm` with `ci`." in asked[0]
-    assert "Tells when a command's output has `ENOSPC`.\n\nIt drops `run:npm ci`." in asked[1]
+    assert "Holds a command that runs `npm` with `ci`." in person.asked[0]
+    assert "Tells when a command's output has `ENOSPC`.\n\nIt drops `run:npm ci`." in person.asked[1]
 
 
 @pytest.mark.parametrize("slug", ["shop", None])
@@ -242,7 +259,7 @@ def test_a_teams_lesson_is_given_only_while_the_repository_is_trusted(client, te
     assert_withheld()
 
 
-def test_an_edit_of_a_teams_lesson_needs_a_yes_to_its_very_text(client, team_lesson, memory, shop):
+def test_an_edit_of_a_teams_lesson_needs_a_yes_to_its_exact_text(client, team_lesson, memory, shop):
     def edit_and_agree(question):
         assert "Ask the otter." in question
         (shop / team_lesson).write_text("Ask the walrus.\n")
@@ -253,5 +270,5 @@ def test_an_edit_of_a_teams_lesson_needs_a_yes_to_its_very_text(client, team_les
     assert client().use("review_accept", ids=team_lesson)["error"]["code"] == "needs_person"
     assert client(edit_and_agree, mode="legacy").use("review_accept", ids=team_lesson)["ok"] is False
     assert "Ask the narwhal." in memory.read(team_lesson).files[0].text
-    assert client(lambda question: YES).use("review_accept", ids=team_lesson)["status"] == "active"
+    assert client(Person(YES)).use("review_accept", ids=team_lesson)["status"] == "active"
     assert memory.read(team_lesson).files[0].text == "Ask the walrus.\n"

@@ -1,10 +1,10 @@
 import json
 import subprocess
-import sys
 
 import httpx2
 from mcp import types
 
+from tests.processes import MEMORY
 from vault_tools.local import resident_socket
 from vault_tools.vault import app_dirs
 
@@ -13,13 +13,12 @@ INITIALIZE = {"jsonrpc": "2.0", "id": 1, "method": "initialize", "params": HELLO
 
 
 def test_stdio_answers_bad_requests_and_ends_with_its_client():
-    command = [sys.executable, "-m", "vault_tools", "mcp"]
+    command = [*MEMORY, "mcp"]
     with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True) as process:
 
         def ask(message):
-            print(
-                message if isinstance(message, str) else json.dumps(message), file=process.stdin, flush=True
-            )
+            line = message if isinstance(message, str) else json.dumps(message)
+            print(line, file=process.stdin, flush=True)
             return json.loads(process.stdout.readline())
 
         def call(tool, **arguments):
@@ -31,7 +30,8 @@ def test_stdio_answers_bad_requests_and_ends_with_its_client():
         assert ask("[1]")["error"]["code"] == types.INVALID_REQUEST
         assert ask({"jsonrpc": "2.0", "id": 2, "method": "dance"})["error"]["code"] == types.METHOD_NOT_FOUND
         huge = call("search", query="x" * resident_socket.MAX_REQUEST_BYTES)
-        assert (huge["id"], "limit" in huge["error"]["message"]) == (7, True)
+        assert huge["id"] == 7
+        assert "limit" in huge["error"]["message"]
         for bad in (
             call("dance"),
             call("search"),
@@ -41,7 +41,8 @@ def test_stdio_answers_bad_requests_and_ends_with_its_client():
             assert bad["result"]["isError"]
         assert call("search", query="pnpm")["result"]["structuredContent"]["hits"] == []
         process.stdin.close()
-        assert (process.stdout.read(), process.wait(30)) == ("", 0)
+        assert process.stdout.read() == ""
+        assert process.wait(30) == 0
 
 
 def test_http_checks_token_host_and_origin_and_keeps_serving(over_http, connect, cli):
@@ -54,13 +55,13 @@ def test_http_checks_token_host_and_origin_and_keeps_serving(over_http, connect,
         body = content or json.dumps(INITIALIZE)
         return httpx2.post(address, content=body, headers=headers, trust_env=False).status_code
 
-    assert [status(Authorization=wrong) for wrong in ("", "Bearer wrong")] == [401, 401]
-    assert (status(Host="memory.example"), status(Origin="http://memory.example")) == (421, 403)
-    assert (status("{not json"), status("x" * (resident_socket.MAX_REQUEST_BYTES + 1)), status()) == (
-        400,
-        413,
-        200,
-    )
+    assert status(Authorization="") == 401
+    assert status(Authorization="Bearer wrong") == 401
+    assert status(Host="memory.example") == 421
+    assert status(Origin="http://memory.example") == 403
+    assert status("{not json") == 400
+    assert status("x" * (resident_socket.MAX_REQUEST_BYTES + 1)) == 413
+    assert status() == 200
     assert connect((address, token)).use("status")["ok"]
     port = httpx2.URL(address).port
     assert "--port" in cli("mcp", "--http", "--port", port).err

@@ -8,6 +8,7 @@ from pathlib import Path
 
 import pytest
 
+from tests.processes import MEMORY
 from vault_tools.frontends.resident import client
 from vault_tools.local import resident_socket
 
@@ -20,21 +21,31 @@ def served():
     return json.loads(resident_socket.tell("status"))["requests"]
 
 
+def wait_for_restart(process):
+    while not resident_socket.tell("status"):
+        assert process.poll() is None
+
+
 def run(*arguments, **options):
-    command = [sys.executable, "-m", "vault_tools", *map(str, arguments)]
+    command = [*MEMORY, *map(str, arguments)]
     return subprocess.run(command, capture_output=True, text=True, **options)
 
 
-def test_it_runs_as_the_client_would(resident, memory, shop, home, lesson, monkeypatch):
+def test_a_command_runs_with_the_clients_folder_input_and_environment(
+    resident, memory, shop, home, monkeypatch
+):
     monkeypatch.setenv("CODEX_THREAD_ID", "1")
     wrote = run("handoff", "write", "--here", "--slug=shop", "--content-file", "-", input="下一步", cwd=shop)
     [handoff] = memory.handoff_read().files
-    assert (wrote.returncode, handoff.source, handoff.pwd) == (0, "codex", str(shop))
+    assert wrote.returncode == 0
+    assert handoff.source == "codex"
+    assert handoff.pwd == str(shop)
     assert "下一步" in handoff.text
     assert "usage: memory search" in run("search", "pnpm", "-h", "--all").stdout
     monkeypatch.setenv("AGENT_MEMORY_VAULT", str(home / "other"))
     assert run("remember", "A fact.", "--global").returncode == 0
-    assert ((home / "other/global/a-fact.md").exists(), served()) == (True, 3)
+    assert (home / "other/global/a-fact.md").exists()
+    assert served() == 3
 
 
 def test_the_client_imports_next_to_nothing_for_a_search_or_a_hook(resident, memory, shop, lesson):
@@ -49,12 +60,8 @@ def test_the_client_imports_next_to_nothing_for_a_search_or_a_hook(resident, mem
             [sys.executable, "-c", program, *arguments], input=payload, capture_output=True, text=True
         )
         assert "pnpm install" in ran.stdout
-        assert {name.partition(".")[0] for name in ran.stderr.split()} <= {
-            "vault_tools",
-            "_socket",
-            "select",
-            "gc",
-        }
+        imported = {name.partition(".")[0] for name in ran.stderr.split()}
+        assert imported <= {"vault_tools", "_socket", "select", "gc"}
 
 
 def test_an_edit_saved_just_before_a_query_is_in_the_answer(resident, cli, memory, by_hand):
@@ -62,21 +69,25 @@ def test_an_edit_saved_just_before_a_query_is_in_the_answer(resident, cli, memor
     for number in range(30):
         path = by_hand(f"projects/shop/{number // 10}/note.md", f"The code is w{number:03}.")
         hits = cli("search", f"w{number:03}", "--json").json["hits"]
-        assert (hits[0]["path"], hits[0]["text"]) == (path, f"The code is w{number:03}.")
+        assert hits[0]["path"] == path
+        assert hits[0]["text"] == f"The code is w{number:03}."
 
 
-def test_status_stop_and_a_second_copy(resident, cli):
+def test_one_server_runs_on_a_private_socket_and_restarts_and_stops_on_request(resident, cli):
     status = cli("serve", "--status", "--json").json
-    modes = [path.stat().st_mode & 0o777 for path in (Path(resident_socket.folder()), Path(status["socket"]))]
-    assert (status["pid"], modes) == (resident.pid, [0o700, 0o600])
+    assert status["pid"] == resident.pid
+    assert Path(resident_socket.folder()).stat().st_mode & 0o777 == 0o700
+    assert Path(status["socket"]).stat().st_mode & 0o777 == 0o600
     assert cli("serve", "--json").json["error"]["code"] == "locked"
     assert cli("search", "pnpm").code == 0
     assert resident_socket.tell("restart")
-    while not (restarted := resident_socket.tell("status")):
-        assert resident.poll() is None
-    assert json.loads(restarted)["requests"] == 0
-    assert (cli("serve", "--stop").code, resident.wait(30), Path(status["socket"]).exists()) == (0, 0, False)
-    assert (cli("serve", "--status").code, cli("serve", "--stop").code) == (1, 0)
+    wait_for_restart(resident)
+    assert served() == 0
+    assert cli("serve", "--stop").code == 0
+    assert resident.wait(30) == 0
+    assert not Path(status["socket"]).exists()
+    assert cli("serve", "--status").code == 1
+    assert cli("serve", "--stop").code == 0
 
 
 def test_a_stale_socket_stops_neither_a_command_nor_a_new_server(start, cli, home, monkeypatch):
@@ -93,7 +104,7 @@ def test_a_stale_socket_stops_neither_a_command_nor_a_new_server(start, cli, hom
     assert idle.wait(60) == 0
 
 
-def test_another_version_an_open_folder_or_a_frozen_server_is_passed_by(resident, cli, vault, monkeypatch):
+def test_another_version_a_shared_folder_or_a_suspended_server_is_not_used(resident, cli, vault, monkeypatch):
     with monkeypatch.context() as patch:
         patch.setattr(resident_socket, "BUILD", b"older")
         assert "another version" in cli("search", "x").err
@@ -109,7 +120,9 @@ def test_another_version_an_open_folder_or_a_frozen_server_is_passed_by(resident
         patch.setattr(client, "READY_SECONDS", 0.1)
         assert cli(*DECISION).code == 0
     resident.send_signal(signal.SIGCONT)
-    assert (cli("search", "x").code, served(), len(list(vault.glob("logs/shop/*")))) == (0, 1, 1)
+    assert cli("search", "x").code == 0
+    assert served() == 1
+    assert len(list(vault.glob("logs/shop/*"))) == 1
 
 
 def test_a_write_whose_reply_is_lost_is_applied_once(resident, cli, vault, monkeypatch):
@@ -119,7 +132,8 @@ def test_a_write_whose_reply_is_lost_is_applied_once(resident, cli, vault, monke
     receive = resident_socket.receive
 
     def lossy(link):
-        if (reply := receive(link))[0] == b"done":
+        reply = receive(link)
+        if reply[0] == b"done":
             raise ConnectionResetError("lost")
         return reply
 
@@ -129,10 +143,13 @@ def test_a_write_whose_reply_is_lost_is_applied_once(resident, cli, vault, monke
     assert len(cli("log", "search", "postgres", "--json").json["hits"]) == 1
 
 
-def test_bad_and_silent_clients_get_an_error_and_hold_nobody_up(resident, cli, vault):
+def test_bad_and_silent_clients_get_an_error_and_block_no_other(resident, cli, vault):
     def refusal(*fields, raw=b""):
         link = resident_socket.connect(30)
-        link.sendall(raw) if raw else resident_socket.send(link, *fields)
+        if raw:
+            link.sendall(raw)
+        else:
+            resident_socket.send(link, *fields)
         try:
             return json.loads(resident_socket.receive(link)[1])["error"]["message"]
         finally:
@@ -149,22 +166,25 @@ def test_bad_and_silent_clients_get_an_error_and_hold_nobody_up(resident, cli, v
     resident_socket.send(undecided, *client.Call(["remember", "A fact.", "--global"]).request())
     assert resident_socket.receive(undecided) == [b"ready", b"P"]
     assert cli("search", "pnpm").code == 0
-    assert (resident_socket.receive(undecided)[0], vault.exists()) == (b"declined", False)
+    assert resident_socket.receive(undecided)[0] == b"declined"
+    assert not vault.exists()
     for link in (silent, half, undecided):
         link.close()
 
 
-def test_writes_through_it_and_beside_it_share_the_lock(resident, memory, shop):
-    def through(number):
+def test_served_and_direct_writes_share_the_lock(resident, memory, shop):
+    def write_through_server(number):
         run("remember", f"Served {number}.", "--pwd", shop, "--slug", "shop", check=True)
 
-    threads = [threading.Thread(target=through, args=(number,)) for number in range(4)]
+    threads = [threading.Thread(target=write_through_server, args=(number,)) for number in range(4)]
     for number, thread in enumerate(threads):
         thread.start()
         memory.remember(f"Direct {number}.")
     for thread in threads:
         thread.join()
-    assert (len(memory.index().files), memory.status().uncommitted, served()) == (8, 0, 4)
+    assert len(memory.index().files) == 8
+    assert memory.status().uncommitted == 0
+    assert served() == 4
 
 
 def test_input_is_read_by_the_client(resident, cli, shop):
@@ -174,19 +194,23 @@ def test_input_is_read_by_the_client(resident, cli, shop):
     assert served() == 1
 
 
-def test_an_erasure_restarts_it_although_a_write_is_in_hand(resident, memory, shop, monkeypatch):
+def test_an_erasure_restarts_the_server_although_it_is_running_a_write(resident, memory, shop, monkeypatch):
     memory.remember("Acme pays late.")
-    link, tell = resident_socket.connect(60), resident_socket.tell
+    link = resident_socket.connect(60)
+    tell = resident_socket.tell
 
-    def tell_behind_a_write(verb):
+    def tell_during_a_write(verb):
         resident_socket.send(link, *client.Call([*DECISION, f"--pwd={shop}", "--slug=shop"]).request())
         assert resident_socket.receive(link) == [b"ready", b"A"]
         resident_socket.send(link, b"go")
         return tell(verb)
 
-    monkeypatch.setattr(resident_socket, "tell", tell_behind_a_write)
-    receipt = memory.forget(text="Acme pays", yes=True).receipt
+    with monkeypatch.context() as patch:
+        patch.setattr(resident_socket, "tell", tell_during_a_write)
+        receipt = memory.forget(text="Acme pays", yes=True).receipt
     assert resident_socket.receive(link)[:2] == [b"done", b"0"]
     link.close()
+    wait_for_restart(resident)
+    assert served() == 0
     assert memory.forget(verify=receipt).verified
     assert memory.log_search("Postgres").hits

@@ -1,4 +1,4 @@
-"""Learning that is on by default, through the hooks."""
+"""The reminders that hooks give by default: to propose a lesson, and to review candidates."""
 
 import time
 
@@ -33,11 +33,7 @@ def fail_and_fix(hook, told):
     return run
 
 
-def files_naming_marmalade(home):
-    return [file for file in home.rglob("*") if file.is_file() and b"marmalade" in file.read_bytes()]
-
-
-def test_a_rule_gets_one_line_twice_in_a_conversation_and_is_not_kept(hook, reminded, home):
+def test_a_rule_gets_one_line_twice_in_a_conversation_and_is_not_kept(hook, reminded, files_with):
     assert not reminded(prompt="add a footer")
     assert "\n" not in hook("prompt", prompt=RULE)["hookSpecificOutput"]["additionalContext"]
     assert reminded()
@@ -45,17 +41,19 @@ def test_a_rule_gets_one_line_twice_in_a_conversation_and_is_not_kept(hook, remi
     assert not reminded()
     assert reminded(session_id="two")
     assert not reminded(session_id="")
-    assert not files_naming_marmalade(home)
+    assert not files_with("marmalade")
 
 
 @pytest.mark.parametrize("error", [ERROR, "could not reach the marmalade server on port 543{0}"])
-def test_the_fix_of_an_error_in_its_third_conversation_gets_the_reminder(fail_and_fix, told, home, error):
+def test_the_fix_of_an_error_in_its_third_conversation_gets_the_reminder(
+    fail_and_fix, told, files_with, error
+):
     assert [fail_and_fix(number, error) for number in (1, 1, 1, 2)] == [None] * 4
     assert fail_and_fix(3, error, retry="make lint") is None
     assert "--when 'error:TEXT'" in told("make migrate", "done", session_id="s3")
     assert told("make migrate", "done", session_id="s3") is None
     assert fail_and_fix(4, error) is None
-    assert not files_naming_marmalade(home)
+    assert not files_with("marmalade")
 
 
 def test_an_error_counts_where_the_client_gives_no_exit_code(told):
@@ -86,7 +84,7 @@ def test_the_person_hears_of_candidates_once_a_day_where_the_client_can_show_it(
 
 
 @pytest.mark.parametrize("command", [("project", "pause"), ("config", "set", "reminders", "off")])
-def test_none_of_it_happens_when_paused_or_switched_off(cli, memory, hook, reminded, fail_and_fix, command):
+def test_no_reminder_is_given_when_paused_or_switched_off(cli, memory, hook, reminded, fail_and_fix, command):
     memory.propose(text="The walrus is unreviewed.")
     assert cli(*command).code == 0
     assert not reminded()

@@ -10,10 +10,10 @@ GROK = {"GROK_HOOK_EVENT": "post_tool_use"}
 NPM = {"command": "npm install"}
 
 
-def leaves(answer):
-    """Returns an answer with the lesson's text replaced by a word."""
+def mask_lesson(answer):
+    """Return an answer with the lesson's text replaced by a word."""
     if isinstance(answer, dict):
-        return {key: leaves(value) for key, value in answer.items()}
+        return {key: mask_lesson(value) for key, value in answer.items()}
     return "LESSON" if answer and "Mind lesson." in answer else answer
 
 
@@ -44,9 +44,9 @@ DENY = {"permissionDecision": "deny", "permissionDecisionReason": "LESSON"}
         ([], {"tool_name": ["Bash"], "tool_input": {"command": 5}}, None),
     ],
 )
-def test_a_denial(aim, hook, options, payload, expected):
+def test_only_a_known_tool_call_is_denied_and_in_its_clients_form(aim, hook, options, payload, expected):
     aim("run:npm install", "edit:*.py#x = 1")
-    assert leaves(hook("before-tool", options, **payload)) == expected
+    assert mask_lesson(hook("before-tool", options, **payload)) == expected
 
 
 @pytest.mark.parametrize(
@@ -69,9 +69,10 @@ def test_a_denial(aim, hook, options, payload, expected):
         ),
     ],
 )
-def test_an_error(aim, hook, payload, expected):
+def test_an_error_is_found_in_each_clients_output_and_told_in_its_form(aim, hook, payload, expected):
     aim("error:EACCES")
-    assert leaves(hook("after-tool", tool_name="Bash", tool_input={"command": "make"}, **payload)) == expected
+    answer = hook("after-tool", tool_name="Bash", tool_input={"command": "make"}, **payload)
+    assert mask_lesson(answer) == expected
 
 
 def test_cursor_is_known_by_its_payload_even_in_claudes_hooks(aim, hook, shop):
@@ -79,10 +80,10 @@ def test_cursor_is_known_by_its_payload_even_in_claudes_hooks(aim, hook, shop):
     aim("error:EACCES", folder="global")
     cursor = {"cwd": None, "session_id": None, "conversation_id": "c", "workspace_roots": [str(shop)]}
     call = {**cursor, "tool_name": "Shell", "tool_input": NPM}
-    assert leaves(hook("before-tool", **call)) == {"permission": "deny", "agent_message": "LESSON"}
+    assert mask_lesson(hook("before-tool", **call)) == {"permission": "deny", "agent_message": "LESSON"}
     assert hook("before-tool", **call) is None
     after = hook("after-tool", **call, tool_output=json.dumps({"exitCode": 1, "stderr": "EACCES"}))
-    assert leaves(after) == {"additional_context": "LESSON"}
+    assert mask_lesson(after) == {"additional_context": "LESSON"}
 
 
 def test_grok_gets_its_context_with_the_first_result_and_after_a_compaction(aim, hook, memory):
@@ -120,10 +121,8 @@ def test_the_guidance_fits_in_the_256_characters_that_grok_keeps(aim, held, coun
 def test_a_subagent_is_given_the_pack(hook, memory):
     memory.remember("Tabs, always.")
     answer = hook("subagent-start", agent_id="a")["hookSpecificOutput"]
-    assert (answer["hookEventName"], "Tabs, always." in answer["additionalContext"]) == (
-        "SubagentStart",
-        True,
-    )
+    assert answer["hookEventName"] == "SubagentStart"
+    assert "Tabs, always." in answer["additionalContext"]
 
 
 def test_observing_shares_the_hook_and_keeps_no_patch(aim, hook, home):
@@ -134,8 +133,9 @@ def test_observing_shares_the_hook_and_keeps_no_patch(aim, hook, home):
     assert hook(
         "after-tool", ["--observe"], tool_name="Bash", tool_input={"command": "rg jam"}, error="EACCES"
     )
-    (observed,) = home.rglob("observations.jsonl")
-    assert ("rg jam" in observed.read_text(), "marmalade" in observed.read_text()) == (True, False)
+    [observed] = home.rglob("observations.jsonl")
+    assert "rg jam" in observed.read_text()
+    assert "marmalade" not in observed.read_text()
 
 
 @pytest.mark.parametrize("event", ["before-tool", "after-tool", "subagent-start"])
@@ -143,7 +143,8 @@ def test_observing_shares_the_hook_and_keeps_no_patch(aim, hook, home):
     "payload", [b"", b"{", b"[1]", b"\xff\xfe\0", b'{"cwd": "a\\u0000"}', b"[" * 100_000], ids=range(6)
 )
 def test_bad_input_says_nothing_and_exits_0(event, payload, capsys):
-    assert (running.main([event], payload), capsys.readouterr().out) == (0, "")
+    assert running.main([event], payload) == 0
+    assert capsys.readouterr().out == ""
 
 
 def test_a_broken_vault_lets_the_call_go_on_and_status_says_why(aim, held, by_hand, memory):
