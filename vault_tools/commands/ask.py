@@ -13,7 +13,7 @@ from vault_tools.models.llm.backend import Prompt
 from vault_tools.services import context_pack, context_text, llm
 from vault_tools.services.context_text import ContextPack, Source
 from vault_tools.services.llm import Sent, Timeout
-from vault_tools.services.loading import load_visible
+from vault_tools.services.loading import load_by_path
 from vault_tools.services.premise_tester import PremiseTester
 from vault_tools.vault import layout, limits
 from vault_tools.vault.visibility import View
@@ -99,8 +99,10 @@ def _fill_pack(pack: ContextPack, session: Session, view: View, question: str) -
     premises = PremiseTester(session)
     found = session.index.search(view, [question], kinds=layout.GUIDANCE_KINDS, limit=_HITS_FETCHED)
     hits = [hit for hit in found.hits if layout.is_guidance(hit.path) or layout.is_team(hit.path)]
-    for hit in hits[:_MAX_RELEVANT]:
-        for entry in load_visible(session, view, [hit.path]):
+    best = hits[:_MAX_RELEVANT]
+    entries = load_by_path(session, view, [hit.path for hit in best])
+    for hit in best:
+        if entry := entries.get(hit.path):
             pieces = context_text.split_into_pieces(entry, premises, hit.section)
             pack.add_pieces(pieces, "Relevant to the question")
     return total - len(pack.sources)

@@ -8,7 +8,7 @@ from vault_tools.core.results import Conflict
 from vault_tools.core.session import Session
 from vault_tools.guards.relations import Claim, relate
 from vault_tools.models.embedder import Embedder
-from vault_tools.services.loading import load_visible
+from vault_tools.services.loading import load_by_path
 from vault_tools.vault import layout
 from vault_tools.vault.format import imported_rules, markdown
 from vault_tools.vault.format.documents import Document
@@ -140,8 +140,7 @@ def _pair_with_neighbours(
 ) -> Iterator[Comparison]:
     """Yield a claim with each of the visible claims that are nearest to it, the nearest first."""
     neighbours = session.index.neighbours(view, new.text, _NEIGHBOURS)
-    paths = [hit.path for hit, _ in neighbours if hit.path not in ignoring]
-    entries = {entry.path: entry for entry in load_visible(session, view, paths)}
+    entries = load_by_path(session, view, [hit.path for hit, _ in neighbours if hit.path not in ignoring])
     for hit, is_on_subject in neighbours:
         entry = entries.get(hit.path)
         if entry is None:

@@ -6,11 +6,12 @@ from vault_tools.core.session import Session
 from vault_tools.search.results import IndexedFile
 from vault_tools.services import context_text, pack_contradictions
 from vault_tools.services.context_text import PATH_CHARS, ContextPack, Piece
-from vault_tools.services.loading import load_visible
+from vault_tools.services.loading import load_by_path
 from vault_tools.services.pack_selection import Selection, is_global, is_team
 from vault_tools.services.premise_tester import PremiseTester
 from vault_tools.text.display import one_line
 from vault_tools.vault import layout
+from vault_tools.vault.format.documents import Document
 from vault_tools.vault.visibility import View
 
 # Characters. It stays below the 10,000 at which clients cut a hook's text.
@@ -81,6 +82,7 @@ class _Filler:
         self._premises = PremiseTester(session)
         self._complete: set[str] = set()
         self._titled: set[str] = set()
+        self._loaded: dict[str, Document] = {}
         self._selection = selection
         self._titles_room = int(pack.room * _TITLES_SHARE)
         self._team_room = int(pack.room * _TEAM_SHARE)
@@ -187,7 +189,8 @@ class _Filler:
         return self._pack.add_text(line, heading)
 
     def _load_pieces(self, path: str, section: str | None = None) -> list[Piece]:
-        entry = next(load_visible(self._session, self._view, [path]), None)
-        if entry is None:
+        if path not in self._loaded:
+            self._loaded |= load_by_path(self._session, self._view, [path])
+        if path not in self._loaded:
             return []
-        return context_text.split_into_pieces(entry, self._premises, section)
+        return context_text.split_into_pieces(self._loaded[path], self._premises, section)

@@ -71,6 +71,11 @@ def load_visible(session: Session, view: View, paths: Iterable[str]) -> Iterator
             yield entry
 
 
+def load_by_path(session: Session, view: View, paths: Iterable[str]) -> dict[str, Document]:
+    """Return the visible files by path. Each is parsed once, though the hits in a long one repeat it."""
+    return {entry.path: entry for entry in load_visible(session, view, dict.fromkeys(paths))}
+
+
 def to_file_result(entry: Document, section: Section | None, premises: PremiseTester) -> "File":
     """Return an entry, or one section of it, as a read shows it."""
     # Hooks and writes import this module, and building the classes of results would slow them.

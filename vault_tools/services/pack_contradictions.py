@@ -10,7 +10,7 @@ from contextlib import suppress
 from vault_tools.core.session import Session
 from vault_tools.local import resident_socket, stores
 from vault_tools.services.context_text import PATH_CHARS, ContextPack, Piece
-from vault_tools.services.loading import load_visible
+from vault_tools.services.loading import load_by_path
 from vault_tools.text.display import one_line
 from vault_tools.vault import private_files
 from vault_tools.vault.visibility import View
@@ -56,10 +56,11 @@ def _compare(session: Session, view: View, pieces: list[Piece]) -> _Pairs:
     from vault_tools.guards.similar_pairs import close_pairs
     from vault_tools.services.conflicts import claim_of
 
+    entries = load_by_path(session, view, [piece.source.path for piece in pieces])
     positions = []
     claims = []
     for position, piece in enumerate(pieces):
-        for entry in load_visible(session, view, [piece.source.path]):
+        if entry := entries.get(piece.source.path):
             sections = [section for section in entry.sections if piece.section in (None, section.name)]
             for claim in filter(None, (claim_of(entry, section) for section in sections)):
                 positions.append(position)

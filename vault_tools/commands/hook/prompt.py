@@ -15,7 +15,7 @@ from vault_tools.core.session import Session
 from vault_tools.local import hook_state
 from vault_tools.services import context_text, reminding
 from vault_tools.services.context_text import ContextPack, Item
-from vault_tools.services.loading import load_visible
+from vault_tools.services.loading import load_by_path
 from vault_tools.services.premise_tester import PremiseTester
 
 # Any prompt may bring this much, so it is room for only a few lessons.
@@ -50,9 +50,10 @@ def _add_relevant(pack: ContextPack, session: Session, request: PromptSent, give
     view = session.lenient_view()
     premises = PremiseTester(session)
     hits = prompt_hits.fetch(session, view, request.prompt, request.conversation)
+    entries = load_by_path(session, view, [hit.path for hit in hits.guidance])
     for hit in hits.guidance:
         title_only = f"{hit.title}\n(Too long to give here: `memory read` shows it.)"
-        for entry in load_visible(session, view, [hit.path]):
+        if entry := entries.get(hit.path):
             for piece in context_text.split_into_pieces(entry, premises, hit.section):
                 if was_given(piece, given_before):
                     continue
