@@ -104,8 +104,8 @@ def is_erasure_record(path: str) -> bool:
 
 def slug_of(content: Content) -> str | None:
     """Return a file's project. For a candidate or a rejection, that is the one that it was meant for."""
-    entry = content.envelope or content.document
-    if entry and layout.area_of(content.path) in (layout.INBOX, layout.RECORDS):
+    is_proposal = layout.area_of(content.path) in (layout.INBOX, layout.RECORDS)
+    if is_proposal and (entry := content.envelope or content.document):
         return candidates.read(entry).proposal.slug
     return layout.slug_of(content.path)
 
