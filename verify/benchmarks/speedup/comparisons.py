@@ -20,6 +20,8 @@ _SHORT_COMMAND_TARGET = 0.8
 _FIRST_COMPARISON_TARGET = 1 / 3
 _REPEATED_COMPARISON_TARGET = 2.0
 _LARGE_SEARCH_TARGET = 1.4
+# A comparison of all entries takes the first release a quarter of a minute.
+_MOST_SLOW_ROUNDS = 3
 _UNRELATED_PROMPT = "Rename the variable in the second paragraph"
 
 
@@ -72,12 +74,14 @@ def compare_short_commands(ours: Home, first: Home, prose: Prose, prompt: str, r
 
 
 def compare_upkeep(ours: Home, first: Home, rounds: int) -> Iterator[Row]:
-    """Yield rows for `conflicts` and `curate`: one run from nothing, and then runs with no change."""
+    """Yield rows for `conflicts` and `curate`: runs from nothing, and then runs with no change."""
     for command in ("conflicts", "curate --dry-run"):
-        for cache in list(ours.folder.rglob(stores.CONFLICT_CACHE.name)):
-            shutil.rmtree(cache)
         run = partial(ours.memory, *command.split())
-        times = [(run(), first.memory(*command.split()))]
+        times = []
+        for _ in range(min(rounds, _MOST_SLOW_ROUNDS)):
+            for cache in list(ours.folder.rglob(stores.CONFLICT_CACHE.name)):
+                shutil.rmtree(cache)
+            times.append((run(), first.memory(*command.split())))
         yield Row(f"`{command}`", _FIRST_RELEASE, _FIRST_COMPARISON_TARGET, times)
         times = _take_turns(run, partial(_search, ours), rounds)
         yield Row(f"`{command}` again", "`search`", _REPEATED_COMPARISON_TARGET, times)
