@@ -154,7 +154,7 @@ def _prepare_commands(work: Path, prose: Prose) -> dict[str, Timed]:
         "FTS5's search": lambda: _run([sys.executable, "-c", _FTS5, str(work / "fts5.db"), *KEYWORDS]),
     }
     if shutil.which("rg"):
-        timed["ripgrep"] = lambda: _run(["rg", "-il", "|".join(KEYWORDS), str(work / "large")])
+        timed["ripgrep"] = lambda: _run_ripgrep(work / "large")
     return timed
 
 
@@ -173,9 +173,16 @@ def _run_memory(root: Path, command: str, *arguments: str) -> None:
     _run([program, command, *scope, *arguments], os.environ | {"AGENT_MEMORY_VAULT": str(root)})
 
 
-def _run(command: list[str], environment: dict[str, str] | None = None) -> None:
+def _run_ripgrep(root: Path) -> None:
+    # It exits with 1 if no file matches, as none does in a vault made from the built-in lessons.
+    _run(["rg", "-il", "|".join(KEYWORDS), str(root)], good_codes=(0, 1))
+
+
+def _run(
+    command: list[str], environment: dict[str, str] | None = None, good_codes: tuple[int, ...] = (0,)
+) -> None:
     done = subprocess.run(command, env=environment, capture_output=True, stdin=subprocess.DEVNULL)
-    if done.returncode:
+    if done.returncode not in good_codes:
         cause = done.stderr.decode(errors="replace")[-500:]
         raise VaultError(
             "bench_failed", f"`{' '.join(command)[:200]}` failed: {cause}", "Mend that and run again."
